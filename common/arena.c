@@ -1,0 +1,91 @@
+#include "common/arena.h"
+
+#include <limits.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { ALIGNMENT_BYTES = 32 };
+
+/* Under AddressSanitizer every piece is a block of its own, so that overruns show. */
+#ifdef __SANITIZE_ADDRESS__
+enum { BLOCK_BYTES = 0 };
+#else
+enum { BLOCK_BYTES = 32 * 1024 };
+#endif
+
+struct arena_block {
+    struct arena_block *older;
+};
+
+static char *add_block(arena *memory, size_t bytes)
+{
+    struct arena_block *block = calloc(1, sizeof *block + ALIGNMENT_BYTES + bytes);
+    if (!block) {
+        memory->exhausted = true;
+        return NULL;
+    }
+    block->older = memory->newest;
+    memory->newest = block;
+    char *start = (char *)(block + 1);
+    return start + (ALIGNMENT_BYTES - (uintptr_t)start % ALIGNMENT_BYTES);
+}
+
+void *arena_take(arena *memory, size_t count, size_t item_bytes)
+{
+    size_t bytes;
+    if (__builtin_mul_overflow(count, item_bytes, &bytes) || bytes > SIZE_MAX / 2) {
+        memory->exhausted = true;
+        return NULL;
+    }
+    if (bytes >= BLOCK_BYTES / 4 + 1 || BLOCK_BYTES == 0)
+        return add_block(memory, bytes);
+
+    bytes = (bytes + ALIGNMENT_BYTES - 1) / ALIGNMENT_BYTES * ALIGNMENT_BYTES;
+    if (!memory->next || bytes > memory->room_bytes) {
+        memory->next = add_block(memory, BLOCK_BYTES);
+        memory->room_bytes = BLOCK_BYTES;
+        if (!memory->next)
+            return NULL;
+    }
+    void *piece = memory->next;
+    memory->next += bytes;
+    memory->room_bytes -= bytes;
+    return piece;
+}
+
+char *arena_copy_text(arena *memory, const char *text, size_t length)
+{
+    char *copy = arena_take(memory, length + 1, 1);
+    if (copy && length > 0)
+        memcpy(copy, text, length);
+    return copy;
+}
+
+bool arena_grow(arena *memory, void *items, size_t item_bytes, int count, int *capacity)
+{
+    if (*capacity > INT_MAX / 2) {
+        memory->exhausted = true;
+        return false;
+    }
+    const int larger = *capacity ? 2 * *capacity : 4;
+    void *old, *moved = arena_take(memory, (size_t)larger, item_bytes);
+    if (!moved)
+        return false;
+    memcpy(&old, items, sizeof old);
+    if (count > 0)
+        memcpy(moved, old, (size_t)count * item_bytes);
+    memcpy(items, &moved, sizeof moved);
+    *capacity = larger;
+    return true;
+}
+
+void arena_release(arena *memory)
+{
+    while (memory->newest) {
+        struct arena_block *block = memory->newest;
+        memory->newest = block->older;
+        free(block);
+    }
+    *memory = (arena){0};
+}

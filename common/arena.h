@@ -1,0 +1,39 @@
+/* Memory that is handed out piece by piece and given back all at once. A zeroed arena is empty and ready.
+ * Every piece is zeroed and aligned for the widest vector. One thread uses an arena at a time. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+typedef struct {
+    struct arena_block *newest;
+    char *next;
+    size_t room_bytes;
+    bool exhausted; /* some request failed, so a run of requests needs only one check at its end */
+} arena;
+
+/* NULL when memory runs out; never for a count of zero. */
+void *arena_take(arena *memory, size_t count, size_t item_bytes);
+char *arena_copy_text(arena *memory, const char *text, size_t length);
+void arena_release(arena *memory);
+
+/* Moves the first `count` items of the array that `items` points at to one of twice the capacity. */
+bool arena_grow(arena *memory, void *items, size_t item_bytes, int count, int *capacity);
+
+#define ARENA_NEW(memory, type, count) ((type *)arena_take(memory, (size_t)(count), sizeof(type)))
+
+/* An array that grows in an arena. */
+#define LIST_OF(type)        \
+    struct {                 \
+        type *items;         \
+        int count, capacity; \
+    }
+
+/* True once the list has room for one more item. */
+#define LIST_RESERVE(memory, list)       \
+    ((list)->count < (list)->capacity || \
+     arena_grow(memory, &(list)->items, sizeof *(list)->items, (list)->count, &(list)->capacity))
+
+/* Appends an item; false when memory runs out. */
+#define LIST_PUSH(memory, list, ...) \
+    (LIST_RESERVE(memory, list) && ((list)->items[(list)->count++] = (__VA_ARGS__), true))
