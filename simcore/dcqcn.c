@@ -1,0 +1,128 @@
+#include "simcore/dcqcn.h"
+
+#include "common/units.h"
+
+#include <math.h>
+
+static const double NEGLIGIBLE_ALPHA = 1e-12; /* flushed to zero, long before it turns subnormal and slow */
+static const double RECOVERED_SHARE =
+    1 - 1e-6; /* halving the gap never closes it, so this counts as closed */
+
+dcqcn_sender dcqcn_new_sender(double line_rate)
+{
+    return (dcqcn_sender){.line_rate = line_rate,
+                          .rate = line_rate,
+                          .target_rate = line_rate,
+                          .increase_at_bytes = INFINITY,
+                          .increase_at_ps = SIM_NEVER};
+}
+
+/* Applies the alpha ticks up to and including `now_ps`. Only the first of them can have seen a CNP. */
+static void update_alpha(dcqcn_sender *sender, const dcqcn_rules *rules, sim_ps now_ps)
+{
+    if (now_ps < sender->alpha_tick_ps)
+        return;
+    int64_t quiet_ticks = (now_ps - sender->alpha_tick_ps) / rules->alpha_period_ps;
+    sender->alpha_tick_ps += (quiet_ticks + 1) * rules->alpha_period_ps;
+
+    double kept = rules->alpha_kept;
+    double alpha = kept * sender->alpha + (1 - kept) * sender->alpha_saw_cnp;
+    for (; quiet_ticks > 0 && kept > NEGLIGIBLE_ALPHA; quiet_ticks >>= 1) {
+        const double factors[] = {1, kept};
+        alpha *= factors[quiet_ticks & 1];
+        kept *= kept;
+    }
+    sender->alpha = quiet_ticks == 0 && alpha > NEGLIGIBLE_ALPHA ? alpha : 0;
+    sender->alpha_saw_cnp = false;
+}
+
+static void cut_rate(dcqcn_sender *sender, const dcqcn_rules *rules)
+{
+    const sim_ps now_ps = sender->cut_tick_ps;
+    update_alpha(sender, rules, now_ps);
+    if (rules->clamp_always || sender->byte_stage > 0 ||
+        (rules->clamp_after_timer && sender->timer_stage > 0))
+        sender->target_rate = sender->rate;
+    const double kept = greater(1 - sender->alpha * rules->cut_per_alpha, rules->least_kept);
+    sender->rate = greater(sender->rate * kept, lesser(rules->min_rate, sender->line_rate));
+
+    sender->timer_stage = sender->byte_stage = 0;
+    sender->increase_at_ps = now_ps + rules->increase_period_ps;
+    sender->increase_at_bytes =
+        rules->increase_bytes > 0 ? sender->sent_bytes + rules->increase_bytes : INFINITY;
+    sender->cut_tick_ps += rules->cut_period_ps;
+    sender->cut_saw_cnp = false;
+}
+
+static double target_step(const dcqcn_sender *sender, const dcqcn_rules *rules)
+{
+    const bool timer_passed = sender->timer_stage > rules->threshold;
+    const bool bytes_passed = sender->byte_stage > rules->threshold;
+    if (!timer_passed && !bytes_passed)
+        return 0;
+    const bool is_hyper =
+        rules->increase_bytes > 0 ? timer_passed && bytes_passed : sender->timer_stage > rules->threshold + 1;
+    return is_hyper ? rules->hyper_rate : rules->additive_rate;
+}
+
+static void raise_rate(dcqcn_sender *sender, const dcqcn_rules *rules, int *stage)
+{
+    *stage += *stage <= rules->threshold + 1; /* nothing depends on later stages */
+    sender->target_rate = lesser(sender->target_rate + target_step(sender, rules), sender->line_rate);
+    sender->rate = (sender->rate + sender->target_rate) / 2;
+
+    if (sender->rate >= RECOVERED_SHARE * sender->line_rate) {
+        sender->rate = sender->target_rate = sender->line_rate;
+        sender->increase_at_ps = SIM_NEVER;
+        sender->increase_at_bytes = INFINITY;
+    }
+    if (rules->release_rate > 0 && sender->rate >= lesser(rules->release_rate, sender->line_rate) &&
+        !sender->cut_saw_cnp) {
+        const double sent_bytes = sender->sent_bytes;
+        *sender = dcqcn_new_sender(sender->line_rate);
+        sender->sent_bytes = sent_bytes;
+    }
+}
+
+void dcqcn_fire_timer(dcqcn_sender *sender, const dcqcn_rules *rules)
+{
+    if (sender->cut_saw_cnp && sender->cut_tick_ps < sender->increase_at_ps) {
+        cut_rate(sender, rules);
+    } else {
+        sender->increase_at_ps += rules->increase_period_ps;
+        raise_rate(sender, rules, &sender->timer_stage);
+    }
+}
+
+void dcqcn_count_bytes(dcqcn_sender *sender, const dcqcn_rules *rules)
+{
+    while (sender->sent_bytes >= sender->increase_at_bytes) {
+        sender->increase_at_bytes += rules->increase_bytes;
+        raise_rate(sender, rules, &sender->byte_stage);
+    }
+}
+
+static void start_limiting(dcqcn_sender *sender, const dcqcn_rules *rules, sim_ps now_ps)
+{
+    const double rate =
+        rules->first_cnp_rate > 0 ? rules->first_cnp_rate : rules->first_cnp_share * sender->line_rate;
+    sender->rate = sender->target_rate = lesser(greater(rate, rules->min_rate), sender->line_rate);
+    sender->alpha = rules->initial_alpha;
+    sender->alpha_tick_ps = now_ps + rules->alpha_period_ps;
+    sender->cut_tick_ps = now_ps + rules->cut_period_ps;
+    sender->is_limited = true;
+}
+
+void dcqcn_hear_cnp(dcqcn_sender *sender, const dcqcn_rules *rules, sim_ps now_ps)
+{
+    if (!sender->is_limited) {
+        start_limiting(sender, rules, now_ps);
+    } else {
+        update_alpha(sender, rules, now_ps);
+        sender->alpha_saw_cnp = true;
+        if (sender->cut_tick_ps <= now_ps)
+            sender->cut_tick_ps +=
+                ((now_ps - sender->cut_tick_ps) / rules->cut_period_ps + 1) * rules->cut_period_ps;
+    }
+    sender->cut_saw_cnp = true;
+}

@@ -1,0 +1,77 @@
+/* DCQCN: marking at the switch, CNP pacing at the receiver, and the sender's state machine. Both engines
+ * use these rules and no others; docs/model.md has them as equations.
+ *
+ * The sender's timers are lazy. It changes rate only inside these calls, so a caller that wants every
+ * change calls dcqcn_fire_timer at each dcqcn_next_timer_ps. Times must not go backwards. */
+#pragma once
+
+#include "simcore/network.h"
+
+typedef struct {
+    double kmin_bytes, kmax_bytes, pmax;
+} dcqcn_marking;
+
+static inline double dcqcn_mark_probability(const dcqcn_marking *marking, double queue_bytes)
+{
+    if (queue_bytes <= marking->kmin_bytes)
+        return 0;
+    if (queue_bytes > marking->kmax_bytes)
+        return 1;
+    return marking->pmax * (queue_bytes - marking->kmin_bytes) / (marking->kmax_bytes - marking->kmin_bytes);
+}
+
+/* Rates are in bytes per picosecond. The comments give NVIDIA's names. */
+typedef struct {
+    sim_ps increase_period_ps; /* rpg_time_reset */
+    double increase_bytes;     /* rpg_byte_reset; 0 turns the byte counter off */
+    int threshold;             /* rpg_threshold */
+    double additive_rate;      /* rpg_ai_rate */
+    double hyper_rate;         /* rpg_hai_rate */
+    double release_rate;       /* rpg_max_rate; 0 never releases */
+    double min_rate;           /* rpg_min_rate */
+    double first_cnp_rate;     /* rate_to_set_on_first_cnp; 0 means first_cnp_share of the line rate */
+    double first_cnp_share;
+    sim_ps cut_period_ps;   /* rate_reduce_monitor_period */
+    double cut_per_alpha;   /* 2^(10 - rpg_gd) */
+    double least_kept;      /* rpg_min_dec_fac */
+    sim_ps alpha_period_ps; /* dce_tcp_rtt */
+    double alpha_kept;      /* dce_tcp_g / 1024, which is 1 - g */
+    double initial_alpha;   /* initial_alpha_value / 1024 */
+    bool clamp_always;      /* clamp_tgt_rate */
+    bool clamp_after_timer; /* clamp_tgt_rate_after_time_inc */
+    sim_ps cnp_gap_ps;      /* min_time_between_cnps */
+} dcqcn_rules;
+
+typedef struct {
+    double line_rate, rate, target_rate; /* bytes per picosecond */
+    double alpha;
+    double sent_bytes;                 /* on the wire so far; the engine keeps it up to date */
+    double increase_at_bytes;          /* the sent_bytes at which the byte counter fires, or infinity */
+    sim_ps increase_at_ps;             /* or SIM_NEVER */
+    sim_ps alpha_tick_ps, cut_tick_ps; /* the first tick of each that has not been applied */
+    int timer_stage, byte_stage;       /* increases of each kind since the last cut */
+    bool is_limited;                   /* a first CNP has come */
+    bool alpha_saw_cnp, cut_saw_cnp;
+} dcqcn_sender;
+
+dcqcn_sender dcqcn_new_sender(double line_rate);
+
+static inline sim_ps dcqcn_next_timer_ps(const dcqcn_sender *sender)
+{
+    return sim_earlier(sender->cut_saw_cnp ? sender->cut_tick_ps : SIM_NEVER, sender->increase_at_ps);
+}
+
+void dcqcn_fire_timer(dcqcn_sender *sender, const dcqcn_rules *rules);
+
+/* Timers due before `now_ps` must have been fired. */
+void dcqcn_hear_cnp(dcqcn_sender *sender, const dcqcn_rules *rules, sim_ps now_ps);
+
+/* Applies the increases that sent_bytes has earned. */
+void dcqcn_count_bytes(dcqcn_sender *sender, const dcqcn_rules *rules);
+
+/* When the receiver answers a mark that it sees now: at once, at the end of the gap after its last CNP, or
+ * SIM_NEVER if a CNP is already waiting for that. */
+static inline sim_ps dcqcn_answer_mark_ps(const dcqcn_rules *rules, sim_ps last_cnp_ps, sim_ps now_ps)
+{
+    return last_cnp_ps > now_ps ? SIM_NEVER : sim_later(now_ps, last_cnp_ps + rules->cnp_gap_ps);
+}

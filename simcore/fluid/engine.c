@@ -1,0 +1,215 @@
+/* The fluid engine's set-up and main loop; state.h describes the method. */
+#include "simcore/fluid/state.h"
+
+#include "common/units.h"
+
+#include <math.h>
+#include <string.h>
+
+/* The base step is the shortest round trip within these bounds: no sender hears of a step before it ends. */
+static const sim_ps SHORTEST_STEP_PS = 2 * (sim_ps)PS_PER_US, LONGEST_STEP_PS = 8 * (sim_ps)PS_PER_US;
+
+enum { STEPS_PER_BOOKING = 8, STEPS_TO_DEADLOCK = 1000, RANDOM_PURPOSE = 0xF1D };
+
+static const fluid_kernel *best_kernel(const sim_setup *setup)
+{
+#ifdef FLUID_HAS_AVX2_KERNEL
+    if (!setup->no_avx2 && __builtin_cpu_supports("avx2"))
+        return &fluid_kernel_avx2;
+#endif
+    (void)setup;
+    return &fluid_kernel_portable;
+}
+
+/* NICs first, then ports that go up by rising tier, then those that go across or down by falling tier. */
+static int port_rank(const sim_network *network, const sim_port *port)
+{
+    const int tier = network->nodes[port->node].tier, peer_tier = network->nodes[port->peer].tier;
+    if (tier == 0 || peer_tier > tier)
+        return tier;
+    return network->top_tier + 2 * (network->top_tier - tier) + (peer_tier < tier);
+}
+
+static index_list new_index_list(arena *memory, int capacity)
+{
+    return (index_list){ARENA_NEW(memory, int, capacity), 0};
+}
+
+static bool make_ports(fluid_engine *engine, arena *memory)
+{
+    const sim_network *network = engine->network;
+    engine->rank_count = 3 * network->top_tier + 1;
+    engine->ports = ARENA_NEW(memory, fluid_port, network->port_count);
+    engine->switches = ARENA_NEW(memory, fluid_switch, network->node_count);
+    engine->watched = ARENA_NEW(memory, index_list, engine->rank_count);
+    engine->backlogged = new_index_list(memory, network->port_count);
+    engine->slack = new_index_list(memory, network->port_count);
+    engine->feeding = new_index_list(memory, network->port_count);
+    engine->near = new_index_list(memory, 2 * network->port_count); /* two steps' worth, for a moment */
+    if (memory->exhausted)
+        return false;
+
+    for (int p = 0; p < network->port_count; p++) {
+        fluid_port *port = &engine->ports[p];
+        port->free_rate = network->ports[p].bytes_per_ps;
+        port->allowed_rate = INFINITY;
+        port->rank = port_rank(network, &network->ports[p]);
+        port->watch_index = -1;
+        port->sent_step = port->pfc.held_step = -1;
+        engine->watched[port->rank].count++;
+    }
+    for (int rank = 0; rank < engine->rank_count; rank++)
+        engine->watched[rank] = new_index_list(memory, engine->watched[rank].count);
+    return !memory->exhausted;
+}
+
+static bool make_flows(fluid_engine *engine, arena *memory)
+{
+    const sim_setup *setup = engine->traffic->setup;
+    size_t hop_total = 0;
+    engine->base_step_ps = LONGEST_STEP_PS;
+    engine->segment_count = 1;
+    for (int f = 0; f < setup->route_count; f++) {
+        const traffic_pair *pair = &engine->traffic->pairs[f];
+        const int *ports = pair->route->ports;
+        int segments = 1;
+        for (int hop = 1; hop < pair->route->hop_count; hop++)
+            segments += engine->ports[ports[hop]].rank <= engine->ports[ports[hop - 1]].rank;
+        if (segments > engine->segment_count)
+            engine->segment_count = segments;
+        engine->base_step_ps = sim_earlier(engine->base_step_ps, pair->forward_ps + pair->return_ps);
+        hop_total += (size_t)pair->route->hop_count;
+    }
+    engine->base_step_ps = sim_later(engine->base_step_ps, SHORTEST_STEP_PS);
+
+    engine->lane_capacity = (setup->route_count / BLOCK_LANES + 1) * BLOCK_LANES;
+    engine->flows = ARENA_NEW(memory, fluid_flow, setup->route_count);
+    engine->blocks = ARENA_NEW(memory, lane_block, engine->lane_capacity / BLOCK_LANES);
+    engine->lane_flows = ARENA_NEW(memory, int, engine->lane_capacity);
+    engine->cells = ARENA_NEW(memory, parcel, (size_t)engine->segment_count * (size_t)engine->lane_capacity);
+    engine->attention = new_index_list(memory, engine->lane_capacity);
+    int *seats = ARENA_NEW(memory, int, hop_total);
+    if (memory->exhausted)
+        return false;
+    for (int f = 0; f < setup->route_count; f++) {
+        engine->flows[f].seats = seats;
+        seats += setup->routes[f].hop_count;
+    }
+    return true;
+}
+
+static void *load(sim_traffic *traffic, sim_ps now_ps, const sim_backlogs *backlogs)
+{
+    arena *memory = traffic->memory;
+    fluid_engine *engine = ARENA_NEW(memory, fluid_engine, 1);
+    if (!engine)
+        return NULL;
+    *engine = (fluid_engine){.traffic = traffic,
+                             .network = traffic->setup->network,
+                             .kernel = best_kernel(traffic->setup),
+                             .random = random_open(traffic->setup->seed, RANDOM_PURPOSE + (uint64_t)now_ps),
+                             .now_ps = now_ps};
+    if (!make_ports(engine, memory) || !make_flows(engine, memory))
+        return NULL;
+    fluid_prepare_pfc(engine);
+    for (int f = 0; f < traffic->setup->route_count && !memory->exhausted; f++)
+        if (traffic->pairs[f].messages.first)
+            fluid_flow_join(engine, f, now_ps);
+    for (int i = 0; i < backlogs->count && !memory->exhausted; i++)
+        fluid_load_backlog(engine, &backlogs->items[i]);
+    return engine;
+}
+
+static void start(void *state, int pair, sim_ps now_ps)
+{
+    fluid_catch_up(state, now_ps);
+    fluid_flow_start(state, pair, now_ps);
+}
+
+static void pass_segments_on(fluid_engine *engine)
+{
+    for (int segment = engine->segment_count - 1; segment > 0; segment--) {
+        parcel *cells = engine->cells + (size_t)segment * (size_t)engine->lane_capacity;
+        memcpy(cells, cells - engine->lane_capacity, (size_t)engine->lane_count * sizeof *cells);
+    }
+}
+
+static void step(fluid_engine *engine, sim_ps length_ps)
+{
+    engine->step_from_ps = engine->now_ps;
+    engine->now_ps += length_ps;
+    engine->step_ps = (double)length_ps;
+    engine->step_number++;
+    engine->is_calm = true;
+
+    pass_segments_on(engine);
+    engine->kernel->offer(engine);
+    fluid_serve_ports(engine);
+    engine->kernel->collect(engine);
+    engine->traffic->delivered_bytes += engine->step_delivered_bytes;
+    engine->traffic->result->work_count += engine->lane_count;
+
+    if (engine->now_ps >= engine->booked_ps + STEPS_PER_BOOKING * engine->base_step_ps) {
+        engine->booked_ps = engine->now_ps;
+        fluid_rebook_lanes(engine);
+    }
+    for (int i = 0; i < engine->attention.count; i++)
+        fluid_flow_attend(engine, engine->attention.items[i]);
+    fluid_apply_pfc(engine);
+    for (int i = 0; i < engine->slack.count; i++) {
+        engine->is_calm = false; /* a queue ran dry, so the step's rates are not the next one's */
+        fluid_review_port(engine, engine->slack.items[i]);
+    }
+    engine->steps_stuck =
+        engine->step_delivered_bytes == 0 && engine->near.count > 0 ? engine->steps_stuck + 1 : 0;
+}
+
+/* After a step in which nothing changed, the next may run until something is due to. */
+static sim_ps next_step_ps(fluid_engine *engine, sim_ps room_ps)
+{
+    const sim_setup *setup = engine->traffic->setup;
+    const bool window_feels_queues = setup->window_bytes < INFINITY && engine->backlogged.count > 0;
+    if (!engine->is_calm || engine->is_pressed || setup->no_skip || window_feels_queues ||
+        engine->segment_count > 1)
+        return engine->base_step_ps;
+    const double calm_ps = lesser(engine->kernel->calm_ps(engine), fluid_ports_calm_ps(engine));
+    if (calm_ps == INFINITY)
+        return engine->base_step_ps;
+    return sim_later(engine->base_step_ps, sim_earlier(room_ps, (sim_ps)lesser(calm_ps, 0x1p60) - 1));
+}
+
+static status advance(void *state, sim_ps *stopped_ps, message *why)
+{
+    fluid_engine *engine = state;
+    sim_traffic *traffic = engine->traffic;
+    while (traffic->delivered_bytes < traffic->stop_bytes) {
+        TRY(traffic_check(traffic, why));
+        const sim_ps agenda_ps = sim_agenda_next_ps(&traffic->agenda);
+        const sim_ps coasting_ps = sim_agenda_next_ps(&engine->coasting);
+        const sim_ps until_ps = sim_earlier(agenda_ps, coasting_ps);
+        if (fluid_is_stepping(engine) && engine->now_ps + engine->base_step_ps <= until_ps)
+            step(engine, next_step_ps(engine, until_ps - engine->now_ps));
+        else if (coasting_ps <= agenda_ps && coasting_ps != SIM_NEVER)
+            fluid_run_coasting_event(engine);
+        else
+            return STATUS_OK;
+        if (engine->steps_stuck >= STEPS_TO_DEADLOCK)
+            return traffic_deadlock(traffic, engine->near.items[0],
+                                    engine->now_ps - STEPS_TO_DEADLOCK * engine->base_step_ps, why);
+    }
+    *stopped_ps = sim_later(engine->now_ps, engine->latest_ps);
+    return STATUS_OK;
+}
+
+static void save(void *state, sim_ps now_ps, sim_backlogs *backlogs)
+{
+    fluid_engine *engine = state;
+    if (fluid_is_stepping(engine) && engine->now_ps < now_ps)
+        step(engine, now_ps - engine->now_ps);
+    engine->now_ps = now_ps;
+    for (int f = 0; f < engine->traffic->setup->route_count; f++)
+        if (engine->flows[f].mode != FLOW_IDLE)
+            fluid_flow_save(engine, f, backlogs);
+}
+
+const sim_engine sim_fluid_engine = {"fluid", load, start, advance, save};

@@ -1,0 +1,139 @@
+/* The senders' and receivers' half of a step, written once over a vector type. The build compiles it twice:
+ * for any processor, and with FLUID_KERNEL_AVX2. No result depends on the width: operations are lane by
+ * lane, the one sum is exact, and a minimum has no order. */
+#include "simcore/fluid/state.h"
+
+#include <math.h>
+
+#ifdef FLUID_KERNEL_AVX2
+#include <immintrin.h>
+#define KERNEL_NAME fluid_kernel_avx2
+enum { WIDTH = 4 };
+#else
+#define KERNEL_NAME fluid_kernel_portable
+enum { WIDTH = 2 };
+#endif
+
+typedef double wide __attribute__((vector_size(WIDTH * sizeof(double)), may_alias));
+typedef __typeof__((wide){0} < (wide){0}) wide_mask;
+
+#define WIDE(engine, lane, name) (*(wide *)&LANE(engine, lane, name))
+
+static inline wide choose(wide_mask mask, wide yes, wide no)
+{
+    return (wide)((mask & (wide_mask)yes) | (~mask & (wide_mask)no));
+}
+
+static inline wide wide_min(wide a, wide b)
+{
+    return choose(a < b, a, b);
+}
+
+static inline wide wide_max(wide a, wide b)
+{
+    return choose(a > b, a, b);
+}
+
+/* Bit i is set where lane i is true. */
+static inline unsigned true_lanes(wide_mask mask)
+{
+#ifdef FLUID_KERNEL_AVX2
+    return (unsigned)_mm256_movemask_pd((__m256d)mask);
+#else
+    return (unsigned)((mask[0] & 1) | (mask[1] & 2));
+#endif
+}
+
+/* What is unacknowledged is what waits in queues, plus a round trip's worth of the rate. With a queue the
+ * step solves that for its end, which is stable at any step length. */
+static inline wide window_room(const fluid_engine *engine, int lane, double window_bytes)
+{
+    const wide queued = WIDE(engine, lane, LANE_SENT) - WIDE(engine, lane, LANE_DELIVERED);
+    const wide round_trip_ps = WIDE(engine, lane, LANE_ROUND_TRIP_PS);
+    const wide draining = WIDE(engine, lane, LANE_ARRIVAL_RATE) * engine->step_ps;
+    const wide rate =
+        choose(queued > 0, (window_bytes - queued + draining) / (round_trip_ps + engine->step_ps),
+               window_bytes / round_trip_ps);
+    return wide_max(rate * engine->step_ps, (wide){0});
+}
+
+static void offer(fluid_engine *engine)
+{
+    const double step_ps = engine->step_ps, end_ps = (double)engine->now_ps;
+    const double window_bytes = engine->traffic->setup->window_bytes;
+    for (int lane = 0; lane < engine->lane_count; lane += WIDTH) {
+        wide bytes = WIDE(engine, lane, LANE_RATE) * step_ps;
+        for (unsigned due = true_lanes(WIDE(engine, lane, LANE_DUE_PS) <= end_ps); due; due &= due - 1) {
+            const int i = __builtin_ctz(due);
+            bytes[i] = fluid_run_lane_sender(engine, lane + i);
+        }
+        bytes = wide_min(bytes, WIDE(engine, lane, LANE_CEILING) * step_ps);
+        if (window_bytes < INFINITY)
+            bytes = wide_min(bytes, window_room(engine, lane, window_bytes));
+        bytes = (bytes + GRID_ROUNDER) - GRID_ROUNDER;
+        bytes = wide_min(bytes, WIDE(engine, lane, LANE_POSTED) - WIDE(engine, lane, LANE_SENT));
+
+        WIDE(engine, lane, LANE_STEP_SENT) = bytes;
+        for (int i = 0; i < WIDTH; i++)
+            engine->cells[lane + i] = (parcel){bytes[i], 0};
+    }
+}
+
+static void collect(fluid_engine *engine)
+{
+    const parcel *cells = engine->cells + (size_t)(engine->segment_count - 1) * (size_t)engine->lane_capacity;
+    const double per_ps = 1 / engine->step_ps;
+    wide total = {0};
+    engine->attention.count = 0;
+    for (int lane = 0; lane < engine->lane_count; lane += WIDTH) {
+        wide bytes = {0}, marked = {0};
+#pragma GCC unroll 4
+        for (int i = 0; i < WIDTH; i++) {
+            bytes[i] = cells[lane + i][BYTES];
+            marked[i] = cells[lane + i][MARKED];
+        }
+        total += bytes;
+        const wide sent = WIDE(engine, lane, LANE_SENT) += WIDE(engine, lane, LANE_STEP_SENT);
+        const wide delivered = WIDE(engine, lane, LANE_DELIVERED) += bytes;
+        const wide until_mark = WIDE(engine, lane, LANE_UNTIL_MARK) -= marked;
+        WIDE(engine, lane, LANE_EARLIER_RATE) = WIDE(engine, lane, LANE_ARRIVAL_RATE);
+        WIDE(engine, lane, LANE_ARRIVAL_RATE) = bytes * per_ps;
+        WIDE(engine, lane, LANE_MARKED_RATE) = marked * per_ps;
+
+        const wide_mask eventful = (until_mark < 0) | (delivered >= WIDE(engine, lane, LANE_MESSAGE_END)) |
+                                   (sent >= WIDE(engine, lane, LANE_COUNTER_END));
+        for (unsigned found = true_lanes(eventful); found; found &= found - 1)
+            index_push(&engine->attention, engine->lane_flows[lane + __builtin_ctz(found)]);
+    }
+    engine->step_delivered_bytes = 0;
+    for (int i = 0; i < WIDTH; i++)
+        engine->step_delivered_bytes += total[i];
+}
+
+/* The time that `bytes` take at `rate`; infinity at rate zero. */
+static inline wide time_for(wide bytes, wide rate)
+{
+    return choose(rate > 0, bytes / rate, (wide){0} + INFINITY);
+}
+
+static double calm_ps(fluid_engine *engine)
+{
+    const double now_ps = (double)engine->now_ps, per_ps = 1 / engine->step_ps;
+    wide least = (wide){0} + INFINITY;
+    for (int lane = 0; lane < engine->lane_count; lane += WIDTH) {
+        const wide send_end = wide_min(WIDE(engine, lane, LANE_POSTED), WIDE(engine, lane, LANE_COUNTER_END));
+        const wide to_send = send_end - WIDE(engine, lane, LANE_SENT);
+        const wide to_deliver = WIDE(engine, lane, LANE_MESSAGE_END) - WIDE(engine, lane, LANE_DELIVERED);
+        const wide to_mark = WIDE(engine, lane, LANE_UNTIL_MARK);
+        least = wide_min(least, WIDE(engine, lane, LANE_DUE_PS) - now_ps);
+        least = wide_min(least, time_for(to_send, WIDE(engine, lane, LANE_STEP_SENT) * per_ps));
+        least = wide_min(least, time_for(to_deliver, WIDE(engine, lane, LANE_ARRIVAL_RATE)));
+        least = wide_min(least, time_for(to_mark, WIDE(engine, lane, LANE_MARKED_RATE)));
+    }
+    double calm = INFINITY;
+    for (int i = 0; i < WIDTH; i++)
+        calm = least[i] < calm ? least[i] : calm;
+    return calm;
+}
+
+const fluid_kernel KERNEL_NAME = {offer, collect, calm_ps};

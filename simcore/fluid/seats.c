@@ -1,0 +1,77 @@
+/* Which flows cross which port, and so which ports must be watched. Never called during a step. */
+#include "simcore/fluid/state.h"
+
+/* A feeder counts once, however many flows it brings: together they cannot outrun its link. */
+static double own_feed_bps(const fluid_engine *engine, const fluid_port *port, int feeder)
+{
+    if (feeder < 0)
+        return 0;
+    for (int s = 0; s < port->seats.count; s++)
+        if (port->seats.items[s].feeder == feeder)
+            return 0;
+    return engine->network->ports[feeder].speed_bps;
+}
+
+bool fluid_port_needs_watching(const fluid_engine *engine, int port_number)
+{
+    const fluid_port *port = &engine->ports[port_number];
+    const bool is_nic = port->rank == 0;
+    const bool is_contended =
+        is_nic ? port->seats.count > 1 : port->feed_bps > engine->network->ports[port_number].speed_bps + 1;
+    return is_contended || port->slabs.count > 0 || port->pfc.is_near ||
+           (engine->traffic->setup->no_skip && port->seats.count > 0);
+}
+
+void fluid_review_port(fluid_engine *engine, int port_number)
+{
+    fluid_port *port = &engine->ports[port_number];
+    const bool watch = fluid_port_needs_watching(engine, port_number);
+    if (watch == (port->watch_index >= 0))
+        return;
+
+    index_list *watched = &engine->watched[port->rank];
+    if (watch) {
+        port->watch_index = watched->count;
+        index_push(watched, port_number);
+    } else {
+        const int last = watched->items[--watched->count];
+        watched->items[port->watch_index] = last;
+        engine->ports[last].watch_index = port->watch_index;
+        port->watch_index = -1;
+    }
+    engine->watched_count += watch ? 1 : -1;
+    for (int s = 0; s < port->seats.count; s++)
+        fluid_flow_count_watched(engine, port->seats.items[s].flow, watch ? 1 : -1);
+}
+
+bool fluid_take_seat(fluid_engine *engine, int flow, int hop, sim_ps now_ps)
+{
+    arena *memory = engine->traffic->memory;
+    const int *route = engine->traffic->pairs[flow].route->ports;
+    fluid_port *port = &engine->ports[route[hop]];
+    if (!LIST_RESERVE(memory, &port->seats) || !slabs_add_column(&port->slabs, memory, port->seats.count))
+        return false;
+
+    const int feeder = hop > 0 ? route[hop - 1] : -1;
+    if (port->seats.count == 0)
+        port->busy_from_ps = now_ps;
+    port->feed_bps += own_feed_bps(engine, port, feeder);
+    engine->flows[flow].seats[hop] = port->seats.count;
+    engine->flows[flow].watched_ports += port->watch_index >= 0;
+    port->seats.items[port->seats.count++] = (fluid_seat){.feeder = feeder, .flow = flow, .hop = hop};
+    return true;
+}
+
+void fluid_leave_seat(fluid_engine *engine, int flow, int hop)
+{
+    fluid_port *port = &engine->ports[engine->traffic->pairs[flow].route->ports[hop]];
+    const int vacant = engine->flows[flow].seats[hop], last = --port->seats.count;
+    const int feeder = port->seats.items[vacant].feeder;
+    if (vacant != last) {
+        const fluid_seat *moved = &port->seats.items[last];
+        engine->flows[moved->flow].seats[moved->hop] = vacant;
+        port->seats.items[vacant] = *moved;
+        slabs_move_column(&port->slabs, last, vacant);
+    }
+    port->feed_bps -= own_feed_bps(engine, port, feeder);
+}

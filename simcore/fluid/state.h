@@ -1,0 +1,233 @@
+/* The fluid engine's private state.
+ *
+ * Time advances in steps. In each, every flow offers a parcel of bytes, which crosses the ports of its route
+ * in order and is changed in place by those that queue. Only two kinds of thing cost time:
+ *   - a *watched* port: its feeders could outrun it, or it holds a queue, or PFC is about to act on it;
+ *   - a *stepped* flow: one that crosses a watched port. It has a lane in the vector kernel.
+ * Every other busy flow *coasts*: it moves in closed form from one rate change to the next. */
+#pragma once
+
+#include "common/random.h"
+#include "simcore/engine.h"
+
+/* Byte counts are multiples of 1/256, so that every sum is exact and no byte is ever lost. Adding this
+ * number and taking it away again rounds to that grid. */
+#define GRID_ROUNDER 0x1.8p44
+
+static inline double on_grid(double bytes)
+{
+    return (bytes + GRID_ROUNDER) - GRID_ROUNDER;
+}
+
+typedef double parcel __attribute__((vector_size(2 * sizeof(double))));
+enum { BYTES, MARKED }; /* a parcel's bytes, and how many of them carry an ECN mark */
+
+/* ---- Flows ---- */
+
+typedef enum { FLOW_IDLE, FLOW_COASTING, FLOW_STEPPED } flow_mode;
+
+typedef struct {
+    flow_mode mode;
+    int lane;
+    int watched_ports;
+    int *seats;         /* [hop_count] its index among each port's seats */
+    sim_ps since_ps;    /* coasting: its bytes are counted up to here; stepped: it sends from here on */
+    sim_ps due_ps;      /* coasting: its next event */
+    double pace;        /* coasting: bytes per picosecond */
+    double booked_rate; /* what the reverse ports reckon with, for acknowledgements */
+} fluid_flow;
+
+/* While a flow is stepped these hold its state; the first five are copies from its queue pair. */
+typedef enum {
+    LANE_RATE,
+    LANE_DUE_PS, /* the sender's next CNP or timer */
+    LANE_POSTED,
+    LANE_MESSAGE_END,
+    LANE_COUNTER_END,
+    LANE_SENT,
+    LANE_DELIVERED,
+    LANE_CEILING, /* the NIC's rate, less acknowledgements */
+    LANE_ROUND_TRIP_PS,
+    LANE_UNTIL_MARK,   /* marked bytes still to arrive before they make a marked packet */
+    LANE_STEP_SENT,    /* bytes sent in the latest step */
+    LANE_ARRIVAL_RATE, /* at the receiver, in the latest step */
+    LANE_EARLIER_RATE, /* and in the one before */
+    LANE_MARKED_RATE,
+    LANE_FIELD_COUNT
+} lane_field;
+
+enum { BLOCK_LANES = 4 };
+
+typedef struct {
+    _Alignas(32) double field[LANE_FIELD_COUNT][BLOCK_LANES];
+} lane_block;
+
+#define LANE(engine, lane, name) \
+    (engine)->blocks[(unsigned)(lane) / BLOCK_LANES].field[name][(unsigned)(lane) % BLOCK_LANES]
+
+/* ---- Ports ---- */
+
+/* One flow's place at one port. */
+typedef struct {
+    parcel *cell; /* where its parcel is, while it is stepped */
+    double held_bytes;
+    int feeder; /* the port before this one on its route, or -1 */
+    int flow, hop;
+} fluid_seat;
+
+/* A FIFO queue as a ring of slabs. A slab is one step's arrivals, a parcel for each seat. */
+typedef struct {
+    parcel *parcels;     /* [capacity][width] */
+    double *bytes;       /* [capacity] each slab's total */
+    int width, capacity; /* powers of two */
+    int head, count;
+} slab_ring;
+
+/* What PFC knows of the bytes that a port has sent into its peer's buffer. */
+typedef struct {
+    double held_bytes, earlier_bytes;
+    double gap_bytes;  /* left until the threshold */
+    int64_t held_step; /* the step in which held_bytes was counted */
+    bool is_near;      /* the threshold could be reached within a step or two */
+} pfc_account;
+
+typedef struct {
+    LIST_OF(fluid_seat) seats;
+    slab_ring slabs;
+    double queue_bytes, queue_growth_rate;
+    double free_rate;    /* the line rate less acknowledgements */
+    double allowed_rate; /* by PFC; infinity when not paused */
+    double sent_rate;    /* in step `sent_step` */
+    int64_t sent_step;
+    sim_ps busy_from_ps; /* when its first seat was taken */
+    double feed_bps;     /* the summed speed of its seats' distinct feeders */
+    double booked_rate;
+    int rank;        /* ports are visited by rising rank, which follows every up-then-down route */
+    int watch_index; /* in its rank's list, or -1 */
+    pfc_account pfc;
+} fluid_port;
+
+typedef struct {
+    double queued_bytes;
+    double pressure_bytes;             /* below this total, no ingress port can be near its threshold */
+    double reserved_bytes, near_alpha; /* sums over its ingress ports, in the latest step */
+} fluid_switch;
+
+/* ---- The engine ---- */
+
+typedef struct {
+    int *items, count; /* of a capacity fixed at the start */
+} index_list;
+
+typedef struct fluid_engine fluid_engine;
+
+/* The vector half of a step, over all lanes. */
+typedef struct {
+    void (*offer)(fluid_engine *engine);     /* senders fill their cells */
+    void (*collect)(fluid_engine *engine);   /* receivers empty them; lists the flows that need attention */
+    double (*calm_ps)(fluid_engine *engine); /* how long until any lane's rate could change */
+} fluid_kernel;
+
+extern const fluid_kernel fluid_kernel_portable, fluid_kernel_avx2;
+
+struct fluid_engine {
+    sim_traffic *traffic;
+    const sim_network *network;
+    const fluid_kernel *kernel;
+    random_stream random;
+
+    sim_ps now_ps;    /* the end of the latest step; the driver may be up to a base step ahead */
+    sim_ps latest_ps; /* the latest start or coasting event */
+    sim_ps base_step_ps;
+    sim_ps step_from_ps;
+    double step_ps; /* the length of the latest step */
+    int64_t step_number;
+    sim_ps booked_ps;
+    int steps_stuck;
+    bool is_calm; /* nothing has changed a rate since the latest step began */
+
+    fluid_flow *flows; /* [route_count] */
+    sim_agenda coasting;
+    lane_block *blocks;
+    int *lane_flows;
+    int lane_count, lane_capacity;
+    /* A route that does not follow the ranks is cut into segments that do, and takes a step for each. */
+    parcel *cells; /* [segment_count][lane_capacity] */
+    int segment_count;
+    double step_delivered_bytes;
+    index_list attention; /* flows */
+
+    fluid_port *ports;      /* [port_count] */
+    fluid_switch *switches; /* [node_count] */
+    index_list *watched;    /* [rank_count] */
+    int rank_count, watched_count;
+    index_list backlogged, slack; /* watched ports with a queue; with no more reason to be watched */
+    index_list feeding, near;     /* ports with bytes in a pressed buffer; those near the threshold */
+    bool is_pressed;
+};
+
+static inline void index_push(index_list *list, int index)
+{
+    list->items[list->count++] = index;
+}
+
+/* The kernel's test for a lane that needs attention, one lane at a time. */
+static inline bool fluid_lane_is_eventful(const fluid_engine *engine, int lane)
+{
+    return LANE(engine, lane, LANE_UNTIL_MARK) < 0 ||
+           LANE(engine, lane, LANE_DELIVERED) >= LANE(engine, lane, LANE_MESSAGE_END) ||
+           LANE(engine, lane, LANE_SENT) >= LANE(engine, lane, LANE_COUNTER_END);
+}
+
+static inline bool fluid_is_stepping(const fluid_engine *engine)
+{
+    return engine->lane_count > 0 || engine->watched_count > 0;
+}
+
+/* Something happens at `at_ps`. With nothing to step, the clock jumps there. */
+static inline void fluid_catch_up(fluid_engine *engine, sim_ps at_ps)
+{
+    engine->latest_ps = sim_later(engine->latest_ps, at_ps);
+    if (!fluid_is_stepping(engine))
+        engine->now_ps = sim_later(engine->now_ps, at_ps);
+}
+
+/* flows.c */
+void fluid_flow_start(fluid_engine *engine, int flow, sim_ps now_ps);
+void fluid_flow_join(fluid_engine *engine, int flow, sim_ps now_ps);
+void fluid_flow_attend(fluid_engine *engine, int flow);
+void fluid_flow_save(fluid_engine *engine, int flow, sim_backlogs *backlogs);
+void fluid_flow_count_watched(fluid_engine *engine, int flow, int change);
+void fluid_run_coasting_event(fluid_engine *engine);
+void fluid_rebook_lanes(fluid_engine *engine);
+double fluid_run_lane_sender(fluid_engine *engine, int lane);
+
+/* seats.c */
+bool fluid_take_seat(fluid_engine *engine, int flow, int hop, sim_ps now_ps);
+void fluid_leave_seat(fluid_engine *engine, int flow, int hop);
+bool fluid_port_needs_watching(const fluid_engine *engine, int port);
+void fluid_review_port(fluid_engine *engine, int port);
+
+/* slabs.c */
+bool slabs_add_column(slab_ring *slabs, arena *memory, int column);
+void slabs_move_column(slab_ring *slabs, int from, int to);
+bool slabs_grow(slab_ring *slabs, arena *memory, int columns);
+
+static inline int slab_index(const slab_ring *slabs, int age)
+{
+    return (slabs->head + age) & (slabs->capacity - 1);
+}
+
+static inline parcel *slab_parcels(const slab_ring *slabs, int index)
+{
+    return slabs->parcels + (size_t)index * (size_t)slabs->width;
+}
+
+/* ports.c */
+void fluid_serve_ports(fluid_engine *engine);
+void fluid_load_backlog(fluid_engine *engine, const sim_backlog *backlog);
+double fluid_ports_calm_ps(const fluid_engine *engine);
+
+/* pfc.c */
+void fluid_prepare_pfc(fluid_engine *engine);
+void fluid_apply_pfc(fluid_engine *engine);

@@ -1,0 +1,99 @@
+/* The fabric as the engines see it: nodes joined by full-duplex links. Immutable once built. */
+#pragma once
+
+#include "common/arena.h"
+#include "common/status.h"
+
+#include <stdint.h>
+
+typedef int64_t sim_ps; /* a time or a duration, in picoseconds */
+
+#define SIM_NEVER INT64_MAX
+#define PS_PER_US 1000000
+#define PS_PER_S 1e12
+
+static inline sim_ps sim_earlier(sim_ps a, sim_ps b)
+{
+    return a < b ? a : b;
+}
+
+static inline sim_ps sim_later(sim_ps a, sim_ps b)
+{
+    return a > b ? a : b;
+}
+
+static inline sim_ps sim_from_seconds(double seconds)
+{
+    return (sim_ps)(seconds * PS_PER_S + 0.5);
+}
+
+/* Rates inside the simulator are in bytes per picosecond. */
+static inline double sim_from_bps(double bits_per_s)
+{
+    return bits_per_s / (8 * PS_PER_S);
+}
+
+enum {
+    SIM_MAX_HOPS = 32,
+    SIM_ACK_BYTES = 60,          /* one acknowledgement answers every packet, at strict priority */
+    SIM_RESERVED_BYTES = 4096,   /* each ingress port's own buffer */
+    SIM_RESUME_GAP_BYTES = 3072, /* a paused neighbour resumes this far under the threshold */
+};
+
+/* One direction of a link. PFC at the far end is described here too, since this is the port it pauses. */
+typedef struct {
+    int node, peer;
+    double speed_bps;
+    double bytes_per_ps;
+    sim_ps delay_ps;
+    double pfc_alpha;      /* the share of the peer's free shared buffer that this port may fill */
+    double headroom_bytes; /* the peer's room for what arrives after it has sent a pause */
+} sim_port;
+
+typedef struct {
+    bool is_switch;
+    int tier;                   /* links from the nearest host: 0 host, 1 leaf, 2 spine, 3 core */
+    int first_exit, exit_count; /* its part of sim_network.exits */
+    double shared_bytes;        /* the buffer less every port's reserve and headroom */
+} sim_node;
+
+typedef struct {
+    int node_count, port_count;
+    sim_node *nodes; /* [node_count] */
+    sim_port *ports; /* [port_count] ports 2k and 2k + 1 are the two directions of link k */
+    int *exits;      /* [port_count] port numbers, grouped by node */
+    int top_tier;
+    double host_speed_bps; /* the commonest speed of hosts' links */
+    double payload_bytes, header_bytes;
+} sim_network;
+
+static inline int sim_reverse(int port)
+{
+    return port ^ 1;
+}
+
+static inline double sim_packet_bytes(const sim_network *network)
+{
+    return network->payload_bytes + network->header_bytes;
+}
+
+typedef struct {
+    int a, b;
+    double speed_bps, delay_s;
+} sim_link;
+
+typedef struct {
+    int node_count, link_count;
+    const bool *is_switch; /* [node_count] */
+    const sim_link *links; /* [link_count] between different nodes that exist */
+    double buffer_bytes;   /* per switch */
+    double pfc_alpha;      /* at the hosts' speed */
+    double headroom_bytes; /* at the hosts' speed; negative for enough by the link's delay */
+    double payload_bytes, header_bytes;
+} sim_network_plan;
+
+/* Refuses a plan without hosts, or with a switch whose ports need more than its buffer. */
+status sim_network_build(const sim_network_plan *plan, arena *memory, sim_network *network, message *why);
+
+/* "host 3", "leaf 20", "spine 25", "core 31". */
+const char *sim_tier_name(int tier);

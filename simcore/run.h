@@ -1,0 +1,74 @@
+/* One simulation: what goes in, what comes out, and the call that makes it. The inputs are only read, so
+ * threads may share them. The result is a function of the inputs alone. */
+#pragma once
+
+#include "simcore/dcqcn.h"
+#include "simcore/workload.h"
+
+#include <stdatomic.h>
+
+/* One queue pair's way through the fabric. */
+typedef struct {
+    const int *ports; /* [hop_count] from the sender's NIC to the port that faces the receiver */
+    int hop_count;
+    double share; /* of its connection's bytes */
+} sim_route;
+
+/* What a workload sends on. Every transfer is split among the routes. */
+typedef struct {
+    int first_route, route_count;
+} sim_connection;
+
+typedef struct sim_engine sim_engine;
+
+extern const sim_engine sim_fluid_engine, sim_packet_engine;
+
+const char *sim_engine_name(const sim_engine *engine);
+
+/* NULL if there is none of that name. */
+const sim_engine *sim_engine_named(const char *name);
+
+typedef struct {
+    const sim_network *network;
+    const dcqcn_marking *marking; /* [port_count] */
+    dcqcn_rules rules;
+    double window_bytes; /* a queue pair's cap on unacknowledged bytes, or infinity */
+
+    int route_count;
+    const sim_route *routes; /* [route_count] */
+    const sim_connection *connections;
+    const sim_workload *workload;
+    const void *workload_plan;
+
+    const sim_engine *engine; /* NULL for an infinitely fast fabric */
+    uint64_t seed;
+    bool no_skip;              /* step through everything: the check on the short cuts */
+    bool no_avx2;              /* use the portable kernel on any processor */
+    const atomic_bool *cancel; /* may be NULL; once true, the run returns STATUS_INTERRUPTED */
+} sim_setup;
+
+typedef struct {
+    double wire_bytes;
+    double peak_queue_bytes;
+    double queue_byte_ps; /* the queue's integral over time */
+    double paused_ps;
+} sim_port_counters;
+
+/* Everything covers the measured span only. */
+typedef struct {
+    sim_ps span_ps;
+    double payload_bytes;
+    double transfer_count, transfer_ps; /* how many ended, and the sum of their durations */
+    double overflow_bytes;              /* arrived to find the headroom full */
+    double packet_share;                /* of the bytes, the part that the packet engine moved */
+    int64_t work_count;                 /* flows stepped, or packet events: the cost, without a clock */
+    sim_port_counters *ports;           /* [port_count] */
+} sim_result;
+
+/* Works in `memory`, where the result's ports stay. STATUS_STALLED is a finding about the inputs. */
+status sim_run(const sim_setup *setup, arena *memory, sim_result *result, message *why);
+
+/* Runs on the fluid engine to find the most congested phases, and then again with those phases, about
+ * `packet_share` of the measured bytes, handed to the packet engine. setup->engine is ignored. */
+status sim_run_sampled(const sim_setup *setup, double packet_share, arena *memory, sim_result *result,
+                       message *why);

@@ -1,0 +1,42 @@
+/* Packets where they matter: a job too large for the packet engine gives it its worst phases only. */
+#include "simcore/driver.h"
+
+#include "common/units.h"
+
+#include <math.h>
+
+/* Few and long, because each hand-over forgets the order of the packets in every queue. */
+enum { PHASES_ON_PACKETS = 4, MAX_PHASES = 4096 };
+
+static int most_congested(const sim_phases *phases, const bool *taken)
+{
+    int worst = -1;
+    for (int k = 0; k < phases->count; k++)
+        if (!taken[k] && (worst < 0 || phases->congestion[k] > phases->congestion[worst]))
+            worst = k;
+    return worst;
+}
+
+status sim_run_sampled(const sim_setup *setup, double packet_share, arena *memory, sim_result *result,
+                       message *why)
+{
+    sim_setup pass = *setup;
+    sim_volume volume;
+    pass.engine = NULL;
+    TRY(sim_drive(&pass, NULL, &volume, memory, result, why));
+
+    sim_phases phases = {.count = (int)clamped(ceil(PHASES_ON_PACKETS / packet_share), 1, MAX_PHASES)};
+    phases.phase_bytes = volume.measured_bytes / phases.count;
+    phases.congestion = ARENA_NEW(memory, double, phases.count);
+    bool *on_packets = ARENA_NEW(memory, bool, phases.count);
+    if (memory->exhausted)
+        return OUT_OF_MEMORY(why);
+    pass.engine = &sim_fluid_engine;
+    TRY(sim_drive(&pass, &phases, &volume, memory, result, why));
+
+    const int affordable = (int)clamped(packet_share * phases.count + 1e-9, 1, phases.count);
+    for (int chosen = 0; chosen < affordable; chosen++)
+        on_packets[most_congested(&phases, on_packets)] = true;
+    phases.on_packets = on_packets;
+    return sim_drive(&pass, &phases, &volume, memory, result, why);
+}

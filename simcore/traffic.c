@@ -1,0 +1,117 @@
+#include "simcore/traffic.h"
+
+#include "common/units.h"
+
+#include <math.h>
+
+static traffic_pair new_pair(const sim_network *network, const sim_route *route)
+{
+    traffic_pair pair = {.route = route,
+                         .sender = dcqcn_new_sender(network->ports[route->ports[0]].bytes_per_ps),
+                         .last_cnp_ps = -SIM_NEVER / 2};
+    for (int hop = 0; hop < route->hop_count; hop++) {
+        const sim_port *port = &network->ports[route->ports[hop]];
+        const double store_and_forward_ps = hop > 0 ? sim_packet_bytes(network) / port->bytes_per_ps : 0;
+        pair.forward_ps += port->delay_ps + (sim_ps)(store_and_forward_ps + 0.5);
+        pair.return_ps += port->delay_ps + (sim_ps)(SIM_ACK_BYTES / port->bytes_per_ps + 0.5);
+    }
+    return pair;
+}
+
+void traffic_open(sim_traffic *traffic, const sim_setup *setup, arena *memory, sim_result *result)
+{
+    *traffic = (sim_traffic){.setup = setup, .memory = memory, .result = result, .stop_bytes = INFINITY};
+    traffic->pairs = ARENA_NEW(memory, traffic_pair, setup->route_count);
+    if (!traffic->pairs || !LIST_PUSH(memory, &traffic->notes, (traffic_note){0}))
+        return;
+    for (int r = 0; r < setup->route_count; r++)
+        traffic->pairs[r] = new_pair(setup->network, &setup->routes[r]);
+}
+
+static bool append_note(sim_traffic *traffic, traffic_chain *chain, int64_t position, int64_t tag)
+{
+    int note = traffic->free_note;
+    if (note)
+        traffic->free_note = traffic->notes.items[note].next;
+    else if (LIST_RESERVE(traffic->memory, &traffic->notes))
+        note = traffic->notes.count++;
+    else
+        return false;
+
+    traffic->notes.items[note] = (traffic_note){position, tag, 0};
+    *(chain->first ? &traffic->notes.items[chain->last].next : &chain->first) = note;
+    chain->last = note;
+    return true;
+}
+
+static traffic_note take_note(sim_traffic *traffic, traffic_chain *chain)
+{
+    const traffic_note note = traffic->notes.items[chain->first];
+    traffic->notes.items[chain->first].next = traffic->free_note;
+    traffic->free_note = chain->first;
+    chain->first = note.next;
+    return note;
+}
+
+void traffic_post(sim_traffic *traffic, traffic_pair *pair, int64_t wire_bytes, int64_t tag)
+{
+    if (!append_note(traffic, &pair->messages, (int64_t)pair->posted_bytes + wire_bytes, tag))
+        return;
+    pair->posted_bytes += (double)wire_bytes;
+    for (int hop = 0; hop < pair->route->hop_count; hop++)
+        traffic->result->ports[pair->route->ports[hop]].wire_bytes += (double)wire_bytes;
+}
+
+void traffic_complete_message(sim_traffic *traffic, traffic_pair *pair, sim_ps known_ps)
+{
+    const traffic_note done = take_note(traffic, &pair->messages);
+    sim_agenda_add(&traffic->agenda, traffic->memory, known_ps, TRAFFIC_MESSAGE_DONE, done.tag);
+}
+
+void traffic_see_mark(sim_traffic *traffic, traffic_pair *pair, sim_ps at_ps, sim_ps not_before_ps)
+{
+    const sim_ps sent_ps = dcqcn_answer_mark_ps(&traffic->setup->rules, pair->last_cnp_ps, at_ps);
+    if (sent_ps == SIM_NEVER)
+        return;
+    pair->last_cnp_ps = sent_ps;
+    (void)append_note(traffic, &pair->cnps, sim_later(sent_ps + pair->return_ps, not_before_ps), 0);
+}
+
+double traffic_run_sender(sim_traffic *traffic, traffic_pair *pair, sim_ps from_ps, sim_ps until_ps)
+{
+    const dcqcn_rules *rules = &traffic->setup->rules;
+    dcqcn_sender *sender = &pair->sender;
+    double allowed_bytes = 0;
+    for (sim_ps due_ps; (due_ps = traffic_sender_due_ps(traffic, pair)) <= until_ps;) {
+        if (due_ps > from_ps) {
+            allowed_bytes += sender->rate * (double)(due_ps - from_ps);
+            from_ps = due_ps;
+        }
+        if (due_ps == dcqcn_next_timer_ps(sender))
+            dcqcn_fire_timer(sender, rules);
+        else
+            dcqcn_hear_cnp(sender, rules, take_note(traffic, &pair->cnps).position);
+    }
+    return allowed_bytes + sender->rate * (double)sim_later(until_ps - from_ps, 0);
+}
+
+status traffic_check(const sim_traffic *traffic, message *why)
+{
+    if (traffic->memory->exhausted)
+        return OUT_OF_MEMORY(why);
+    if (traffic->setup->cancel && atomic_load_explicit(traffic->setup->cancel, memory_order_relaxed))
+        return FAIL(STATUS_INTERRUPTED, why, "interrupted");
+    return STATUS_OK;
+}
+
+status traffic_deadlock(const sim_traffic *traffic, int port, sim_ps now_ps, message *why)
+{
+    const sim_network *network = traffic->setup->network;
+    const int node = network->ports[port].node, peer = network->ports[port].peer;
+    return FAIL(STATUS_STALLED, why,
+                "PFC deadlock after %s: the link from %s %d to %s %d stays paused and nothing moves, because "
+                "the paths make switches wait for each other's buffers in a cycle",
+                units_rounded((double)now_ps / PS_PER_S, UNIT_TIME).text,
+                sim_tier_name(network->nodes[node].tier), node, sim_tier_name(network->nodes[peer].tier),
+                peer);
+}

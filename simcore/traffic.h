@@ -1,0 +1,80 @@
+/* The state that the driver and both engines share: queue pairs, their messages and the CNPs on their way
+ * back. Since it lives outside the engines, one can take over from the other in mid-run.
+ *
+ * A queue pair is a stream of wire bytes, headers included, and all its byte counts are running totals. */
+#pragma once
+
+#include "simcore/agenda.h"
+#include "simcore/run.h"
+
+/* First-in, first-out chains of notes, from one pool. Note 0 is never used, so a zeroed chain is empty. */
+typedef struct {
+    int64_t position; /* a message's last byte, or a CNP's arrival time */
+    int64_t tag;
+    int next;
+} traffic_note;
+
+typedef struct {
+    int first, last;
+} traffic_chain;
+
+typedef struct {
+    const sim_route *route;
+    dcqcn_sender sender;
+    double posted_bytes, delivered_bytes;
+    sim_ps forward_ps, return_ps; /* latency without queues: of a packet once sent, and of its answer */
+    sim_ps last_cnp_ps;           /* when the receiver sent, or will send, its latest CNP */
+    traffic_chain messages, cnps;
+} traffic_pair;
+
+enum { TRAFFIC_MESSAGE_DONE }; /* the kind of event that engines put on the agenda, with the message's tag */
+
+typedef struct {
+    const sim_setup *setup;
+    arena *memory;
+    sim_result *result;
+    sim_agenda agenda;
+    traffic_pair *pairs; /* [route_count] */
+    LIST_OF(traffic_note) notes;
+    int free_note;
+    double delivered_bytes; /* by all pairs */
+    double stop_bytes;      /* engines hand back control when delivered_bytes reaches this */
+} sim_traffic;
+
+/* When memory runs out, here and below, the arena says so. */
+void traffic_open(sim_traffic *traffic, const sim_setup *setup, arena *memory, sim_result *result);
+
+void traffic_post(sim_traffic *traffic, traffic_pair *pair, int64_t wire_bytes, int64_t tag);
+
+/* The delivered_bytes at which the oldest message is complete. There must be one. */
+static inline double traffic_message_end_bytes(const sim_traffic *traffic, const traffic_pair *pair)
+{
+    return (double)traffic->notes.items[pair->messages.first].position;
+}
+
+static inline bool traffic_message_arrived(const sim_traffic *traffic, const traffic_pair *pair)
+{
+    return pair->messages.first && pair->delivered_bytes >= traffic_message_end_bytes(traffic, pair);
+}
+
+/* Retires the oldest message; its sender learns of it at `known_ps`. */
+void traffic_complete_message(sim_traffic *traffic, traffic_pair *pair, sim_ps known_ps);
+
+/* The receiver sees a marked packet at `at_ps`. A CNP reaches the sender no sooner than `not_before_ps`. */
+void traffic_see_mark(sim_traffic *traffic, traffic_pair *pair, sim_ps at_ps, sim_ps not_before_ps);
+
+/* The next CNP or timer at the pair's sender, or SIM_NEVER. */
+static inline sim_ps traffic_sender_due_ps(const sim_traffic *traffic, const traffic_pair *pair)
+{
+    const sim_ps cnp_ps = pair->cnps.first ? traffic->notes.items[pair->cnps.first].position : SIM_NEVER;
+    return sim_earlier(cnp_ps, dcqcn_next_timer_ps(&pair->sender));
+}
+
+/* Applies the CNPs and timers up to `until_ps`; returns the bytes that the rate allowed since `from_ps`. */
+double traffic_run_sender(sim_traffic *traffic, traffic_pair *pair, sim_ps from_ps, sim_ps until_ps);
+
+/* Checks the two things that end any loop: lack of memory, and the caller's wish. */
+status traffic_check(const sim_traffic *traffic, message *why);
+
+/* STATUS_STALLED, with a message that names a port of the cycle. */
+status traffic_deadlock(const sim_traffic *traffic, int port, sim_ps now_ps, message *why);

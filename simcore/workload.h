@@ -1,0 +1,45 @@
+/* The seam between workloads and the simulator. A workload is a state machine: it posts operations, sets
+ * alarms, and hears the tag of each when it is done. It never sees an engine, and the transfers inside an
+ * operation never pass through it. */
+#pragma once
+
+#include "simcore/network.h"
+
+typedef struct sim_driver sim_driver;
+
+enum { SIM_NO_LEG = -1 };
+
+/* One connection's part in a pattern: it sends once in every step. */
+typedef struct {
+    int connection;
+    int feeds;    /* the leg whose next step waits for this one's step, or SIM_NO_LEG; no leg is fed twice */
+    double share; /* of the operation's bytes, in each step */
+} sim_leg;
+
+/* Who sends to whom. A leg starts a step when its last one has ended, and so has that of the leg that feeds
+ * it. A pattern is immutable and outlives the run, so its address identifies it. */
+typedef struct {
+    const sim_leg *legs;
+    int leg_count, step_count;
+} sim_pattern;
+
+typedef struct {
+    const sim_pattern *pattern;
+    double bytes;
+    sim_ps least_ps; /* it lasts at least this long: the part that stays inside servers */
+} sim_operation;
+
+typedef struct {
+    /* Makes the run's own state, in `memory`, and starts work. NULL when memory runs out. */
+    void *(*begin)(const void *plan, sim_driver *driver, arena *memory);
+    void (*hear)(void *state, int64_t tag);
+} sim_workload;
+
+/* These calls do not fail: if memory runs out, the run ends with that status after the workload returns. */
+sim_ps sim_now_ps(const sim_driver *driver);
+void sim_post(sim_driver *driver, sim_operation operation, int64_t tag);
+void sim_set_alarm(sim_driver *driver, sim_ps at_ps, int64_t tag);
+
+/* Ends the warm-up: forgets what was counted so far. Call it when no operation is under way. */
+void sim_begin_measuring(sim_driver *driver);
+void sim_finish(sim_driver *driver);
