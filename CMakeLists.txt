@@ -1,0 +1,52 @@
+cmake_minimum_required(VERSION 3.21)
+project(rocetune VERSION 0.1.0 LANGUAGES C DESCRIPTION "Offline tuner for RoCE training clusters")
+
+set(CMAKE_C_STANDARD 17)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR})
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+
+option(ROCETUNE_STRICT "Treat warnings as errors" OFF)
+option(ROCETUNE_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(ROCETUNE_TESTS "Build the tests and benchmarks" OFF)
+
+add_compile_definitions(_GNU_SOURCE)
+include_directories(${PROJECT_SOURCE_DIR})
+# Without contraction, results do not depend on whether the processor has fused multiply-add.
+add_compile_options(-Wall -Wextra -ffp-contract=off -fno-math-errno)
+if(ROCETUNE_STRICT)
+  add_compile_options(-Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Werror)
+endif()
+if(ROCETUNE_SANITIZE)
+  add_compile_options(-fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=address,undefined,float-cast-overflow)
+endif()
+
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+
+# A room is a library of all the C files in its folder. It may use only what it links.
+function(add_room name)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.c)
+  list(FILTER sources EXCLUDE REGEX "/main\\.c$")
+  add_library(${name} STATIC ${sources})
+  target_link_libraries(${name} PUBLIC ${ARGN})
+endfunction()
+
+add_room(common m)
+
+add_room(simcore common)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  add_library(fluid_kernel_avx2 OBJECT simcore/fluid/kernel.c)
+  target_compile_definitions(fluid_kernel_avx2 PRIVATE FLUID_KERNEL_AVX2)
+  target_compile_options(fluid_kernel_avx2 PRIVATE -mavx2)
+  target_sources(simcore PRIVATE $<TARGET_OBJECTS:fluid_kernel_avx2>)
+  target_compile_definitions(simcore PRIVATE FLUID_HAS_AVX2_KERNEL)
+endif()
+
+pkg_check_modules(yaml REQUIRED IMPORTED_TARGET yaml-0.1)
+add_room(models simcore PkgConfig::yaml)

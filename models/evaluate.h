@@ -1,0 +1,33 @@
+/* One job, one set of settings, one seed: the call that everything above is made of. Safe on any thread. */
+#pragma once
+
+#include "models/metrics.h"
+#include "models/scenario/scenario.h"
+
+/* Raise it with any change that alters results. Stored results of different versions are never mixed. */
+enum { MODEL_VERSION = 1 };
+
+typedef struct {
+    const sim_engine *engine;
+    double packet_share; /* with the packet engine: under 1, only the most congested phases run on it */
+    uint64_t seed;       /* varies ECMP hashing and marking */
+    bool no_skip, no_avx2;
+    const atomic_bool *cancel;
+} run_options;
+
+enum { HOT_LINK_COUNT = 3 };
+
+typedef struct {
+    int port;
+    double utilisation, mean_queue_bytes, peak_queue_bytes, pause_time_us;
+} hot_link;
+
+typedef struct {
+    metrics measured;
+    int hot_link_count;
+    hot_link hot_links[HOT_LINK_COUNT]; /* longest mean queue first; among empty ones, the busiest */
+    int64_t work_count;
+} evaluation;
+
+status evaluate_job(const scenario *model, const job *work, const settings *values,
+                    const run_options *options, evaluation *outcome, message *why);

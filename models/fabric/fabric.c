@@ -1,0 +1,57 @@
+#include "models/fabric/fabric.h"
+
+enum { CORE_TIER = 3 };
+
+static status classify_ports(fabric *net, message *why)
+{
+    for (int p = 0; p < net->network.port_count; p++) {
+        const sim_port *port = &net->network.ports[p];
+        const int tier = net->network.nodes[port->node].tier;
+        if (tier == 0)
+            continue;
+        const port_class own = {tier < CORE_TIER ? tier : CORE_TIER, port->speed_bps};
+        int c = 0;
+        while (c < net->class_count &&
+               (net->classes[c].tier != own.tier || net->classes[c].speed_bps != own.speed_bps))
+            c++;
+        if (c == FABRIC_MAX_PORT_CLASSES)
+            return BAD_INPUT(why, "the switches have more than %d pairs of tier and port speed", c);
+        net->class_count += c == net->class_count;
+        net->classes[c] = own;
+        net->port_classes[p] = (uint8_t)c;
+    }
+    return STATUS_OK;
+}
+
+status fabric_build(const sim_network_plan *plan, arena *memory, fabric *net, message *why)
+{
+    TRY(sim_network_build(plan, memory, &net->network, why));
+    net->buffer_bytes = plan->buffer_bytes;
+    net->hosts = ARENA_NEW(memory, int, plan->node_count);
+    net->switch_numbers = ARENA_NEW(memory, int, plan->node_count);
+    net->distances = ARENA_NEW(memory, uint8_t *, plan->node_count);
+    net->port_classes = ARENA_NEW(memory, uint8_t, net->network.port_count);
+    if (memory->exhausted)
+        return OUT_OF_MEMORY(why);
+
+    for (int n = 0; n < plan->node_count; n++) {
+        if (plan->is_switch[n])
+            net->switch_numbers[n] = net->switch_count++;
+        else
+            net->hosts[net->host_count++] = n;
+    }
+    if (net->host_count % net->gpus_per_server != 0)
+        return BAD_INPUT(why, "%d hosts do not make whole servers of %d GPUs", net->host_count,
+                         net->gpus_per_server);
+    return classify_ports(net, why);
+}
+
+link_name fabric_link_name(const fabric *net, int port)
+{
+    const sim_port *link = &net->network.ports[port];
+    link_name name;
+    text_format(name.text, sizeof name.text, "%s %d -> %s %d",
+                sim_tier_name(net->network.nodes[link->node].tier), link->node,
+                sim_tier_name(net->network.nodes[link->peer].tier), link->peer);
+    return name;
+}

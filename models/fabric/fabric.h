@@ -1,0 +1,55 @@
+/* A network, and what jobs need to know beyond it: which hosts share a server, and how to find a path.
+ * A host is one GPU with its NIC. */
+#pragma once
+
+#include "simcore/run.h"
+
+enum { FABRIC_MAX_NODES = 1 << 19, FABRIC_MAX_LINKS = 1 << 21, FABRIC_MAX_PORT_CLASSES = 32 };
+
+#define FABRIC_MIN_BPS 1e6
+#define FABRIC_MAX_BPS 1e14
+#define FABRIC_MAX_DELAY_S 1e-2
+
+/* The switch ports of one tier and speed, which all mark alike. */
+typedef struct {
+    int tier; /* 1 leaf, 2 spine, 3 core and above */
+    double speed_bps;
+} port_class;
+
+typedef struct {
+    sim_network network;
+    int host_count;
+    int *hosts; /* [host_count] node ids, server by server */
+    int gpus_per_server;
+    double nvlink_bps; /* per GPU, each way */
+    double buffer_bytes;
+    double first_cnp_share; /* what NICs make of rate_to_set_on_first_cnp = 0 */
+
+    int class_count;
+    port_class classes[FABRIC_MAX_PORT_CLASSES];
+    uint8_t *port_classes; /* [port_count] meaningful for switches' ports */
+
+    int switch_count;
+    int *switch_numbers; /* [node_count] dense numbers for switches */
+    uint8_t **distances; /* [switch_count] to that switch from each, once a route needs it */
+} fabric;
+
+/* Builds the network and the rest; the caller has set gpus_per_server, nvlink_bps and first_cnp_share. */
+status fabric_build(const sim_network_plan *plan, arena *memory, fabric *net, message *why);
+
+static inline int fabric_server_count(const fabric *net)
+{
+    return net->host_count / net->gpus_per_server;
+}
+
+static inline int fabric_host(const fabric *net, int server, int gpu)
+{
+    return net->hosts[server * net->gpus_per_server + gpu];
+}
+
+typedef struct {
+    char text[48];
+} link_name;
+
+/* "leaf 20 -> spine 25". */
+link_name fabric_link_name(const fabric *net, int port);

@@ -1,0 +1,136 @@
+#include "models/fabric/routing.h"
+
+#include "common/random.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { UNREACHABLE = UINT8_MAX };
+
+static int exit_port(const sim_network *network, int node, int exit)
+{
+    return network->exits[network->nodes[node].first_exit + exit];
+}
+
+static int exit_peer(const sim_network *network, int node, int exit)
+{
+    return network->ports[exit_port(network, node, exit)].peer;
+}
+
+/* Breadth first, over switches only. One table serves all the hosts of a leaf. */
+static status measure_distances(fabric *net, arena *memory, int last_switch, message *why)
+{
+    const sim_network *network = &net->network;
+    uint8_t *distances = ARENA_NEW(memory, uint8_t, net->switch_count);
+    int *frontier = malloc((size_t)net->switch_count * sizeof *frontier);
+    if (!distances || !frontier) {
+        free(frontier);
+        return OUT_OF_MEMORY(why);
+    }
+    memset(distances, UNREACHABLE, (size_t)net->switch_count);
+    distances[net->switch_numbers[last_switch]] = 0;
+    frontier[0] = last_switch;
+    for (int next = 0, count = 1; next < count; next++) {
+        const int node = frontier[next], distance = distances[net->switch_numbers[node]];
+        for (int exit = 0; exit < network->nodes[node].exit_count && distance + 2 < SIM_MAX_HOPS; exit++) {
+            const int peer = exit_peer(network, node, exit);
+            if (network->nodes[peer].is_switch && distances[net->switch_numbers[peer]] == UNREACHABLE) {
+                distances[net->switch_numbers[peer]] = (uint8_t)(distance + 1);
+                frontier[count++] = peer;
+            }
+        }
+    }
+    free(frontier);
+    net->distances[net->switch_numbers[last_switch]] = distances;
+    return STATUS_OK;
+}
+
+/* Links from `node` to the host `target`. */
+static int links_to(const fabric *net, int node, int target)
+{
+    const sim_network *network = &net->network;
+    if (!network->nodes[node].is_switch)
+        return node == target ? 0 : UNREACHABLE;
+    int fewest = UNREACHABLE;
+    for (int exit = 0; exit < network->nodes[target].exit_count; exit++) {
+        const int last = exit_peer(network, target, exit);
+        if (!network->nodes[last].is_switch)
+            continue;
+        const int links = net->distances[net->switch_numbers[last]][net->switch_numbers[node]] + 1;
+        fewest = links < fewest ? links : fewest;
+    }
+    return fewest;
+}
+
+/* Of the exits that lead to `next`, or if that is -1 nearest to `target`, the one that the hash picks; or -1.
+ */
+static int choose_port(const fabric *net, int node, int next, int target, uint64_t flow_hash)
+{
+    const sim_network *network = &net->network;
+    int chosen = -1, fewest = UNREACHABLE - 1;
+    uint64_t highest = 0;
+    for (int exit = 0; exit < network->nodes[node].exit_count; exit++) {
+        const int peer = exit_peer(network, node, exit), port = exit_port(network, node, exit);
+        const int links = next < 0 ? links_to(net, peer, target) : peer == next ? 0 : UNREACHABLE;
+        if (links > fewest)
+            continue;
+        const uint64_t score = hash_mix(flow_hash + (uint64_t)port * GOLDEN_GAMMA);
+        if (links < fewest || score >= highest) {
+            chosen = port;
+            fewest = links;
+            highest = score;
+        }
+    }
+    return chosen;
+}
+
+static int next_on_path(const demand *wanted, int hop)
+{
+    return wanted->path_length == 0 ? -1 : hop < wanted->path_length ? wanted->path[hop] : wanted->target;
+}
+
+int routing_find(const fabric *net, const demand *wanted, uint64_t flow_hash, int *ports)
+{
+    int hop = 0;
+    for (int node = wanted->source; node != wanted->target; hop++) {
+        ports[hop] = choose_port(net, node, next_on_path(wanted, hop), wanted->target, flow_hash);
+        node = net->network.ports[ports[hop]].peer;
+    }
+    return hop;
+}
+
+static status check_path(const fabric *net, const demand *wanted, message *why)
+{
+    for (int hop = 0, node = wanted->source; hop <= wanted->path_length; hop++) {
+        const int next = next_on_path(wanted, hop);
+        if (hop < wanted->path_length && !net->network.nodes[next].is_switch)
+            return BAD_INPUT(why, "path: node %d is a host; expected only the switches between src and dst",
+                             next);
+        for (int earlier = 0; earlier < hop && hop < wanted->path_length; earlier++)
+            if (wanted->path[earlier] == next)
+                return BAD_INPUT(why, "path: switch %d is visited twice", next);
+        if (choose_port(net, node, next, wanted->target, 0) < 0)
+            return BAD_INPUT(why, "path: no link joins node %d to node %d", node, next);
+        node = next;
+    }
+    return STATUS_OK;
+}
+
+status routing_prepare(fabric *net, arena *memory, const demand *wanted, message *why)
+{
+    const sim_network *network = &net->network;
+    if (wanted->source == wanted->target)
+        return BAD_INPUT(why, "host %d sends to itself; expected two different hosts", wanted->source);
+    if (wanted->path_length > 0)
+        return check_path(net, wanted, why);
+
+    for (int exit = 0; exit < network->nodes[wanted->target].exit_count; exit++) {
+        const int last = exit_peer(network, wanted->target, exit);
+        if (network->nodes[last].is_switch && !net->distances[net->switch_numbers[last]])
+            TRY(measure_distances(net, memory, last, why));
+    }
+    if (choose_port(net, wanted->source, -1, wanted->target, 0) < 0)
+        return BAD_INPUT(why, "no path of switches, of at most %d links, leads from host %d to host %d",
+                         SIM_MAX_HOPS, wanted->source, wanted->target);
+    return STATUS_OK;
+}

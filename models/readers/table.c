@@ -1,0 +1,198 @@
+#include "models/readers/table.h"
+
+#include "models/readers/names.h"
+
+#include <ctype.h>
+#include <string.h>
+
+enum { MAX_TITLE_ROWS = 50 };
+
+static char *trimmed(char *start, char *end)
+{
+    while (end > start && isspace((unsigned char)end[-1]))
+        end--;
+    *end = '\0';
+    return start + strspn(start, " \t");
+}
+
+/* Copies one cell to the scratch text, without its quotes. Returns what ended it. */
+static char read_cell(table_reader *table, char **cell)
+{
+    const char *in = table->rest + strspn(table->rest, " ");
+    char *out = table->scratch;
+    bool is_quoted = *in == '"';
+    for (in += is_quoted; *in && (is_quoted || (*in != table->separator && *in != '\n')); in++) {
+        table->next_line += *in == '\n';
+        if (is_quoted && *in == '"' && in[1] != '"')
+            is_quoted = false;
+        else
+            *out++ = *(in += is_quoted && *in == '"');
+    }
+    *cell = trimmed(table->scratch, out);
+    table->scratch = out + 1;
+    table->rest = in + (*in != '\0');
+    return is_quoted ? '"' : *in;
+}
+
+/* Splits the next line. Empty cells at its end are dropped, so a blank row has none. */
+static status read_row(table_reader *table, message *why)
+{
+    table->line = table->next_line++;
+    table->cell_count = 0;
+    if (table->rest[strspn(table->rest, " \t")] == '#') {
+        table->rest += strcspn(table->rest, "\n");
+        table->rest += *table->rest == '\n';
+        return STATUS_OK;
+    }
+    char ending = table->separator;
+    for (int position = 0; ending == table->separator; position++) {
+        char *cell;
+        ending = read_cell(table, &cell);
+        if (position < TABLE_MAX_COLUMNS)
+            table->cells[position] = cell;
+        else if (*cell)
+            return BAD_LINE(table->file->path, table->line, why, "more than %d columns", TABLE_MAX_COLUMNS);
+        if (*cell)
+            table->cell_count = position + 1;
+    }
+    return ending == '"' ? BAD_LINE(table->file->path, table->line, why, "a quote is never closed")
+                         : STATUS_OK;
+}
+
+/* "Delay us" and "delay-us" name the column delay_us. */
+static void join_words(char *name)
+{
+    for (; *name; name++)
+        if (*name == ' ' || *name == '-')
+            *name = '_';
+}
+
+static bool is_header(const table_reader *table)
+{
+    int known = 0;
+    for (int i = 0; i < table->cell_count; i++) {
+        join_words(table->cells[i]);
+        known += names_find(table->names, table->cells[i]) >= 0;
+    }
+    return known >= 2;
+}
+
+static bool find_header(table_reader *table)
+{
+    for (const char *rest = table->file->text; *rest && table->next_line <= MAX_TITLE_ROWS;
+         table->next_line++) {
+        for (const char *separator = ",;\t"; *separator; separator++) {
+            table_reader attempt = *table;
+            message ignored;
+            attempt.rest = rest;
+            attempt.separator = *separator;
+            if (read_row(&attempt, &ignored) == STATUS_OK && is_header(&attempt)) {
+                *table = attempt;
+                return true;
+            }
+        }
+        rest += strcspn(rest, "\n");
+        rest += *rest == '\n';
+    }
+    return false;
+}
+
+static status place_column(table_reader *table, int position, warnings *noticed, message *why)
+{
+    const char *path = table->file->path, *name = table->cells[position];
+    const int column = names_find(table->names, name);
+    if (column >= 0 && table_has(table, column))
+        return BAD_LINE(path, table->line, why, "the column '%s' is given twice", table->names[column]);
+    if (column >= 0)
+        table->position[column] = position;
+    if (column >= 0 || !*name)
+        return STATUS_OK;
+
+    const char *nearest = names_nearest(table->names, name);
+    if (nearest)
+        return BAD_LINE(path, table->line, why, "unknown column '%.80s'; did you mean '%s'?", name, nearest);
+    message note;
+    message_set(&note, "%s:%d: the column '%.80s' is ignored", path, table->line, name);
+    return warnings_add(noticed, &note, why);
+}
+
+status table_open(table_reader *table, const text_file *file, const char *const *names, arena *memory,
+                  warnings *noticed, message *why)
+{
+    *table = (table_reader){.file = file, .names = names, .memory = memory, .next_line = 1};
+    table->scratch = arena_take(memory, strlen(file->text) + 2, 1);
+    if (!table->scratch)
+        return OUT_OF_MEMORY(why);
+    if (!find_header(table)) {
+        message_set(why, "found no header row; expected a CSV table with columns among ");
+        for (int i = 0; names[i]; i++)
+            message_append(why, "%s%s", i ? ", " : "", names[i]);
+        return at_line(STATUS_BAD_INPUT, file->path, 1, why);
+    }
+    table->header_width = table->cell_count;
+    for (int column = 0; column < TABLE_MAX_COLUMNS; column++)
+        table->position[column] = -1;
+    for (int position = 0; position < table->cell_count; position++)
+        TRY(place_column(table, position, noticed, why));
+    return STATUS_OK;
+}
+
+status table_require(const table_reader *table, int column, message *why)
+{
+    if (table_has(table, column))
+        return STATUS_OK;
+    return BAD_LINE(table->file->path, table->line, why, "expected a column named '%s'",
+                    table->names[column]);
+}
+
+status table_next_row(table_reader *table, bool *found, message *why)
+{
+    table->cell_count = 0;
+    while (table->cell_count == 0 && *table->rest)
+        TRY(read_row(table, why));
+    *found = table->cell_count > 0;
+    if (table->cell_count > table->header_width)
+        return BAD_LINE(table->file->path, table->line, why, "this row has %d cells, and the header has %d",
+                        table->cell_count, table->header_width);
+    return STATUS_OK;
+}
+
+char *table_cell(const table_reader *table, int column)
+{
+    static char empty[] = "";
+    const int position = table->position[column];
+    return position >= 0 && position < table->cell_count ? table->cells[position] : empty;
+}
+
+status table_blame(status code, const table_reader *table, int column, message *why)
+{
+    if (code == STATUS_BAD_INPUT)
+        message_prepend(why, "%s: ", table->names[column]);
+    return at_line(code, table->file->path, table->line, why);
+}
+
+/* One to three digits, not a lone zero, then the mark and exactly three more: "1,500" or "25.000". */
+static bool could_group_thousands(const char *text, const char *mark)
+{
+    const size_t before = strspn(text, "0123456789");
+    return text + before == mark && before >= 1 && before <= 3 && text[0] != '0' &&
+           strspn(mark + 1, "0123456789") == 3 && mark[4] == '\0';
+}
+
+status table_quantity(const table_reader *table, int column, unit_kind unit, double low, double high,
+                      double *value, message *why)
+{
+    char *text = table_cell(table, column), *mark = strpbrk(text, ".,");
+    const bool has_one_mark = mark && !strpbrk(mark + 1, ".,");
+    /* Semicolons go with decimal commas. Elsewhere, and in a count, "1,500" could be either. */
+    const bool is_doubtful = unit != UNIT_NUMBER || (mark && *mark == ',' && table->separator != ';');
+    if (has_one_mark && is_doubtful && could_group_thousands(text, mark))
+        return table_blame(BAD_INPUT(why,
+                                     "'%s' could be a decimal or thousands; write it without the '%c', or "
+                                     "with other than three decimals",
+                                     text, *mark),
+                           table, column, why);
+    if (has_one_mark)
+        *mark = '.';
+    return table_blame(units_parse_within(text, unit, low, high, value, why), table, column, why);
+}

@@ -1,0 +1,77 @@
+#include "models/fabric/clos.h"
+#include "models/readers/topology_file.h"
+#include "models/scenario/sections.h"
+
+#define SHAPE_KEYS \
+    "type", "servers", "pods", "leaves", "spines", "cores", "link", "uplink", "parallel_uplinks", "delay"
+
+static status generate(const document_node *section, scenario *model, sim_network_plan *plan, message *why)
+{
+    int type = CLOS_LEAF_SPINE;
+    TRY(document_choice(section, "type", KEYS("leaf-spine", "rail", "fat-tree"), &type, why));
+    TRY(document_require(section, KEYS("servers", "link"), why));
+    if (type == CLOS_FAT_TREE)
+        TRY(document_require(section, KEYS("pods", "leaves", "spines", "cores"), why));
+    else
+        TRY(document_forbid(section, KEYS("pods", "cores"), "only a fabric of type fat-tree has these", why));
+
+    const int gpus = model->net.gpus_per_server;
+    clos_shape shape = {.type = (clos_type)type,
+                        .gpus_per_server = gpus,
+                        .pods = 1,
+                        .leaves = type == CLOS_RAIL ? gpus : 1,
+                        .parallel_uplinks = 1,
+                        .delay_s = 1e-6};
+    TRY(document_count(section, "servers", 1, FABRIC_MAX_NODES, &shape.servers, why));
+    TRY(document_count(section, "pods", 1, FABRIC_MAX_NODES, &shape.pods, why));
+    TRY(document_count(section, "leaves", 1, FABRIC_MAX_NODES, &shape.leaves, why));
+    TRY(document_count(section, "spines", 0, FABRIC_MAX_NODES, &shape.spines, why));
+    TRY(document_count(section, "cores", 1, FABRIC_MAX_NODES, &shape.cores, why));
+    TRY(document_count(section, "parallel_uplinks", 1, 64, &shape.parallel_uplinks, why));
+    TRY(document_quantity(section, "link", UNIT_RATE, FABRIC_MIN_BPS, FABRIC_MAX_BPS, &shape.link_bps, why));
+    shape.uplink_bps = shape.link_bps;
+    TRY(document_quantity(section, "uplink", UNIT_RATE, FABRIC_MIN_BPS, FABRIC_MAX_BPS, &shape.uplink_bps,
+                          why));
+    TRY(document_quantity(section, "delay", UNIT_TIME, 0, FABRIC_MAX_DELAY_S, &shape.delay_s, why));
+    return document_blame(clos_generate(&shape, &model->memory, plan, why), section, why);
+}
+
+static status read_from_file(const document_node *section, file_set *files, scenario *model,
+                             sim_network_plan *plan, message *why)
+{
+    text_file file;
+    TRY(document_forbid(section, KEYS(SHAPE_KEYS), "the topology file decides this; give one or the other",
+                        why));
+    TRY(document_read_file(document_find(section, "file"), files, &file, why));
+    return topology_file_read(&file, &model->memory, &model->noticed, plan, why);
+}
+
+status section_fabric(const document_node *section, file_set *files, scenario *model, message *why)
+{
+    TRY(document_check_keys(section,
+                            KEYS(SHAPE_KEYS, "file", "gpus_per_server", "nvlink", "switch_buffer",
+                                 "pfc_alpha", "headroom", "payload", "header", "routing", "first_cnp_share"),
+                            why));
+    fabric *net = &model->net;
+    *net = (fabric){.gpus_per_server = 1, .nvlink_bps = 3600e9, .first_cnp_share = 0.85};
+    /* The header is Ethernet, IPv4, UDP, BTH and ICRC, with the preamble and the gap between frames. */
+    sim_network_plan plan = {.buffer_bytes = 32 << 20,
+                             .pfc_alpha = 0.125,
+                             .headroom_bytes = -1,
+                             .payload_bytes = 4096,
+                             .header_bytes = 82};
+    int routing = 0;
+    TRY(document_choice(section, "routing", KEYS("ecmp"), &routing, why));
+    TRY(document_count(section, "gpus_per_server", 1, 1024, &net->gpus_per_server, why));
+    TRY(document_quantity(section, "nvlink", UNIT_RATE, 1e9, FABRIC_MAX_BPS, &net->nvlink_bps, why));
+    TRY(document_quantity(section, "first_cnp_share", UNIT_FRACTION, 0.01, 1, &net->first_cnp_share, why));
+    TRY(document_quantity(section, "switch_buffer", UNIT_BYTES, 1e4, 64e9, &plan.buffer_bytes, why));
+    TRY(document_quantity(section, "pfc_alpha", UNIT_FRACTION, 1e-3, 64, &plan.pfc_alpha, why));
+    TRY(document_quantity(section, "headroom", UNIT_BYTES, 0, 1e9, &plan.headroom_bytes, why));
+    TRY(document_quantity(section, "payload", UNIT_BYTES, 256, 16384, &plan.payload_bytes, why));
+    TRY(document_quantity(section, "header", UNIT_BYTES, 0, 256, &plan.header_bytes, why));
+
+    TRY(document_find(section, "file") ? read_from_file(section, files, model, &plan, why)
+                                       : generate(section, model, &plan, why));
+    return document_blame(fabric_build(&plan, &model->memory, net, why), section, why);
+}

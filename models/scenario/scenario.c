@@ -1,0 +1,121 @@
+#include "models/scenario/sections.h"
+
+#include "models/settings/presets.h"
+
+#include <string.h>
+#include <strings.h>
+
+static status read_workloads(const document_node *root, file_set *files, scenario *model, message *why)
+{
+    const document_node *one = document_find(root, "workload"), *several = document_find(root, "workloads");
+    if (!one == !several)
+        return BAD_NODE(root, why, "expected either a workload section or a list of workloads");
+    TRY(document_expect(one ? one : several, one ? NODE_MAP : NODE_LIST, why));
+    const document_items sections = document_as_list(one ? one : several);
+    if (sections.count < 1 || sections.count > MAX_JOBS)
+        return BAD_NODE(several, why, "expected 1 to %d workloads, found %d", MAX_JOBS, sections.count);
+
+    double total_weight = 0;
+    for (; model->job_count < sections.count; model->job_count++) {
+        const document_node *section = &sections.items[model->job_count];
+        job *work = &model->jobs[model->job_count];
+        TRY(section_workload(section, files, model, work, why));
+        if (sections.count > 1)
+            TRY(document_require(section, KEYS("name"), why));
+        for (const job *earlier = model->jobs; earlier < work; earlier++)
+            if (strcmp(earlier->name, work->name) == 0)
+                return BAD_NODE(section, why, "two workloads are named '%s'", work->name);
+        total_weight += work->weight;
+    }
+    for (int j = 0; j < model->job_count; j++)
+        model->jobs[j].weight /= total_weight;
+    return STATUS_OK;
+}
+
+static status read_setting(const document_node *node, scenario *model, message *why)
+{
+    TRY(document_expect(node, NODE_TEXT, why));
+    return at_line(scenario_assign(model, &model->current, node->key, node->text, why), node->path,
+                   node->line, why);
+}
+
+/* A preset goes first wherever it is written, so that single values refine it. */
+static status read_settings(const document_node *section, scenario *model, message *why)
+{
+    settings_set_defaults(&model->current);
+    if (!section)
+        return STATUS_OK;
+    TRY(document_expect(section, NODE_MAP, why));
+    const document_node *chosen_preset = document_find(section, "preset");
+    if (chosen_preset)
+        TRY(read_setting(chosen_preset, model, why));
+    for (int i = 0; i < section->children.count; i++)
+        if (&section->children.items[i] != chosen_preset)
+            TRY(read_setting(&section->children.items[i], model, why));
+    return document_blame(knobs_check_marking(&model->current, &model->net, why), section, why);
+}
+
+status scenario_load(file_set *files, const char *path, scenario *model, message *why)
+{
+    *model = (scenario){0};
+    model->noticed.memory = &model->memory;
+    text_file file;
+    document_node root;
+    TRY(files_read(files, NULL, path, &file, why));
+    model->path = file.path;
+    TRY(document_parse(&file, &model->memory, &root, why));
+    TRY(document_check_keys(&root, KEYS("fabric", "workload", "workloads", "settings", "tune"), why));
+    TRY(document_require(&root, KEYS("fabric"), why));
+    TRY(section_fabric(document_find(&root, "fabric"), files, model, why));
+    TRY(read_workloads(&root, files, model, why));
+    TRY(read_settings(document_find(&root, "settings"), model, why));
+    return section_tune(document_find(&root, "tune"), model, why);
+}
+
+void scenario_release(scenario *model)
+{
+    arena_release(&model->memory);
+}
+
+bool scenario_uses_setting(const scenario *model, const setting_key *key)
+{
+    const bool names_a_job = setting_table[key->id].group == GROUP_SCHEDULER && *key->scope;
+    for (const job *work = model->jobs; work < model->jobs + model->job_count; work++)
+        if (job_reads_setting(work, key->id) && (!names_a_job || strcmp(work->name, key->scope) == 0))
+            return true;
+    return false;
+}
+
+status scenario_setting_key(const scenario *model, const char *name, setting_key *key, message *why)
+{
+    TRY(setting_parse_key(name, key, why));
+    port_class ports;
+    if (setting_table[key->id].group == GROUP_ECN && *key->scope &&
+        !knobs_scope_ports(&model->net, key->scope, &ports))
+        return BAD_INPUT(why, "%s: the fabric has no %s switch ports", setting_key_text(key).text,
+                         key->scope);
+    if (!scenario_uses_setting(model, key))
+        return BAD_INPUT(why, "%s: no workload%s has this setting, which is for framework: %s",
+                         setting_key_text(key).text, *key->scope ? " of that name" : "",
+                         key->id == SETTING_BUCKET ? "ddp" : "bytescheduler");
+    return STATUS_OK;
+}
+
+status scenario_assign(const scenario *model, settings *values, const char *name, const char *text,
+                       message *why)
+{
+    if (strcasecmp(name, "preset") == 0) {
+        const preset *chosen;
+        TRY(preset_named(text, &chosen, why));
+        preset_apply(chosen, &model->net, values);
+        return STATUS_OK;
+    }
+    setting_key key;
+    double value;
+    TRY(scenario_setting_key(model, name, &key, why));
+    if (setting_parse_value(key.id, text, &value, why) != STATUS_OK) {
+        message_prepend(why, "%s: ", setting_key_text(&key).text);
+        return STATUS_BAD_INPUT;
+    }
+    return settings_put(values, &key, value, why);
+}

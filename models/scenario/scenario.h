@@ -1,0 +1,55 @@
+/* A scenario file compiled into an immutable model, which threads share. docs/scenario.md has the format. */
+#pragma once
+
+#include "models/readers/files.h"
+#include "models/workloads/job.h"
+
+enum { MAX_JOBS = 16, MAX_VARIED = 40 };
+
+/* A setting that the search moves, within bounds that a device holds. */
+typedef struct {
+    int entry; /* its index in the scenario's settings */
+    setting_range range;
+} varied_setting;
+
+typedef enum { LIMIT_NONE, LIMIT_CURRENT, LIMIT_FIXED } limit_kind;
+
+typedef struct {
+    limit_kind kind;
+    double fixed_us;
+} limit;
+
+typedef struct {
+    int varied_count;
+    varied_setting varied[MAX_VARIED];
+    limit pause_time, queue_delay;
+    int seeds;            /* per trial; 0 to choose by the size of the jobs */
+    int batch;            /* trials proposed together; 0 for the optimiser's own */
+    double confirm_bytes; /* the packet engine's budget; 0 turns confirmation off */
+} tuning_plan;
+
+typedef struct {
+    const char *path;
+    fabric net;
+    int job_count;
+    job jobs[MAX_JOBS];
+    settings current;
+    tuning_plan tuning;
+    warnings noticed;
+    arena memory;
+} scenario;
+
+/* Reads the file and those that it names through `files`, which must outlive the scenario. Call
+ * scenario_release whether or not it succeeds. */
+status scenario_load(file_set *files, const char *path, scenario *model, message *why);
+void scenario_release(scenario *model);
+
+/* Whether any job is affected by this entry's setting. */
+bool scenario_uses_setting(const scenario *model, const setting_key *key);
+
+/* Parses a name and checks that the setting, and its scope, mean something in this scenario. */
+status scenario_setting_key(const scenario *model, const char *name, setting_key *key, message *why);
+
+/* Sets one value from text; the name "preset" applies a preset. Check the marking after the last one. */
+status scenario_assign(const scenario *model, settings *values, const char *name, const char *text,
+                       message *why);

@@ -1,0 +1,236 @@
+#include "models/readers/names.h"
+#include "models/scenario/sections.h"
+#include "models/settings/knobs.h"
+
+#include <math.h>
+#include <string.h>
+#include <strings.h>
+
+static const double DEFAULT_CONFIRM_BYTES = 1e12;
+
+/* The narrowest threshold field among the switches that can be pushed to: Dell Enterprise SONiC's. */
+static const double PORTABLE_THRESHOLD_BYTES = 12.48e6;
+
+static varied_setting *find_varied(tuning_plan *plan, int entry)
+{
+    for (varied_setting *each = plan->varied; each < plan->varied + plan->varied_count; each++)
+        if (each->entry == entry)
+            return each;
+    return NULL;
+}
+
+static setting_range default_range(const scenario *model, const setting_key *key)
+{
+    const setting_info *info = &setting_table[key->id];
+    setting_range range = info->searched;
+    port_class ports = {.speed_bps = model->net.network.host_speed_bps};
+    if (info->group == GROUP_ECN)
+        (void)knobs_scope_ports(&model->net, key->scope, &ports);
+    if (info->spread == SPREAD_LOG_BY_SPEED) {
+        const double step = setting_step(key->id), scale = ports.speed_bps / 100e9;
+        range =
+            (setting_range){ceil(range.low * scale / step) * step, ceil(range.high * scale / step) * step};
+    }
+    const double ceiling = key->id == SETTING_KMAX   ? PORTABLE_THRESHOLD_BYTES
+                           : key->id == SETTING_KMIN ? PORTABLE_THRESHOLD_BYTES / 2
+                                                     : info->device.high;
+    return (setting_range){clamped(range.low, info->device.low, ceiling),
+                           clamped(range.high, info->device.low, ceiling)};
+}
+
+/* The value that applies today where the key points, whether or not it has an entry of its own. */
+static double effective_value(const scenario *model, const setting_key *key)
+{
+    port_class ports;
+    if (setting_table[key->id].group != GROUP_ECN || !knobs_scope_ports(&model->net, key->scope, &ports))
+        return settings_for_job(&model->current, key->id, key->scope);
+    const dcqcn_marking marking = knobs_marking(&model->current, &model->net, ports);
+    return knobs_marking_value(&marking, key->id);
+}
+
+static status vary_key(scenario *model, const setting_key *key, message *why)
+{
+    tuning_plan *plan = &model->tuning;
+    if (settings_find(&model->current, key->id, key->scope) < 0)
+        TRY(settings_put(&model->current, key, effective_value(model, key), why));
+    const int entry = settings_find(&model->current, key->id, key->scope);
+    if (find_varied(plan, entry))
+        return STATUS_OK;
+    if (plan->varied_count == MAX_VARIED)
+        return BAD_INPUT(why, "more than %d settings to vary", MAX_VARIED);
+    plan->varied[plan->varied_count++] = (varied_setting){entry, default_range(model, key)};
+    return STATUS_OK;
+}
+
+/* A scheduler setting belongs to a job, so where there are several, each gets its own. */
+static status vary_setting(scenario *model, const setting_key *key, message *why)
+{
+    if (setting_table[key->id].group != GROUP_SCHEDULER || *key->scope)
+        return vary_key(model, key, why);
+    for (const job *work = model->jobs; work < model->jobs + model->job_count; work++) {
+        setting_key own = {.id = key->id};
+        if (model->job_count > 1 || settings_find(&model->current, key->id, work->name) >= 0)
+            text_format(own.scope, SCOPE_SIZE, "%s", work->name);
+        if (job_reads_setting(work, key->id))
+            TRY(vary_key(model, &own, why));
+    }
+    return STATUS_OK;
+}
+
+/* `scope` is "" or starts with its @. Without one, the ECN group also takes in the scoped values in use. */
+static status vary_group(scenario *model, setting_group group, const char *scope, message *why)
+{
+    for (int entry = 0, count = *scope ? SETTING_COUNT : model->current.count; entry < count; entry++) {
+        setting_key key = model->current.entries[entry].key;
+        const setting_info *info = &setting_table[key.id];
+        if (info->group != group || !info->is_varied_by_group || !scenario_uses_setting(model, &key))
+            continue;
+        if (*scope) {
+            setting_text name;
+            text_format(name.text, sizeof name.text, "%s%s", info->name, scope);
+            TRY(setting_parse_key(name.text, &key, why));
+            if (group == GROUP_SCHEDULER && !scenario_uses_setting(model, &key))
+                continue;
+            TRY(scenario_setting_key(model, name.text, &key, why));
+        }
+        TRY(vary_setting(model, &key, why));
+    }
+    return STATUS_OK;
+}
+
+static status vary_named(scenario *model, const char *name, message *why)
+{
+    const char *scope = strchrnul(name, '@');
+    setting_text stem;
+    text_format(stem.text, sizeof stem.text, "%.*s", (int)lesser((double)(scope - name), sizeof stem.text),
+                name);
+    const int group = names_find(setting_group_names, stem.text);
+    if (group >= 0)
+        return vary_group(model, (setting_group)group, scope, why);
+    const char *nearest_group = names_nearest(setting_group_names, stem.text);
+    if (nearest_group)
+        return BAD_INPUT(why, "unknown group '%s'; did you mean '%s'?", stem.text, nearest_group);
+    setting_key key;
+    TRY(scenario_setting_key(model, name, &key, why));
+    return vary_setting(model, &key, why);
+}
+
+static status read_vary(const document_node *vary, scenario *model, message *why)
+{
+    for (setting_group group = 0; !vary && group < GROUP_COUNT; group++)
+        TRY(vary_group(model, group, "", why));
+    const document_items names = document_as_list(vary);
+    for (const document_node *name = names.items; name < names.items + names.count; name++) {
+        TRY(document_expect(name, NODE_TEXT, why));
+        TRY(document_blame(vary_named(model, name->text, why), name, why));
+    }
+    if (vary && model->tuning.varied_count == 0)
+        return BAD_NODE(
+            vary, why, "this leaves nothing to vary; expected ecn, dcqcn, or settings that the workload has");
+    return STATUS_OK;
+}
+
+/* Bounds are drawn in to the search's own steps. */
+static status parse_range(const document_node *node, setting_id id, setting_range *range, message *why)
+{
+    const document_node *bounds = node->children.items;
+    if (node->kind != NODE_LIST || node->children.count != 2 || bounds[0].kind != NODE_TEXT ||
+        bounds[1].kind != NODE_TEXT)
+        return BAD_INPUT(why, "expected [LOW, HIGH]");
+    TRY(setting_parse_value(id, bounds[0].text, &range->low, why));
+    TRY(setting_parse_value(id, bounds[1].text, &range->high, why));
+    const setting_range *device = &setting_table[id].device;
+    if (range->low < device->low || range->high > device->high)
+        return BAD_INPUT(why, "a device holds only %s to %s", setting_value_text(id, device->low).text,
+                         setting_value_text(id, device->high).text);
+    const double per_step = 1 / setting_step(id);
+    range->low = ceil(range->low * per_step - 1e-6) / per_step;
+    range->high = floor(range->high * per_step + 1e-6) / per_step;
+    if (setting_table[id].unit != IN_FRACTION)
+        *range = (setting_range){round(range->low), round(range->high)};
+    if (range->low > range->high)
+        return BAD_INPUT(why, "expected LOW at most HIGH, with a multiple of %s between them",
+                         setting_value_text(id, setting_step(id)).text);
+    return STATUS_OK;
+}
+
+/* A range without a scope also bounds the scoped values of its setting; one with a scope overrides it. */
+static status read_range(const document_node *node, bool scoped_turn, scenario *model, message *why)
+{
+    setting_key key;
+    setting_range range;
+    TRY(scenario_setting_key(model, node->key, &key, why));
+    TRY(parse_range(node, key.id, &range, why));
+    if ((*key.scope != '\0') != scoped_turn)
+        return STATUS_OK;
+    bool is_used = false;
+    for (varied_setting *each = model->tuning.varied;
+         each < model->tuning.varied + model->tuning.varied_count; each++) {
+        const setting_key *varied = &model->current.entries[each->entry].key;
+        if (varied->id == key.id && (!*key.scope || strcmp(varied->scope, key.scope) == 0)) {
+            each->range = range;
+            is_used = true;
+        }
+    }
+    return is_used ? STATUS_OK
+                   : BAD_INPUT(why, "this setting is not varied; add it to tune.vary, or drop its range");
+}
+
+static status read_ranges(const document_node *ranges, scenario *model, message *why)
+{
+    if (!ranges)
+        return STATUS_OK;
+    TRY(document_expect(ranges, NODE_MAP, why));
+    for (int scoped_turn = 0; scoped_turn <= 1; scoped_turn++)
+        for (int i = 0; i < ranges->children.count; i++)
+            TRY(document_blame(read_range(&ranges->children.items[i], scoped_turn, model, why),
+                               &ranges->children.items[i], why));
+    return STATUS_OK;
+}
+
+/* The ranges must leave some room for kmin under kmax. */
+static status check_room(const scenario *model, message *why)
+{
+    settings widest = model->current;
+    for (int i = 0; i < model->tuning.varied_count; i++) {
+        const varied_setting *varied = &model->tuning.varied[i];
+        setting_entry *entry = &widest.entries[varied->entry];
+        entry->value = entry->key.id == SETTING_KMAX ? varied->range.high : varied->range.low;
+    }
+    if (knobs_check_marking(&widest, &model->net, why) == STATUS_OK)
+        return STATUS_OK;
+    message_prepend(why, "even at the ends of their ranges, ");
+    return STATUS_BAD_INPUT;
+}
+
+static status read_limit(const document_node *limits, const char *key, limit *bound, message *why)
+{
+    const char *text = NULL;
+    TRY(document_text(limits, key, &text, why));
+    if (!text)
+        return STATUS_OK;
+    const int word = names_find(KEYS("none", "current"), text);
+    double seconds = 0;
+    if (word < 0 && document_quantity(limits, key, UNIT_TIME, 0, 1e9, &seconds, why) != STATUS_OK)
+        return BAD_NODE(document_find(limits, key), why,
+                        "expected current, none, or a time such as 50us, found '%.80s'", text);
+    *bound = (limit){word < 0 ? LIMIT_FIXED : (limit_kind)word, seconds * 1e6};
+    return STATUS_OK;
+}
+
+status section_tune(const document_node *section, scenario *model, message *why)
+{
+    tuning_plan *plan = &model->tuning;
+    const document_node *limits = document_find(section, "limits");
+    *plan = (tuning_plan){.pause_time = {.kind = LIMIT_CURRENT}, .confirm_bytes = DEFAULT_CONFIRM_BYTES};
+    TRY(document_check_keys(section, KEYS("vary", "ranges", "limits", "seeds", "batch", "confirm"), why));
+    TRY(document_check_keys(limits, KEYS("pause_time", "queue_delay"), why));
+    TRY(read_limit(limits, "pause_time", &plan->pause_time, why));
+    TRY(read_limit(limits, "queue_delay", &plan->queue_delay, why));
+    TRY(document_count(section, "seeds", 1, 1000, &plan->seeds, why));
+    TRY(document_count(section, "batch", 1, 256, &plan->batch, why));
+    TRY(document_quantity(section, "confirm", UNIT_BYTES, 0, 1e18, &plan->confirm_bytes, why));
+    TRY(read_vary(document_find(section, "vary"), model, why));
+    TRY(read_ranges(document_find(section, "ranges"), model, why));
+    return section ? document_blame(check_room(model, why), section, why) : STATUS_OK;
+}

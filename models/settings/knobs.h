@@ -1,0 +1,25 @@
+/* From settings, in the devices' names and units, to what the simulator reads. */
+#pragma once
+
+#include "models/fabric/fabric.h"
+#include "models/settings/settings.h"
+
+dcqcn_rules knobs_rules(const settings *values, const fabric *net);
+
+/* The marking of one class of ports. Each of its three values is the first that exists of: the tier's, if
+ * these are the tier's slowest ports; the speed's; the tier's; the general one. The last two, if they are
+ * thresholds, are scaled from the speed that they were given for. */
+dcqcn_marking knobs_marking(const settings *values, const fabric *net, port_class ports);
+
+/* The ports that an ECN setting with this scope is given for; false if the fabric has none. */
+bool knobs_scope_ports(const fabric *net, const char *scope, port_class *ports);
+
+static inline double knobs_marking_value(const dcqcn_marking *marking, setting_id id)
+{
+    return id == SETTING_KMIN   ? marking->kmin_bytes
+           : id == SETTING_KMAX ? marking->kmax_bytes
+                                : marking->pmax;
+}
+
+/* kmin must be under kmax on every port. */
+status knobs_check_marking(const settings *values, const fabric *net, message *why);

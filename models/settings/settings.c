@@ -1,0 +1,163 @@
+#include "models/settings/settings.h"
+
+#include "models/readers/names.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <string.h>
+
+/* How a setting's unit is written out in full: value * multiplier / divisor of `kind`. */
+typedef struct {
+    unit_kind kind;
+    double multiplier, divisor;
+    const char *suffix;
+} unit_meaning;
+
+static const unit_meaning meanings[] = {
+    [IN_BYTES] = {UNIT_BYTES, 1, 1, NULL},   [IN_FRACTION] = {UNIT_FRACTION, 1, 1, NULL},
+    [IN_US] = {UNIT_TIME, 1, 1e6, "us"},     [IN_MBPS] = {UNIT_RATE, 1e6, 1, "Mbps"},
+    [IN_64_BYTES] = {UNIT_BYTES, 64, 1, ""}, [IN_PERCENT] = {UNIT_FRACTION, 1, 100, "%"},
+    [IN_1024THS] = {UNIT_COUNT, 1, 1, ""},   [IN_COUNT] = {UNIT_COUNT, 1, 1, ""},
+    [IN_FLAG] = {UNIT_COUNT, 1, 1, ""},
+};
+
+void settings_set_defaults(settings *values)
+{
+    memset(values, 0, sizeof *values);
+    values->count = SETTING_COUNT;
+    for (setting_id id = 0; id < SETTING_COUNT; id++) {
+        values->entries[id].key.id = id;
+        values->entries[id].value = setting_table[id].default_value;
+    }
+}
+
+int settings_find(const settings *values, setting_id id, const char *scope)
+{
+    if (!*scope)
+        return (int)id;
+    for (int i = SETTING_COUNT; i < values->count; i++)
+        if (values->entries[i].key.id == id && strcmp(values->entries[i].key.scope, scope) == 0)
+            return i;
+    return -1;
+}
+
+double settings_for_job(const settings *values, setting_id id, const char *job_name)
+{
+    const int own = settings_find(values, id, job_name);
+    return values->entries[own >= 0 ? own : (int)id].value;
+}
+
+status settings_put(settings *values, const setting_key *key, double value, message *why)
+{
+    int index = settings_find(values, key->id, key->scope);
+    if (index < 0 && values->count == MAX_SETTING_ENTRIES)
+        return BAD_INPUT(why, "more than %d settings have an @", MAX_SETTING_ENTRIES - SETTING_COUNT);
+    if (index < 0)
+        index = values->count++;
+    values->entries[index] = (setting_entry){*key, value};
+    return STATUS_OK;
+}
+
+static status parse_port_scope(const char *text, char *scope, message *why)
+{
+    static const char *const tiers[] = {"leaf", "spine", "core", NULL};
+    double speed_bps;
+    int tier;
+    if (isdigit((unsigned char)*text)) {
+        TRY(units_parse(text, UNIT_RATE, &speed_bps, why));
+        text_format(scope, SCOPE_SIZE, "%s", units_exact(speed_bps, UNIT_RATE).text);
+    } else {
+        TRY(names_choose(tiers, text, "tier", &tier, why));
+        text_format(scope, SCOPE_SIZE, "%s", tiers[tier]);
+    }
+    return STATUS_OK;
+}
+
+status setting_parse_key(const char *text, setting_key *key, message *why)
+{
+    const char *names[SETTING_COUNT + 1] = {0};
+    for (int id = 0; id < SETTING_COUNT; id++)
+        names[id] = setting_table[id].name;
+    const char *at = strchrnul(text, '@');
+    setting_text name;
+    text_format(name.text, sizeof name.text, "%.*s", (int)lesser((double)(at - text), sizeof name.text),
+                text);
+    int id;
+    TRY(names_choose(names, name.text, "setting", &id, why));
+
+    *key = (setting_key){.id = (setting_id)id};
+    if (!*at)
+        return STATUS_OK;
+    if (setting_table[id].group == GROUP_DCQCN)
+        return BAD_INPUT(why, "%s is the same on every NIC, so it takes no @", names[id]);
+    if (setting_table[id].group == GROUP_ECN)
+        return parse_port_scope(at + 1, key->scope, why);
+    if (!at[1] || strlen(at + 1) >= SCOPE_SIZE)
+        return BAD_INPUT(why, "expected a workload's name after the @");
+    text_format(key->scope, SCOPE_SIZE, "%s", at + 1);
+    return STATUS_OK;
+}
+
+static status parse_in_nic_unit(const unit_meaning *meaning, const char *text, double *value, message *why)
+{
+    if (units_parse(text, UNIT_NUMBER, value, why) != STATUS_OK) {
+        TRY(units_parse(text, meaning->kind, value, why));
+        *value *= meaning->divisor / meaning->multiplier;
+    }
+    if (fabs(*value - round(*value)) > 1e-6)
+        return BAD_INPUT(why, "expected a whole number%s%s, found '%.80s'", *meaning->suffix ? " of " : "",
+                         meaning->suffix, text);
+    *value = round(*value) + 0.0;
+    return STATUS_OK;
+}
+
+status setting_parse_value(setting_id id, const char *text, double *value, message *why)
+{
+    static const char *const flag_words[] = {"false", "true", "off", "on", "no", "yes", NULL};
+    const setting_info *info = &setting_table[id];
+    const unit_meaning *meaning = &meanings[info->unit];
+    const int word = info->unit == IN_FLAG ? names_find(flag_words, text) : -1;
+    if (word >= 0)
+        *value = word % 2;
+    else
+        TRY(meaning->suffix ? parse_in_nic_unit(meaning, text, value, why)
+                            : units_parse(text, meaning->kind, value, why));
+    if (*value < info->simulated.low || *value > info->simulated.high)
+        return BAD_INPUT(why, "expected %s to %s, found '%.80s'",
+                         setting_value_text(id, info->simulated.low).text,
+                         setting_value_text(id, info->simulated.high).text, text);
+    return STATUS_OK;
+}
+
+setting_text setting_key_text(const setting_key *key)
+{
+    setting_text out;
+    text_format(out.text, sizeof out.text, "%s%s%s", setting_table[key->id].name, *key->scope ? "@" : "",
+                key->scope);
+    return out;
+}
+
+setting_text setting_value_text(setting_id id, double value)
+{
+    const unit_meaning *meaning = &meanings[setting_table[id].unit];
+    setting_text out;
+    if (meaning->suffix)
+        text_format(out.text, sizeof out.text, "%.0f%s", value, meaning->suffix);
+    else
+        text_format(out.text, sizeof out.text, "%s", units_exact(value, meaning->kind).text);
+    return out;
+}
+
+double setting_step(setting_id id)
+{
+    const setting_unit unit = setting_table[id].unit;
+    return unit == IN_BYTES ? 1000 : unit == IN_FRACTION ? 0.01 : 1;
+}
+
+bool setting_fits_device(setting_id id, double value)
+{
+    const setting_info *info = &setting_table[id];
+    const bool is_whole_percent = fabs(value * 100 - round(value * 100)) < 1e-9;
+    return value >= info->device.low && value <= info->device.high &&
+           (info->unit != IN_FRACTION || is_whole_percent);
+}

@@ -1,0 +1,130 @@
+/* The one table of settings, and sets of values for them. The parser, the search, the store, reports and
+ * exports all read the table, so a new setting is a row here and its use in the model. */
+#pragma once
+
+#include "common/units.h"
+
+#include <stdbool.h>
+
+typedef enum {
+    SETTING_KMIN,
+    SETTING_KMAX,
+    SETTING_PMAX,
+    SETTING_RPG_TIME_RESET,
+    SETTING_RPG_BYTE_RESET,
+    SETTING_RPG_THRESHOLD,
+    SETTING_RPG_AI_RATE,
+    SETTING_RPG_HAI_RATE,
+    SETTING_RPG_MAX_RATE,
+    SETTING_RPG_GD,
+    SETTING_RPG_MIN_DEC_FAC,
+    SETTING_RPG_MIN_RATE,
+    SETTING_RATE_TO_SET_ON_FIRST_CNP,
+    SETTING_RATE_REDUCE_MONITOR_PERIOD,
+    SETTING_DCE_TCP_G,
+    SETTING_DCE_TCP_RTT,
+    SETTING_INITIAL_ALPHA_VALUE,
+    SETTING_CLAMP_TGT_RATE,
+    SETTING_CLAMP_TGT_RATE_AFTER_TIME_INC,
+    SETTING_MIN_TIME_BETWEEN_CNPS,
+    SETTING_PARTITION,
+    SETTING_CREDIT,
+    SETTING_BUCKET,
+    SETTING_COUNT
+} setting_id;
+
+/* Also where a setting lives: on switches, on NICs, in the job. */
+typedef enum { GROUP_ECN, GROUP_DCQCN, GROUP_SCHEDULER, GROUP_COUNT } setting_group;
+
+/* All but the first two are whole numbers in the NIC's own unit. */
+typedef enum {
+    IN_BYTES,
+    IN_FRACTION,
+    IN_US,
+    IN_MBPS,
+    IN_64_BYTES,
+    IN_PERCENT,
+    IN_1024THS,
+    IN_COUNT,
+    IN_FLAG
+} setting_unit;
+
+typedef enum {
+    SPREAD_EVEN,
+    SPREAD_LOG,
+    SPREAD_LOG_BY_SPEED,  /* the searched range is for 100 Gb/s, and grows with the hosts' speed */
+    SPREAD_LOG_UNDER_1024 /* what matters is the distance from 1024 */
+} setting_spread;
+
+typedef struct {
+    double low, high;
+} setting_range;
+
+typedef struct {
+    const char *name;
+    setting_group group;
+    setting_unit unit;
+    double default_value;
+    setting_range simulated, device, searched;
+    setting_spread spread;
+    bool is_varied_by_group; /* the others are searched only when named */
+    const char *help;
+} setting_info;
+
+extern const setting_info setting_table[SETTING_COUNT];
+extern const char *const setting_group_names[GROUP_COUNT + 1];
+
+enum { SCOPE_SIZE = 32, MAX_SETTING_ENTRIES = 64 };
+
+/* "kmin@spine". The scope is "" for the general value; else a tier or a port speed for an ECN setting, and a
+ * workload's name for a scheduler setting. */
+typedef struct {
+    setting_id id;
+    char scope[SCOPE_SIZE];
+} setting_key;
+
+typedef struct {
+    setting_key key;
+    double value;
+} setting_entry;
+
+/* Entry k is the general value of setting k; scoped ones follow. */
+typedef struct {
+    int count;
+    setting_entry entries[MAX_SETTING_ENTRIES];
+} settings;
+
+typedef struct {
+    char text[72];
+} setting_text;
+
+void settings_set_defaults(settings *values);
+
+static inline double settings_general(const settings *values, setting_id id)
+{
+    return values->entries[id].value;
+}
+
+/* The entry's index, or -1. */
+int settings_find(const settings *values, setting_id id, const char *scope);
+
+/* The job's own value if it has one, or else the general one. */
+double settings_for_job(const settings *values, setting_id id, const char *job_name);
+
+status settings_put(settings *values, const setting_key *key, double value, message *why);
+
+/* Checks the form of the name; whether its scope exists is for the scenario to say. */
+status setting_parse_key(const char *text, setting_key *key, message *why);
+
+/* A bare number in the setting's unit, or a quantity with its own: "55", "55us". It can be simulated. */
+status setting_parse_value(setting_id id, const char *text, double *value, message *why);
+
+setting_text setting_key_text(const setting_key *key);
+
+/* With its unit; it parses back to the same value. */
+setting_text setting_value_text(setting_id id, double value);
+
+/* The spacing of the values that the search proposes. */
+double setting_step(setting_id id);
+
+bool setting_fits_device(setting_id id, double value);

@@ -1,0 +1,86 @@
+/* Defaults and device ranges of the NIC settings are those of NVIDIA ConnectX firmware; ECN defaults are
+ * those of Cumulus Linux's RoCE mode; scheduler defaults are ByteScheduler's and PyTorch's. */
+#include "models/settings/settings.h"
+
+#define FIELD_17_BITS 131071
+#define INT_31_BITS 2147483647
+
+const char *const setting_group_names[] = {"ecn", "dcqcn", "scheduler", NULL};
+
+// clang-format off
+const setting_info setting_table[SETTING_COUNT] = {
+    /* name, group, unit, default,
+     * what can be simulated, what a device holds, what is searched, spread, varied with its group */
+    [SETTING_KMIN] = {"kmin", GROUP_ECN, IN_BYTES, 150e3,
+        {0, 1e12}, {1e3, INT_31_BITS}, {10e3, 1.6e6}, SPREAD_LOG_BY_SPEED, true,
+        "queue length at which marking starts"},
+    [SETTING_KMAX] = {"kmax", GROUP_ECN, IN_BYTES, 1.5e6,
+        {1, 1e12}, {1e3, INT_31_BITS}, {30e3, 6.4e6}, SPREAD_LOG_BY_SPEED, true,
+        "queue length above which every packet is marked"},
+    [SETTING_PMAX] = {"pmax", GROUP_ECN, IN_FRACTION, 1,
+        {0, 1}, {0.01, 1}, {0.01, 1}, SPREAD_LOG, true,
+        "share of packets marked at kmax"},
+
+    [SETTING_RPG_TIME_RESET] = {"rpg_time_reset", GROUP_DCQCN, IN_US, 300,
+        {1, 1e7}, {1, FIELD_17_BITS}, {10, 900}, SPREAD_LOG, true,
+        "time without a cut for each increase"},
+    [SETTING_RPG_BYTE_RESET] = {"rpg_byte_reset", GROUP_DCQCN, IN_64_BYTES, 32767,
+        {0, 1e9}, {0, 32767}, {1000, 32767}, SPREAD_LOG, false,
+        "data sent for each increase; 0 turns the byte counter off"},
+    [SETTING_RPG_THRESHOLD] = {"rpg_threshold", GROUP_DCQCN, IN_COUNT, 1,
+        {0, 1000}, {0, 31}, {1, 5}, SPREAD_EVEN, true,
+        "increases before the target rate grows"},
+    [SETTING_RPG_AI_RATE] = {"rpg_ai_rate", GROUP_DCQCN, IN_MBPS, 5,
+        {0, 1e7}, {0, FIELD_17_BITS}, {5, 1000}, SPREAD_LOG_BY_SPEED, true,
+        "additive step of the target rate"},
+    [SETTING_RPG_HAI_RATE] = {"rpg_hai_rate", GROUP_DCQCN, IN_MBPS, 50,
+        {0, 1e7}, {0, FIELD_17_BITS}, {50, 5000}, SPREAD_LOG_BY_SPEED, true,
+        "hyper step of the target rate"},
+    [SETTING_RPG_MAX_RATE] = {"rpg_max_rate", GROUP_DCQCN, IN_MBPS, 0,
+        {0, 4294967295}, {0, 4294967295}, {50000, 100000}, SPREAD_LOG_BY_SPEED, false,
+        "rate at which limiting ends; 0 is the port's speed"},
+    [SETTING_RPG_GD] = {"rpg_gd", GROUP_DCQCN, IN_COUNT, 11,
+        {1, 15}, {10, 11}, {10, 11}, SPREAD_EVEN, false,
+        "11 cuts by alpha / 2, and 10 by alpha"},
+    [SETTING_RPG_MIN_DEC_FAC] = {"rpg_min_dec_fac", GROUP_DCQCN, IN_PERCENT, 50,
+        {0, 100}, {0, 100}, {10, 95}, SPREAD_EVEN, false,
+        "least share of the rate that one cut keeps"},
+    [SETTING_RPG_MIN_RATE] = {"rpg_min_rate", GROUP_DCQCN, IN_MBPS, 1,
+        {1, 1e7}, {1, FIELD_17_BITS}, {50, 2000}, SPREAD_LOG_BY_SPEED, true,
+        "rate floor"},
+    [SETTING_RATE_TO_SET_ON_FIRST_CNP] = {"rate_to_set_on_first_cnp", GROUP_DCQCN, IN_MBPS, 0,
+        {0, 1e8}, {0, FIELD_17_BITS}, {10000, 100000}, SPREAD_LOG_BY_SPEED, false,
+        "rate and target at the first CNP; 0 leaves it to the NIC"},
+    [SETTING_RATE_REDUCE_MONITOR_PERIOD] = {"rate_reduce_monitor_period", GROUP_DCQCN, IN_US, 4,
+        {1, 1e7}, {1, FIELD_17_BITS}, {2, 120}, SPREAD_LOG, true,
+        "least time between cuts"},
+    [SETTING_DCE_TCP_G] = {"dce_tcp_g", GROUP_DCQCN, IN_1024THS, 1019,
+        {0, 1023}, {0, 1023}, {896, 1023}, SPREAD_LOG_UNDER_1024, true,
+        "share of alpha kept at each update"},
+    [SETTING_DCE_TCP_RTT] = {"dce_tcp_rtt", GROUP_DCQCN, IN_US, 1,
+        {1, 1e7}, {1, FIELD_17_BITS}, {1, 60}, SPREAD_LOG, true,
+        "time between updates of alpha"},
+    [SETTING_INITIAL_ALPHA_VALUE] = {"initial_alpha_value", GROUP_DCQCN, IN_1024THS, 1023,
+        {0, 1024}, {1, 1023}, {32, 1023}, SPREAD_LOG, false,
+        "alpha at the first CNP"},
+    [SETTING_CLAMP_TGT_RATE] = {"clamp_tgt_rate", GROUP_DCQCN, IN_FLAG, 0,
+        {0, 1}, {0, 1}, {0, 1}, SPREAD_EVEN, true,
+        "every cut sets the target to the current rate"},
+    [SETTING_CLAMP_TGT_RATE_AFTER_TIME_INC] = {"clamp_tgt_rate_after_time_inc", GROUP_DCQCN, IN_FLAG, 1,
+        {0, 1}, {0, 1}, {0, 1}, SPREAD_EVEN, false,
+        "the first cut after a timer's increase does so"},
+    [SETTING_MIN_TIME_BETWEEN_CNPS] = {"min_time_between_cnps", GROUP_DCQCN, IN_US, 4,
+        {0, 1e7}, {0, FIELD_17_BITS}, {1, 64}, SPREAD_LOG, false,
+        "least time between a receiver's CNPs"},
+
+    [SETTING_PARTITION] = {"partition", GROUP_SCHEDULER, IN_BYTES, 4e6,
+        {4e3, 1e13}, {4e3, 1e13}, {250e3, 512e6}, SPREAD_LOG, true,
+        "largest piece of a tensor"},
+    [SETTING_CREDIT] = {"credit", GROUP_SCHEDULER, IN_BYTES, 16e6,
+        {4, 1e14}, {4, 1e14}, {1e6, 1e9}, SPREAD_LOG, true,
+        "bytes of pieces in flight"},
+    [SETTING_BUCKET] = {"bucket", GROUP_SCHEDULER, IN_BYTES, 25 << 20,
+        {4, 1e13}, {4, 1e13}, {1e6, 1e9}, SPREAD_LOG, true,
+        "bytes of gradient merged into one collective"},
+};
+// clang-format on

@@ -1,0 +1,79 @@
+#include "models/workloads/flow_list.h"
+
+#include <string.h>
+
+typedef struct {
+    const listed_flow *flows; /* [count] */
+    sim_pattern *patterns;    /* [count] */
+    int count;
+    ordering order;
+} flow_list;
+
+typedef struct {
+    const flow_list *list;
+    sim_driver *driver;
+    int *waits_left; /* [count] */
+    int flows_left;
+} flow_list_run;
+
+/* A tag is twice the flow's number, plus one of these. */
+enum { FLOW_IS_DUE, FLOW_HAS_ENDED };
+
+static void release_flow(const flow_list_run *run, int flow)
+{
+    sim_set_alarm(run->driver, sim_now_ps(run->driver) + run->list->flows[flow].delay_ps,
+                  2 * (int64_t)flow + FLOW_IS_DUE);
+}
+
+static void *begin(const void *plan, sim_driver *driver, arena *memory)
+{
+    const flow_list *list = ((const job_run *)plan)->work->description;
+    flow_list_run *run = ARENA_NEW(memory, flow_list_run, 1);
+    int *waits_left = ARENA_NEW(memory, int, list->count);
+    if (!run || !waits_left)
+        return NULL;
+    memcpy(waits_left, list->order.wait_counts, (size_t)list->count * sizeof *waits_left);
+    *run = (flow_list_run){list, driver, waits_left, list->count};
+    for (int flow = 0; flow < list->count; flow++)
+        if (waits_left[flow] == 0)
+            release_flow(run, flow);
+    return run;
+}
+
+static void hear(void *state, int64_t tag)
+{
+    flow_list_run *run = state;
+    const flow_list *list = run->list;
+    const int flow = (int)(tag / 2);
+    if (tag % 2 == FLOW_IS_DUE) {
+        const sim_operation transfer = {.pattern = &list->patterns[flow], .bytes = list->flows[flow].bytes};
+        sim_post(run->driver, transfer, 2 * (int64_t)flow + FLOW_HAS_ENDED);
+        return;
+    }
+    for (int f = list->order.first_follower[flow]; f < list->order.first_follower[flow + 1]; f++)
+        if (--run->waits_left[list->order.followers[f]] == 0)
+            release_flow(run, list->order.followers[f]);
+    if (--run->flows_left == 0)
+        sim_finish(run->driver);
+}
+
+status flow_list_compile(const listed_flow *flows, int count, const ordering *order, arena *memory, job *work,
+                         message *why)
+{
+    static const sim_workload workload = {begin, hear};
+    flow_list *list = ARENA_NEW(memory, flow_list, 1);
+    sim_pattern *patterns = ARENA_NEW(memory, sim_pattern, count);
+    sim_leg *legs = ARENA_NEW(memory, sim_leg, count);
+    if (!list || !patterns || !legs)
+        return OUT_OF_MEMORY(why);
+    for (int flow = 0; flow < count; flow++) {
+        legs[flow] = (sim_leg){.connection = flow, .feeds = SIM_NO_LEG, .share = 1};
+        patterns[flow] = (sim_pattern){.legs = &legs[flow], .leg_count = 1, .step_count = 1};
+        work->run_bytes += flows[flow].bytes;
+    }
+    *list = (flow_list){flows, patterns, count, *order};
+    work->workload = &workload;
+    work->description = list;
+    work->iterations = 1;
+    return STATUS_OK;
+}

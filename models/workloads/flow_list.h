@@ -1,0 +1,14 @@
+/* Flows with dependencies. Each has a connection of its own, and so starts at line rate. */
+#pragma once
+
+#include "models/readers/ordering.h"
+#include "models/workloads/job.h"
+
+typedef struct {
+    double bytes;
+    sim_ps delay_ps; /* after the last flow that it waits for, or after time 0 */
+} listed_flow;
+
+/* Flow k uses the job's demand k. The flows and the ordering, which has no cycle, must outlive the job. */
+status flow_list_compile(const listed_flow *flows, int count, const ordering *order, arena *memory, job *work,
+                         message *why);
