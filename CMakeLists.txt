@@ -26,6 +26,10 @@ if(ROCETUNE_SANITIZE)
   add_link_options(-fsanitize=address,undefined,float-cast-overflow)
 endif()
 
+# The engines' inner loops cross files.
+include(CheckIPOSupported)
+check_ipo_supported(RESULT CMAKE_INTERPROCEDURAL_OPTIMIZATION_RELEASE)
+
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 

@@ -54,10 +54,10 @@ static inline int random_below(random_stream *stream, int count)
     return (int)(random_unit(stream) * count);
 }
 
-/* Exponential with mean 1. */
+/* Exponential with mean 1, to single precision, which is half the cost. */
 static inline double random_exponential(random_stream *stream)
 {
-    return -log(1 - random_unit(stream));
+    return -(double)logf((float)(1 - random_unit(stream)));
 }
 
 /* Standard normal, by Box and Muller. */

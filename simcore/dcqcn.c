@@ -4,7 +4,8 @@
 
 #include <math.h>
 
-static const double NEGLIGIBLE_ALPHA = 1e-12; /* flushed to zero, long before it turns subnormal and slow */
+static const double NEGLIGIBLE_ALPHA =
+    1e-12; /* decay stops here, long before numbers turn subnormal and slow */
 static const double RECOVERED_SHARE =
     1 - 1e-6; /* halving the gap never closes it, so this counts as closed */
 
@@ -14,35 +15,42 @@ dcqcn_sender dcqcn_new_sender(double line_rate)
                           .rate = line_rate,
                           .target_rate = line_rate,
                           .increase_at_bytes = INFINITY,
-                          .increase_at_ps = SIM_NEVER};
+                          .increase_at_ps = SIM_NEVER,
+                          .cut_at_ps = SIM_NEVER};
 }
 
-/* Applies the alpha ticks up to and including `now_ps`. Only the first of them can have seen a CNP. */
-static void update_alpha(dcqcn_sender *sender, const dcqcn_rules *rules, sim_ps now_ps)
+void dcqcn_set_alpha_kept(dcqcn_rules *rules, double kept)
 {
-    if (now_ps < sender->alpha_tick_ps)
-        return;
-    int64_t quiet_ticks = (now_ps - sender->alpha_tick_ps) / rules->alpha_period_ps;
-    sender->alpha_tick_ps += (quiet_ticks + 1) * rules->alpha_period_ps;
+    rules->alpha_kept[0] = 1;
+    for (int periods = 1; periods <= DCQCN_ALPHA_POWERS; periods++)
+        rules->alpha_kept[periods] = greater(rules->alpha_kept[periods - 1] * kept, NEGLIGIBLE_ALPHA);
+}
 
-    double kept = rules->alpha_kept;
-    double alpha = kept * sender->alpha + (1 - kept) * sender->alpha_saw_cnp;
-    for (; quiet_ticks > 0 && kept > NEGLIGIBLE_ALPHA; quiet_ticks >>= 1) {
-        const double factors[] = {1, kept};
-        alpha *= factors[quiet_ticks & 1];
-        kept *= kept;
-    }
-    sender->alpha = quiet_ticks == 0 && alpha > NEGLIGIBLE_ALPHA ? alpha : 0;
-    sender->alpha_saw_cnp = false;
+/* Applies the alpha ticks up to and including `now_ps`. Only the first of them can have seen a CNP, and what
+ * that adds decays through the rest. Whether there is any tick is a toss-up, so nothing branches on it. */
+static inline void update_alpha(dcqcn_sender *sender, const dcqcn_rules *rules, sim_ps now_ps)
+{
+    int64_t ticks = (now_ps - sender->alpha_tick_ps + rules->alpha_period_ps) / rules->alpha_period_ps;
+    sender->alpha_tick_ps += ticks * rules->alpha_period_ps;
+
+    const double *kept = rules->alpha_kept;
+    const int64_t first_ticks = sim_earlier(ticks, DCQCN_ALPHA_POWERS), any = ticks > 0;
+    double alpha = sender->alpha * kept[first_ticks] +
+                   (double)(sender->alpha_saw_cnp & any) * (1 - kept[1]) * kept[first_ticks - any];
+    for (ticks -= first_ticks; ticks > 0 && alpha > NEGLIGIBLE_ALPHA; ticks -= DCQCN_ALPHA_POWERS)
+        alpha *= kept[sim_earlier(ticks, DCQCN_ALPHA_POWERS)];
+    sender->alpha = greater(alpha, NEGLIGIBLE_ALPHA);
+    sender->alpha_saw_cnp &= !any;
 }
 
 static void cut_rate(dcqcn_sender *sender, const dcqcn_rules *rules)
 {
-    const sim_ps now_ps = sender->cut_tick_ps;
+    const sim_ps now_ps = sender->cut_at_ps;
     update_alpha(sender, rules, now_ps);
-    if (rules->clamp_always || sender->byte_stage > 0 ||
-        (rules->clamp_after_timer && sender->timer_stage > 0))
-        sender->target_rate = sender->rate;
+    const bool clamps = rules->clamp_always | (sender->byte_stage > 0) |
+                        (rules->clamp_after_timer & (sender->timer_stage > 0));
+    const double targets[] = {sender->target_rate, sender->rate};
+    sender->target_rate = targets[clamps];
     const double kept = greater(1 - sender->alpha * rules->cut_per_alpha, rules->least_kept);
     sender->rate = greater(sender->rate * kept, lesser(rules->min_rate, sender->line_rate));
 
@@ -50,8 +58,7 @@ static void cut_rate(dcqcn_sender *sender, const dcqcn_rules *rules)
     sender->increase_at_ps = now_ps + rules->increase_period_ps;
     sender->increase_at_bytes =
         rules->increase_bytes > 0 ? sender->sent_bytes + rules->increase_bytes : INFINITY;
-    sender->cut_tick_ps += rules->cut_period_ps;
-    sender->cut_saw_cnp = false;
+    sender->cut_at_ps = SIM_NEVER;
 }
 
 static double target_step(const dcqcn_sender *sender, const dcqcn_rules *rules)
@@ -77,7 +84,7 @@ static void raise_rate(dcqcn_sender *sender, const dcqcn_rules *rules, int *stag
         sender->increase_at_bytes = INFINITY;
     }
     if (rules->release_rate > 0 && sender->rate >= lesser(rules->release_rate, sender->line_rate) &&
-        !sender->cut_saw_cnp) {
+        sender->cut_at_ps == SIM_NEVER) {
         const double sent_bytes = sender->sent_bytes;
         *sender = dcqcn_new_sender(sender->line_rate);
         sender->sent_bytes = sent_bytes;
@@ -86,7 +93,7 @@ static void raise_rate(dcqcn_sender *sender, const dcqcn_rules *rules, int *stag
 
 void dcqcn_fire_timer(dcqcn_sender *sender, const dcqcn_rules *rules)
 {
-    if (sender->cut_saw_cnp && sender->cut_tick_ps < sender->increase_at_ps) {
+    if (sender->cut_at_ps < sender->increase_at_ps) {
         cut_rate(sender, rules);
     } else {
         sender->increase_at_ps += rules->increase_period_ps;
@@ -109,7 +116,7 @@ static void start_limiting(dcqcn_sender *sender, const dcqcn_rules *rules, sim_p
     sender->rate = sender->target_rate = lesser(greater(rate, rules->min_rate), sender->line_rate);
     sender->alpha = rules->initial_alpha;
     sender->alpha_tick_ps = now_ps + rules->alpha_period_ps;
-    sender->cut_tick_ps = now_ps + rules->cut_period_ps;
+    sender->cut_tick_ps = now_ps;
     sender->is_limited = true;
 }
 
@@ -120,9 +127,9 @@ void dcqcn_hear_cnp(dcqcn_sender *sender, const dcqcn_rules *rules, sim_ps now_p
     } else {
         update_alpha(sender, rules, now_ps);
         sender->alpha_saw_cnp = true;
-        if (sender->cut_tick_ps <= now_ps)
-            sender->cut_tick_ps +=
-                ((now_ps - sender->cut_tick_ps) / rules->cut_period_ps + 1) * rules->cut_period_ps;
     }
-    sender->cut_saw_cnp = true;
+    /* The first tick after now; with a cut already due, that is the same tick again. */
+    sender->cut_tick_ps +=
+        (now_ps - sender->cut_tick_ps + rules->cut_period_ps) / rules->cut_period_ps * rules->cut_period_ps;
+    sender->cut_at_ps = sender->cut_tick_ps;
 }

@@ -20,6 +20,8 @@ static inline double dcqcn_mark_probability(const dcqcn_marking *marking, double
     return marking->pmax * (queue_bytes - marking->kmin_bytes) / (marking->kmax_bytes - marking->kmin_bytes);
 }
 
+enum { DCQCN_ALPHA_POWERS = 128 };
+
 /* Rates are in bytes per picosecond. The comments give NVIDIA's names. */
 typedef struct {
     sim_ps increase_period_ps; /* rpg_time_reset */
@@ -31,34 +33,38 @@ typedef struct {
     double min_rate;           /* rpg_min_rate */
     double first_cnp_rate;     /* rate_to_set_on_first_cnp; 0 means first_cnp_share of the line rate */
     double first_cnp_share;
-    sim_ps cut_period_ps;   /* rate_reduce_monitor_period */
-    double cut_per_alpha;   /* 2^(10 - rpg_gd) */
-    double least_kept;      /* rpg_min_dec_fac */
-    sim_ps alpha_period_ps; /* dce_tcp_rtt */
-    double alpha_kept;      /* dce_tcp_g / 1024, which is 1 - g */
-    double initial_alpha;   /* initial_alpha_value / 1024 */
-    bool clamp_always;      /* clamp_tgt_rate */
-    bool clamp_after_timer; /* clamp_tgt_rate_after_time_inc */
-    sim_ps cnp_gap_ps;      /* min_time_between_cnps */
+    sim_ps cut_period_ps;                      /* rate_reduce_monitor_period */
+    double cut_per_alpha;                      /* 2^(10 - rpg_gd) */
+    double least_kept;                         /* rpg_min_dec_fac */
+    sim_ps alpha_period_ps;                    /* dce_tcp_rtt */
+    double alpha_kept[DCQCN_ALPHA_POWERS + 1]; /* after so many periods; set by dcqcn_set_alpha_kept */
+    double initial_alpha;                      /* initial_alpha_value / 1024 */
+    bool clamp_always;                         /* clamp_tgt_rate */
+    bool clamp_after_timer;                    /* clamp_tgt_rate_after_time_inc */
+    sim_ps cnp_gap_ps;                         /* min_time_between_cnps */
 } dcqcn_rules;
+
+/* `kept` is dce_tcp_g / 1024, which is 1 - g. */
+void dcqcn_set_alpha_kept(dcqcn_rules *rules, double kept);
 
 typedef struct {
     double line_rate, rate, target_rate; /* bytes per picosecond */
     double alpha;
-    double sent_bytes;                 /* on the wire so far; the engine keeps it up to date */
-    double increase_at_bytes;          /* the sent_bytes at which the byte counter fires, or infinity */
-    sim_ps increase_at_ps;             /* or SIM_NEVER */
-    sim_ps alpha_tick_ps, cut_tick_ps; /* the first tick of each that has not been applied */
-    int timer_stage, byte_stage;       /* increases of each kind since the last cut */
-    bool is_limited;                   /* a first CNP has come */
-    bool alpha_saw_cnp, cut_saw_cnp;
+    double sent_bytes;                /* on the wire so far; the engine keeps it up to date */
+    double increase_at_bytes;         /* the sent_bytes at which the byte counter fires, or infinity */
+    sim_ps increase_at_ps, cut_at_ps; /* or SIM_NEVER */
+    sim_ps alpha_tick_ps;             /* the first that has not been applied */
+    sim_ps cut_tick_ps;               /* the latest that was due to cut, or the first CNP */
+    int timer_stage, byte_stage;      /* increases of each kind since the last cut */
+    bool is_limited;                  /* a first CNP has come */
+    bool alpha_saw_cnp;
 } dcqcn_sender;
 
 dcqcn_sender dcqcn_new_sender(double line_rate);
 
 static inline sim_ps dcqcn_next_timer_ps(const dcqcn_sender *sender)
 {
-    return sim_earlier(sender->cut_saw_cnp ? sender->cut_tick_ps : SIM_NEVER, sender->increase_at_ps);
+    return sim_earlier(sender->cut_at_ps, sender->increase_at_ps);
 }
 
 void dcqcn_fire_timer(dcqcn_sender *sender, const dcqcn_rules *rules);

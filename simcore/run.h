@@ -61,7 +61,7 @@ typedef struct {
     double transfer_count, transfer_ps; /* how many ended, and the sum of their durations */
     double overflow_bytes;              /* arrived to find the headroom full */
     double packet_share;                /* of the bytes, the part that the packet engine moved */
-    int64_t work_count;                 /* flows stepped, or packet events: the cost, without a clock */
+    int64_t work_count;                 /* the fluid engine's flow steps and coasting events: its cost */
     sim_port_counters *ports;           /* [port_count] */
 } sim_result;
 

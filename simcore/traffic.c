@@ -22,7 +22,7 @@ void traffic_open(sim_traffic *traffic, const sim_setup *setup, arena *memory, s
 {
     *traffic = (sim_traffic){.setup = setup, .memory = memory, .result = result, .stop_bytes = INFINITY};
     traffic->pairs = ARENA_NEW(memory, traffic_pair, setup->route_count);
-    if (!traffic->pairs || !LIST_PUSH(memory, &traffic->notes, (traffic_note){0}))
+    if (!traffic->pairs || !LIST_PUSH(memory, &traffic->notes, (traffic_note){.position = SIM_NEVER}))
         return;
     for (int r = 0; r < setup->route_count; r++)
         traffic->pairs[r] = new_pair(setup->network, &setup->routes[r]);
@@ -39,7 +39,8 @@ static bool append_note(sim_traffic *traffic, traffic_chain *chain, int64_t posi
         return false;
 
     traffic->notes.items[note] = (traffic_note){position, tag, 0};
-    *(chain->first ? &traffic->notes.items[chain->last].next : &chain->first) = note;
+    traffic->notes.items[chain->first ? chain->last : 0].next = note; /* note 0's link is never followed */
+    chain->first = chain->first ? chain->first : note;
     chain->last = note;
     return true;
 }
@@ -68,31 +69,36 @@ void traffic_complete_message(sim_traffic *traffic, traffic_pair *pair, sim_ps k
     sim_agenda_add(&traffic->agenda, traffic->memory, known_ps, TRAFFIC_MESSAGE_DONE, done.tag);
 }
 
-void traffic_see_mark(sim_traffic *traffic, traffic_pair *pair, sim_ps at_ps, sim_ps not_before_ps)
+void traffic_see_mark(sim_traffic *traffic, traffic_pair *pair, sim_ps at_ps)
 {
     const sim_ps sent_ps = dcqcn_answer_mark_ps(&traffic->setup->rules, pair->last_cnp_ps, at_ps);
     if (sent_ps == SIM_NEVER)
         return;
     pair->last_cnp_ps = sent_ps;
-    (void)append_note(traffic, &pair->cnps, sim_later(sent_ps + pair->return_ps, not_before_ps), 0);
+    (void)append_note(traffic, &pair->cnps, sim_later(sent_ps + pair->return_ps, pair->sender_ps), 0);
 }
 
 double traffic_run_sender(sim_traffic *traffic, traffic_pair *pair, sim_ps from_ps, sim_ps until_ps)
 {
     const dcqcn_rules *rules = &traffic->setup->rules;
     dcqcn_sender *sender = &pair->sender;
-    double allowed_bytes = 0;
-    for (sim_ps due_ps; (due_ps = traffic_sender_due_ps(traffic, pair)) <= until_ps;) {
-        if (due_ps > from_ps) {
-            allowed_bytes += sender->rate * (double)(due_ps - from_ps);
-            from_ps = due_ps;
-        }
-        if (due_ps == dcqcn_next_timer_ps(sender))
+    const double first_rate = sender->rate;
+    double gained_bytes = 0; /* over what the first rate would allow */
+    for (;;) {
+        const sim_ps timer_ps = dcqcn_next_timer_ps(sender),
+                     cnp_ps = traffic->notes.items[pair->cnps.first].position;
+        const sim_ps due_ps = sim_earlier(timer_ps, cnp_ps);
+        if (due_ps > until_ps)
+            break;
+        const double rate = sender->rate;
+        if (timer_ps <= cnp_ps)
             dcqcn_fire_timer(sender, rules);
         else
             dcqcn_hear_cnp(sender, rules, take_note(traffic, &pair->cnps).position);
+        gained_bytes += (sender->rate - rate) * (double)(until_ps - due_ps);
+        pair->sender_ps = due_ps;
     }
-    return allowed_bytes + sender->rate * (double)sim_later(until_ps - from_ps, 0);
+    return greater(first_rate * (double)(until_ps - from_ps) + gained_bytes, 0);
 }
 
 status traffic_check(const sim_traffic *traffic, message *why)

@@ -7,7 +7,8 @@
 #include "simcore/agenda.h"
 #include "simcore/run.h"
 
-/* First-in, first-out chains of notes, from one pool. Note 0 is never used, so a zeroed chain is empty. */
+/* First-in, first-out chains of notes, from one pool. Note 0 ends every chain and lies at
+ * SIM_NEVER, so a zeroed chain is empty and never due. */
 typedef struct {
     int64_t position; /* a message's last byte, or a CNP's arrival time */
     int64_t tag;
@@ -24,6 +25,7 @@ typedef struct {
     double posted_bytes, delivered_bytes;
     sim_ps forward_ps, return_ps; /* latency without queues: of a packet once sent, and of its answer */
     sim_ps last_cnp_ps;           /* when the receiver sent, or will send, its latest CNP */
+    sim_ps sender_ps;             /* the latest CNP or timer that the sender has acted on */
     traffic_chain messages, cnps;
 } traffic_pair;
 
@@ -40,6 +42,11 @@ typedef struct {
     double delivered_bytes; /* by all pairs */
     double stop_bytes;      /* engines hand back control when delivered_bytes reaches this */
 } sim_traffic;
+
+static inline sim_ps traffic_round_trip_ps(const traffic_pair *pair)
+{
+    return pair->forward_ps + pair->return_ps;
+}
 
 /* When memory runs out, here and below, the arena says so. */
 void traffic_open(sim_traffic *traffic, const sim_setup *setup, arena *memory, sim_result *result);
@@ -60,17 +67,17 @@ static inline bool traffic_message_arrived(const sim_traffic *traffic, const tra
 /* Retires the oldest message; its sender learns of it at `known_ps`. */
 void traffic_complete_message(sim_traffic *traffic, traffic_pair *pair, sim_ps known_ps);
 
-/* The receiver sees a marked packet at `at_ps`. A CNP reaches the sender no sooner than `not_before_ps`. */
-void traffic_see_mark(sim_traffic *traffic, traffic_pair *pair, sim_ps at_ps, sim_ps not_before_ps);
+/* The receiver sees a marked packet at `at_ps`. */
+void traffic_see_mark(sim_traffic *traffic, traffic_pair *pair, sim_ps at_ps);
 
 /* The next CNP or timer at the pair's sender, or SIM_NEVER. */
 static inline sim_ps traffic_sender_due_ps(const sim_traffic *traffic, const traffic_pair *pair)
 {
-    const sim_ps cnp_ps = pair->cnps.first ? traffic->notes.items[pair->cnps.first].position : SIM_NEVER;
-    return sim_earlier(cnp_ps, dcqcn_next_timer_ps(&pair->sender));
+    return sim_earlier(traffic->notes.items[pair->cnps.first].position, dcqcn_next_timer_ps(&pair->sender));
 }
 
-/* Applies the CNPs and timers up to `until_ps`; returns the bytes that the rate allowed since `from_ps`. */
+/* Applies the CNPs and timers up to `until_ps`, and returns the bytes that the rate allowed since `from_ps`.
+ * A change that was due before that, in a step that is past, is made up for. */
 double traffic_run_sender(sim_traffic *traffic, traffic_pair *pair, sim_ps from_ps, sim_ps until_ps);
 
 /* Checks the two things that end any loop: lack of memory, and the caller's wish. */

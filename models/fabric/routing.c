@@ -71,7 +71,9 @@ static int choose_port(const fabric *net, int node, int next, int target, uint64
     uint64_t highest = 0;
     for (int exit = 0; exit < network->nodes[node].exit_count; exit++) {
         const int peer = exit_peer(network, node, exit), port = exit_port(network, node, exit);
-        const int links = next < 0 ? links_to(net, peer, target) : peer == next ? 0 : UNREACHABLE;
+        if (next >= 0 && peer != next)
+            continue;
+        const int links = next < 0 ? links_to(net, peer, target) : 0;
         if (links > fewest)
             continue;
         const uint64_t score = hash_mix(flow_hash + (uint64_t)port * GOLDEN_GAMMA);

@@ -15,7 +15,7 @@ static double rate(const settings *values, setting_id id)
 
 dcqcn_rules knobs_rules(const settings *values, const fabric *net)
 {
-    return (dcqcn_rules){
+    dcqcn_rules rules = {
         .increase_period_ps = period_ps(values, SETTING_RPG_TIME_RESET),
         .increase_bytes = 64 * settings_general(values, SETTING_RPG_BYTE_RESET),
         .threshold = (int)settings_general(values, SETTING_RPG_THRESHOLD),
@@ -29,12 +29,14 @@ dcqcn_rules knobs_rules(const settings *values, const fabric *net)
         .cut_per_alpha = ldexp(1, 10 - (int)settings_general(values, SETTING_RPG_GD)),
         .least_kept = settings_general(values, SETTING_RPG_MIN_DEC_FAC) / 100,
         .alpha_period_ps = period_ps(values, SETTING_DCE_TCP_RTT),
-        .alpha_kept = settings_general(values, SETTING_DCE_TCP_G) / 1024,
+
         .initial_alpha = settings_general(values, SETTING_INITIAL_ALPHA_VALUE) / 1024,
         .clamp_always = settings_general(values, SETTING_CLAMP_TGT_RATE) != 0,
         .clamp_after_timer = settings_general(values, SETTING_CLAMP_TGT_RATE_AFTER_TIME_INC) != 0,
         .cnp_gap_ps = period_ps(values, SETTING_MIN_TIME_BETWEEN_CNPS),
     };
+    dcqcn_set_alpha_kept(&rules, settings_general(values, SETTING_DCE_TCP_G) / 1024);
+    return rules;
 }
 
 bool knobs_scope_ports(const fabric *net, const char *scope, port_class *ports)

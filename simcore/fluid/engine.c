@@ -4,12 +4,16 @@
 #include "common/units.h"
 
 #include <math.h>
+
 #include <string.h>
 
-/* The base step is the shortest round trip within these bounds: no sender hears of a step before it ends. */
-static const sim_ps SHORTEST_STEP_PS = 2 * (sim_ps)PS_PER_US, LONGEST_STEP_PS = 8 * (sim_ps)PS_PER_US;
+/* The base step is the time in which a host sends STEP_BYTES, within bounds: queues and thresholds are sizes.
+ * When a message is about to end, the step shrinks to a round trip, so that what waits for it starts on time.
+ */
+static const double STEP_BYTES = 200e3;
+static const double LEAST_SHORT_STEP_PS = 2e6, LEAST_BASE_STEP_PS = 8e6, MOST_BASE_STEP_PS = 16e6;
 
-enum { STEPS_PER_BOOKING = 8, STEPS_TO_DEADLOCK = 1000, RANDOM_PURPOSE = 0xF1D };
+enum { STEPS_PER_BOOKING = 32, STEPS_TO_DEADLOCK = 1000, RANDOM_PURPOSE = 0xF1D };
 
 static const fluid_kernel *best_kernel(const sim_setup *setup)
 {
@@ -45,7 +49,8 @@ static bool make_ports(fluid_engine *engine, arena *memory)
     engine->backlogged = new_index_list(memory, network->port_count);
     engine->slack = new_index_list(memory, network->port_count);
     engine->feeding = new_index_list(memory, network->port_count);
-    engine->near = new_index_list(memory, 2 * network->port_count); /* two steps' worth, for a moment */
+    engine->near = new_index_list(memory, network->port_count);
+    engine->earlier_near = new_index_list(memory, network->port_count);
     if (memory->exhausted)
         return false;
 
@@ -55,7 +60,9 @@ static bool make_ports(fluid_engine *engine, arena *memory)
         port->allowed_rate = INFINITY;
         port->rank = port_rank(network, &network->ports[p]);
         port->watch_index = -1;
-        port->sent_step = port->pfc.held_step = -1;
+        port->buffer = &engine->switches[network->ports[p].node];
+        port->counters = &engine->traffic->result->ports[p];
+        port->sent_step = -1;
         engine->watched[port->rank].count++;
     }
     for (int rank = 0; rank < engine->rank_count; rank++)
@@ -67,7 +74,8 @@ static bool make_flows(fluid_engine *engine, arena *memory)
 {
     const sim_setup *setup = engine->traffic->setup;
     size_t hop_total = 0;
-    engine->base_step_ps = LONGEST_STEP_PS;
+    engine->short_step_ps = engine->base_step_ps = (sim_ps)clamped(
+        STEP_BYTES / sim_from_bps(engine->network->host_speed_bps), LEAST_BASE_STEP_PS, MOST_BASE_STEP_PS);
     engine->segment_count = 1;
     for (int f = 0; f < setup->route_count; f++) {
         const traffic_pair *pair = &engine->traffic->pairs[f];
@@ -77,16 +85,17 @@ static bool make_flows(fluid_engine *engine, arena *memory)
             segments += engine->ports[ports[hop]].rank <= engine->ports[ports[hop - 1]].rank;
         if (segments > engine->segment_count)
             engine->segment_count = segments;
-        engine->base_step_ps = sim_earlier(engine->base_step_ps, pair->forward_ps + pair->return_ps);
+        engine->short_step_ps = sim_earlier(engine->short_step_ps, traffic_round_trip_ps(pair));
         hop_total += (size_t)pair->route->hop_count;
     }
-    engine->base_step_ps = sim_later(engine->base_step_ps, SHORTEST_STEP_PS);
+    engine->short_step_ps = sim_later(engine->short_step_ps, (sim_ps)LEAST_SHORT_STEP_PS);
 
     engine->lane_capacity = (setup->route_count / BLOCK_LANES + 1) * BLOCK_LANES;
     engine->flows = ARENA_NEW(memory, fluid_flow, setup->route_count);
     engine->blocks = ARENA_NEW(memory, lane_block, engine->lane_capacity / BLOCK_LANES);
     engine->lane_flows = ARENA_NEW(memory, int, engine->lane_capacity);
     engine->cells = ARENA_NEW(memory, parcel, (size_t)engine->segment_count * (size_t)engine->lane_capacity);
+    engine->due = new_index_list(memory, engine->lane_capacity);
     engine->attention = new_index_list(memory, engine->lane_capacity);
     int *seats = ARENA_NEW(memory, int, hop_total);
     if (memory->exhausted)
@@ -108,7 +117,8 @@ static void *load(sim_traffic *traffic, sim_ps now_ps, const sim_backlogs *backl
                              .network = traffic->setup->network,
                              .kernel = best_kernel(traffic->setup),
                              .random = random_open(traffic->setup->seed, RANDOM_PURPOSE + (uint64_t)now_ps),
-                             .now_ps = now_ps};
+                             .now_ps = now_ps,
+                             .progress_ps = now_ps};
     if (!make_ports(engine, memory) || !make_flows(engine, memory))
         return NULL;
     fluid_prepare_pfc(engine);
@@ -136,13 +146,17 @@ static void pass_segments_on(fluid_engine *engine)
 
 static void step(fluid_engine *engine, sim_ps length_ps)
 {
+    engine->earlier_step_from_ps = engine->step_from_ps;
     engine->step_from_ps = engine->now_ps;
     engine->now_ps += length_ps;
     engine->step_ps = (double)length_ps;
+    engine->per_step_ps = 1 / engine->step_ps;
     engine->step_number++;
     engine->is_calm = true;
 
     pass_segments_on(engine);
+    engine->kernel->pace(engine);
+    fluid_run_due_senders(engine);
     engine->kernel->offer(engine);
     fluid_serve_ports(engine);
     engine->kernel->collect(engine);
@@ -160,8 +174,16 @@ static void step(fluid_engine *engine, sim_ps length_ps)
         engine->is_calm = false; /* a queue ran dry, so the step's rates are not the next one's */
         fluid_review_port(engine, engine->slack.items[i]);
     }
-    engine->steps_stuck =
-        engine->step_delivered_bytes == 0 && engine->near.count > 0 ? engine->steps_stuck + 1 : 0;
+    if (engine->step_delivered_bytes > 0 || engine->near.count == 0)
+        engine->progress_ps = engine->now_ps;
+}
+
+/* Every start and coasting event that has been heard of falls within the next step. */
+static sim_ps least_step_ps(const fluid_engine *engine)
+{
+    const bool is_short = engine->message_ends_soon || engine->traffic->setup->no_skip;
+    return sim_later(is_short ? engine->short_step_ps : engine->base_step_ps,
+                     engine->latest_ps - engine->now_ps);
 }
 
 /* After a step in which nothing changed, the next may run until something is due to. */
@@ -171,11 +193,11 @@ static sim_ps next_step_ps(fluid_engine *engine, sim_ps room_ps)
     const bool window_feels_queues = setup->window_bytes < INFINITY && engine->backlogged.count > 0;
     if (!engine->is_calm || engine->is_pressed || setup->no_skip || window_feels_queues ||
         engine->segment_count > 1)
-        return engine->base_step_ps;
+        return least_step_ps(engine);
     const double calm_ps = lesser(engine->kernel->calm_ps(engine), fluid_ports_calm_ps(engine));
     if (calm_ps == INFINITY)
-        return engine->base_step_ps;
-    return sim_later(engine->base_step_ps, sim_earlier(room_ps, (sim_ps)lesser(calm_ps, 0x1p60) - 1));
+        return least_step_ps(engine);
+    return sim_later(least_step_ps(engine), sim_earlier(room_ps, (sim_ps)lesser(calm_ps, 0x1p60) - 1));
 }
 
 static status advance(void *state, sim_ps *stopped_ps, message *why)
@@ -187,15 +209,15 @@ static status advance(void *state, sim_ps *stopped_ps, message *why)
         const sim_ps agenda_ps = sim_agenda_next_ps(&traffic->agenda);
         const sim_ps coasting_ps = sim_agenda_next_ps(&engine->coasting);
         const sim_ps until_ps = sim_earlier(agenda_ps, coasting_ps);
-        if (fluid_is_stepping(engine) && engine->now_ps + engine->base_step_ps <= until_ps)
+        if (fluid_is_stepping(engine) && engine->now_ps + least_step_ps(engine) <= until_ps)
             step(engine, next_step_ps(engine, until_ps - engine->now_ps));
         else if (coasting_ps <= agenda_ps && coasting_ps != SIM_NEVER)
             fluid_run_coasting_event(engine);
         else
             return STATUS_OK;
-        if (engine->steps_stuck >= STEPS_TO_DEADLOCK)
-            return traffic_deadlock(traffic, engine->near.items[0],
-                                    engine->now_ps - STEPS_TO_DEADLOCK * engine->base_step_ps, why);
+        if (engine->near.count > 0 &&
+            engine->now_ps - engine->progress_ps > STEPS_TO_DEADLOCK * engine->base_step_ps)
+            return traffic_deadlock(traffic, engine->near.items[0], engine->progress_ps, why);
     }
     *stopped_ps = sim_later(engine->now_ps, engine->latest_ps);
     return STATUS_OK;

@@ -1,6 +1,8 @@
 /* The senders' and receivers' half of a step, written once over a vector type. The build compiles it twice:
  * for any processor, and with FLUID_KERNEL_AVX2. No result depends on the width: operations are lane by
- * lane, the one sum is exact, and a minimum has no order. */
+ * lane, the one sum is exact, and a minimum has no order.
+ *
+ * It calls nothing: going from AVX2 code into ordinary code in mid-loop doubles the cost of both. */
 #include "simcore/fluid/state.h"
 
 #include <math.h>
@@ -57,17 +59,23 @@ static inline wide window_room(const fluid_engine *engine, int lane, double wind
     return wide_max(rate * engine->step_ps, (wide){0});
 }
 
-static void offer(fluid_engine *engine)
+static void pace(fluid_engine *engine)
 {
     const double step_ps = engine->step_ps, end_ps = (double)engine->now_ps;
+    engine->due.count = 0;
+    for (int lane = 0; lane < engine->lane_count; lane += WIDTH) {
+        WIDE(engine, lane, LANE_STEP_SENT) = WIDE(engine, lane, LANE_RATE) * step_ps;
+        for (unsigned due = true_lanes(WIDE(engine, lane, LANE_DUE_PS) <= end_ps); due; due &= due - 1)
+            index_push(&engine->due, lane + __builtin_ctz(due));
+    }
+}
+
+static void offer(fluid_engine *engine)
+{
+    const double step_ps = engine->step_ps;
     const double window_bytes = engine->traffic->setup->window_bytes;
     for (int lane = 0; lane < engine->lane_count; lane += WIDTH) {
-        wide bytes = WIDE(engine, lane, LANE_RATE) * step_ps;
-        for (unsigned due = true_lanes(WIDE(engine, lane, LANE_DUE_PS) <= end_ps); due; due &= due - 1) {
-            const int i = __builtin_ctz(due);
-            bytes[i] = fluid_run_lane_sender(engine, lane + i);
-        }
-        bytes = wide_min(bytes, WIDE(engine, lane, LANE_CEILING) * step_ps);
+        wide bytes = wide_min(WIDE(engine, lane, LANE_STEP_SENT), WIDE(engine, lane, LANE_CEILING) * step_ps);
         if (window_bytes < INFINITY)
             bytes = wide_min(bytes, window_room(engine, lane, window_bytes));
         bytes = (bytes + GRID_ROUNDER) - GRID_ROUNDER;
@@ -82,8 +90,11 @@ static void offer(fluid_engine *engine)
 static void collect(fluid_engine *engine)
 {
     const parcel *cells = engine->cells + (size_t)(engine->segment_count - 1) * (size_t)engine->lane_capacity;
-    const double per_ps = 1 / engine->step_ps;
+    const double per_ps = engine->per_step_ps;
+    const double now_ps = (double)engine->now_ps;
+    const double soon_ps = (double)(engine->base_step_ps - engine->short_step_ps);
     wide total = {0};
+    unsigned ends_soon = 0;
     engine->attention.count = 0;
     for (int lane = 0; lane < engine->lane_count; lane += WIDTH) {
         wide bytes = {0}, marked = {0};
@@ -98,13 +109,21 @@ static void collect(fluid_engine *engine)
         const wide until_mark = WIDE(engine, lane, LANE_UNTIL_MARK) -= marked;
         WIDE(engine, lane, LANE_EARLIER_RATE) = WIDE(engine, lane, LANE_ARRIVAL_RATE);
         WIDE(engine, lane, LANE_ARRIVAL_RATE) = bytes * per_ps;
+        WIDE(engine, lane, LANE_EARLIER_MARKED_RATE) = WIDE(engine, lane, LANE_MARKED_RATE);
         WIDE(engine, lane, LANE_MARKED_RATE) = marked * per_ps;
 
-        const wide_mask eventful = (until_mark < 0) | (delivered >= WIDE(engine, lane, LANE_MESSAGE_END)) |
-                                   (sent >= WIDE(engine, lane, LANE_COUNTER_END));
+        /* A flow that has only begun to arrive is judged by its sender's rate. */
+        const wide to_deliver = WIDE(engine, lane, LANE_MESSAGE_END) - delivered;
+        const wide rate =
+            choose(WIDE(engine, lane, LANE_EARLIER_RATE) > 0, bytes * per_ps, WIDE(engine, lane, LANE_RATE));
+        ends_soon |= true_lanes((to_deliver > 0) & (to_deliver < rate * soon_ps) &
+                                (WIDE(engine, lane, LANE_BRIEF_UNTIL_PS) > now_ps));
+        const wide_mask eventful =
+            (until_mark < 0) | (to_deliver <= 0) | (sent >= WIDE(engine, lane, LANE_COUNTER_END));
         for (unsigned found = true_lanes(eventful); found; found &= found - 1)
             index_push(&engine->attention, engine->lane_flows[lane + __builtin_ctz(found)]);
     }
+    engine->message_ends_soon = ends_soon != 0;
     engine->step_delivered_bytes = 0;
     for (int i = 0; i < WIDTH; i++)
         engine->step_delivered_bytes += total[i];
@@ -118,7 +137,7 @@ static inline wide time_for(wide bytes, wide rate)
 
 static double calm_ps(fluid_engine *engine)
 {
-    const double now_ps = (double)engine->now_ps, per_ps = 1 / engine->step_ps;
+    const double now_ps = (double)engine->now_ps, per_ps = engine->per_step_ps;
     wide least = (wide){0} + INFINITY;
     for (int lane = 0; lane < engine->lane_count; lane += WIDTH) {
         const wide send_end = wide_min(WIDE(engine, lane, LANE_POSTED), WIDE(engine, lane, LANE_COUNTER_END));
@@ -136,4 +155,4 @@ static double calm_ps(fluid_engine *engine)
     return calm;
 }
 
-const fluid_kernel KERNEL_NAME = {offer, collect, calm_ps};
+const fluid_kernel KERNEL_NAME = {pace, offer, collect, calm_ps};

@@ -10,37 +10,40 @@
 /* A port is looked after from this many steps, at full speed, before it could reach its threshold. */
 enum { LOOK_AHEAD_STEPS = 2 };
 
-static double look_ahead_bytes(const fluid_engine *engine, const sim_port *port)
-{
-    return LOOK_AHEAD_STEPS * port->bytes_per_ps * (double)engine->base_step_ps;
-}
-
 /* Even a port that held all of a switch's U bytes is far from pausing while U + look-ahead < alpha (B - U).
  */
 void fluid_prepare_pfc(fluid_engine *engine)
 {
     const sim_network *network = engine->network;
     for (int n = 0; n < network->node_count; n++)
-        engine->switches[n].pressure_bytes = INFINITY;
-    for (const sim_port *port = network->ports; port < network->ports + network->port_count; port++) {
-        const double threshold = port->pfc_alpha * network->nodes[port->peer].shared_bytes;
-        double *pressure_bytes = &engine->switches[port->peer].pressure_bytes;
-        *pressure_bytes =
-            lesser(*pressure_bytes, (threshold - look_ahead_bytes(engine, port)) / (1 + port->pfc_alpha));
+        engine->switches[n] =
+            (fluid_switch){.size_bytes = network->nodes[n].shared_bytes, .pressure_bytes = INFINITY};
+    for (int p = 0; p < network->port_count; p++) {
+        const sim_port *link = &network->ports[p];
+        fluid_switch *buffer = &engine->switches[link->peer];
+        const double look_ahead_bytes = LOOK_AHEAD_STEPS * link->bytes_per_ps * (double)engine->base_step_ps;
+        engine->ports[p].pfc = (pfc_account){.held_step = -1,
+                                             .alpha = link->pfc_alpha,
+                                             .look_ahead_bytes = look_ahead_bytes,
+                                             .buffer = buffer};
+        buffer->pressure_bytes =
+            lesser(buffer->pressure_bytes,
+                   (link->pfc_alpha * buffer->size_bytes - look_ahead_bytes) / (1 + link->pfc_alpha));
     }
 }
 
 static void charge_feeders(fluid_engine *engine, const fluid_port *port)
 {
+    const int64_t step = engine->step_number;
     for (const fluid_seat *seat = port->seats.items; seat < port->seats.items + port->seats.count; seat++) {
         pfc_account *account = &engine->ports[seat->feeder].pfc;
-        if (account->held_step == engine->step_number) {
+        if (account->held_step == step) {
             account->held_bytes += seat->held_bytes;
             continue;
         }
-        account->earlier_bytes = account->held_step == engine->step_number - 1 ? account->held_bytes : NAN;
+        account->earlier_bytes = account->held_step == step - 1 ? account->held_bytes : NAN;
         account->held_bytes = seat->held_bytes;
-        account->held_step = engine->step_number;
+        account->held_step = step;
         index_push(&engine->feeding, seat->feeder);
     }
 }
@@ -49,50 +52,46 @@ static void count_held_bytes(fluid_engine *engine)
 {
     engine->feeding.count = 0;
     for (int i = 0; i < engine->backlogged.count; i++) {
-        const int port = engine->backlogged.items[i];
-        fluid_switch *buffer = &engine->switches[engine->network->ports[port].node];
-        if (buffer->queued_bytes < buffer->pressure_bytes)
+        const fluid_port *port = &engine->ports[engine->backlogged.items[i]];
+        if (port->buffer->queued_bytes < port->buffer->pressure_bytes)
             continue;
-        buffer->reserved_bytes = buffer->near_alpha = 0;
-        charge_feeders(engine, &engine->ports[port]);
+        port->buffer->reserved_bytes = port->buffer->near_alpha = 0;
+        charge_feeders(engine, port);
     }
     for (int i = 0; i < engine->feeding.count; i++) {
-        const int port = engine->feeding.items[i];
-        engine->switches[engine->network->ports[port].peer].reserved_bytes +=
-            lesser(engine->ports[port].pfc.held_bytes, SIM_RESERVED_BYTES);
+        const pfc_account *account = &engine->ports[engine->feeding.items[i]].pfc;
+        account->buffer->reserved_bytes += lesser(account->held_bytes, SIM_RESERVED_BYTES);
     }
 }
 
-static void find_near_ports(fluid_engine *engine)
+static void find_near_ports(fluid_engine *engine, index_list *near)
 {
+    near->count = 0;
     for (int i = 0; i < engine->feeding.count; i++) {
-        const int port = engine->feeding.items[i];
-        const sim_port *link = &engine->network->ports[port];
-        fluid_switch *buffer = &engine->switches[link->peer];
-        pfc_account *account = &engine->ports[port].pfc;
-        const double free_bytes =
-            engine->network->nodes[link->peer].shared_bytes - (buffer->queued_bytes - buffer->reserved_bytes);
-        account->gap_bytes = SIM_RESERVED_BYTES + link->pfc_alpha * free_bytes - account->held_bytes;
-        account->is_near = account->held_bytes > 0 && account->gap_bytes < look_ahead_bytes(engine, link);
+        pfc_account *account = &engine->ports[engine->feeding.items[i]].pfc;
+        fluid_switch *buffer = account->buffer;
+        const double free_bytes = buffer->size_bytes - (buffer->queued_bytes - buffer->reserved_bytes);
+        account->gap_bytes = SIM_RESERVED_BYTES + account->alpha * free_bytes - account->held_bytes;
+        account->is_near = account->held_bytes > 0 && account->gap_bytes < account->look_ahead_bytes;
         if (account->is_near) {
-            buffer->near_alpha += link->pfc_alpha;
-            index_push(&engine->near, port);
+            buffer->near_alpha += account->alpha;
+            index_push(near, engine->feeding.items[i]);
         }
     }
 }
 
 /* What drains, plus the gap. Every byte let in also lowers the thresholds of the switch's other near ports,
  * so closing the gaps together takes 1 / (1 + the sum of their alphas) of each. */
-static double holding_rate(const fluid_engine *engine, int port_number)
+static double holding_rate(const fluid_engine *engine, const fluid_port *port)
 {
-    const fluid_port *port = &engine->ports[port_number];
-    if (port->sent_step != engine->step_number || isnan(port->pfc.earlier_bytes))
+    const pfc_account *account = &port->pfc;
+    if (port->sent_step != engine->step_number || isnan(account->earlier_bytes))
         return INFINITY;
+    const double base_step_ps = (double)engine->base_step_ps;
     const double drain_rate =
-        port->sent_rate - (port->pfc.held_bytes - port->pfc.earlier_bytes) / engine->step_ps;
-    const double near_alpha = engine->switches[engine->network->ports[port_number].peer].near_alpha;
-    const double bytes = drain_rate * (double)engine->base_step_ps + port->pfc.gap_bytes / (1 + near_alpha);
-    return bytes < 1 ? 0 : bytes / (double)engine->base_step_ps;
+        port->sent_rate - (account->held_bytes - account->earlier_bytes) * engine->per_step_ps;
+    const double rate = drain_rate + account->gap_bytes / ((1 + account->buffer->near_alpha) * base_step_ps);
+    return rate * base_step_ps < 1 ? 0 : rate;
 }
 
 void fluid_apply_pfc(fluid_engine *engine)
@@ -102,21 +101,22 @@ void fluid_apply_pfc(fluid_engine *engine)
     if (!engine->is_pressed && engine->near.count == 0)
         return;
 
-    const int earlier_count = engine->near.count;
-    for (int i = 0; i < earlier_count; i++) {
-        engine->ports[engine->near.items[i]].pfc.is_near = false;
-        engine->ports[engine->near.items[i]].allowed_rate = INFINITY;
+    const index_list earlier = engine->near;
+    engine->near = engine->earlier_near;
+    engine->earlier_near = earlier;
+    find_near_ports(engine, &engine->near);
+    for (int i = 0; i < earlier.count; i++) {
+        fluid_port *port = &engine->ports[earlier.items[i]];
+        if (port->pfc.is_near && port->pfc.held_step == engine->step_number)
+            continue;
+        port->pfc.is_near = false;
+        port->allowed_rate = INFINITY;
+        fluid_review_port(engine, earlier.items[i]);
     }
-    find_near_ports(engine);
-    for (int i = 0; i < earlier_count; i++)
-        if (!engine->ports[engine->near.items[i]].pfc.is_near)
-            fluid_review_port(engine, engine->near.items[i]);
-
-    engine->near.count -= earlier_count;
     for (int i = 0; i < engine->near.count; i++) {
-        const int port = engine->near.items[i] = engine->near.items[earlier_count + i];
-        engine->ports[port].allowed_rate = holding_rate(engine, port);
-        if (engine->ports[port].watch_index < 0)
-            fluid_review_port(engine, port);
+        fluid_port *port = &engine->ports[engine->near.items[i]];
+        port->allowed_rate = holding_rate(engine, port);
+        if (port->watch_index < 0)
+            fluid_review_port(engine, engine->near.items[i]);
     }
 }

@@ -20,13 +20,14 @@ static double capacity_bytes(const fluid_engine *engine, const fluid_port *port)
 
 /* PFC toggles faster than a step, so a pause is the share of the step that a port is held back. While it is
  * open the port moves `open_bytes` in a whole step. Returns what it may send of `wanted_bytes`. */
-static double obey_pause(fluid_engine *engine, int port_number, double wanted_bytes, double open_bytes)
+static double obey_pause(const fluid_engine *engine, const fluid_port *port, double wanted_bytes,
+                         double open_bytes)
 {
-    const double allowed_bytes = engine->ports[port_number].allowed_rate * engine->step_ps;
+    const double allowed_bytes = port->allowed_rate * engine->step_ps;
     if (allowed_bytes > wanted_bytes)
         return wanted_bytes;
     const double open_share = allowed_bytes > 0 ? allowed_bytes / open_bytes : 0;
-    engine->traffic->result->ports[port_number].paused_ps += (1 - open_share) * engine->step_ps;
+    port->counters->paused_ps += (1 - open_share) * engine->step_ps;
     return allowed_bytes;
 }
 
@@ -64,7 +65,7 @@ static double serve_nic(fluid_engine *engine, int port_number)
     const fluid_port *port = &engine->ports[port_number];
     const double wanted = arriving_bytes(port), capacity = capacity_bytes(engine, port);
     const double unpaused = lesser(wanted, capacity);
-    const double sent = obey_pause(engine, port_number, unpaused, unpaused);
+    const double sent = obey_pause(engine, port, unpaused, unpaused);
     if (sent + ROUNDING_BYTES >= wanted && sent == unpaused)
         return wanted;
 
@@ -101,12 +102,10 @@ static double mean_probability(const dcqcn_marking *marking, double from_bytes, 
     return (marking_integral(marking, high) - marking_integral(marking, low)) / (high - low);
 }
 
-/* A zeroed slab at the tail, or the tail itself if it may be shared. -1 when memory runs out. */
-static int tail_slab(fluid_engine *engine, fluid_port *port, bool may_share)
+/* A new slab at the tail, with a total of zero and stale parcels. -1 when memory runs out. */
+static int add_slab(fluid_engine *engine, fluid_port *port)
 {
     slab_ring *slabs = &port->slabs;
-    if (may_share)
-        return slab_index(slabs, slabs->count - 1);
     if (slabs->count == slabs->capacity && !slabs_grow(slabs, engine->traffic->memory, port->seats.count))
         return -1;
     const int tail = slab_index(slabs, slabs->count++);
@@ -114,70 +113,62 @@ static int tail_slab(fluid_engine *engine, fluid_port *port, bool may_share)
     return tail;
 }
 
-/* Moves the cells' parcels to the back of the queue. */
-static void enqueue(fluid_engine *engine, fluid_port *port, double arrived_bytes)
+/* Folds the newest slab into the one before it if it is empty, or if both are trickles in a long queue. */
+static void merge_trickle(fluid_port *port, double trickle_bytes)
 {
     slab_ring *slabs = &port->slabs;
-    const bool shares =
-        slabs->count >= MERGE_FROM_SLABS &&
-        (slabs->bytes[slab_index(slabs, slabs->count - 1)] + arrived_bytes) * MERGE_UNDER_STEP_PARTS <
-            port->free_rate * engine->step_ps;
-    const int tail = tail_slab(engine, port, shares);
-    if (tail < 0)
+    const int tail = slab_index(slabs, slabs->count - 1), before = slab_index(slabs, slabs->count - 2);
+    if (slabs->bytes[tail] > 0 &&
+        (slabs->count < MERGE_FROM_SLABS || slabs->bytes[before] + slabs->bytes[tail] > trickle_bytes))
         return;
-    parcel *parcels = slab_parcels(slabs, tail);
-    fluid_seat *seats = port->seats.items;
-    for (int s = 0, count = port->seats.count; s < count; s++) {
-        const parcel arrived = *seats[s].cell;
-        parcels[s] = shares ? parcels[s] + arrived : arrived;
-        seats[s].held_bytes += arrived[BYTES];
-        *seats[s].cell = (parcel){0};
-    }
-    slabs->bytes[tail] += arrived_bytes;
+    for (int s = 0; slabs->bytes[tail] > 0 && s < port->seats.count; s++)
+        slab_parcels(slabs, before)[s] += slab_parcels(slabs, tail)[s];
+    slabs->bytes[before] += slabs->bytes[tail];
+    slabs->count--;
 }
 
-/* Adds `share` of the oldest slab to the cells, marking what is not yet marked. Returns the bytes. */
-static double dequeue_slab(fluid_port *port, double share, double probability)
+/* In one pass over the seats, the cells' parcels become the newest slab, and the oldest `budget_bytes` take
+ * their place: some whole slabs and a share of the next. What is not yet marked is, with the probability.
+ * Returns the bytes that left. */
+static double turn_queue(fluid_port *port, int tail, double budget_bytes, double probability)
 {
     slab_ring *slabs = &port->slabs;
-    parcel *parcels = slab_parcels(slabs, slabs->head);
-    fluid_seat *seats = port->seats.items;
+    int whole_count = 0;
+    double whole_bytes = 0, part_bytes = 0;
+    while (whole_count < slabs->count - 1 &&
+           whole_bytes + slabs->bytes[slab_index(slabs, whole_count)] <= budget_bytes + ROUNDING_BYTES)
+        whole_bytes += slabs->bytes[slab_index(slabs, whole_count++)];
+    const int part = slab_index(slabs, whole_count);
+    const double left_bytes = greater(budget_bytes - whole_bytes, 0);
+    const double share =
+        slabs->bytes[part] > left_bytes + ROUNDING_BYTES ? left_bytes / slabs->bytes[part] : 1;
+
     const parcel rounder = {GRID_ROUNDER, 0}, kept = {1, 1 - probability}, newly_marked = {0, probability};
-    double bytes = 0;
+    const slab_ring ring = *slabs;
+    parcel *tail_parcels = slab_parcels(&ring, tail), *part_parcels = slab_parcels(&ring, part);
+    fluid_seat *seats = port->seats.items;
     for (int s = 0, count = port->seats.count; s < count; s++) {
-        const parcel taken = (parcels[s] * share + rounder) - rounder;
-        parcels[s] -= taken;
-        seats[s].held_bytes -= taken[BYTES];
-        *seats[s].cell += taken * kept + newly_marked * taken[BYTES];
-        bytes += taken[BYTES];
+        const parcel arrived = tail_parcels[s] = *seats[s].cell;
+        parcel leaving = (part_parcels[s] * share + rounder) - rounder;
+        part_parcels[s] -= leaving;
+        part_bytes += leaving[BYTES];
+        for (int age = 0; age < whole_count; age++)
+            leaving += slab_parcels(&ring, slab_index(&ring, age))[s];
+        seats[s].held_bytes += arrived[BYTES] - leaving[BYTES];
+        *seats[s].cell = leaving * kept + newly_marked * leaving[BYTES];
     }
-    slabs->bytes[slabs->head] -= bytes;
-    if (slabs->bytes[slabs->head] == 0) {
-        slabs->head = slab_index(slabs, 1);
-        slabs->count--;
-    }
-    return bytes;
+    slabs->bytes[part] -= part_bytes;
+    whole_count += slabs->bytes[part] == 0;
+    slabs->head = slab_index(slabs, whole_count);
+    slabs->count -= whole_count;
+    return whole_bytes + part_bytes;
 }
 
-static double dequeue(fluid_port *port, double budget_bytes, double probability)
+static void change_queue(fluid_port *port, double change_bytes)
 {
-    double bytes = 0;
-    while (port->slabs.count > 0 && budget_bytes - bytes > 0) {
-        const double slab_bytes = port->slabs.bytes[port->slabs.head], left = budget_bytes - bytes;
-        if (slab_bytes > left + ROUNDING_BYTES)
-            return bytes + dequeue_slab(port, left / slab_bytes, probability);
-        bytes += dequeue_slab(port, 1, probability);
-    }
-    return bytes;
-}
-
-static void change_queue(fluid_engine *engine, int port_number, double change_bytes)
-{
-    sim_port_counters *counters = &engine->traffic->result->ports[port_number];
-    fluid_port *port = &engine->ports[port_number];
     port->queue_bytes += change_bytes;
-    engine->switches[engine->network->ports[port_number].node].queued_bytes += change_bytes;
-    counters->peak_queue_bytes = greater(counters->peak_queue_bytes, port->queue_bytes);
+    port->buffer->queued_bytes += change_bytes;
+    port->counters->peak_queue_bytes = greater(port->counters->peak_queue_bytes, port->queue_bytes);
 }
 
 static double serve_switch_port(fluid_engine *engine, int port_number)
@@ -185,18 +176,21 @@ static double serve_switch_port(fluid_engine *engine, int port_number)
     fluid_port *port = &engine->ports[port_number];
     const double arrived = arriving_bytes(port), capacity = capacity_bytes(engine, port);
     const double queued = port->queue_bytes, present = queued + arrived;
-    const double budget = obey_pause(engine, port_number, lesser(present, capacity), capacity);
+    const double budget = obey_pause(engine, port, lesser(present, capacity), capacity);
     if (queued == 0 && arrived <= budget + ROUNDING_BYTES)
         return arrived;
 
-    if (arrived > 0)
-        enqueue(engine, port, arrived);
+    const int tail = add_slab(engine, port);
+    if (tail < 0)
+        return 0;
+    port->slabs.bytes[tail] = arrived;
     const dcqcn_marking *marking = &engine->traffic->setup->marking[port_number];
-    const double sent = dequeue(port, budget, mean_probability(marking, queued, present - budget));
-    change_queue(engine, port_number, arrived - sent);
-    port->queue_growth_rate = (arrived - sent) / engine->step_ps;
-    engine->traffic->result->ports[port_number].queue_byte_ps +=
-        (queued + port->queue_bytes) / 2 * engine->step_ps;
+    const double sent = turn_queue(port, tail, budget, mean_probability(marking, queued, present - budget));
+    if (port->slabs.count > 1)
+        merge_trickle(port, capacity / MERGE_UNDER_STEP_PARTS);
+    change_queue(port, arrived - sent);
+    port->queue_growth_rate = (arrived - sent) * engine->per_step_ps;
+    port->counters->queue_byte_ps += (queued + port->queue_bytes) / 2 * engine->step_ps;
     if (port->slabs.count > 0)
         index_push(&engine->backlogged, port_number);
     else
@@ -206,14 +200,14 @@ static double serve_switch_port(fluid_engine *engine, int port_number)
 
 void fluid_serve_ports(fluid_engine *engine)
 {
-    const double per_ps = 1 / engine->step_ps;
+
     engine->backlogged.count = engine->slack.count = 0;
     for (int rank = 0; rank < engine->rank_count; rank++) {
         const index_list *watched = &engine->watched[rank];
         for (int i = 0; i < watched->count; i++) {
             const int port = watched->items[i];
             const double sent_bytes = rank == 0 ? serve_nic(engine, port) : serve_switch_port(engine, port);
-            engine->ports[port].sent_rate = sent_bytes * per_ps;
+            engine->ports[port].sent_rate = sent_bytes * engine->per_step_ps;
             engine->ports[port].sent_step = engine->step_number;
         }
     }
@@ -225,7 +219,7 @@ void fluid_load_backlog(fluid_engine *engine, const sim_backlog *backlog)
     const int port_number = engine->traffic->pairs[backlog->pair].route->ports[backlog->hop];
     fluid_port *port = &engine->ports[port_number];
     const bool is_first = port->slabs.count == 0;
-    const int tail = tail_slab(engine, port, !is_first);
+    const int tail = is_first ? add_slab(engine, port) : port->slabs.head;
     if (tail < 0)
         return;
     parcel *parcels = slab_parcels(&port->slabs, tail);
@@ -236,7 +230,7 @@ void fluid_load_backlog(fluid_engine *engine, const sim_backlog *backlog)
     parcels[seat] += (parcel){backlog->bytes, 0};
     port->seats.items[seat].held_bytes += backlog->bytes;
     port->slabs.bytes[tail] += backlog->bytes;
-    change_queue(engine, port_number, backlog->bytes);
+    change_queue(port, backlog->bytes);
     fluid_review_port(engine, port_number);
 }
 
@@ -252,7 +246,7 @@ static double calm_distance_bytes(const fluid_engine *engine, int port_number)
                : queue > marking->kmax_bytes ? queue - marking->kmax_bytes
                                              : lesser(queue, band_part);
 
-    const fluid_switch *buffer = &engine->switches[engine->network->ports[port_number].node];
+    const fluid_switch *buffer = port->buffer;
     const double to_marking = queue < marking->kmin_bytes   ? marking->kmin_bytes - queue
                               : queue > marking->kmax_bytes ? INFINITY
                                                             : lesser(marking->kmax_bytes - queue, band_part);

@@ -48,11 +48,13 @@ typedef enum {
     LANE_DELIVERED,
     LANE_CEILING, /* the NIC's rate, less acknowledgements */
     LANE_ROUND_TRIP_PS,
-    LANE_UNTIL_MARK,   /* marked bytes still to arrive before they make a marked packet */
-    LANE_STEP_SENT,    /* bytes sent in the latest step */
-    LANE_ARRIVAL_RATE, /* at the receiver, in the latest step */
-    LANE_EARLIER_RATE, /* and in the one before */
+    LANE_BRIEF_UNTIL_PS, /* after this it has run so long that ending late by a step hardly counts */
+    LANE_UNTIL_MARK,     /* marked bytes still to arrive before they make a marked packet */
+    LANE_STEP_SENT,      /* bytes sent in the latest step */
+    LANE_ARRIVAL_RATE,   /* at the receiver, in the latest step */
+    LANE_EARLIER_RATE,   /* and in the one before */
     LANE_MARKED_RATE,
+    LANE_EARLIER_MARKED_RATE,
     LANE_FIELD_COUNT
 } lane_field;
 
@@ -83,12 +85,21 @@ typedef struct {
     int head, count;
 } slab_ring;
 
+/* A switch's shared buffer. */
+typedef struct {
+    double size_bytes, queued_bytes;
+    double pressure_bytes;             /* below this total, no ingress port can be near its threshold */
+    double reserved_bytes, near_alpha; /* sums over its ingress ports, in the latest step */
+} fluid_switch;
+
 /* What PFC knows of the bytes that a port has sent into its peer's buffer. */
 typedef struct {
     double held_bytes, earlier_bytes;
     double gap_bytes;  /* left until the threshold */
     int64_t held_step; /* the step in which held_bytes was counted */
-    bool is_near;      /* the threshold could be reached within a step or two */
+    bool is_near;      /* the gap is under look_ahead_bytes */
+    double alpha, look_ahead_bytes;
+    fluid_switch *buffer; /* the peer's */
 } pfc_account;
 
 typedef struct {
@@ -102,16 +113,12 @@ typedef struct {
     sim_ps busy_from_ps; /* when its first seat was taken */
     double feed_bps;     /* the summed speed of its seats' distinct feeders */
     double booked_rate;
-    int rank;        /* ports are visited by rising rank, which follows every up-then-down route */
-    int watch_index; /* in its rank's list, or -1 */
+    int rank;             /* ports are visited by rising rank, which follows every up-then-down route */
+    int watch_index;      /* in its rank's list, or -1 */
+    fluid_switch *buffer; /* its own switch's */
+    sim_port_counters *counters;
     pfc_account pfc;
 } fluid_port;
-
-typedef struct {
-    double queued_bytes;
-    double pressure_bytes;             /* below this total, no ingress port can be near its threshold */
-    double reserved_bytes, near_alpha; /* sums over its ingress ports, in the latest step */
-} fluid_switch;
 
 /* ---- The engine ---- */
 
@@ -123,6 +130,8 @@ typedef struct fluid_engine fluid_engine;
 
 /* The vector half of a step, over all lanes. */
 typedef struct {
+    void (*pace)(
+        fluid_engine *engine); /* a step's bytes at each rate; lists the lanes whose rate may change */
     void (*offer)(fluid_engine *engine);     /* senders fill their cells */
     void (*collect)(fluid_engine *engine);   /* receivers empty them; lists the flows that need attention */
     double (*calm_ps)(fluid_engine *engine); /* how long until any lane's rate could change */
@@ -138,13 +147,14 @@ struct fluid_engine {
 
     sim_ps now_ps;    /* the end of the latest step; the driver may be up to a base step ahead */
     sim_ps latest_ps; /* the latest start or coasting event */
-    sim_ps base_step_ps;
-    sim_ps step_from_ps;
-    double step_ps; /* the length of the latest step */
+    sim_ps base_step_ps, short_step_ps;
+    sim_ps step_from_ps, earlier_step_from_ps; /* where the latest step began, and the one before */
+    double step_ps, per_step_ps;               /* the length of the latest step, and its inverse */
     int64_t step_number;
     sim_ps booked_ps;
-    int steps_stuck;
-    bool is_calm; /* nothing has changed a rate since the latest step began */
+    sim_ps progress_ps;     /* the latest step that delivered something, or had no port near a pause */
+    bool message_ends_soon; /* a base step could end more than a round trip after it */
+    bool is_calm;           /* nothing has changed a rate since the latest step began */
 
     fluid_flow *flows; /* [route_count] */
     sim_agenda coasting;
@@ -155,6 +165,7 @@ struct fluid_engine {
     parcel *cells; /* [segment_count][lane_capacity] */
     int segment_count;
     double step_delivered_bytes;
+    index_list due;       /* lanes */
     index_list attention; /* flows */
 
     fluid_port *ports;      /* [port_count] */
@@ -163,6 +174,7 @@ struct fluid_engine {
     int rank_count, watched_count;
     index_list backlogged, slack; /* watched ports with a queue; with no more reason to be watched */
     index_list feeding, near;     /* ports with bytes in a pressed buffer; those near the threshold */
+    index_list earlier_near;
     bool is_pressed;
 };
 
@@ -195,12 +207,27 @@ static inline void fluid_catch_up(fluid_engine *engine, sim_ps at_ps)
 /* flows.c */
 void fluid_flow_start(fluid_engine *engine, int flow, sim_ps now_ps);
 void fluid_flow_join(fluid_engine *engine, int flow, sim_ps now_ps);
-void fluid_flow_attend(fluid_engine *engine, int flow);
+void fluid_flow_leave(fluid_engine *engine, int flow);
 void fluid_flow_save(fluid_engine *engine, int flow, sim_backlogs *backlogs);
 void fluid_flow_count_watched(fluid_engine *engine, int flow, int change);
 void fluid_run_coasting_event(fluid_engine *engine);
+void fluid_coast_to(fluid_engine *engine, int flow_number, sim_ps until_ps);
+void fluid_plan_coasting(fluid_engine *engine, int flow_number);
+
+/* lanes.c */
+void fluid_take_lane(fluid_engine *engine, int flow_number);
+void fluid_leave_lane(fluid_engine *engine, int flow_number);
+void fluid_copy_pair_to_lane(fluid_engine *engine, const traffic_pair *pair, int lane);
+void fluid_copy_lane_to_pair(const fluid_engine *engine, int lane, traffic_pair *pair);
+void fluid_expect_end(fluid_engine *engine, int lane, double rate);
+void fluid_run_due_senders(fluid_engine *engine);
+
+/* receivers.c */
+void fluid_flow_attend(fluid_engine *engine, int flow_number);
+
+/* acknowledgements.c */
+void fluid_book_rate(fluid_engine *engine, int flow_number, double rate);
 void fluid_rebook_lanes(fluid_engine *engine);
-double fluid_run_lane_sender(fluid_engine *engine, int lane);
 
 /* seats.c */
 bool fluid_take_seat(fluid_engine *engine, int flow, int hop, sim_ps now_ps);

@@ -1,29 +1,52 @@
 #include "simcore/packet/wheel.h"
 
-/* The first occupied slot from the current one on. There must be one. */
-static int64_t next_occupied_slot(const event_wheel *wheel)
+enum { NODES_PER_STOCK = 1024 };
+
+void wheel_open(event_wheel *wheel, arena *memory, int slot_bits, sim_ps now_ps)
 {
-    for (int64_t slot = wheel->slot;; slot = (slot | 63) + 1) {
-        const unsigned index = (unsigned)(slot & (WHEEL_SLOTS - 1));
-        const uint64_t ahead = wheel->occupied[index / 64] >> index % 64;
-        if (ahead)
-            return slot + __builtin_ctzll(ahead);
-    }
+    wheel->memory = memory;
+    wheel->slot_bits = slot_bits;
+    wheel->slot = now_ps >> slot_bits;
+    for (int index = 0; index < WHEEL_SLOTS; index++)
+        chain_clear(&wheel->slots[index]);
 }
 
-bool wheel_turn(event_wheel *wheel, sim_ps until_ps)
+bool wheel_stock_nodes(event_wheel *wheel)
 {
-    const unsigned current = (unsigned)(wheel->slot & (WHEEL_SLOTS - 1));
-    if (!wheel->slots[current].first)
-        wheel->occupied[current / 64] &= ~((uint64_t)1 << current % 64);
-    if (wheel->count == 0 && wheel->later.heap.count == 0)
-        return false;
-    const int64_t slot =
-        wheel->count > 0 ? next_occupied_slot(wheel) : sim_agenda_next_ps(&wheel->later) >> WHEEL_SLOT_BITS;
-    if (slot > until_ps >> WHEEL_SLOT_BITS)
+    wheel_node *nodes = ARENA_NEW(wheel->memory, wheel_node, NODES_PER_STOCK);
+    for (int i = NODES_PER_STOCK - 1; nodes && i >= 0; i--)
+        wheel_free_node(wheel, &nodes[i]);
+    return nodes != NULL;
+}
+
+void wheel_add_later(event_wheel *wheel, wheel_node *node)
+{
+    sim_agenda_add(&wheel->later, wheel->memory, node->at_ps, 0, (intptr_t)node);
+}
+
+/* The first occupied slot after the current word of the bitmap, or SIM_NEVER. */
+static int64_t next_occupied_slot(const event_wheel *wheel)
+{
+    for (int64_t slot = (wheel->slot | 63) + 1; slot < wheel->slot + WHEEL_SLOTS - 64; slot += 64) {
+        const uint64_t word = wheel->occupied[(uint64_t)slot % WHEEL_SLOTS / 64];
+        if (word)
+            return slot + __builtin_ctzll(word);
+    }
+    return SIM_NEVER;
+}
+
+/* Later events move in only here, when the wheel leaves a word of the bitmap. That is soon enough, because
+ * none is nearer than half a turn less a word. */
+bool wheel_turn_far(event_wheel *wheel, sim_ps until_ps)
+{
+    const sim_ps later_ps = sim_agenda_next_ps(&wheel->later);
+    const int64_t slot = sim_earlier(next_occupied_slot(wheel),
+                                     later_ps == SIM_NEVER ? SIM_NEVER : later_ps >> wheel->slot_bits);
+    if (slot == SIM_NEVER || slot > until_ps >> wheel->slot_bits)
         return false;
     wheel->slot = slot;
-    while ((sim_agenda_next_ps(&wheel->later) >> WHEEL_SLOT_BITS) - slot < WHEEL_SLOTS)
-        wheel_add(wheel, (int)sim_agenda_take(&wheel->later).subject);
+    while ((sim_agenda_next_ps(&wheel->later) >> wheel->slot_bits) - slot < WHEEL_SLOTS / 2)
+        // NOLINTNEXTLINE(performance-no-int-to-ptr): the agenda carries the node's address
+        wheel_add(wheel, (wheel_node *)(intptr_t)sim_agenda_take(&wheel->later).subject);
     return true;
 }

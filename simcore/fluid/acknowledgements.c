@@ -1,0 +1,55 @@
+/* Acknowledgements are not simulated, but their bandwidth is taken from the links that they would use. */
+#include "simcore/fluid/state.h"
+
+#include "common/units.h"
+
+#include <math.h>
+
+/* A flow's acknowledgements are rebooked when its rate has moved by this share of the line rate. They take
+ * a few percent of a link at most, so the error is a thousandth or two. */
+static const double REBOOK_SHARE = 0.05;
+
+static void follow_nic_rate(fluid_engine *engine, const fluid_port *nic)
+{
+    for (int s = 0; s < nic->seats.count; s++) {
+        const int flow = nic->seats.items[s].flow;
+        if (engine->flows[flow].mode == FLOW_STEPPED) {
+            LANE(engine, engine->flows[flow].lane, LANE_CEILING) = nic->free_rate;
+        } else if (engine->flows[flow].mode == FLOW_COASTING) {
+            fluid_coast_to(engine, flow, engine->now_ps);
+            fluid_plan_coasting(engine, flow);
+        }
+    }
+}
+
+/* Takes the bandwidth of the flow's acknowledgements from the ports that run against its route. */
+void fluid_book_rate(fluid_engine *engine, int flow_number, double rate)
+{
+    const traffic_pair *pair = &engine->traffic->pairs[flow_number];
+    const double change = rate - engine->flows[flow_number].booked_rate;
+    if (change == 0 || (rate > 0 && fabs(change) < REBOOK_SHARE * pair->sender.line_rate))
+        return;
+    engine->flows[flow_number].booked_rate = rate;
+    engine->is_calm = false;
+    const double ack_share = SIM_ACK_BYTES / sim_packet_bytes(engine->network);
+    for (int hop = 0; hop < pair->route->hop_count; hop++) {
+        const int port = pair->route->ports[hop];
+        fluid_port *against = &engine->ports[sim_reverse(port)];
+        const double line_rate = engine->network->ports[port].bytes_per_ps;
+        engine->ports[port].booked_rate += change;
+        const double free_rate =
+            line_rate - ack_share * clamped(engine->ports[port].booked_rate, 0, line_rate);
+        if (free_rate == against->free_rate)
+            continue;
+        against->free_rate = free_rate;
+        if (against->rank == 0)
+            follow_nic_rate(engine, against);
+    }
+}
+
+void fluid_rebook_lanes(fluid_engine *engine)
+{
+    for (int lane = 0; lane < engine->lane_count; lane++)
+        if (engine->flows[engine->lane_flows[lane]].since_ps <= engine->step_from_ps)
+            fluid_book_rate(engine, engine->lane_flows[lane], LANE(engine, lane, LANE_ARRIVAL_RATE));
+}

@@ -1,0 +1,79 @@
+/* What a step brings to a receiver: marked packets, and the ends of messages. */
+#include "simcore/fluid/state.h"
+
+#include "common/units.h"
+
+#include <math.h>
+
+/* With this many marks in a sender's shortest period, nearly every period sees one; the rest are skipped. */
+enum { DENSE_MARKS = 4 };
+
+/* Turns the step's marked bytes into marked packets. With a share p of packets marked, the gap between two,
+ * counted in marked bytes, has mean one packet: fixed when p is 1, and exponential as p nears 0. */
+static void draw_marks(fluid_engine *engine, traffic_pair *pair, int lane)
+{
+    const dcqcn_rules *rules = &engine->traffic->setup->rules;
+    const double packet_bytes = sim_packet_bytes(engine->network);
+    const double marked_rate = LANE(engine, lane, LANE_MARKED_RATE);
+    const double share = lesser(marked_rate / LANE(engine, lane, LANE_ARRIVAL_RATE), 1);
+    const sim_ps period_ps =
+        sim_later(sim_earlier(rules->alpha_period_ps, rules->cut_period_ps), rules->cnp_gap_ps);
+    const double period_bytes = marked_rate * (double)period_ps;
+    const double per_step_bytes = 1 / (marked_rate * engine->step_ps);
+    /* In the step where a queue passes kmin, marks grow from nothing, so their total grows as a square. */
+    const bool is_onset = LANE(engine, lane, LANE_EARLIER_MARKED_RATE) == 0;
+
+    double until_mark = LANE(engine, lane, LANE_UNTIL_MARK);
+    while (until_mark < 0) {
+        const double part = greater(1 + until_mark * per_step_bytes, 0);
+        const sim_ps at_ps =
+            engine->step_from_ps + (sim_ps)((is_onset ? sqrt(part) : part) * engine->step_ps);
+        traffic_see_mark(engine->traffic, pair, at_ps + pair->forward_ps);
+        if (period_bytes >= DENSE_MARKS * packet_bytes)
+            until_mark = lesser(until_mark + period_bytes, 0);
+        else
+            until_mark +=
+                packet_bytes * (share + (share < 1 ? (1 - share) * random_exponential(&engine->random) : 0));
+    }
+    LANE(engine, lane, LANE_UNTIL_MARK) = until_mark;
+}
+
+/* When, within the step, the oldest message's last byte came. A flow that runs dry fills only a part of the
+ * step, so its rate is better known from the step before, or from its sender if it has just begun. */
+static sim_ps arrival_ps(const fluid_engine *engine, int flow_number)
+{
+    const fluid_flow *flow = &engine->flows[flow_number];
+    const traffic_pair *pair = &engine->traffic->pairs[flow_number];
+    const double step_rate = LANE(engine, flow->lane, LANE_ARRIVAL_RATE);
+    const double surplus_bytes = pair->delivered_bytes - traffic_message_end_bytes(engine->traffic, pair);
+    const double bytes = greater(step_rate * engine->step_ps - surplus_bytes, 0);
+    const bool is_new =
+        flow->since_ps > engine->earlier_step_from_ps || LANE(engine, flow->lane, LANE_EARLIER_RATE) == 0;
+    const double rate =
+        greater(step_rate, is_new ? pair->sender.rate : LANE(engine, flow->lane, LANE_EARLIER_RATE));
+    const sim_ps from_ps = sim_later(engine->step_from_ps, sim_earlier(flow->since_ps, engine->now_ps));
+    return sim_earlier(from_ps + (bytes > 0 ? (sim_ps)(bytes / rate) : 0), engine->now_ps);
+}
+
+void fluid_flow_attend(fluid_engine *engine, int flow_number)
+{
+    sim_traffic *traffic = engine->traffic;
+    traffic_pair *pair = &traffic->pairs[flow_number];
+    const int lane = engine->flows[flow_number].lane;
+    fluid_copy_lane_to_pair(engine, lane, pair);
+    if (LANE(engine, lane, LANE_UNTIL_MARK) < 0)
+        draw_marks(engine, pair, lane);
+    if (pair->sender.sent_bytes >= pair->sender.increase_at_bytes) {
+        dcqcn_count_bytes(&pair->sender, &traffic->setup->rules);
+        engine->is_calm = false;
+    }
+    while (traffic_message_arrived(traffic, pair))
+        traffic_complete_message(traffic, pair,
+                                 arrival_ps(engine, flow_number) + traffic_round_trip_ps(pair));
+    if (!pair->messages.first) {
+        fluid_flow_leave(engine, flow_number);
+        return;
+    }
+    fluid_copy_pair_to_lane(engine, pair, lane);
+    fluid_expect_end(engine, lane, LANE(engine, lane, LANE_ARRIVAL_RATE));
+}
