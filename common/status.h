@@ -26,15 +26,15 @@ void message_append(message *why, const char *format, ...) PRINTF_LIKE(2);
 /* snprintf for labels, where cutting is the right answer to a lack of room. */
 void text_format(char *text, size_t size, const char *format, ...) PRINTF_LIKE(3);
 
-#define FAIL(code, why, ...) (message_set(why, __VA_ARGS__), code)
+#define FAIL(code, why, ...) (message_set(why, __VA_ARGS__), (status)(code))
 #define BAD_INPUT(why, ...) FAIL(STATUS_BAD_INPUT, why, __VA_ARGS__)
 #define OUT_OF_MEMORY(why) FAIL(STATUS_FAILED, why, "out of memory")
 
-#define TRY(call)                    \
-    do {                             \
-        const status tried = (call); \
-        if (tried != STATUS_OK)      \
-            return tried;            \
+#define TRY(call)                       \
+    do {                                \
+        const status try_code = (call); \
+        if (try_code != STATUS_OK)      \
+            return try_code;            \
     } while (0)
 
 #define COUNT_OF(array) ((int)(sizeof(array) / sizeof((array)[0])))

@@ -95,7 +95,7 @@ static void rank_link(evaluation *outcome, hot_link link)
 static void measure(const sim_setup *setup, const sim_result *result, int iterations, evaluation *outcome)
 {
     const double ps_per_unit = (double)PS_PER_US * iterations, span_ps = greater((double)result->span_ps, 1);
-    double *of = outcome->measured.of;
+    double *of = outcome->measured.of, busiest_us = 0;
     for (int p = 0; p < setup->network->port_count; p++) {
         const sim_port_counters *port = &result->ports[p];
         const double rate = setup->network->ports[p].bytes_per_ps;
@@ -108,12 +108,13 @@ static void measure(const sim_setup *setup, const sim_result *result, int iterat
             greater(of[METRIC_PEAK_QUEUE_DELAY], port->peak_queue_bytes / rate / PS_PER_US);
         of[METRIC_PEAK_OVER_KMIN] = greater(
             of[METRIC_PEAK_OVER_KMIN], port->peak_queue_bytes / greater(setup->marking[p].kmin_bytes, 1));
-        of[METRIC_ROUTED_BOUND] = greater(of[METRIC_ROUTED_BOUND], port->wire_bytes / rate / ps_per_unit);
+        busiest_us = greater(busiest_us, port->wire_bytes / rate / ps_per_unit);
         rank_link(outcome, (hot_link){p, port->wire_bytes / rate / span_ps, port->queue_byte_ps / span_ps,
                                       port->peak_queue_bytes, port->paused_ps / ps_per_unit});
     }
     of[METRIC_ITERATION_TIME] = (double)result->span_ps / ps_per_unit;
     of[METRIC_BANDWIDTH_BOUND] = balanced_time_ps(setup->network, result) / ps_per_unit;
+    of[METRIC_COLLISION_TIME] = round(greater(busiest_us - of[METRIC_BANDWIDTH_BOUND], 0) * 1e3) / 1e3;
     of[METRIC_MEAN_FCT] = result->transfer_ps / greater(result->transfer_count, 1) / PS_PER_US;
     of[METRIC_OVERFLOW] = result->overflow_bytes / iterations;
     of[METRIC_FABRIC_BYTES] = result->payload_bytes / iterations;
@@ -147,7 +148,6 @@ static status split_iteration(const sim_setup *setup, const job_run *told, arena
     of[METRIC_EXPOSED_NVLINK_TIME] = no_fabric_us - no_links_us;
     of[METRIC_EXPOSED_FABRIC_TIME] = of[METRIC_ITERATION_TIME] - no_fabric_us;
     of[METRIC_BANDWIDTH_BOUND] = greater(of[METRIC_BANDWIDTH_BOUND], of[METRIC_COMPUTE_TIME]);
-    of[METRIC_ROUTED_BOUND] = greater(of[METRIC_ROUTED_BOUND], of[METRIC_COMPUTE_TIME]);
     return STATUS_OK;
 }
 

@@ -68,6 +68,8 @@ typedef struct {
 /* Works in `memory`, where the result's ports stay. STATUS_STALLED is a finding about the inputs. */
 status sim_run(const sim_setup *setup, arena *memory, sim_result *result, message *why);
 
+enum { SIM_MAX_PHASES = 4096 }; /* so one over this is the least share */
+
 /* Runs on the fluid engine to find the most congested phases, and then again with those phases, about
  * `packet_share` of the measured bytes, handed to the packet engine. setup->engine is ignored. */
 status sim_run_sampled(const sim_setup *setup, double packet_share, arena *memory, sim_result *result,

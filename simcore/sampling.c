@@ -6,7 +6,7 @@
 #include <math.h>
 
 /* Few and long, because each hand-over forgets the order of the packets in every queue. */
-enum { PHASES_ON_PACKETS = 4, MAX_PHASES = 4096 };
+enum { PHASES_ON_PACKETS = 4 };
 
 static int most_congested(const sim_phases *phases, const bool *taken)
 {
@@ -25,7 +25,7 @@ status sim_run_sampled(const sim_setup *setup, double packet_share, arena *memor
     pass.engine = NULL;
     TRY(sim_drive(&pass, NULL, &volume, memory, result, why));
 
-    sim_phases phases = {.count = (int)clamped(ceil(PHASES_ON_PACKETS / packet_share), 1, MAX_PHASES)};
+    sim_phases phases = {.count = (int)clamped(ceil(PHASES_ON_PACKETS / packet_share), 1, SIM_MAX_PHASES)};
     phases.phase_bytes = volume.measured_bytes / phases.count;
     phases.congestion = ARENA_NEW(memory, double, phases.count);
     bool *on_packets = ARENA_NEW(memory, bool, phases.count);

@@ -4,12 +4,15 @@
 #include "models/readers/files.h"
 #include "models/workloads/job.h"
 
-enum { MAX_JOBS = 16, MAX_VARIED = 40 };
+enum { MAX_JOBS = 16, MAX_VARIED = 40, MAX_SEEDS = 1000, MAX_BATCH = 256 };
+
+#define DEFAULT_CONFIRM_BYTES 1e12
 
 /* A setting that the search moves, within bounds that a device holds. */
 typedef struct {
     int entry; /* its index in the scenario's settings */
     setting_range range;
+    bool is_range_given; /* by the user, so that even a baseline must keep to it */
 } varied_setting;
 
 typedef enum { LIMIT_NONE, LIMIT_CURRENT, LIMIT_FIXED } limit_kind;

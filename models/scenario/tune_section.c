@@ -6,8 +6,6 @@
 #include <string.h>
 #include <strings.h>
 
-static const double DEFAULT_CONFIRM_BYTES = 1e12;
-
 /* The narrowest threshold field among the switches that can be pushed to: Dell Enterprise SONiC's. */
 static const double PORTABLE_THRESHOLD_BYTES = 12.48e6;
 
@@ -58,7 +56,7 @@ static status vary_key(scenario *model, const setting_key *key, message *why)
         return STATUS_OK;
     if (plan->varied_count == MAX_VARIED)
         return BAD_INPUT(why, "more than %d settings to vary", MAX_VARIED);
-    plan->varied[plan->varied_count++] = (varied_setting){entry, default_range(model, key)};
+    plan->varied[plan->varied_count++] = (varied_setting){.entry = entry, .range = default_range(model, key)};
     return STATUS_OK;
 }
 
@@ -169,7 +167,7 @@ static status read_range(const document_node *node, bool scoped_turn, scenario *
         const setting_key *varied = &model->current.entries[each->entry].key;
         if (varied->id == key.id && (!*key.scope || strcmp(varied->scope, key.scope) == 0)) {
             each->range = range;
-            is_used = true;
+            is_used = each->is_range_given = true;
         }
     }
     return is_used ? STATUS_OK
@@ -227,8 +225,8 @@ status section_tune(const document_node *section, scenario *model, message *why)
     TRY(document_check_keys(limits, KEYS("pause_time", "queue_delay"), why));
     TRY(read_limit(limits, "pause_time", &plan->pause_time, why));
     TRY(read_limit(limits, "queue_delay", &plan->queue_delay, why));
-    TRY(document_count(section, "seeds", 1, 1000, &plan->seeds, why));
-    TRY(document_count(section, "batch", 1, 256, &plan->batch, why));
+    TRY(document_count(section, "seeds", 1, MAX_SEEDS, &plan->seeds, why));
+    TRY(document_count(section, "batch", 1, MAX_BATCH, &plan->batch, why));
     TRY(document_quantity(section, "confirm", UNIT_BYTES, 0, 1e18, &plan->confirm_bytes, why));
     TRY(read_vary(document_find(section, "vary"), model, why));
     TRY(read_ranges(document_find(section, "ranges"), model, why));

@@ -41,6 +41,14 @@ int settings_find(const settings *values, setting_id id, const char *scope)
     return -1;
 }
 
+bool settings_equal(const settings *a, const settings *b)
+{
+    for (int i = 0; i < a->count; i++)
+        if (a->entries[i].value != b->entries[i].value)
+            return false;
+    return true;
+}
+
 double settings_for_job(const settings *values, setting_id id, const char *job_name)
 {
     const int own = settings_find(values, id, job_name);

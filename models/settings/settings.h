@@ -108,6 +108,9 @@ static inline double settings_general(const settings *values, setting_id id)
 /* The entry's index, or -1. */
 int settings_find(const settings *values, setting_id id, const char *scope);
 
+/* For two sets that have the same entries in the same order. */
+bool settings_equal(const settings *a, const settings *b);
+
 /* The job's own value if it has one, or else the general one. */
 double settings_for_job(const settings *values, setting_id id, const char *job_name);
 

@@ -19,7 +19,7 @@ typedef struct {
     const void *description;
     int iterations;   /* measured ones */
     double compute_s; /* per iteration */
-    double largest_tensor_bytes;
+    double gradient_bytes, largest_tensor_bytes;
     double run_bytes; /* payload sent into the fabric by one run, warm-up included */
 } job;
 

@@ -248,14 +248,13 @@ static void *begin(const void *plan, sim_driver *driver, arena *memory)
 status training_compile(const training_plan *plan, fabric *net, arena *memory, job *work, message *why)
 {
     static const sim_workload workload = {begin, hear};
-    double gradient_bytes = 0;
     for (const layer *each = plan->layers.items; each < plan->layers.items + plan->layers.count; each++) {
-        gradient_bytes += each->gradient_bytes;
+        work->gradient_bytes += each->gradient_bytes;
         work->largest_tensor_bytes = greater(work->largest_tensor_bytes, each->gradient_bytes);
         work->compute_s += (each->forward_s + each->backward_s) * plan->compute_scale;
     }
-    const double run_gradient_bytes = gradient_bytes * (plan->warm_up + work->iterations);
-    if (gradient_bytes == 0)
+    const double run_gradient_bytes = work->gradient_bytes * (plan->warm_up + work->iterations);
+    if (work->gradient_bytes == 0)
         return BAD_INPUT(why, "no layer has parameters, so there is nothing to send");
     if (plan->layers.count > MAX_LAYERS)
         return BAD_INPUT(why, "the model has %d layers; the limit is %d", plan->layers.count, MAX_LAYERS);
