@@ -1,0 +1,157 @@
+#include "db/schema.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/vfs.h>
+#include <unistd.h>
+
+enum { BUSY_TIMEOUT_MS = 30000, BUSY_POLL_MS = 10 };
+
+/* Places in SQLite's file header. */
+enum { HEADER_BYTES = 100, USER_VERSION_AT = 60, APPLICATION_ID_AT = 68 };
+
+static int64_t big_endian_32(const unsigned char *bytes)
+{
+    return (int32_t)((uint32_t)bytes[0] << 24 | (uint32_t)bytes[1] << 16 | (uint32_t)bytes[2] << 8 |
+                     bytes[3]);
+}
+
+/* SQLite may recover or checkpoint a file just by opening it, so it sees only those that are ours. */
+static status check_header(const database *db, db_access access, message *why)
+{
+    struct stat about;
+    if (fstat(db->descriptor, &about) != 0 || !S_ISREG(about.st_mode))
+        return BAD_INPUT(why, "%s: expected a regular file", db->path);
+    if (about.st_size == 0)
+        return access == DB_CREATE ? STATUS_OK : BAD_INPUT(why, "%s: this database holds no study", db->path);
+    unsigned char header[HEADER_BYTES] = {0};
+    if (pread(db->descriptor, header, sizeof header, 0) < 0)
+        return FAIL(STATUS_FAILED, why, "%s: %s", db->path, strerror(errno));
+    const bool is_sqlite = memcmp(header, "SQLite format 3", 16) == 0;
+    return schema_check(db->path, is_sqlite ? big_endian_32(header + APPLICATION_ID_AT) : 0,
+                        big_endian_32(header + USER_VERSION_AT), why);
+}
+
+/* Reading a write-ahead database makes files beside it. Where it has no log and they cannot be made, or
+ * would be left behind, it is read as it lies. */
+static bool is_frozen(const char *real_path)
+{
+    char other[PATH_MAX + 8];
+    text_format(other, sizeof other, "%s-wal", real_path);
+    return access(other, F_OK) != 0 && (access(real_path, W_OK) != 0 || access(dirname(other), W_OK) != 0);
+}
+
+/* By an escaped URI, so that no name means anything special to SQLite. */
+static status connect_to_file(database *db, db_access access, message *why)
+{
+    char real_path[PATH_MAX], uri[3 * PATH_MAX + 32] = "file:";
+    if (!realpath(db->path, real_path))
+        return FAIL(STATUS_FAILED, why, "%s: %s", db->path, strerror(errno));
+    char *end = uri + strlen(uri);
+    for (const unsigned char *c = (const unsigned char *)real_path; *c; c++, end += strlen(end))
+        text_format(end, 4, isalnum(*c) || *c == '/' ? "%c" : "%%%02X", *c);
+    if (access == DB_READ && is_frozen(real_path))
+        text_format(end, 16, "?immutable=1");
+    if (sqlite3_open_v2(uri, &db->connection, SQLITE_OPEN_READWRITE | SQLITE_OPEN_URI, NULL) != SQLITE_OK)
+        return db->connection ? sql_failure(db, why) : OUT_OF_MEMORY(why);
+    return sqlite3_busy_timeout(db->connection, BUSY_TIMEOUT_MS) == SQLITE_OK ? STATUS_OK
+                                                                              : sql_failure(db, why);
+}
+
+/* A write-ahead log needs memory that all its users share, which hosts on a network cannot. */
+static bool is_on_network(int descriptor)
+{
+    static const uint32_t kinds[] = {0x6969 /* NFS */,
+                                     0xFF534D42 /* CIFS */,
+                                     0xFE534D42 /* SMB2 */,
+                                     0x0BD00BD0 /* Lustre */,
+                                     0x47504653 /* GPFS */,
+                                     0x00C36400 /* Ceph */,
+                                     0x19830326 /* BeeGFS */};
+    struct statfs system;
+    if (fstatfs(descriptor, &system) != 0)
+        return true;
+    for (int i = 0; i < COUNT_OF(kinds); i++)
+        if ((uint32_t)system.f_type == kinds[i])
+            return true;
+    return false;
+}
+
+/* A power cut may cost the last few simulations, which `resume` repeats. Changing the journal mode does not
+ * wait for other connections by itself. */
+static status choose_journal(database *db, message *why)
+{
+    const char *pragmas = is_on_network(db->descriptor)
+                              ? "PRAGMA journal_mode = DELETE"
+                              : "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL";
+    int code = sqlite3_exec(db->connection, pragmas, NULL, NULL, NULL);
+    for (int waited_ms = 0; code == SQLITE_BUSY && waited_ms < BUSY_TIMEOUT_MS; waited_ms += BUSY_POLL_MS) {
+        (void)sqlite3_sleep(BUSY_POLL_MS);
+        code = sqlite3_exec(db->connection, pragmas, NULL, NULL, NULL);
+    }
+    return code == SQLITE_OK ? STATUS_OK : sql_failure(db, why);
+}
+
+static status allow_checkpoint_on_close(database *db, bool is_allowed, message *why)
+{
+    const int code = sqlite3_db_config(db->connection, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, !is_allowed, NULL);
+    return code == SQLITE_OK ? STATUS_OK : sql_failure(db, why);
+}
+
+static status open_file(database *db, db_access access, message *why)
+{
+    static const int modes[] = {[DB_READ] = O_RDONLY, [DB_WRITE] = O_RDWR, [DB_CREATE] = O_RDWR | O_CREAT};
+    db->descriptor = open(db->path, modes[access] | O_CLOEXEC | O_NONBLOCK, 0666);
+    if (db->descriptor < 0 && errno == ENOENT && access != DB_CREATE)
+        return BAD_INPUT(why, "%s: no such database; 'rocetune tune' makes one, and --db names another",
+                         db->path);
+    if (db->descriptor < 0)
+        return FAIL(errno == ENOSPC || errno == EDQUOT ? STATUS_FAILED : STATUS_BAD_INPUT, why, "%s: %s",
+                    db->path, strerror(errno));
+    TRY(check_header(db, access, why));
+    TRY(connect_to_file(db, access, why));
+
+    /* The header may lag behind the log. The tables come first, so that it never lacks our marks. */
+    TRY(allow_checkpoint_on_close(db, false, why));
+    TRY(schema_update(db, why));
+    TRY(allow_checkpoint_on_close(db, true, why));
+    if (access == DB_READ)
+        return STATUS_OK;
+    TRY(choose_journal(db, why));
+    return sql_run(db, PLAIN_SQL("PRAGMA foreign_keys = ON"), why);
+}
+
+status db_open(const char *path, db_access access, database **opened, message *why)
+{
+    const size_t path_bytes = strlen(path) + 1;
+    database *db = calloc(1, sizeof *db + path_bytes);
+    *opened = NULL;
+    if (!db)
+        return OUT_OF_MEMORY(why);
+    memcpy(db->path, path, path_bytes);
+    const status code = open_file(db, access, why);
+    if (code == STATUS_OK)
+        *opened = db;
+    else
+        db_close(db);
+    return code;
+}
+
+/* All that was written has been committed, so there is no failure to report. */
+void db_close(database *db)
+{
+    if (!db)
+        return;
+    for (int slot = 0; slot < SQL_CACHE_SIZE; slot++)
+        (void)sqlite3_finalize(db->cache[slot].statement);
+    (void)sqlite3_close(db->connection);
+    if (db->descriptor >= 0)
+        (void)close(db->descriptor);
+    free(db);
+}

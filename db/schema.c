@@ -1,0 +1,101 @@
+#include "db/schema.h"
+
+/* Step k leads from version k to k + 1. A released step is never edited: add another, and raise
+ * DB_SCHEMA_VERSION. Settings and results are JSON, so that a new setting or metric needs no step. */
+static const char *const steps[DB_SCHEMA_VERSION] = {
+    "CREATE TABLE study (\n"
+    "  id INTEGER PRIMARY KEY,\n"
+    "  created TEXT NOT NULL DEFAULT (strftime('%Y-%m-%dT%H:%M:%SZ')),\n"
+    "  program_version TEXT NOT NULL,\n"
+    "  scenario_path TEXT NOT NULL, -- one of its files\n"
+    "  search TEXT NOT NULL,\n"
+    "  seed INTEGER NOT NULL,\n"
+    "  batch INTEGER NOT NULL,\n"
+    "  seeds_per_trial INTEGER NOT NULL,\n"
+    "  trial_count INTEGER NOT NULL, -- the total asked for\n"
+    "  result TEXT -- JSON, once the study is finished\n"
+    ") STRICT;\n"
+
+    "CREATE TABLE study_file (\n"
+    "  study INTEGER NOT NULL REFERENCES study,\n"
+    "  path TEXT NOT NULL,\n"
+    "  content BLOB NOT NULL,\n"
+    "  UNIQUE (study, path)\n"
+    ") STRICT;\n"
+
+    "CREATE TABLE candidate ( -- the settings of a trial, a baseline or a finalist\n"
+    "  id INTEGER PRIMARY KEY,\n"
+    "  study INTEGER NOT NULL REFERENCES study,\n"
+    "  settings TEXT NOT NULL, -- JSON\n"
+    "  UNIQUE (study, settings)\n"
+    ") STRICT;\n"
+
+    "CREATE TABLE trial (\n"
+    "  study INTEGER NOT NULL REFERENCES study,\n"
+    "  number INTEGER NOT NULL,\n"
+    "  candidate INTEGER NOT NULL REFERENCES candidate,\n"
+    "  model_version INTEGER, -- NULL until the trial is finished\n"
+    "  metrics TEXT, -- JSON, the mean over its seeds; NULL if it stalled\n"
+    "  objective REAL, -- log of its time over trial 0's\n"
+    "  excess REAL, -- above 0 if it breaks a limit\n"
+    "  PRIMARY KEY (study, number)\n"
+    ") STRICT, WITHOUT ROWID;\n"
+
+    "CREATE TABLE evaluation ( -- one simulation\n"
+    "  candidate INTEGER NOT NULL REFERENCES candidate,\n"
+    "  model_version INTEGER NOT NULL,\n"
+    "  engine TEXT NOT NULL,\n"
+    "  phase_share REAL NOT NULL, -- under 1: the engine ran only the most congested phases\n"
+    "  workload INTEGER NOT NULL,\n"
+    "  seed INTEGER NOT NULL,\n"
+    "  outcome TEXT NOT NULL, -- JSON\n"
+    "  UNIQUE (candidate, model_version, engine, phase_share, workload, seed)\n"
+    ") STRICT;\n",
+};
+
+status schema_check(const char *path, int64_t application_id, int64_t version, message *why)
+{
+    if (application_id != DB_APPLICATION_ID || version < 1)
+        return BAD_INPUT(why, "%s: this is not a rocetune database; name another file with --db", path);
+    if (version > DB_SCHEMA_VERSION)
+        return BAD_INPUT(
+            why,
+            "%s: a newer rocetune wrote this database (schema version %lld, and this one reads up to %d)",
+            path, (long long)version, DB_SCHEMA_VERSION);
+    return STATUS_OK;
+}
+
+/* Version 0 is a file with nothing in it. */
+static status read_version(database *db, int64_t *version, message *why)
+{
+    int64_t marks[3] = {0};
+    TRY(sql_integer(db, PLAIN_SQL("SELECT count(*) FROM sqlite_schema"), &marks[0], why));
+    TRY(sql_integer(db, PLAIN_SQL("PRAGMA user_version"), &marks[1], why));
+    TRY(sql_integer(db, PLAIN_SQL("PRAGMA application_id"), &marks[2], why));
+    *version = marks[1];
+    return marks[0] == 0 && *version == 0 ? STATUS_OK : schema_check(db->path, marks[2], *version, why);
+}
+
+static status take_steps(database *db, message *why)
+{
+    int64_t version;
+    TRY(read_version(db, &version, why)); /* again: another process may have been first */
+    for (; version < DB_SCHEMA_VERSION; version++)
+        if (sqlite3_exec(db->connection, steps[version], NULL, NULL, NULL) != SQLITE_OK)
+            return sql_failure(db, why);
+    char marks[80];
+    text_format(marks, sizeof marks, "PRAGMA application_id = %d; PRAGMA user_version = %d",
+                DB_APPLICATION_ID, DB_SCHEMA_VERSION);
+    return sqlite3_exec(db->connection, marks, NULL, NULL, NULL) == SQLITE_OK ? STATUS_OK
+                                                                              : sql_failure(db, why);
+}
+
+status schema_update(database *db, message *why)
+{
+    int64_t version;
+    TRY(read_version(db, &version, why));
+    if (version == DB_SCHEMA_VERSION)
+        return STATUS_OK;
+    TRY(sql_begin(db, why));
+    return sql_end(db, take_steps(db, why), why);
+}

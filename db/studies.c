@@ -1,0 +1,126 @@
+#include "db/studies.h"
+
+#include "db/sql.h"
+
+status db_claim_study(database *db, int64_t id, message *why)
+{
+    bool is_ours;
+    TRY(sql_claim(db, id, &is_ours, why));
+    if (!is_ours)
+        return FAIL(STATUS_FAILED, why, "%s: study %lld is already being run by another process", db->path,
+                    (long long)id);
+    return STATUS_OK;
+}
+
+static status insert_study(database *db, study_record *record, const stored_file *files, int file_count,
+                           message *why)
+{
+    TRY(sql_integer(
+        db,
+        SQL("INSERT INTO study (program_version, scenario_path, search, seed, batch, seeds_per_trial,"
+            " trial_count) VALUES (?, ?, ?, ?, ?, ?, ?) RETURNING id",
+            AS_TEXT(record->program_version), AS_TEXT(record->scenario_path), AS_TEXT(record->search),
+            AS_INTEGER(record->seed), AS_INTEGER(record->batch), AS_INTEGER(record->seeds_per_trial),
+            AS_INTEGER(record->trial_count)),
+        &record->id, why));
+    for (const stored_file *file = files; file < files + file_count; file++)
+        TRY(sql_run(db,
+                    SQL("INSERT INTO study_file VALUES (?, ?, ?)", AS_INTEGER(record->id),
+                        AS_TEXT(file->path), AS_BLOB(file->bytes, file->length)),
+                    why));
+    return db_claim_study(db, record->id, why); /* before anyone else can see it */
+}
+
+status db_add_study(database *db, study_record *record, const stored_file *files, int file_count,
+                    message *why)
+{
+    TRY(sql_begin(db, why));
+    return sql_end(db, insert_study(db, record, files, file_count, why), why);
+}
+
+typedef struct {
+    study_record *record;
+    arena *memory;
+} study_target;
+
+static status read_study(sqlite3_stmt *row, void *context, message *why)
+{
+    const study_target *target = context;
+    *target->record = (study_record){.id = sqlite3_column_int64(row, 0),
+                                     .created = sql_copy_text(row, 1, target->memory),
+                                     .program_version = sql_copy_text(row, 2, target->memory),
+                                     .scenario_path = sql_copy_text(row, 3, target->memory),
+                                     .search = sql_copy_text(row, 4, target->memory),
+                                     .seed = (uint64_t)sqlite3_column_int64(row, 5),
+                                     .batch = sqlite3_column_int(row, 6),
+                                     .seeds_per_trial = sqlite3_column_int(row, 7),
+                                     .trial_count = sqlite3_column_int(row, 8),
+                                     .result = sql_copy_text(row, 9, target->memory)};
+    return target->memory->exhausted ? OUT_OF_MEMORY(why) : STATUS_OK;
+}
+
+status db_find_study(database *db, int64_t id, arena *memory, study_record *record, message *why)
+{
+    *record = (study_record){0};
+    TRY(sql_each(
+        db,
+        SQL("SELECT id, created, program_version, scenario_path, search, seed, batch, seeds_per_trial,"
+            " trial_count, result FROM study WHERE ? IN (0, id) ORDER BY id DESC LIMIT 1",
+            AS_INTEGER(id)),
+        read_study, &(study_target){record, memory}, why));
+    if (record->id != 0)
+        return STATUS_OK;
+    int64_t newest = 0;
+    TRY(sql_integer(db, PLAIN_SQL("SELECT max(id) FROM study"), &newest, why));
+    if (newest == 0)
+        return BAD_INPUT(why, "%s: this database holds no study", db->path);
+    return BAD_INPUT(why, "%s: there is no study %lld; the newest is %lld", db->path, (long long)id,
+                     (long long)newest);
+}
+
+typedef struct {
+    stored_file_reader read;
+    void *context;
+} file_target;
+
+static status read_file(sqlite3_stmt *row, void *context, message *why)
+{
+    const file_target *target = context;
+    const char *path = (const char *)sqlite3_column_text(row, 0);
+    const void *bytes = sqlite3_column_blob(row, 1);
+    const size_t length = (size_t)sqlite3_column_bytes(row, 1);
+    if (!path || (!bytes && length > 0))
+        return OUT_OF_MEMORY(why);
+    return target->read(&(stored_file){path, bytes ? bytes : "", length}, target->context, why);
+}
+
+status db_read_files(database *db, int64_t study, stored_file_reader read, void *context, message *why)
+{
+    return sql_each(
+        db, SQL("SELECT path, content FROM study_file WHERE study = ? ORDER BY rowid", AS_INTEGER(study)),
+        read_file, &(file_target){read, context}, why);
+}
+
+static status set_total(database *db, int64_t study, int trial_count, message *why)
+{
+    TRY(sql_run(db,
+                SQL("DELETE FROM trial WHERE study = ? AND number >= ? AND model_version IS NULL",
+                    AS_INTEGER(study), AS_INTEGER(trial_count)),
+                why));
+    return sql_run(db,
+                   SQL("UPDATE study SET trial_count = ?, result = NULL WHERE id = ?",
+                       AS_INTEGER(trial_count), AS_INTEGER(study)),
+                   why);
+}
+
+status db_reopen_study(database *db, int64_t study, int trial_count, message *why)
+{
+    TRY(sql_begin(db, why));
+    return sql_end(db, set_total(db, study, trial_count, why), why);
+}
+
+status db_finish_study(database *db, int64_t study, const char *result, message *why)
+{
+    return sql_run(db, SQL("UPDATE study SET result = ? WHERE id = ?", AS_TEXT(result), AS_INTEGER(study)),
+                   why);
+}

@@ -1,0 +1,42 @@
+/* Studies: how each was set up, the files that it was made from, and its result. */
+#pragma once
+
+#include "common/arena.h"
+#include "db/database.h"
+
+#include <stdint.h>
+
+typedef struct {
+    int64_t id;
+    const char *created; /* ISO 8601, UTC */
+    const char *program_version, *scenario_path, *search;
+    uint64_t seed;
+    int batch, seeds_per_trial, trial_count;
+    const char *result; /* JSON, or NULL while the study is unfinished */
+} study_record;
+
+typedef struct {
+    const char *path;
+    const void *bytes;
+    size_t length;
+} stored_file;
+
+/* Sets the record's id, and claims the study. */
+status db_add_study(database *db, study_record *record, const stored_file *files, int file_count,
+                    message *why);
+
+/* An id of 0 means the newest. The texts are copied into `memory`. */
+status db_find_study(database *db, int64_t id, arena *memory, study_record *record, message *why);
+
+/* Makes this the study's only writer, or says that another process is. */
+status db_claim_study(database *db, int64_t id, message *why);
+
+/* The file lasts only as long as the call. */
+typedef status (*stored_file_reader)(const stored_file *file, void *context, message *why);
+status db_read_files(database *db, int64_t study, stored_file_reader read, void *context, message *why);
+
+/* Sets a new total, which makes the study unfinished. Trials beyond it are dropped unless they are finished.
+ */
+status db_reopen_study(database *db, int64_t study, int trial_count, message *why);
+
+status db_finish_study(database *db, int64_t study, const char *result, message *why);
