@@ -54,3 +54,25 @@ endif()
 
 pkg_check_modules(yaml REQUIRED IMPORTED_TARGET yaml-0.1)
 add_room(models simcore PkgConfig::yaml)
+
+# Not GSL's own link line: that adds its reference BLAS, which is ten times slower. The serial OpenBLAS is
+# preferred because the threaded one starts spinning threads in every process that loads it.
+pkg_check_modules(nlopt REQUIRED IMPORTED_TARGET nlopt)
+find_library(GSL_LIBRARY gsl REQUIRED)
+find_library(OPENBLAS_LIBRARY openblas PATH_SUFFIXES openblas-serial REQUIRED)
+add_room(search common ${OPENBLAS_LIBRARY} ${GSL_LIBRARY} PkgConfig::nlopt)
+
+pkg_check_modules(sqlite REQUIRED IMPORTED_TARGET sqlite3>=3.37)
+add_room(db common PkgConfig::sqlite)
+
+pkg_check_modules(jansson REQUIRED IMPORTED_TARGET jansson>=2.13)
+add_room(tuner models search db PkgConfig::jansson Threads::Threads)
+target_compile_definitions(tuner PUBLIC ROCETUNE_VERSION="${PROJECT_VERSION}")
+
+add_executable(rocetune tuner/main.c)
+target_link_libraries(rocetune tuner)
+
+if(ROCETUNE_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

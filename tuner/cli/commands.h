@@ -1,0 +1,11 @@
+/* The commands. Each prints its results to standard output; main checks once that they were written. */
+#pragma once
+
+#include "tuner/cli/options.h"
+#include "tuner/study/study.h"
+
+extern const command simulate_command, tune_command, resume_command, trials_command, report_command;
+
+/* Opens the study that --db and --study name, acts on it, and closes it. */
+typedef status (*study_action)(study *subject, const arguments *given, message *why);
+status with_study(const arguments *given, db_access access, study_action act, message *why);

@@ -1,0 +1,92 @@
+#include "tuner/cli/layout.h"
+
+#include <stdio.h>
+#include <string.h>
+
+enum { PAGE_COLUMNS = 100, GUTTER_COLUMNS = 2 };
+
+static void print_harmless(const char *text, size_t length)
+{
+    for (size_t i = 0; i < length; i++)
+        putchar((unsigned char)text[i] < ' ' || text[i] == 0x7F ? '?' : text[i]);
+}
+
+static int columns_of(const char *text)
+{
+    int columns = 0;
+    for (; *text; text++)
+        columns += (*text & 0xC0) != 0x80; /* UTF-8 continuation bytes take no room */
+    return columns;
+}
+
+void table_add_cells(text_table *table, const char *const *cells)
+{
+    int count = 0;
+    while (count < LAYOUT_MAX_COLUMNS && cells[count])
+        count++;
+    const text_row row = {ARENA_NEW(&table->memory, const char *, count + 1)};
+    if (row.cells && LIST_PUSH(&table->memory, &table->rows, row))
+        for (int c = 0; c < count; c++)
+            row.cells[c] = arena_copy_text(&table->memory, cells[c], strlen(cells[c]));
+}
+
+static void print_row(const text_table *table, const text_row *row, const int *widths)
+{
+    int owed_spaces = 0; /* so that no line ends in them */
+    for (int c = 0; row->cells[c]; c++) {
+        const char *cell = row->cells[c];
+        const int padding = widths[c] - columns_of(cell);
+        const bool is_left = c < 64 && (table->left_columns >> c & 1);
+        owed_spaces += is_left ? 0 : padding;
+        if (*cell) {
+            printf("%*s", owed_spaces, "");
+            print_harmless(cell, strlen(cell));
+            owed_spaces = 0;
+        }
+        owed_spaces += GUTTER_COLUMNS + (is_left ? padding : 0);
+    }
+    putchar('\n');
+}
+
+status table_print(text_table *table, message *why)
+{
+    const bool is_whole = !table->memory.exhausted;
+    int widths[LAYOUT_MAX_COLUMNS] = {0};
+    for (int r = 0; is_whole && r < table->rows.count; r++)
+        for (int c = 0; table->rows.items[r].cells[c]; c++) {
+            const int width = columns_of(table->rows.items[r].cells[c]);
+            widths[c] = width > widths[c] ? width : widths[c];
+        }
+    for (int r = 0; is_whole && r < table->rows.count; r++)
+        print_row(table, &table->rows.items[r], widths);
+    arena_release(&table->memory);
+    return is_whole ? STATUS_OK : OUT_OF_MEMORY(why);
+}
+
+void print_paragraph(const char *lead, const char *text)
+{
+    const size_t indent = strlen(lead);
+    printf("%s", lead);
+    for (size_t column = indent; *text; text += strspn(text, " ")) {
+        const size_t length = strcspn(text, " ");
+        if (column > indent && column + 1 + length > PAGE_COLUMNS) {
+            printf("\n%*s", (int)indent, "");
+            column = indent;
+        } else if (column > indent) {
+            putchar(' ');
+            column++;
+        }
+        print_harmless(text, length);
+        column += length;
+        text += length;
+    }
+    putchar('\n');
+}
+
+status print_json(json_t *value, message *why)
+{
+    const int code = json_dumpf(value, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(SHOWN_DIGITS));
+    json_decref(value);
+    putchar('\n');
+    return code == 0 || ferror(stdout) ? STATUS_OK : OUT_OF_MEMORY(why);
+}

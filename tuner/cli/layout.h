@@ -1,0 +1,33 @@
+/* Text for people, on standard output: aligned tables and wrapped paragraphs. Control characters in users'
+ * text are never sent to the terminal. */
+#pragma once
+
+#include "tuner/json.h"
+
+#include <stdint.h>
+
+enum { LAYOUT_MAX_COLUMNS = 72 };
+
+typedef struct {
+    const char **cells; /* NULL-ended */
+} text_row;
+
+/* A zeroed table is empty and ready. Columns are aligned right, except those with a bit in `left_columns`. */
+typedef struct {
+    uint64_t left_columns;
+    LIST_OF(text_row) rows;
+    arena memory;
+} text_table;
+
+/* The cells end with NULL, and are copied. */
+void table_add_cells(text_table *table, const char *const *cells);
+#define TABLE_ADD(table, ...) table_add_cells(table, (const char *const[]){__VA_ARGS__, NULL})
+
+/* Prints and releases it. */
+status table_print(text_table *table, message *why);
+
+/* The first line starts with `lead`, and the others with as many spaces. */
+void print_paragraph(const char *lead, const char *text);
+
+/* Takes over the value, which may be NULL from a builder. */
+status print_json(json_t *value, message *why);

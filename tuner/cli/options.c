@@ -1,0 +1,155 @@
+#include "tuner/cli/options.h"
+
+#include "models/readers/names.h"
+#include "tuner/study/study.h"
+#include "tuner/threads.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* JSON readers hold whole numbers exactly up to here. */
+#define LARGEST_SEED ((INT64_C(1) << 53) - 1)
+
+typedef struct {
+    const char *name;
+    const char *value_name; /* NULL for a flag */
+    const char *help;
+    const char *default_text;
+    int64_t low, high;          /* of a number; both 0 for anything else */
+    const char *const *choices; /* NULL-ended, or NULL */
+} option;
+
+static const char *const engine_names[] = {"fluid", "packet", NULL};
+
+static const option options[OPTION_COUNT] = {
+    [OPTION_DB] = {"--db", "FILE", "the trial database", .default_text = "rocetune.db"},
+    [OPTION_STUDY] = {"--study", "N", "which of its studies (default: the newest)", .low = 1,
+                      .high = INT32_MAX},
+    [OPTION_SET] = {"--set", "NAME=VALUE", .help = "change a setting, or apply preset=NAME; may be repeated"},
+    [OPTION_ENGINE] = {"--engine", "NAME", "the simulator", "fluid", .choices = engine_names},
+    [OPTION_TRIALS] = {"--trials", "N",
+                       "the study's total of trials (for a new study: 200, or 120 for a large job)", .low = 1,
+                       .high = MAX_TRIALS},
+    [OPTION_SEARCH] = {"--search", "NAME", "the optimiser", "bayes", .choices = search_names},
+    [OPTION_SEED] = {"--seed", "S", "the seed of all that is random", "1", .low = 0, .high = LARGEST_SEED},
+    [OPTION_SEEDS] = {"--seeds", "N", "report the mean of seeds S to S+N-1", "1", .low = 1, .high = 100000},
+    [OPTION_NO_SKIP] = {"--no-skip",
+                        .help = "step through everything: slower, and the check on the short cuts"},
+    [OPTION_JOBS] = {"--jobs", "J", "threads (default: one for each core); results do not depend on it",
+                     .low = 1, .high = 4096},
+    [OPTION_JSON] = {"--json", .help = "print JSON"},
+    [OPTION_CSV] = {"--csv", .help = "print CSV"},
+    [OPTION_HELP] = {"--help", .help = "print this"},
+};
+
+static bool takes(const command *chosen, int id)
+{
+    return id == OPTION_HELP || (chosen->options >> id & 1);
+}
+
+static status find_option(const command *chosen, const char *word, size_t length, option_id *found,
+                          message *why)
+{
+    const char *names[OPTION_COUNT + 1] = {0};
+    char name[40];
+    text_format(name, sizeof name, "%.*s", (int)lesser((double)length, sizeof name), word);
+    for (int id = 0, count = 0; id < OPTION_COUNT; id++) {
+        *found = (option_id)id;
+        if (!takes(chosen, id))
+            continue;
+        if (strcmp(name, options[id].name) == 0 || (id == OPTION_HELP && strcmp(word, "-h") == 0))
+            return STATUS_OK;
+        names[count++] = options[id].name;
+    }
+    const char *nearest = names_nearest(names, name);
+    if (nearest)
+        return BAD_INPUT(why, "%s has no option '%s'; did you mean '%s'?", chosen->name, name, nearest);
+    return BAD_INPUT(why, "%s has no option '%s'; see 'rocetune %s --help'", chosen->name, name,
+                     chosen->name);
+}
+
+static status take_value(option_id id, const char *text, arguments *given, message *why)
+{
+    const option *about = &options[id];
+    given->text[id] = text;
+    if (about->choices) {
+        int index;
+        TRY(names_choose(about->choices, text, about->name + 2, &index, why));
+        given->text[id] = about->choices[index];
+    } else if (about->high > 0) {
+        char *end;
+        errno = 0;
+        given->number[id] = strtoll(text, &end, 10);
+        if (errno != 0 || end == text || *end || given->number[id] < about->low ||
+            given->number[id] > about->high)
+            return BAD_INPUT(why, "%s: expected a whole number from %lld to %lld, found '%.80s'", about->name,
+                             (long long)about->low, (long long)about->high, text);
+    } else if (id == OPTION_SET && !LIST_PUSH(&given->memory, &given->assignments, text)) {
+        return OUT_OF_MEMORY(why);
+    }
+    return STATUS_OK;
+}
+
+/* "--name value" or "--name=value". Moves `at` to the last word that it used. */
+static status take_option(const command *chosen, char *const *words, int *at, arguments *given, message *why)
+{
+    const char *word = words[*at], *equals = strchrnul(word, '=');
+    option_id id;
+    TRY(find_option(chosen, word, (size_t)(equals - word), &id, why));
+    const option *about = &options[id];
+    if (!about->value_name)
+        return *equals ? BAD_INPUT(why, "%s takes no value", about->name) : take_value(id, "", given, why);
+    const char *text = *equals ? equals + 1 : words[++*at];
+    if (!text || !*text || (!*equals && strncmp(text, "--", 2) == 0))
+        return BAD_INPUT(why, "expected %s %s", about->name, about->value_name);
+    return take_value(id, text, given, why);
+}
+
+status options_parse(const command *chosen, char *const *words, arguments *given, message *why)
+{
+    *given = (arguments){0};
+    for (option_id id = 0; id < OPTION_COUNT; id++)
+        if (takes(chosen, (int)id) && options[id].default_text)
+            TRY(take_value(id, options[id].default_text, given, why));
+    bool options_ended = false;
+    for (int at = 0; words[at] && !is_given(given, OPTION_HELP); at++) {
+        if (!options_ended && strcmp(words[at], "--") == 0)
+            options_ended = true;
+        else if (!options_ended && words[at][0] == '-' && words[at][1])
+            TRY(take_option(chosen, words, &at, given, why));
+        else if (chosen->operand && !given->operand)
+            given->operand = words[at];
+        else
+            return BAD_INPUT(why, "unexpected '%.80s'; see 'rocetune %s --help'", words[at], chosen->name);
+    }
+    if (chosen->operand && !given->operand && !is_given(given, OPTION_HELP))
+        return BAD_INPUT(why, "expected 'rocetune %s %s'; see 'rocetune %s --help'", chosen->name,
+                         chosen->operand, chosen->name);
+    if (is_given(given, OPTION_JSON) && is_given(given, OPTION_CSV))
+        return BAD_INPUT(why, "expected --json or --csv, not both");
+    return STATUS_OK;
+}
+
+void options_print_help(const command *chosen)
+{
+    printf("Usage: rocetune %s%s%s [OPTION]...\n\n%s\n\n", chosen->name, chosen->operand ? " " : "",
+           chosen->operand ? chosen->operand : "", chosen->description);
+    for (const option *each = options; each < options + OPTION_COUNT; each++) {
+        if (!takes(chosen, (int)(each - options)))
+            continue;
+        char usage[40];
+        text_format(usage, sizeof usage, "%s %s", each->name, each->value_name ? each->value_name : "");
+        printf("  %-19s %s", usage, each->help);
+        for (int i = 0; each->choices && each->choices[i]; i++)
+            printf("%s%s", i == 0 ? ": " : i % 8 == 6 ? ",\n                      " : ", ", each->choices[i]);
+        if (each->default_text)
+            printf(" (default: %s)", each->default_text);
+        putchar('\n');
+    }
+}
+
+int options_thread_count(const arguments *given)
+{
+    return is_given(given, OPTION_JOBS) ? (int)given->number[OPTION_JOBS] : threads_core_count();
+}

@@ -1,0 +1,56 @@
+/* The command line: one table of options, which both parsing and help read. */
+#pragma once
+
+#include "common/arena.h"
+#include "common/status.h"
+
+#include <stdint.h>
+#include <stdio.h>
+
+typedef enum {
+    OPTION_DB,
+    OPTION_STUDY,
+    OPTION_SET,
+    OPTION_ENGINE,
+    OPTION_TRIALS,
+    OPTION_SEARCH,
+    OPTION_SEED,
+    OPTION_SEEDS,
+    OPTION_NO_SKIP,
+    OPTION_JOBS,
+    OPTION_JSON,
+    OPTION_CSV,
+    OPTION_HELP,
+    OPTION_COUNT
+} option_id;
+
+#define TAKES(name) (UINT64_C(1) << OPTION_##name)
+
+typedef struct {
+    const char *operand;
+    const char *text[OPTION_COUNT]; /* NULL if it is absent and has no default; "" for a flag that is given */
+    int64_t number[OPTION_COUNT];   /* of numeric options; 0 likewise */
+    LIST_OF(const char *) assignments; /* every --set */
+    arena memory;
+} arguments;
+
+typedef struct {
+    const char *name;
+    const char *operand; /* its name in help, or NULL if there is none */
+    const char *summary, *description;
+    uint64_t options;
+    status (*run)(const arguments *given, message *why);
+} command;
+
+/* `words` follow the command's name and end with NULL. The caller releases given->memory. */
+status options_parse(const command *chosen, char *const *words, arguments *given, message *why);
+
+void options_print_help(const command *chosen);
+
+static inline bool is_given(const arguments *given, option_id id)
+{
+    return given->text[id] != NULL;
+}
+
+/* --jobs, or else all the cores. */
+int options_thread_count(const arguments *given);

@@ -1,0 +1,203 @@
+#include "tuner/cli/summary.h"
+
+#include "tuner/cli/layout.h"
+#include "tuner/study/codec.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+typedef struct {
+    char text[64];
+} cell;
+
+static cell percent(double share)
+{
+    cell out = {"-"};
+    if (!isnan(share))
+        text_format(out.text, sizeof out.text, "%+.2f%%", round(1e4 * share) / 100 + 0.0);
+    return out;
+}
+
+static unit_text metric_member(const json_t *object, metric_id id)
+{
+    const double value = number_member(object, metric_table[id].name);
+    return isnan(value) ? (unit_text){"-"} : metric_text(id, value);
+}
+
+/* Parts that a job does not have would only be rows of zeros. */
+static bool is_worth_a_row(metric_id id, double value, double other)
+{
+    const bool is_optional = id == METRIC_EXPOSED_OVERHEAD_TIME || id == METRIC_EXPOSED_NVLINK_TIME ||
+                             id == METRIC_COLLISION_TIME || id == METRIC_OVERFLOW;
+    return metric_table[id].label && !isnan(value) && !(is_optional && value == 0 && !(other > 0));
+}
+
+/* `after` and `limits` may be NULL. */
+static void add_metrics(text_table *table, const json_t *before, const json_t *after, const json_t *limits)
+{
+    for (metric_id id = 0; id < METRIC_COUNT; id++) {
+        const double old_value = number_member(before, metric_table[id].name),
+                     new_value = number_member(after, metric_table[id].name);
+        cell remark = {""};
+        if (id == METRIC_ITERATION_TIME && after)
+            remark = percent(new_value / old_value - 1);
+        else if (!isnan(number_member(limits, metric_table[id].name)))
+            text_format(remark.text, sizeof remark.text, "limit %s", metric_member(limits, id).text);
+        if (is_worth_a_row(id, old_value, new_value))
+            TABLE_ADD(table, metric_table[id].label, metric_member(before, id).text,
+                      after ? metric_member(after, id).text : "", remark.text);
+    }
+}
+
+static cell workload_title(const json_t *workloads, size_t index, const char *plain_title)
+{
+    const json_t *workload = json_array_get(workloads, index);
+    cell title;
+    if (json_array_size(workloads) > 1)
+        text_format(title.text, sizeof title.text, "Workload %s (weight %.3g)", text_member(workload, "name"),
+                    number_member(workload, "weight"));
+    else
+        text_format(title.text, sizeof title.text, "%s", plain_title);
+    return title;
+}
+
+static status print_hot_links(const json_t *workloads, const char *title, message *why)
+{
+    text_table table = {.left_columns = 1};
+    TABLE_ADD(&table, title, "busy", "mean queue", "peak queue", "paused");
+    size_t w, l;
+    const json_t *workload, *link;
+    json_array_foreach (workloads, w, workload)
+        json_array_foreach (json_object_get(workload, "hot_links"), l, link) {
+            const bool is_named = json_array_size(workloads) > 1;
+            message name;
+            cell busy;
+            message_set(&name, "%s%s%s", is_named ? text_member(workload, "name") : "", is_named ? ": " : "",
+                        text_member(link, "link"));
+            text_format(busy.text, sizeof busy.text, "%.0f%%", 100 * number_member(link, "utilisation"));
+            TABLE_ADD(&table, name.text, busy.text, metric_member(link, METRIC_MEAN_QUEUE).text,
+                      metric_member(link, METRIC_PEAK_QUEUE).text,
+                      metric_member(link, METRIC_PAUSE_TIME).text);
+        }
+    if (table.rows.count == 1)
+        table.rows.count = 0;
+    else
+        putchar('\n');
+    return table_print(&table, why);
+}
+
+status print_sample(const json_t *taken, message *why)
+{
+    const json_t *workloads = json_object_get(taken, "workloads");
+    text_table table = {.left_columns = 1};
+    for (size_t w = 0; w < json_array_size(workloads); w++) {
+        TABLE_ADD(&table, "");
+        TABLE_ADD(&table, workload_title(workloads, w, "Per iteration").text);
+        add_metrics(&table, json_object_get(json_array_get(workloads, w), "metrics"), NULL, NULL);
+    }
+    TRY(table_print(&table, why));
+    return print_hot_links(workloads, "Hottest links, first seed", why);
+}
+
+static void add_changes(text_table *table, const json_t *result)
+{
+    static const char *const homes[GROUP_COUNT] = {"on switches", "on NICs", "in the job"};
+    const json_t *before = json_object_get(json_object_get(result, "current"), "settings");
+    const json_t *after = json_object_get(json_object_get(result, "recommended"), "settings");
+    TABLE_ADD(table, "");
+    TABLE_ADD(table, "Settings to change", "current", "recommended");
+    size_t i;
+    const json_t *changed;
+    json_array_foreach (json_object_get(result, "changed"), i, changed) {
+        const char *name = json_string_value(changed);
+        setting_key key;
+        message ignored;
+        if (name && setting_parse_key(name, &key, &ignored) == STATUS_OK)
+            TABLE_ADD(table, name, setting_value_text(key.id, number_member(before, name)).text,
+                      setting_value_text(key.id, number_member(after, name)).text,
+                      homes[setting_table[key.id].group]);
+    }
+}
+
+static status print_comparison(const json_t *result, bool is_change, message *why)
+{
+    const json_t *current = json_object_get(result, "current"),
+                 *before = json_object_get(current, "workloads");
+    const json_t *after =
+        is_change ? json_object_get(json_object_get(result, "recommended"), "workloads") : NULL;
+    text_table table = {.left_columns = 1 | 1 << 3};
+    if (is_change)
+        add_changes(&table, result);
+    for (size_t w = 0; w < json_array_size(before); w++) {
+        TABLE_ADD(&table, "");
+        TABLE_ADD(&table, workload_title(before, w, "Per iteration").text, "current",
+                  is_change ? "recommended" : "");
+        add_metrics(&table, json_object_get(json_array_get(before, w), "metrics"),
+                    json_object_get(json_array_get(after, w), "metrics"),
+                    json_array_get(json_object_get(result, "limits"), w));
+    }
+    return table_print(&table, why);
+}
+
+static status print_baselines(const json_t *result, message *why)
+{
+    text_table table = {.left_columns = 1 | 1 << 4};
+    cell title;
+    text_format(title.text, sizeof title.text, "Baselines, %.0f seeds",
+                number_member(json_object_get(result, "confirmation"), "heat_seeds"));
+    TABLE_ADD(&table, "");
+    TABLE_ADD(&table, title.text, "iteration", "change", "PFC pause");
+    size_t i;
+    const json_t *each;
+    json_array_foreach (json_object_get(result, "baselines"), i, each) {
+        const json_t *measured = json_object_get(each, "metrics");
+        const char *remark = json_object_get(each, "stall")                         ? "stalls"
+                             : json_is_true(json_object_get(each, "within_limits")) ? ""
+                                                                                    : "breaks a limit";
+        TABLE_ADD(&table, text_member(each, "name"), metric_member(measured, METRIC_ITERATION_TIME).text,
+                  i == 0 ? "" : percent(-number_member(json_object_get(each, "gain"), "mean")).text,
+                  metric_member(measured, METRIC_PAUSE_TIME).text, remark);
+    }
+    return table_print(&table, why);
+}
+
+static void print_verdict(const json_t *result)
+{
+    const json_t *confirmation = json_object_get(result, "confirmation"),
+                 *best = json_object_get(result, "best_trial");
+    message text;
+    message_set(&text, "Study %.0f of %s: %.0f trials by %s.", number_member(result, "study"),
+                text_member(result, "scenario"), number_member(result, "trials"),
+                text_member(result, "search"));
+    print_paragraph("", text.text);
+    putchar('\n');
+    message_set(&text, "Verdict: %s. %s", text_member(result, "verdict"), text_member(result, "reason"));
+    if (confirmation)
+        message_append(&text,
+                       " Simulated on the %s engine, with %.0f seeds that played no part in the choice.",
+                       text_member(confirmation, "engine"), number_member(confirmation, "seeds"));
+    if (best)
+        message_append(&text, " So far the best is trial %.0f, which is %.2f%% faster on the fluid engine.",
+                       number_member(best, "trial"), 100 * number_member(best, "fluid_gain"));
+    print_paragraph("", text.text);
+}
+
+status print_result(const json_t *result, message *why)
+{
+    const bool is_change = strcmp(text_member(result, "verdict"), "change") == 0;
+    print_verdict(result);
+    if (!json_is_true(json_object_get(result, "finished")))
+        return STATUS_OK;
+    TRY(print_baselines(result, why));
+    TRY(print_hot_links(json_object_get(json_object_get(result, "current"), "workloads"),
+                        "Hottest links today", why));
+    TRY(print_comparison(result, is_change, why));
+    size_t i;
+    const json_t *note;
+    json_array_foreach (json_object_get(result, "notes"), i, note) {
+        printf("%s", i == 0 ? "\n" : "");
+        print_paragraph("- ", text_member(note, "text"));
+    }
+    return STATUS_OK;
+}

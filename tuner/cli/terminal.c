@@ -1,0 +1,62 @@
+#include "tuner/cli/terminal.h"
+
+#include "tuner/clock.h"
+
+#include <math.h>
+#include <signal.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <unistd.h>
+
+static const double REDRAW_PERIOD_S = 0.1;
+
+static atomic_bool is_interrupted;
+static double progress_drawn_at_s; /* 0 while no line is showing */
+
+static void note_interrupt(int signal_number)
+{
+    (void)signal_number;
+    atomic_store(&is_interrupted, true);
+}
+
+const atomic_bool *terminal_catch_interrupts(void)
+{
+    const struct sigaction once = {.sa_handler = note_interrupt, .sa_flags = (int)SA_RESETHAND | SA_RESTART};
+    (void)sigaction(SIGINT, &once, NULL); /* it fails only for a signal that cannot be caught */
+    (void)sigaction(SIGTERM, &once, NULL);
+    return &is_interrupted;
+}
+
+void terminal_say(const char *format, ...)
+{
+    va_list values;
+    va_start(values, format);
+    terminal_clear_progress();
+    (void)fputs("rocetune: ", stderr);
+    (void)vfprintf(stderr, format, values);
+    (void)fputc('\n', stderr);
+    va_end(values);
+}
+
+void terminal_warn(const warnings *noticed)
+{
+    for (int i = 0; i < noticed->notes.count; i++)
+        terminal_say("warning: %s", noticed->notes.items[i].text);
+}
+
+void terminal_show_progress(const lab *bench)
+{
+    const double now_s = clock_seconds(), left_s = ceil(lab_seconds_left(bench));
+    if (now_s - progress_drawn_at_s < REDRAW_PERIOD_S || !isatty(STDERR_FILENO))
+        return;
+    progress_drawn_at_s = now_s;
+    (void)fprintf(stderr, "\r%s; about %.0f %s left\033[K", bench->activity,
+                  left_s < 120 ? left_s : left_s / 60, left_s < 120 ? "s" : "min");
+}
+
+void terminal_clear_progress(void)
+{
+    if (progress_drawn_at_s != 0)
+        (void)fputs("\r\033[K", stderr);
+    progress_drawn_at_s = 0;
+}

@@ -1,0 +1,17 @@
+/* What passes between a running command and the person at the terminal: Ctrl-C, warnings and progress. All
+ * of it goes to standard error, where a failure to write is not worth stopping for. */
+#pragma once
+
+#include "tuner/study/lab.h"
+
+/* From now on the first SIGINT or SIGTERM sets the flag that is returned, and a second ends the process. */
+const atomic_bool *terminal_catch_interrupts(void);
+
+/* One line, after the program's name. */
+void terminal_say(const char *format, ...) PRINTF_LIKE(1);
+
+void terminal_warn(const warnings *noticed);
+
+/* A lab's progress callback. It draws one line, and only on a terminal. */
+void terminal_show_progress(const lab *bench);
+void terminal_clear_progress(void);

@@ -1,0 +1,190 @@
+/* Lists a study's trials. They are read in one go, so that a slow pager never holds the database. */
+#include "tuner/cli/commands.h"
+
+#include "tuner/cli/layout.h"
+#include "tuner/study/codec.h"
+
+#include <math.h>
+#include <string.h>
+
+typedef struct {
+    const scenario *model;
+    LIST_OF(trial_record) records;
+    arena *memory;
+} listing;
+
+static status copy_trial(const trial_record *record, void *context, message *why)
+{
+    listing *list = context;
+    trial_record copy = *record;
+    copy.settings = arena_copy_text(list->memory, record->settings, strlen(record->settings));
+    if (record->metrics)
+        copy.metrics = arena_copy_text(list->memory, record->metrics, strlen(record->metrics));
+    return LIST_PUSH(list->memory, &list->records, copy) && !list->memory->exhausted ? STATUS_OK
+                                                                                     : OUT_OF_MEMORY(why);
+}
+
+/* A trial with its JSON read. Its metrics are all NaN unless it is complete. */
+typedef struct {
+    int number;
+    const char *state;
+    settings values;
+    metrics measured;
+    double gain;
+    bool is_within_limits;
+} trial_row;
+
+static status read_row(const listing *list, int index, trial_row *row, message *why)
+{
+    const trial_record *record = &list->records.items[index];
+    json_t *measured = NULL;
+    *row = (trial_row){.number = record->number,
+                       .state = record->model_version == 0 ? "pending"
+                                : record->metrics          ? "complete"
+                                                           : "stalled",
+                       .values = list->model->current,
+                       .gain = 0 - expm1(record->objective),
+                       .is_within_limits = record->excess <= 0};
+    TRY(read_settings(record->settings, &row->values, why));
+    if (record->metrics)
+        TRY(read_json(record->metrics, &measured, why));
+    row->measured = decode_metrics(measured);
+    json_decref(measured);
+    return STATUS_OK;
+}
+
+static status list_as_json(const listing *list, message *why)
+{
+    putchar('[');
+    for (int i = 0; i < list->records.count; i++) {
+        trial_row row;
+        TRY(read_row(list, i, &row, why));
+        json_t *item =
+            json_pack("{si ss so so so sb}", "number", row.number, "state", row.state, "settings",
+                      encode_settings(list->model, &row.values), "metrics", encode_metrics(&row.measured),
+                      "gain", encode_number(row.gain), "within_limits", row.is_within_limits);
+        arena line = {0};
+        const char *text;
+        const status code = write_json(item, SHOWN_DIGITS, &line, &text, why);
+        if (code == STATUS_OK)
+            printf("%s\n%s", i > 0 ? "," : "", text);
+        arena_release(&line);
+        TRY(code);
+    }
+    puts("\n]");
+    return STATUS_OK;
+}
+
+/* Every name starts with a setting's, so none can pass for a formula; a workload's part may need quotes. */
+static void print_csv_name(const char *name)
+{
+    const char *quote = strpbrk(name, ",\"\r\n") ? "\"" : "";
+    printf(",%s", quote);
+    for (; *name; name++)
+        printf(*name == '"' ? "\"%c" : "%c", *name);
+    printf("%s", quote);
+}
+
+static void print_csv_number(double value)
+{
+    putchar(',');
+    if (!isnan(value))
+        printf("%.*g", SHOWN_DIGITS, value);
+}
+
+static status list_as_csv(const listing *list, message *why)
+{
+    const settings *current = &list->model->current;
+    printf("number,state");
+    for (int e = 0; e < current->count; e++)
+        if (scenario_uses_setting(list->model, &current->entries[e].key))
+            print_csv_name(setting_key_text(&current->entries[e].key).text);
+    for (int id = 0; id < METRIC_COUNT; id++)
+        print_csv_name(metric_table[id].name);
+    puts(",gain,within_limits");
+    for (int i = 0; i < list->records.count; i++) {
+        trial_row row;
+        TRY(read_row(list, i, &row, why));
+        printf("%d,%s", row.number, row.state);
+        for (int e = 0; e < current->count; e++)
+            if (scenario_uses_setting(list->model, &current->entries[e].key))
+                print_csv_number(row.values.entries[e].value);
+        for (int id = 0; id < METRIC_COUNT; id++)
+            print_csv_number(row.measured.of[id]);
+        print_csv_number(row.gain);
+        puts(row.is_within_limits ? ",true" : ",false");
+    }
+    return STATUS_OK;
+}
+
+enum { LEADING_COLUMNS = 5 };
+
+/* The heading if `row` is NULL. Only the varied settings have columns. */
+static void add_table_row(text_table *table, const scenario *model, const trial_row *row)
+{
+    setting_text texts[LEADING_COLUMNS + MAX_VARIED] = {
+        {"trial"}, {"state"}, {"iteration"}, {"change"}, {"PFC pause"}};
+    const char *cells[COUNT_OF(texts) + 1] = {0};
+    const size_t size = sizeof texts[0].text;
+    if (row) {
+        memset(texts, 0, sizeof texts);
+        text_format(texts[0].text, size, "%d", row->number);
+        text_format(texts[1].text, size, "%s",
+                    isnan(row->gain) || row->is_within_limits ? row->state : "over limit");
+    }
+    if (row && !isnan(row->gain)) {
+        text_format(texts[2].text, size, "%s",
+                    metric_text(METRIC_ITERATION_TIME, row->measured.of[METRIC_ITERATION_TIME]).text);
+        text_format(texts[3].text, size, "%+.2f%%", 0 - 100 * row->gain);
+        text_format(texts[4].text, size, "%s",
+                    metric_text(METRIC_PAUSE_TIME, row->measured.of[METRIC_PAUSE_TIME]).text);
+    }
+    for (int d = 0; d < model->tuning.varied_count; d++) {
+        const int entry = model->tuning.varied[d].entry;
+        const setting_key *key = &model->current.entries[entry].key;
+        texts[LEADING_COLUMNS + d] =
+            row ? setting_value_text(key->id, row->values.entries[entry].value) : setting_key_text(key);
+    }
+    for (int c = 0; c < LEADING_COLUMNS + model->tuning.varied_count; c++)
+        cells[c] = texts[c].text;
+    table_add_cells(table, cells);
+}
+
+static status list_as_table(const listing *list, message *why)
+{
+    text_table table = {.left_columns = 1 << 1};
+    add_table_row(&table, list->model, NULL);
+    for (int i = 0; i < list->records.count; i++) {
+        trial_row row;
+        const status code = read_row(list, i, &row, why);
+        if (code != STATUS_OK) {
+            arena_release(&table.memory);
+            return code;
+        }
+        add_table_row(&table, list->model, &row);
+    }
+    return table_print(&table, why);
+}
+
+static status list_trials(study *subject, const arguments *given, message *why)
+{
+    listing list = {.model = &subject->model, .memory = &subject->memory};
+    TRY(db_read_trials(subject->bench.db, subject->record.id, 0, MAX_TRIALS, copy_trial, &list, why));
+    if (is_given(given, OPTION_JSON))
+        return list_as_json(&list, why);
+    return is_given(given, OPTION_CSV) ? list_as_csv(&list, why) : list_as_table(&list, why);
+}
+
+static status trials(const arguments *given, message *why)
+{
+    return with_study(given, DB_READ, list_trials, why);
+}
+
+const command trials_command = {
+    "trials",
+    NULL,
+    "list a study's trials",
+    "Lists a study's trials, with their results on the fluid engine. Trial 0 is the current settings.\n"
+    "It does not disturb a run.",
+    TAKES(DB) | TAKES(STUDY) | TAKES(JSON) | TAKES(CSV),
+    trials};

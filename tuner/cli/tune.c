@@ -1,0 +1,97 @@
+/* The commands that make or show a study's result. */
+#include "tuner/cli/commands.h"
+
+#include "tuner/cli/layout.h"
+#include "tuner/cli/summary.h"
+#include "tuner/cli/terminal.h"
+
+static status show_result(study *subject, const arguments *given, message *why)
+{
+    json_t *result;
+    TRY(study_result(subject, &result, why));
+    if (is_given(given, OPTION_JSON))
+        return print_json(result, why);
+    const status code = print_result(result, why);
+    json_decref(result);
+    return code;
+}
+
+static status finish_and_show(study *subject, const arguments *given, message *why)
+{
+    const crew workers = crew_of_threads(options_thread_count(given));
+    terminal_warn(&subject->model.noticed);
+    subject->bench.workers = &workers;
+    subject->bench.cancel = terminal_catch_interrupts();
+    subject->bench.on_progress = terminal_show_progress;
+    const status code = study_finish(subject, why);
+    terminal_clear_progress();
+    subject->bench.workers = NULL;
+    if (code == STATUS_INTERRUPTED || code == STATUS_FAILED)
+        message_append(why, "; finished trials are kept, and 'rocetune resume' goes on with study %lld of %s",
+                       (long long)subject->record.id, given->text[OPTION_DB]);
+    return code == STATUS_OK ? show_result(subject, given, why) : code;
+}
+
+static status tune(const arguments *given, message *why)
+{
+    const study_request request = {given->operand, given->text[OPTION_SEARCH],
+                                   (uint64_t)given->number[OPTION_SEED], (int)given->number[OPTION_TRIALS]};
+    study subject = {0};
+    status code = study_create(&subject, given->text[OPTION_DB], &request, why);
+    if (code == STATUS_OK)
+        code = finish_and_show(&subject, given, why);
+    study_release(&subject);
+    return code;
+}
+
+status with_study(const arguments *given, db_access access, study_action act, message *why)
+{
+    study subject = {0};
+    status code = study_open(&subject, given->text[OPTION_DB], given->number[OPTION_STUDY], access, why);
+    if (code == STATUS_OK)
+        code = act(&subject, given, why);
+    study_release(&subject);
+    return code;
+}
+
+static status go_on(study *subject, const arguments *given, message *why)
+{
+    if (is_given(given, OPTION_TRIALS))
+        TRY(study_resize(subject, (int)given->number[OPTION_TRIALS], why));
+    return finish_and_show(subject, given, why);
+}
+
+static status resume(const arguments *given, message *why)
+{
+    return with_study(given, DB_WRITE, go_on, why);
+}
+
+static status report(const arguments *given, message *why)
+{
+    return with_study(given, DB_READ, show_result, why);
+}
+
+const command tune_command = {
+    "tune",
+    "SCENARIO",
+    "search for better settings, and confirm them",
+    "Searches the scenario's settings on the fluid engine, confirms the best on packets, and says whether\n"
+    "to change or to keep. It adds a new study to the database, and never overwrites one.",
+    TAKES(DB) | TAKES(TRIALS) | TAKES(SEARCH) | TAKES(SEED) | TAKES(JOBS) | TAKES(JSON),
+    tune};
+
+const command resume_command = {
+    "resume",
+    NULL,
+    "finish an interrupted study, or extend one",
+    "Goes on with a study, from the database alone, and ends as an unbroken run would have. With a lower\n"
+    "total the advice comes from that many trials; later ones that were finished stay in the database.",
+    TAKES(DB) | TAKES(STUDY) | TAKES(TRIALS) | TAKES(JOBS) | TAKES(JSON),
+    resume};
+
+const command report_command = {"report",
+                                NULL,
+                                "print a study's result again",
+                                "Prints a study's result, or how far it has come. It does not disturb a run.",
+                                TAKES(DB) | TAKES(STUDY) | TAKES(JSON),
+                                report};

@@ -1,0 +1,81 @@
+#include "tuner/json.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+json_t *encode_number(double value)
+{
+    if (!isfinite(value))
+        return json_null();
+    return value == round(value) && fabs(value) < 0x1p53 ? json_integer((json_int_t)value) : json_real(value);
+}
+
+json_t *encode_text(const char *text)
+{
+    json_t *string = json_string(text);
+    char *ascii = string ? NULL : strdup(text);
+    if (!ascii)
+        return string;
+    for (char *c = ascii; *c; c++)
+        if ((unsigned char)*c >= 0x80)
+            *c = '?';
+    string = json_string(ascii);
+    free(ascii);
+    return string;
+}
+
+static void drop_if_failed(json_t **value, int code)
+{
+    if (code != 0) {
+        json_decref(*value);
+        *value = NULL;
+    }
+}
+
+void append_item(json_t **array, json_t *item)
+{
+    drop_if_failed(array, json_array_append_new(*array, item));
+}
+
+void put_member(json_t **object, const char *key, json_t *member)
+{
+    drop_if_failed(object, json_object_set_new(*object, key, member));
+}
+
+void put_members(json_t **object, json_t *members)
+{
+    drop_if_failed(object, json_object_update_new(*object, members));
+}
+
+double number_member(const json_t *object, const char *key)
+{
+    const json_t *member = json_object_get(object, key);
+    return json_is_number(member) ? json_number_value(member) : NAN;
+}
+
+const char *text_member(const json_t *object, const char *key)
+{
+    const char *text = json_string_value(json_object_get(object, key));
+    return text ? text : "";
+}
+
+status write_json(json_t *value, int digits, arena *memory, const char **text, message *why)
+{
+    char *dumped = json_dumps(value, JSON_COMPACT | JSON_REAL_PRECISION((size_t)digits));
+    *text = dumped ? arena_copy_text(memory, dumped, strlen(dumped)) : NULL;
+    free(dumped);
+    json_decref(value);
+    return *text ? STATUS_OK : OUT_OF_MEMORY(why);
+}
+
+status read_json(const char *text, json_t **value, message *why)
+{
+    json_error_t error = {0};
+    *value = json_loads(text, 0, &error);
+    if (*value)
+        return STATUS_OK;
+    if (!*error.text || json_error_code(&error) == json_error_out_of_memory)
+        return OUT_OF_MEMORY(why);
+    return BAD_INPUT(why, "the database holds damaged JSON: %s", error.text);
+}

@@ -1,0 +1,156 @@
+#include "tuner/study/advice.h"
+
+#include "tuner/study/baselines.h"
+
+#include <math.h>
+
+/* Places in the final go to the best under each of these cautions, so that it has bold and safe contenders.
+ */
+static const double CAUTION_BY_PLACE[MAX_CONTENDERS] = {0, 1.5, -0.5, 0.5};
+
+/* The winner should keep the limits on other seeds too. */
+static const double WINNER_CAUTION = 1;
+
+/* Entrant 0 is the current settings. */
+static status race(study *self, const assay *how, entrant *field, int count, message *why)
+{
+    sample *samples = ARENA_NEW(&self->memory, sample, count);
+    if (!samples)
+        return OUT_OF_MEMORY(why);
+    for (int i = 0; i < count; i++)
+        samples[i].values = field[i].taken.values;
+    TRY(lab_measure(&self->bench, how, samples, count, NULL, &self->memory, why));
+    if (samples[0].stall)
+        return FAIL(STATUS_STALLED, why,
+                    "there is nothing to compare with, since the current settings stall: %s",
+                    samples[0].stall);
+    for (int i = 0; i < count; i++) {
+        field[i].taken = samples[i];
+        field[i].versus_current = sample_compare(&self->model, &samples[0], &samples[i]);
+    }
+    return STATUS_OK;
+}
+
+static assay begin_stage(study *self, const char *activity, seed_stream stream, int seed_count)
+{
+    text_format(self->bench.activity, sizeof self->bench.activity, "%s", activity);
+    return plan_confirming_assay(&self->plan, self->record.seed, stream, seed_count);
+}
+
+static status run_heat(study *self, advice *found, message *why)
+{
+    const scenario *model = &self->model;
+    found->baseline_count = baseline_count(model);
+    for (; found->heat_count < found->baseline_count; found->heat_count++) {
+        const baseline each = baseline_at(model, found->heat_count);
+        entrant *entered = &found->heat[found->heat_count];
+        *entered = (entrant){
+            .trial = -1, .is_allowed = baseline_is_allowed(model, &each.values), .taken.values = each.values};
+        text_format(entered->name, sizeof entered->name, "%s", each.name);
+    }
+    int numbers[MAX_FINALISTS];
+    for (int i = 0, count = trials_pick(&self->trials, false, self->plan.finalists, numbers); i < count;
+         i++) {
+        entrant *entered = &found->heat[found->heat_count++];
+        *entered = (entrant){.trial = numbers[i],
+                             .is_allowed = true,
+                             .taken.values = trials_settings_of(&self->trials, numbers[i])};
+        text_format(entered->name, sizeof entered->name, "trial %d", numbers[i]);
+    }
+    const assay how = begin_stage(self, "finalists and baselines", SEEDS_CHOICE, self->plan.heat_seeds);
+    return race(self, &how, found->heat, found->heat_count, why);
+}
+
+static bool is_among(const entrant *one, const entrant *others, int count)
+{
+    for (int i = 0; i < count; i++)
+        if (settings_equal(&one->taken.values, &others[i].taken.values))
+            return true;
+    return false;
+}
+
+/* The best that is allowed, did not stall, has less excess than `ceiling` and is not among the barred. */
+static const entrant *best_of(const entrant *field, int count, double caution, double ceiling,
+                              const entrant *barred, int barred_count)
+{
+    const entrant *best = NULL;
+    search_score best_score = {NAN, 0};
+    for (const entrant *each = field; each < field + count; each++) {
+        const search_score score = cautious_score(&each->versus_current, caution);
+        if (each->is_allowed && score.excess < ceiling && search_score_beats(score, best_score) &&
+            !is_among(each, barred, barred_count)) {
+            best = each;
+            best_score = score;
+        }
+    }
+    return best;
+}
+
+static status run_final(study *self, const advice *found, entrant *field, int *count, message *why)
+{
+    field[0] = found->heat[0];
+    for (*count = 1; *count <= self->plan.contenders; ++*count) {
+        const entrant *next =
+            best_of(found->heat, found->heat_count, CAUTION_BY_PLACE[*count - 1], INFINITY, field, *count);
+        if (!next)
+            break;
+        field[*count] = *next;
+    }
+    const assay how = begin_stage(self, "the best finalists", SEEDS_CHOICE, self->plan.final_seeds);
+    return race(self, &how, field, *count, why);
+}
+
+static verdict_kind verdict_on(const entrant *challenger, const sample *current)
+{
+    const comparison *result = &challenger->versus_current;
+    if (challenger->taken.stall)
+        return VERDICT_STALLS;
+    if (settings_equal(&challenger->taken.values, &current->values) ||
+        (result->gain.low == 0 && result->gain.high == 0))
+        return VERDICT_NO_DIFFERENCE;
+    if (result->gain.low <= 0)
+        return result->gain.high < 0 ? VERDICT_SLOWER : VERDICT_UNSURE;
+    if (result->gain.mean < LEAST_GAIN)
+        return VERDICT_TOO_SMALL;
+    return keeps_limits(result) ? VERDICT_CHANGE : VERDICT_BREAKS_LIMIT;
+}
+
+static status judge(study *self, const entrant *current, const entrant *challenger, int attempt,
+                    advice *found, message *why)
+{
+    entrant pair[2] = {*current, *challenger};
+    const bool are_same = is_among(challenger, current, 1);
+    found->judged_by =
+        begin_stage(self, "the verdict", (seed_stream)(SEEDS_VERDICT + attempt), self->plan.verdict_seeds);
+    TRY(race(self, &found->judged_by, pair, are_same ? 1 : 2, why));
+    found->current = pair[0].taken;
+    found->challenger = pair[are_same ? 0 : 1];
+    found->verdict = verdict_on(&found->challenger, &found->current);
+    return STATUS_OK;
+}
+
+/* A safer contender gets a turn only after a sure gain that broke a limit. So a study of pure noise still has
+ * just one chance to pass. */
+status advise(study *self, advice *found, message *why)
+{
+    entrant field[1 + MAX_CONTENDERS];
+    int count;
+    TRY(run_heat(self, found, why));
+    TRY(run_final(self, found, field, &count, why));
+
+    const entrant *winner = best_of(field, count, WINNER_CAUTION, INFINITY, field, 1);
+    if (!winner) {
+        TRY(judge(self, &field[0], &field[0], 0, found, why));
+        found->verdict = VERDICT_NOTHING_TO_TRY;
+    }
+    for (int attempt = 0; winner && attempt < VERDICT_ATTEMPTS; attempt++) {
+        entrant simpler = *winner;
+        TRY(simplify(self, &field[0].taken, &simpler, why));
+        TRY(judge(self, &field[0], &simpler, attempt, found, why));
+        if (found->verdict != VERDICT_BREAKS_LIMIT)
+            break;
+        winner = best_of(field, count, WINNER_CAUTION,
+                         cautious_score(&winner->versus_current, WINNER_CAUTION).excess, field, 1);
+    }
+    return STATUS_OK;
+}

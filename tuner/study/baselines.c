@@ -1,0 +1,71 @@
+#include "tuner/study/baselines.h"
+
+#include "models/settings/presets.h"
+
+#include <math.h>
+
+static bool has_training_job(const scenario *model)
+{
+    for (int j = 0; j < model->job_count; j++)
+        if (model->jobs[j].uses != FRAMEWORK_NONE)
+            return true;
+    return false;
+}
+
+int baseline_count(const scenario *model)
+{
+    int count = 1 + has_training_job(model);
+    for (int p = 0; p < preset_count; p++)
+        count += preset_fits(&presets[p], &model->net);
+    return count;
+}
+
+/* Whole tensors with no credit to hold them back, or one bucket for the whole model. */
+static void remove_partitioning(const scenario *model, settings *values)
+{
+    double tensor_bytes = 0, model_bytes = 0;
+    for (const job *work = model->jobs; work < model->jobs + model->job_count; work++) {
+        tensor_bytes = greater(tensor_bytes, work->largest_tensor_bytes);
+        model_bytes = greater(model_bytes, work->gradient_bytes);
+    }
+    for (setting_entry *entry = values->entries; entry < values->entries + values->count; entry++)
+        if (setting_table[entry->key.id].group == GROUP_SCHEDULER &&
+            scenario_uses_setting(model, &entry->key))
+            entry->value =
+                ceil((entry->key.id == SETTING_PARTITION ? tensor_bytes : model_bytes) / 1e6) * 1e6;
+}
+
+baseline baseline_at(const scenario *model, int index)
+{
+    baseline found = {"current", model->current};
+    if (index == 0)
+        return found;
+    for (const preset *each = presets; each < presets + preset_count; each++)
+        if (preset_fits(each, &model->net) && --index == 0) {
+            found.name = each->name;
+            preset_apply(each, &model->net, &found.values);
+            return found;
+        }
+    found.name = "no-partitioning";
+    remove_partitioning(model, &found.values);
+    return found;
+}
+
+static bool may_take(const scenario *model, int entry, double value)
+{
+    const tuning_plan *plan = &model->tuning;
+    for (const varied_setting *varied = plan->varied; varied < plan->varied + plan->varied_count; varied++)
+        if (varied->entry == entry)
+            return setting_fits_device(model->current.entries[entry].key.id, value) &&
+                   (!varied->is_range_given || (value >= varied->range.low && value <= varied->range.high));
+    return false;
+}
+
+bool baseline_is_allowed(const scenario *model, const settings *values)
+{
+    for (int i = 0; i < values->count; i++)
+        if (values->entries[i].value != model->current.entries[i].value &&
+            !may_take(model, i, values->entries[i].value))
+            return false;
+    return true;
+}

@@ -1,0 +1,32 @@
+/* Who runs simulations. An outcome depends on its errand alone, so it does not matter which crew ran it. */
+#pragma once
+
+#include "models/evaluate.h"
+
+typedef struct {
+    const settings *values;
+    int job;
+    run_options options;
+} errand;
+
+typedef struct {
+    int count;
+    errand (*describe)(void *context, int index);
+    /* Called once for each errand that ends, one call at a time, in any order. `stall` is NULL unless it
+     * stalled. After a failure no more errands are started. */
+    status (*receive)(void *context, int index, const evaluation *outcome, const char *stall, message *why);
+    void *context;
+} errand_list;
+
+typedef status (*simulator)(const scenario *model, const job *work, const settings *values,
+                            const run_options *options, evaluation *outcome, message *why);
+
+typedef struct crew crew;
+struct crew {
+    status (*run)(const crew *self, const scenario *model, const errand_list *errands, message *why);
+    simulator simulate;
+    int thread_count;
+};
+
+/* Threads of this process, running evaluate_job. */
+crew crew_of_threads(int thread_count);

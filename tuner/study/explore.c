@@ -1,0 +1,166 @@
+#include "tuner/study/explore.h"
+
+#include "tuner/study/codec.h"
+
+#include <math.h>
+#include <string.h>
+
+typedef struct {
+    study *owner;
+    search *optimiser;
+    search_score *told; /* [trial_count] the scores that the optimiser sees */
+    assay how;
+    sample current;
+    int next_checkpoint;
+
+    sample *batch; /* [record.batch] trials from trials.count on */
+    int batch_count;
+    arena scratch; /* lasts for one batch */
+} exploration;
+
+static status take_stored(const trial_record *record, void *context, message *why)
+{
+    exploration *state = context;
+    trial_set *trials = &state->owner->trials;
+    if (record->number != trials->count + state->batch_count)
+        return BAD_INPUT(why, "the database lacks trial %d", trials->count + state->batch_count);
+    settings *values = &state->batch[state->batch_count++].values;
+    *values = trials->model->current;
+    TRY(read_settings(record->settings, values, why));
+    trials_place(trials, record->number, values);
+    return STATUS_OK;
+}
+
+static status add_proposal(exploration *state, bool *found, message *why)
+{
+    study *self = state->owner;
+    trial_set *trials = &self->trials;
+    const int number = trials->count + state->batch_count;
+    settings *values = &state->batch[state->batch_count].values;
+    *values = self->model.current;
+    if (number > 0) {
+        const search_history history = {trials->count, state->batch_count, trials->points, state->told};
+        double point[SEARCH_MAX_DIMENSIONS];
+        TRY(search_ask(state->optimiser, &history, point, found, why));
+        if (!*found)
+            return STATUS_OK;
+        *values = trials_settings_at(trials, point);
+    }
+    const char *text;
+    trials_place(trials, number, values);
+    state->batch_count++;
+    TRY(write_settings(&self->model, values, &state->scratch, &text, why));
+    return db_start_trial(self->bench.db, self->record.id, number, text, why);
+}
+
+/* Trials that are stored are taken as they are, and the optimiser is asked for the rest. */
+static status fill_batch(exploration *state, message *why)
+{
+    const study *self = state->owner;
+    const int first = self->trials.count,
+              end = (int)lesser(first + self->record.batch, self->record.trial_count);
+    state->batch_count = 0;
+    TRY(db_read_trials(self->bench.db, self->record.id, first, end, take_stored, state, why));
+    for (bool found = true; found && first + state->batch_count < end;)
+        TRY(add_proposal(state, &found, why));
+    return STATUS_OK;
+}
+
+static status finish_trial(void *context, int index, message *why)
+{
+    exploration *state = context;
+    study *self = state->owner;
+    const sample *taken = &state->batch[index];
+    const int number = self->trials.count + index;
+    const search_score score = self->trials.fluid[number] =
+        sample_compare(&self->model, &state->current, taken).score;
+    trial_record record = {.number = number,
+                           .model_version = MODEL_VERSION,
+                           .objective = score.objective,
+                           .excess = score.excess};
+    if (!taken->stall) {
+        const metrics overall = sample_overall(&self->model, taken);
+        TRY(write_json(encode_metrics(&overall), SHOWN_DIGITS, &state->scratch, &record.metrics, why));
+    }
+    return db_finish_trial(self->bench.db, self->record.id, &record, why);
+}
+
+static status check_on_packets(exploration *state, message *why)
+{
+    study *self = state->owner;
+    int numbers[MAX_CHECKED];
+    const int count = trials_pick(&self->trials, true, self->plan.checked, numbers);
+    const assay how =
+        plan_confirming_assay(&self->plan, self->record.seed, SEEDS_CHECKS, self->plan.check_seeds);
+    sample samples[1 + MAX_CHECKED] = {{.values = self->model.current}};
+    for (int i = 0; i < count; i++)
+        samples[1 + i].values = trials_settings_of(&self->trials, numbers[i]);
+    text_format(self->bench.activity, sizeof self->bench.activity, "checking on packets after trial %d",
+                self->trials.count);
+    TRY(lab_measure(&self->bench, &how, samples, 1 + count, NULL, &state->scratch, why));
+    for (int i = 0; i < count && !samples[0].stall; i++)
+        trials_note_check(&self->trials, numbers[i],
+                          sample_compare(&self->model, &samples[0], &samples[1 + i]).score);
+    return trials_believe(&self->trials, 0, why);
+}
+
+static status run_batch(exploration *state, message *why)
+{
+    study *self = state->owner;
+    trial_set *trials = &self->trials;
+    const int first = trials->count;
+    int first_revised = first;
+    for (; self->plan.is_on_packets && state->next_checkpoint < CHECKPOINT_COUNT &&
+           plan_checkpoints[state->next_checkpoint] <= first;
+         state->next_checkpoint++) {
+        TRY(check_on_packets(state, why));
+        if (search_takes_revisions(state->optimiser))
+            first_revised = 0;
+    }
+    memcpy(state->told + first_revised, trials->believed + first_revised,
+           (size_t)(first - first_revised) * sizeof *state->told);
+
+    text_format(self->bench.activity, sizeof self->bench.activity, "trial %d of %d", first + 1,
+                self->record.trial_count);
+    TRY(fill_batch(state, why));
+    TRY(lab_measure(&self->bench, &state->how, state->batch, state->batch_count,
+                    &(sample_listener){finish_trial, state}, &state->scratch, why));
+    trials->count += state->batch_count;
+    TRY(trials_believe(trials, first, why));
+    memcpy(state->told + first, trials->believed + first, (size_t)state->batch_count * sizeof *state->told);
+    return STATUS_OK;
+}
+
+static status run_batches(exploration *state, message *why)
+{
+    study *self = state->owner;
+    const study_record *record = &self->record;
+    state->told = ARENA_NEW(&self->memory, search_score, record->trial_count);
+    state->batch = ARENA_NEW(&self->memory, sample, record->batch);
+    TRY(trials_open(&self->model, record->trial_count, &self->memory, &self->trials, why));
+    TRY(search_create(record->search, &self->trials.space, record->seed, &state->optimiser, why));
+
+    text_format(self->bench.activity, sizeof self->bench.activity, "the current settings");
+    TRY(lab_measure(&self->bench, &state->how, &state->current, 1, NULL, &self->memory, why));
+    if (state->current.stall)
+        return FAIL(STATUS_STALLED, why,
+                    "there is nothing to compare with, since the current settings stall: %s",
+                    state->current.stall);
+    do {
+        arena_release(&state->scratch);
+        TRY(run_batch(state, why));
+    } while (state->batch_count == record->batch && self->trials.count < record->trial_count);
+    return STATUS_OK;
+}
+
+status explore(study *self, message *why)
+{
+    exploration state = {.owner = self,
+                         .how =
+                             plan_fluid_assay(self->record.seed, SEEDS_TRIALS, self->record.seeds_per_trial),
+                         .current = {.values = self->model.current}};
+    const status code = run_batches(&state, why);
+    search_destroy(state.optimiser);
+    arena_release(&state.scratch);
+    return code;
+}

@@ -1,0 +1,206 @@
+#include "tuner/study/findings.h"
+
+#include <math.h>
+
+/* Collisions are named when they come to this share of the iteration, and to half of what the fabric costs.
+ */
+static const double NOTABLE_COLLISION_SHARE = 0.02;
+
+static void append_workload(const scenario *model, int job_index, message *text)
+{
+    if (model->job_count > 1)
+        message_append(text, " for workload %s", model->jobs[job_index].name);
+}
+
+static void append_breach(const scenario *model, const tightest_limit *breach, message *text)
+{
+    const unit_text value = metric_text(breach->metric, breach->value);
+    if (breach->metric == METRIC_OVERFLOW)
+        message_append(text, "%s overflow the PFC headroom", value.text);
+    else
+        message_append(text, "%s is %s against a limit of %s",
+                       breach->metric == METRIC_PAUSE_TIME ? "pause time" : "queueing delay", value.text,
+                       metric_text(breach->metric, breach->limit).text);
+    append_workload(model, breach->job, text);
+}
+
+message verdict_reason(const scenario *model, const advice *found)
+{
+    const entrant *challenger = &found->challenger;
+    const search_estimate *gain = &challenger->versus_current.gain;
+    message reason, saving;
+    message_set(&saving, "%.2f%% (95%% interval %.2f%% to %.2f%%)", 100 * gain->mean, 100 * gain->low,
+                100 * gain->high);
+    switch (found->verdict) {
+    case VERDICT_CHANGE:
+        message_set(&reason, "The recommended settings shorten the iteration by %s and keep the limits.",
+                    saving.text);
+        break;
+    case VERDICT_NOTHING_TO_TRY:
+        message_set(&reason, "The study had no other settings to offer.");
+        break;
+    case VERDICT_NO_DIFFERENCE:
+        message_set(&reason, "No change that was tried made the iteration shorter.");
+        break;
+    case VERDICT_UNSURE:
+        message_set(&reason, "The best settings found gain %s, which may be nothing.", saving.text);
+        break;
+    case VERDICT_SLOWER:
+        message_set(&reason, "The best other settings are slower: their gain is %s.", saving.text);
+        break;
+    case VERDICT_TOO_SMALL:
+        message_set(&reason, "The best settings found gain %s, and under %g%% is not worth a change.",
+                    saving.text, 100 * LEAST_GAIN);
+        break;
+    case VERDICT_BREAKS_LIMIT:
+        message_set(&reason, "The best settings found gain %s, but ", saving.text);
+        append_breach(model, &challenger->versus_current.tightest, &reason);
+        message_append(&reason, ".");
+        break;
+    case VERDICT_STALLS:
+        message_set(&reason, "The best settings found stalled on a fresh seed: %s.", challenger->taken.stall);
+        break;
+    }
+    return reason;
+}
+
+bool is_on_search_bound(const scenario *model, const settings *values, int entry)
+{
+    const double value = values->entries[entry].value;
+    const setting_range *device = &setting_table[values->entries[entry].key.id].device;
+    const tuning_plan *plan = &model->tuning;
+    for (const varied_setting *varied = plan->varied; varied < plan->varied + plan->varied_count; varied++)
+        if (varied->entry == entry)
+            return (value == varied->range.low && value > device->low) ||
+                   (value == varied->range.high && value < device->high);
+    return false;
+}
+
+static void add_note(json_t **notes, const char *kind, const message *text)
+{
+    append_item(notes, json_pack("{ss so}", "kind", kind, "text", encode_text(text->text)));
+}
+
+static void note_confirmation(const study *self, const advice *found, json_t **notes)
+{
+    message text;
+    if (!self->plan.is_on_packets) {
+        message_set(&text, "Not confirmed on packets: every figure is from the fluid engine. ");
+        if (self->model.tuning.confirm_bytes > 0)
+            message_append(&text, "Confirming this job needs tune.confirm of %s or more.",
+                           units_rounded(1.001 * self->plan.least_budget_bytes, UNIT_BYTES).text);
+        else
+            message_append(&text, "tune.confirm is 0.");
+        add_note(notes, "unconfirmed", &text);
+    } else if (self->plan.packet_share < 1) {
+        message_set(
+            &text,
+            "The packet engine ran the most congested %s of the traffic, and the fluid engine the rest. "
+            "Raise tune.confirm for more.",
+            units_rounded(sample_overall(&self->model, &found->current).of[METRIC_PACKET_SHARE],
+                          UNIT_FRACTION)
+                .text);
+        add_note(notes, "partly-confirmed", &text);
+    }
+}
+
+static void note_idle_marking(const scenario *model, const sample *current, json_t **notes)
+{
+    double peak = 0;
+    for (int run = 0; run < model->job_count * current->seed_count; run++)
+        peak = greater(peak, current->runs[run].measured.of[METRIC_PEAK_OVER_KMIN]);
+    message text;
+    message_set(
+        &text,
+        "With the current settings no queue reached kmin (the longest came to %.0f%% of it), so nothing is "
+        "marked and the DCQCN settings never act.",
+        floor(100 * peak));
+    if (peak <= 1)
+        add_note(notes, "no-marking", &text);
+}
+
+static void note_collisions(const scenario *model, const sample *taken, int job_index, json_t **notes)
+{
+    const metrics mean = sample_mean(taken, job_index);
+    const double time_us = mean.of[METRIC_ITERATION_TIME], collision_us = mean.of[METRIC_COLLISION_TIME];
+    const double loss_us =
+        fmin(time_us - mean.of[METRIC_BANDWIDTH_BOUND], mean.of[METRIC_EXPOSED_FABRIC_TIME]);
+    if (lesser(collision_us, loss_us) < NOTABLE_COLLISION_SHARE * time_us || collision_us < loss_us / 2)
+        return;
+    message text;
+    message_set(&text, "Hash collisions keep the busiest link occupied %s longer than an even spread would",
+                metric_text(METRIC_COLLISION_TIME, collision_us).text);
+    append_workload(model, job_index, &text);
+    message_append(&text,
+                   ". No threshold can mend that; more queue pairs per connection or better routing can.");
+    add_note(notes, "hash-collisions", &text);
+}
+
+static void note_current_breach(const scenario *model, const sample *current, json_t **notes)
+{
+    const comparison own = sample_compare(model, current, current);
+    if (keeps_limits(&own))
+        return;
+    message text;
+    message_set(&text, "The current settings break a limit: ");
+    append_breach(model, &own.tightest, &text);
+    message_append(&text, own.tightest.metric == METRIC_OVERFLOW
+                              ? ". A real switch would drop them; check fabric.headroom."
+                              : ".");
+    add_note(notes, "current-breaks-limit", &text);
+}
+
+static void note_bounds(const scenario *model, const settings *values, json_t **notes)
+{
+    message text = {"At an end of the searched range:"};
+    int count = 0;
+    for (int entry = 0; entry < values->count; entry++)
+        if (values->entries[entry].value != model->current.entries[entry].value &&
+            is_on_search_bound(model, values, entry))
+            message_append(&text, "%s %s", count++ ? "," : "",
+                           setting_key_text(&values->entries[entry].key).text);
+    message_append(&text, ". A wider range in tune.ranges may do better.");
+    if (count > 0)
+        add_note(notes, "on-bound", &text);
+}
+
+static void note_barred_baseline(const advice *found, json_t **notes)
+{
+    double best_gain = greater(
+        found->verdict == VERDICT_CHANGE ? found->challenger.versus_current.gain.mean : 0, LEAST_GAIN);
+    const entrant *best = NULL;
+    for (const entrant *each = found->heat; each < found->heat + found->baseline_count; each++)
+        if (!each->is_allowed && keeps_limits(&each->versus_current) &&
+            each->versus_current.gain.low > best_gain) {
+            best_gain = each->versus_current.gain.low;
+            best = each;
+        }
+    if (!best)
+        return;
+    message text;
+    message_set(&text, "The baseline %s did better, but it lies outside tune.vary or tune.ranges.",
+                best->name);
+    add_note(notes, "better-baseline", &text);
+}
+
+json_t *encode_findings(const study *self, const advice *found)
+{
+    const scenario *model = &self->model;
+    const sample *recommended = found->verdict == VERDICT_CHANGE ? &found->challenger.taken : &found->current;
+    json_t *notes = json_array();
+    note_confirmation(self, found, &notes);
+    note_current_breach(model, &found->current, &notes);
+    note_idle_marking(model, &found->current, &notes);
+    for (int j = 0; j < model->job_count; j++)
+        note_collisions(model, recommended, j, &notes);
+    note_bounds(model, &recommended->values, &notes);
+    note_barred_baseline(found, &notes);
+    if (self->trials.count < self->record.trial_count) {
+        message text;
+        message_set(&text,
+                    "The search stopped after %d trials, having found no untried settings within its ranges.",
+                    self->trials.count);
+        add_note(&notes, "exhausted", &text);
+    }
+    return notes;
+}

@@ -1,0 +1,12 @@
+/* The result in words: why the verdict is what it is, and what else the operator should know. */
+#pragma once
+
+#include "tuner/study/advice.h"
+
+message verdict_reason(const scenario *model, const advice *found);
+
+/* A list of notes, each with a `kind` for scripts and a `text` for people. */
+json_t *encode_findings(const study *self, const advice *found);
+
+/* Whether the value is at an end of its searched range that a device would allow to be widened. */
+bool is_on_search_bound(const scenario *model, const settings *values, int entry);

@@ -1,0 +1,202 @@
+#include "tuner/study/lab.h"
+
+#include "tuner/clock.h"
+#include "tuner/study/codec.h"
+
+#include <math.h>
+#include <string.h>
+
+/* Quick runs are stored together when their sample is complete, or after this long. */
+static const double LONGEST_UNSTORED_S = 0.25;
+
+/* Until a packet run has been timed, the time left assumes that it costs so many fluid runs. */
+static const double PACKET_COST_GUESS = 10;
+
+typedef struct {
+    sample *taken;
+    evaluation_key key;
+    bool *is_known; /* [job_count][seed_count] */
+    int missing_count;
+    int stalled_run; /* the first that did, so that the reason does not depend on timing */
+    LIST_OF(evaluation_record) unstored;
+} sample_work;
+
+typedef struct {
+    int sample, run;
+} missing_run;
+
+typedef struct {
+    lab *bench;
+    const assay *how;
+    const sample_listener *listener;
+    lab_tally *tally;
+    arena *memory, scratch;
+    sample_work *works;
+    int count, filling; /* the sample that stored runs are being read into */
+    LIST_OF(missing_run) missing;
+    double stored_at_s;
+} measurement;
+
+static status keep_run(measurement *round, sample_work *work, int run, const evaluation *outcome,
+                       const char *stall, message *why)
+{
+    work->is_known[run] = true;
+    work->missing_count--;
+    round->tally->done++;
+    if (!stall) {
+        work->taken->runs[run] = *outcome;
+    } else if (!work->taken->stall || run < work->stalled_run) {
+        work->stalled_run = run;
+        work->taken->stall = arena_copy_text(round->memory, stall, strlen(stall));
+    }
+    return round->memory->exhausted ? OUT_OF_MEMORY(why) : STATUS_OK;
+}
+
+static status recall_run(const evaluation_record *record, void *context, message *why)
+{
+    measurement *round = context;
+    const uint64_t seed_index = record->seed - round->how->options.seed;
+    if (seed_index >= (uint64_t)round->how->seed_count || record->workload < 0 ||
+        record->workload >= round->bench->model->job_count)
+        return STATUS_OK;
+    evaluation outcome;
+    const status code = read_outcome(record->outcome, &outcome, why);
+    if (code != STATUS_OK && code != STATUS_STALLED)
+        return code;
+    return keep_run(round, &round->works[round->filling],
+                    record->workload * round->how->seed_count + (int)seed_index, &outcome,
+                    code == STATUS_STALLED ? why->text : NULL, why);
+}
+
+static status recall_sample(measurement *round, int index, message *why)
+{
+    const lab *bench = round->bench;
+    const run_options *options = &round->how->options;
+    sample_work *work = &round->works[index];
+    const char *text;
+    work->key = (evaluation_key){.model_version = MODEL_VERSION,
+                                 .engine = sim_engine_name(options->engine),
+                                 .phase_share = options->packet_share > 0 ? options->packet_share : 1};
+    round->filling = index;
+    TRY(write_settings(bench->model, &work->taken->values, &round->scratch, &text, why));
+    TRY(db_candidate(bench->db, bench->study, text, &work->key.candidate, why));
+    return db_read_evaluations(bench->db, &work->key, recall_run, round, why);
+}
+
+static status announce(const measurement *round, int index, message *why)
+{
+    const bool is_wanted = round->listener && round->works[index].missing_count == 0;
+    return is_wanted ? round->listener->call(round->listener->context, index, why) : STATUS_OK;
+}
+
+static status open_sample(measurement *round, sample *taken, int index, message *why)
+{
+    const int run_count = round->bench->model->job_count * round->how->seed_count;
+    sample_work *work = &round->works[index];
+    *work = (sample_work){
+        .taken = taken, .is_known = ARENA_NEW(&round->scratch, bool, run_count), .missing_count = run_count};
+    taken->seed_count = round->how->seed_count;
+    taken->runs = ARENA_NEW(round->memory, evaluation, run_count);
+    taken->stall = NULL;
+    if (!work->is_known || !taken->runs)
+        return OUT_OF_MEMORY(why);
+    if (round->bench->db)
+        TRY(recall_sample(round, index, why));
+    for (int run = 0; run < run_count; run++)
+        if (!work->is_known[run] && !LIST_PUSH(&round->scratch, &round->missing, (missing_run){index, run}))
+            return OUT_OF_MEMORY(why);
+    return announce(round, index, why);
+}
+
+static errand describe(void *context, int index)
+{
+    const measurement *round = context;
+    const missing_run *wanted = &round->missing.items[index];
+    errand task = {&round->works[wanted->sample].taken->values, wanted->run / round->how->seed_count,
+                   round->how->options};
+    task.options.seed += (uint64_t)(wanted->run % round->how->seed_count);
+    task.options.cancel = round->bench->cancel;
+    return task;
+}
+
+static status store_runs(measurement *round, message *why)
+{
+    for (sample_work *work = round->works; work < round->works + round->count; work++) {
+        if (work->unstored.count > 0)
+            TRY(db_add_evaluations(round->bench->db, &work->key, work->unstored.items, work->unstored.count,
+                                   why));
+        work->unstored.count = 0;
+    }
+    round->stored_at_s = clock_seconds();
+    return STATUS_OK;
+}
+
+static status receive(void *context, int index, const evaluation *outcome, const char *stall, message *why)
+{
+    measurement *round = context;
+    lab *bench = round->bench;
+    const missing_run *ended = &round->missing.items[index];
+    sample_work *work = &round->works[ended->sample];
+    TRY(keep_run(round, work, ended->run, outcome, stall, why));
+
+    const double now_s = clock_seconds();
+    round->tally->timed++;
+    round->tally->seconds += now_s - bench->last_result_s;
+    bench->last_result_s = now_s;
+    if (bench->db) {
+        const errand task = describe(round, index);
+        evaluation_record record = {.workload = task.job, .seed = task.options.seed};
+        TRY(write_json(encode_outcome(outcome, stall), EXACT_DIGITS, &round->scratch, &record.outcome, why));
+        if (!LIST_PUSH(&round->scratch, &work->unstored, record))
+            return OUT_OF_MEMORY(why);
+        if (work->missing_count == 0 || now_s - round->stored_at_s > LONGEST_UNSTORED_S)
+            TRY(store_runs(round, why));
+    }
+    if (bench->on_progress)
+        bench->on_progress(bench);
+    return announce(round, ended->sample, why);
+}
+
+static status measure(measurement *round, sample *samples, message *why)
+{
+    lab *bench = round->bench;
+    if (bench->cancel && atomic_load(bench->cancel))
+        return FAIL(STATUS_INTERRUPTED, why, "interrupted");
+    round->works = ARENA_NEW(&round->scratch, sample_work, round->count);
+    if (!round->works)
+        return OUT_OF_MEMORY(why);
+    for (int i = 0; i < round->count; i++)
+        TRY(open_sample(round, &samples[i], i, why));
+
+    round->stored_at_s = clock_seconds();
+    if (bench->last_result_s == 0 || round->missing.count == 0)
+        bench->last_result_s = round->stored_at_s;
+    const errand_list errands = {round->missing.count, describe, receive, round};
+    return bench->workers->run(bench->workers, bench->model, &errands, why);
+}
+
+status lab_measure(lab *bench, const assay *how, sample *samples, int count, const sample_listener *listener,
+                   arena *memory, message *why)
+{
+    measurement round = {.bench = bench,
+                         .how = how,
+                         .listener = listener,
+                         .tally = lab_tally_for(bench, how->options.engine),
+                         .memory = memory,
+                         .count = count};
+    const status code = measure(&round, samples, why);
+    arena_release(&round.scratch);
+    return code;
+}
+
+double lab_seconds_left(const lab *bench)
+{
+    const lab_tally *fluid = &bench->fluid, *packet = &bench->packet;
+    if (fluid->timed + packet->timed == 0)
+        return NAN;
+    const double packet_s = packet->timed > 0 ? packet->seconds / packet->timed
+                                              : PACKET_COST_GUESS * fluid->seconds / fluid->timed;
+    const double fluid_s = fluid->timed > 0 ? fluid->seconds / fluid->timed : packet_s / PACKET_COST_GUESS;
+    return fluid_s * greater(fluid->expected - fluid->done, 0) +
+           packet_s * greater(packet->expected - packet->done, 0);
+}

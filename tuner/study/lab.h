@@ -1,0 +1,51 @@
+/* Takes samples. With a database, each simulation is stored when it ends and is never run twice, which is
+ * all that resuming needs: a study simply starts again, and passes quickly over what it has done. */
+#pragma once
+
+#include "db/trials.h"
+#include "tuner/study/crew.h"
+#include "tuner/study/sample.h"
+
+/* How a sample is taken: `options.seed` is the first of its seeds. */
+typedef struct {
+    run_options options;
+    int seed_count;
+} assay;
+
+/* Simulations on one engine, for the time left. */
+typedef struct {
+    double expected, done;
+    double timed, seconds; /* those that were not found stored, and the wall time that they took */
+} lab_tally;
+
+typedef struct lab lab;
+struct lab {
+    const scenario *model;
+    const crew *workers;
+    const atomic_bool *cancel;
+    database *db; /* or NULL */
+    int64_t study;
+
+    void (*on_progress)(const lab *self); /* or NULL */
+    char activity[48];
+    lab_tally fluid, packet;
+    double last_result_s; /* on the monotonic clock */
+};
+
+/* Told of each sample as it becomes complete, one call at a time. */
+typedef struct {
+    status (*call)(void *context, int index, message *why);
+    void *context;
+} sample_listener;
+
+/* The caller has set each sample's values; the runs are put in `memory`. The listener may be NULL. */
+status lab_measure(lab *bench, const assay *how, sample *samples, int count, const sample_listener *listener,
+                   arena *memory, message *why);
+
+static inline lab_tally *lab_tally_for(lab *bench, const sim_engine *engine)
+{
+    return engine == &sim_packet_engine ? &bench->packet : &bench->fluid;
+}
+
+/* NaN until something has been timed. */
+double lab_seconds_left(const lab *bench);

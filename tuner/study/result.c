@@ -1,0 +1,188 @@
+#include "tuner/study/result.h"
+
+#include "tuner/study/codec.h"
+#include "tuner/study/findings.h"
+
+#include <math.h>
+
+/* Hashing moves them from seed to seed, so they are those of the first. */
+static json_t *encode_hot_links(const fabric *net, const evaluation *run)
+{
+    json_t *links = json_array();
+    for (const hot_link *link = run->hot_links; link < run->hot_links + run->hot_link_count; link++)
+        if (link->port >= 0 && link->port < net->network.port_count)
+            append_item(&links, json_pack("{ss sf sf sf sf}", "link", fabric_link_name(net, link->port).text,
+                                          "utilisation", link->utilisation, "mean_queue_bytes",
+                                          link->mean_queue_bytes, "peak_queue_bytes", link->peak_queue_bytes,
+                                          "pause_time_us", link->pause_time_us));
+    return links;
+}
+
+static json_t *encode_measured(const scenario *model, const sample *taken)
+{
+    json_t *object = json_pack("{so}", "settings", encode_settings(model, &taken->values));
+    if (taken->stall) {
+        put_members(&object, json_pack("{s{} so}", "metrics", "stall", encode_text(taken->stall)));
+    } else {
+        const metrics overall = sample_overall(model, taken);
+        put_member(&object, "metrics", encode_metrics(&overall));
+    }
+    return object;
+}
+
+json_t *encode_sample(const scenario *model, const sample *taken)
+{
+    json_t *object = encode_measured(model, taken), *workloads = json_array();
+    for (int j = 0; j < model->job_count && !taken->stall; j++) {
+        const metrics mean = sample_mean(taken, j);
+        append_item(&workloads,
+                    json_pack("{so sf so so}", "name", encode_text(model->jobs[j].name), "weight",
+                              model->jobs[j].weight, "metrics", encode_metrics(&mean), "hot_links",
+                              encode_hot_links(&model->net, sample_run(taken, j, 0))));
+    }
+    put_member(&object, "workloads", workloads);
+    return object;
+}
+
+static json_t *encode_gain(search_estimate gain)
+{
+    return json_pack("{so so so}", "mean", encode_number(gain.mean), "low", encode_number(gain.low), "high",
+                     encode_number(gain.high));
+}
+
+static json_t *encode_entrant(const study *self, const entrant *each)
+{
+    json_t *object = json_pack("{ss}", "name", each->name);
+    if (each->trial >= 0)
+        put_members(&object, json_pack("{si so}", "trial", each->trial, "fluid_gain",
+                                       encode_number(-expm1(self->trials.fluid[each->trial].objective))));
+    put_members(&object,
+                json_pack("{so sb sb}", "gain", encode_gain(each->versus_current.gain), "within_limits",
+                          keeps_limits(&each->versus_current), "allowed", each->is_allowed));
+    put_members(&object, encode_measured(&self->model, &each->taken));
+    return object;
+}
+
+static json_t *encode_heat(const study *self, const advice *found, int first, int end)
+{
+    json_t *list = json_array();
+    for (int i = first; i < end; i++)
+        append_item(&list, encode_entrant(self, &found->heat[i]));
+    return list;
+}
+
+static json_t *encode_limits(const scenario *model, const sample *current)
+{
+    json_t *list = json_array();
+    for (int j = 0; j < model->job_count; j++) {
+        const metrics mean = sample_mean(current, j);
+        append_item(&list, json_pack("{so so so}", "workload", encode_text(model->jobs[j].name),
+                                     metric_table[METRIC_PAUSE_TIME].name,
+                                     encode_number(limit_on(model, METRIC_PAUSE_TIME, &mean)),
+                                     metric_table[METRIC_PEAK_QUEUE_DELAY].name,
+                                     encode_number(limit_on(model, METRIC_PEAK_QUEUE_DELAY, &mean))));
+    }
+    return list;
+}
+
+static json_t *encode_changed(const scenario *model, const settings *values, bool on_bound_only)
+{
+    json_t *names = json_array();
+    for (int entry = 0; entry < values->count; entry++)
+        if (values->entries[entry].value != model->current.entries[entry].value &&
+            (!on_bound_only || is_on_search_bound(model, values, entry)))
+            append_item(&names, encode_text(setting_key_text(&values->entries[entry].key).text));
+    return names;
+}
+
+static json_t *encode_confirmation(const study *self, const advice *found)
+{
+    const assay *how = &found->judged_by;
+    const metrics current = sample_overall(&self->model, &found->current);
+    return json_pack("{ss sI si si so so}", "engine", sim_engine_name(how->options.engine), "first_seed",
+                     (json_int_t)how->options.seed, "seeds", how->seed_count, "heat_seeds",
+                     self->plan.heat_seeds, "traffic_share", encode_number(current.of[METRIC_PACKET_SHARE]),
+                     "budget_bytes", encode_number(self->model.tuning.confirm_bytes));
+}
+
+static json_t *encode_heading(const study *self, int trials_done, bool is_finished)
+{
+    const study_record *record = &self->record;
+    return json_pack("{sI so so sI si si sb}", "study", (json_int_t)record->id, "scenario",
+                     encode_text(record->scenario_path), "search", encode_text(record->search), "seed",
+                     (json_int_t)record->seed, "trials", trials_done, "model_version", MODEL_VERSION,
+                     "finished", is_finished);
+}
+
+json_t *encode_result(const study *self, const advice *found)
+{
+    const scenario *model = &self->model;
+    const bool is_change = found->verdict == VERDICT_CHANGE;
+    const sample *recommended = is_change ? &found->challenger.taken : &found->current;
+    json_t *result = encode_heading(self, self->trials.count, true);
+    put_member(&result, "verdict", json_string(is_change ? "change" : "keep"));
+    put_member(&result, "reason", encode_text(verdict_reason(model, found).text));
+    put_member(&result, "confirmed", json_boolean(self->plan.is_on_packets));
+    put_member(&result, "gain",
+               encode_gain(is_change ? found->challenger.versus_current.gain : (search_estimate){0}));
+    put_member(&result, "changed", encode_changed(model, &recommended->values, false));
+    put_member(&result, "on_bound", encode_changed(model, &recommended->values, true));
+    put_member(&result, "notes", encode_findings(self, found));
+    put_member(&result, "current", encode_sample(model, &found->current));
+    put_member(&result, "recommended", encode_sample(model, recommended));
+    put_member(&result, "limits", encode_limits(model, &found->current));
+    put_member(&result, "confirmation", encode_confirmation(self, found));
+    put_member(&result, "challenger", encode_entrant(self, &found->challenger));
+    put_member(&result, "baselines", encode_heat(self, found, 0, found->baseline_count));
+    put_member(&result, "finalists", encode_heat(self, found, found->baseline_count, found->heat_count));
+    return result;
+}
+
+typedef struct {
+    int finished_count, best_number;
+    search_score best;
+    json_t *current_metrics;
+} standing;
+
+static status count_trial(const trial_record *record, void *context, message *why)
+{
+    standing *so_far = context;
+    const search_score score = {record->objective, record->excess};
+    so_far->finished_count += record->model_version != 0;
+    if (search_score_beats(score, so_far->best)) {
+        so_far->best = score;
+        so_far->best_number = record->number;
+    }
+    return record->number == 0 && record->metrics ? read_json(record->metrics, &so_far->current_metrics, why)
+                                                  : STATUS_OK;
+}
+
+static json_t *encode_standing(const study *self, const standing *so_far)
+{
+    message reason;
+    message_set(&reason, "The study is not finished: %d of %d trials are done, and nothing is confirmed.",
+                so_far->finished_count, self->record.trial_count);
+    json_t *result = encode_heading(self, so_far->finished_count, false);
+    json_t *current =
+        json_pack("{so so}", "settings", encode_settings(&self->model, &self->model.current), "metrics",
+                  so_far->current_metrics ? json_incref(so_far->current_metrics) : json_object());
+    put_members(&result, json_pack("{ss ss sb s[] s[] s[] sO sO}", "verdict", "keep", "reason", reason.text,
+                                   "confirmed", false, "changed", "on_bound", "notes", "current", current,
+                                   "recommended", current));
+    json_decref(current);
+    if (so_far->best_number > 0 && so_far->best.excess <= 0)
+        put_member(
+            &result, "best_trial",
+            json_pack("{si sf}", "trial", so_far->best_number, "fluid_gain", -expm1(so_far->best.objective)));
+    return result;
+}
+
+status unfinished_result(study *self, json_t **result, message *why)
+{
+    standing so_far = {.best = {NAN, 0}};
+    const status code = db_read_trials(self->bench.db, self->record.id, 0, self->record.trial_count,
+                                       count_trial, &so_far, why);
+    *result = code == STATUS_OK ? encode_standing(self, &so_far) : NULL;
+    json_decref(so_far.current_metrics);
+    return code == STATUS_OK && !*result ? OUT_OF_MEMORY(why) : code;
+}

@@ -1,0 +1,92 @@
+#include "tuner/study/sample.h"
+
+#include <math.h>
+
+/* Pauses shorter than this share of an iteration are noise, so `current` allows at least so much. */
+static const double LEAST_PAUSE_SHARE = 0.01;
+
+/* The excess of a sample with no limits, and the least of one that overflows or stalls. */
+static const double UNLIMITED_EXCESS = -1, LOSS_EXCESS = 1;
+
+metrics sample_mean(const sample *taken, int job_index)
+{
+    metrics total = {{0}};
+    for (int s = 0; s < taken->seed_count; s++)
+        metrics_add(&total, &sample_run(taken, job_index, s)->measured, 1);
+    for (int id = 0; id < METRIC_COUNT; id++)
+        total.of[id] /= taken->seed_count;
+    return total;
+}
+
+metrics sample_overall(const scenario *model, const sample *taken)
+{
+    metrics total = {{0}};
+    for (int j = 0; j < model->job_count; j++) {
+        const metrics mean = sample_mean(taken, j);
+        metrics_add(&total, &mean, model->jobs[j].weight);
+    }
+    return total;
+}
+
+double limit_on(const scenario *model, metric_id id, const metrics *current)
+{
+    const limit *bound = id == METRIC_PAUSE_TIME ? &model->tuning.pause_time : &model->tuning.queue_delay;
+    if (bound->kind != LIMIT_CURRENT)
+        return bound->kind == LIMIT_FIXED ? bound->fixed_us : INFINITY;
+    return greater(current->of[id],
+                   id == METRIC_PAUSE_TIME ? LEAST_PAUSE_SHARE * current->of[METRIC_ITERATION_TIME] : 0);
+}
+
+static double measured(const sample *taken, int job_index, int seed_index, metric_id id)
+{
+    return sample_run(taken, job_index, seed_index)->measured.of[id];
+}
+
+/* log((value + s) / (limit + s)). The softening s keeps it finite, and smooth enough to model, at zero. */
+static void weigh_limit(const sample *reference, const sample *other, tightest_limit tested,
+                        const metrics *current, comparison *result)
+{
+    const double softening = tested.limit > 0 ? tested.limit / 2 : 1e-3 * current->of[METRIC_ITERATION_TIME];
+    const double excess = log((tested.value + softening) / (tested.limit + softening));
+    if (isinf(tested.limit) || excess <= result->score.excess)
+        return;
+    const bool limit_is_measured = tested.limit == current->of[tested.metric];
+    double gaps[MAX_SEEDS];
+    for (int s = 0; s < other->seed_count; s++)
+        gaps[s] = measured(other, tested.job, s, tested.metric) -
+                  (limit_is_measured ? measured(reference, tested.job, s, tested.metric) : 0);
+    result->score.excess = excess;
+    result->excess_error = other->seed_count < 2 ? 0
+                                                 : search_estimate_mean(gaps, other->seed_count).error /
+                                                       (tested.value + softening);
+    result->tightest = tested;
+}
+
+comparison sample_compare(const scenario *model, const sample *reference, const sample *other)
+{
+    static const metric_id limited[] = {METRIC_PAUSE_TIME, METRIC_PEAK_QUEUE_DELAY};
+    if (reference->stall || other->stall)
+        return (comparison){.score = {NAN, LOSS_EXCESS}, .gain = {NAN, NAN, NAN, NAN}};
+
+    comparison result = {.score = {.excess = UNLIMITED_EXCESS}};
+    double gains[MAX_SEEDS] = {0};
+    for (int j = 0; j < model->job_count; j++) {
+        const metrics current = sample_mean(reference, j), mean = sample_mean(other, j);
+        for (int s = 0; s < other->seed_count; s++)
+            gains[s] += model->jobs[j].weight / current.of[METRIC_ITERATION_TIME] *
+                        (measured(reference, j, s, METRIC_ITERATION_TIME) -
+                         measured(other, j, s, METRIC_ITERATION_TIME));
+        for (int i = 0; i < COUNT_OF(limited); i++) {
+            const tightest_limit tested = {limited[i], j, mean.of[limited[i]],
+                                           limit_on(model, limited[i], &current)};
+            weigh_limit(reference, other, tested, &current, &result);
+        }
+        if (mean.of[METRIC_OVERFLOW] > 0 && result.score.excess < LOSS_EXCESS) {
+            result.score.excess = LOSS_EXCESS;
+            result.tightest = (tightest_limit){METRIC_OVERFLOW, j, mean.of[METRIC_OVERFLOW], 0};
+        }
+    }
+    result.gain = search_estimate_mean(gains, other->seed_count);
+    result.score.objective = log1p(-result.gain.mean) + 0.0;
+    return result;
+}

@@ -1,0 +1,122 @@
+#include "tuner/study/study.h"
+
+#include "tuner/study/explore.h"
+#include "tuner/study/result.h"
+
+static status add_to_database(study *self, const char *db_path, message *why)
+{
+    const int count = self->files.files.count;
+    stored_file *stored = ARENA_NEW(&self->memory, stored_file, count);
+    if (!stored)
+        return OUT_OF_MEMORY(why);
+    for (int i = 0; i < count; i++) {
+        const source_file *file = &self->files.files.items[i];
+        stored[i] = (stored_file){file->path, file->bytes, file->length};
+    }
+    TRY(db_open(db_path, DB_CREATE, &self->bench.db, why));
+    return db_add_study(self->bench.db, &self->record, stored, count, why);
+}
+
+status study_create(study *self, const char *db_path, const study_request *request, message *why)
+{
+    const scenario *model = &self->model;
+    const char *method = request->search ? request->search : search_names[0];
+    const int preferred_batch = search_preferred_batch(method);
+    TRY(scenario_load(&self->files, request->scenario_path, &self->model, why));
+    if (preferred_batch == 1 && model->tuning.batch > 1)
+        return BAD_INPUT(why, "%s: tune.batch is %d, but %s proposes one trial at a time", model->path,
+                         model->tuning.batch, method);
+    self->record = (study_record){
+        .program_version = ROCETUNE_VERSION,
+        .scenario_path = model->path,
+        .search = method,
+        .seed = request->seed,
+        .batch = model->tuning.batch ? model->tuning.batch : preferred_batch,
+        .seeds_per_trial = model->tuning.seeds ? model->tuning.seeds : plan_default_seeds(model),
+        .trial_count = request->trial_count ? request->trial_count : plan_default_trials(model),
+    };
+    return add_to_database(self, db_path, why);
+}
+
+static status take_file(const stored_file *file, void *files, message *why)
+{
+    return files_add(files, file->path, file->bytes, file->length, why);
+}
+
+static bool is_within(int value, int high)
+{
+    return value >= 1 && value <= high;
+}
+
+status study_open(study *self, const char *db_path, int64_t id, db_access access, message *why)
+{
+    study_record *record = &self->record;
+    TRY(db_open(db_path, access, &self->bench.db, why));
+    TRY(db_find_study(self->bench.db, id, &self->memory, record, why));
+    if (access != DB_READ) { /* its last writer may have changed it since */
+        TRY(db_claim_study(self->bench.db, record->id, why));
+        TRY(db_find_study(self->bench.db, record->id, &self->memory, record, why));
+    }
+    if (!is_within(record->batch, MAX_BATCH) || !is_within(record->seeds_per_trial, MAX_SEEDS) ||
+        !is_within(record->trial_count, MAX_TRIALS))
+        return BAD_INPUT(why, "%s: the record of study %lld is damaged", db_path, (long long)record->id);
+    TRY(db_read_files(self->bench.db, record->id, take_file, &self->files, why));
+    self->files.is_sealed = true;
+    return scenario_load(&self->files, record->scenario_path, &self->model, why);
+}
+
+void study_release(study *self)
+{
+    db_close(self->bench.db);
+    scenario_release(&self->model);
+    files_release(&self->files);
+    arena_release(&self->memory);
+}
+
+status study_resize(study *self, int trial_count, message *why)
+{
+    if (trial_count == self->record.trial_count)
+        return STATUS_OK;
+    TRY(db_reopen_study(self->bench.db, self->record.id, trial_count, why));
+    self->record.trial_count = trial_count;
+    self->record.result = NULL;
+    return STATUS_OK;
+}
+
+static void expect_runs(study *self)
+{
+    const scenario *model = &self->model;
+    const int trial_count = self->record.trial_count;
+    lab *bench = &self->bench;
+    bench->fluid.expected = (double)model->job_count * self->record.seeds_per_trial *
+                            (trial_count + 4 * model->tuning.varied_count);
+    (self->plan.is_on_packets ? &bench->packet : &bench->fluid)->expected +=
+        model->job_count * plan_packet_runs(&self->plan, model, trial_count);
+}
+
+status study_finish(study *self, message *why)
+{
+    if (self->record.result)
+        return STATUS_OK;
+    self->bench.model = &self->model;
+    self->bench.study = self->record.id;
+    self->plan = plan_confirmation(&self->model);
+    expect_runs(self);
+
+    advice *found = ARENA_NEW(&self->memory, advice, 1);
+    const char *text;
+    if (!found)
+        return OUT_OF_MEMORY(why);
+    TRY(explore(self, why));
+    TRY(advise(self, found, why));
+    TRY(write_json(encode_result(self, found), SHOWN_DIGITS, &self->memory, &text, why));
+    TRY(db_finish_study(self->bench.db, self->record.id, text, why));
+    self->record.result = text;
+    return STATUS_OK;
+}
+
+status study_result(study *self, json_t **result, message *why)
+{
+    return self->record.result ? read_json(self->record.result, result, why)
+                               : unfinished_result(self, result, why);
+}
