@@ -12,7 +12,7 @@ endif()
 
 option(ROCETUNE_STRICT "Treat warnings as errors" OFF)
 option(ROCETUNE_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
-option(ROCETUNE_TESTS "Build the tests and benchmarks" OFF)
+option(ROCETUNE_TESTS "Build the tests" OFF)
 
 add_compile_definitions(_GNU_SOURCE)
 include_directories(${PROJECT_SOURCE_DIR})
@@ -71,6 +71,11 @@ target_compile_definitions(tuner PUBLIC ROCETUNE_VERSION="${PROJECT_VERSION}")
 
 add_executable(rocetune tuner/main.c)
 target_link_libraries(rocetune tuner)
+
+add_library(objectives STATIC EXCLUDE_FROM_ALL tests/support/objectives.c)
+target_link_libraries(objectives search)
+add_executable(optimiser_bench EXCLUDE_FROM_ALL tests/bench/optimiser_bench.c)
+target_link_libraries(optimiser_bench objectives)
 
 if(ROCETUNE_TESTS)
   enable_testing()

@@ -35,8 +35,8 @@ status db_claim_study(database *db, int64_t id, message *why);
 typedef status (*stored_file_reader)(const stored_file *file, void *context, message *why);
 status db_read_files(database *db, int64_t study, stored_file_reader read, void *context, message *why);
 
-/* Sets a new total, which makes the study unfinished. Trials beyond it are dropped unless they are finished.
- */
+/* Sets a new total, which makes the study unfinished. Trials beyond it are dropped unless they
+ * are finished. */
 status db_reopen_study(database *db, int64_t study, int trial_count, message *why);
 
 status db_finish_study(database *db, int64_t study, const char *result, message *why);

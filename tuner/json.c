@@ -4,6 +4,21 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* When Jansson cannot grow a buffer it may drop a character and carry on, so its failures are noted here. */
+static _Thread_local bool allocation_failed;
+
+static void *allocate(size_t size)
+{
+    void *block = calloc(1, size);
+    allocation_failed |= !block;
+    return block;
+}
+
+__attribute__((constructor)) static void watch_allocations(void)
+{
+    json_set_alloc_funcs(allocate, free);
+}
+
 json_t *encode_number(double value)
 {
     if (!isfinite(value))
@@ -62,8 +77,9 @@ const char *text_member(const json_t *object, const char *key)
 
 status write_json(json_t *value, int digits, arena *memory, const char **text, message *why)
 {
+    allocation_failed = false;
     char *dumped = json_dumps(value, JSON_COMPACT | JSON_REAL_PRECISION((size_t)digits));
-    *text = dumped ? arena_copy_text(memory, dumped, strlen(dumped)) : NULL;
+    *text = dumped && !allocation_failed ? arena_copy_text(memory, dumped, strlen(dumped)) : NULL;
     free(dumped);
     json_decref(value);
     return *text ? STATUS_OK : OUT_OF_MEMORY(why);
@@ -72,10 +88,11 @@ status write_json(json_t *value, int digits, arena *memory, const char **text, m
 status read_json(const char *text, json_t **value, message *why)
 {
     json_error_t error = {0};
+    allocation_failed = false;
     *value = json_loads(text, 0, &error);
-    if (*value)
-        return STATUS_OK;
-    if (!*error.text || json_error_code(&error) == json_error_out_of_memory)
-        return OUT_OF_MEMORY(why);
-    return BAD_INPUT(why, "the database holds damaged JSON: %s", error.text);
+    if (!allocation_failed)
+        return *value ? STATUS_OK : BAD_INPUT(why, "the database holds damaged JSON: %s", error.text);
+    json_decref(*value);
+    *value = NULL;
+    return OUT_OF_MEMORY(why);
 }

@@ -62,8 +62,8 @@ static int links_to(const fabric *net, int node, int target)
     return fewest;
 }
 
-/* Of the exits that lead to `next`, or if that is -1 nearest to `target`, the one that the hash picks; or -1.
- */
+/* Of the exits that lead to `next`, or if that is -1 nearest to `target`, the one that the hash picks;
+ * or -1. */
 static int choose_port(const fabric *net, int node, int next, int target, uint64_t flow_hash)
 {
     const sim_network *network = &net->network;

@@ -5,8 +5,7 @@
 
 #include <math.h>
 
-/* The fluid engine counts a queue pair's bytes exactly up to 2^44, and one may carry a gradient twice over.
- */
+/* The fluid engine counts a queue pair's bytes exactly up to 2^44, and one may carry a gradient twice. */
 static const double MAX_RUN_GRADIENT_BYTES = 5e12;
 
 typedef struct {

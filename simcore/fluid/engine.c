@@ -8,8 +8,8 @@
 #include <string.h>
 
 /* The base step is the time in which a host sends STEP_BYTES, within bounds: queues and thresholds are sizes.
- * When a message is about to end, the step shrinks to a round trip, so that what waits for it starts on time.
- */
+ * When a message is about to end, the step shrinks to a round trip, so that what waits for it starts
+ * on time. */
 static const double STEP_BYTES = 200e3;
 static const double LEAST_SHORT_STEP_PS = 2e6, LEAST_BASE_STEP_PS = 8e6, MOST_BASE_STEP_PS = 16e6;
 
@@ -90,6 +90,9 @@ static bool make_flows(fluid_engine *engine, arena *memory)
     }
     engine->short_step_ps = sim_later(engine->short_step_ps, (sim_ps)LEAST_SHORT_STEP_PS);
 
+    engine->base_step_ps = (sim_ps)clamped(fluid_longest_step_for_pfc_ps(engine->network),
+                                           (double)engine->short_step_ps, (double)engine->base_step_ps);
+
     engine->lane_capacity = (setup->route_count / BLOCK_LANES + 1) * BLOCK_LANES;
     engine->flows = ARENA_NEW(memory, fluid_flow, setup->route_count);
     engine->blocks = ARENA_NEW(memory, lane_block, engine->lane_capacity / BLOCK_LANES);
@@ -153,6 +156,7 @@ static void step(fluid_engine *engine, sim_ps length_ps)
     engine->per_step_ps = 1 / engine->step_ps;
     engine->step_number++;
     engine->is_calm = true;
+    engine->queue_may_surge = false;
 
     pass_segments_on(engine);
     engine->kernel->pace(engine);
@@ -181,7 +185,8 @@ static void step(fluid_engine *engine, sim_ps length_ps)
 /* Every start and coasting event that has been heard of falls within the next step. */
 static sim_ps least_step_ps(const fluid_engine *engine)
 {
-    const bool is_short = engine->message_ends_soon || engine->traffic->setup->no_skip;
+    const bool is_short =
+        engine->message_ends_soon || engine->queue_may_surge || engine->traffic->setup->no_skip;
     return sim_later(is_short ? engine->short_step_ps : engine->base_step_ps,
                      engine->latest_ps - engine->now_ps);
 }

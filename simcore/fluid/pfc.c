@@ -10,8 +10,18 @@
 /* A port is looked after from this many steps, at full speed, before it could reach its threshold. */
 enum { LOOK_AHEAD_STEPS = 2 };
 
-/* Even a port that held all of a switch's U bytes is far from pausing while U + look-ahead < alpha (B - U).
- */
+/* With a small buffer, a longer step would leave no room to look ahead. */
+double fluid_longest_step_for_pfc_ps(const sim_network *network)
+{
+    double least_ps = INFINITY;
+    for (const sim_port *link = network->ports; link < network->ports + network->port_count; link++)
+        if (network->nodes[link->peer].is_switch)
+            least_ps = lesser(least_ps,
+                              link->pfc_alpha * network->nodes[link->peer].shared_bytes / link->bytes_per_ps);
+    return least_ps / (LOOK_AHEAD_STEPS + 1);
+}
+
+/* Even a port with all of a switch's U bytes is far from pausing while U + look-ahead < alpha (B - U). */
 void fluid_prepare_pfc(fluid_engine *engine)
 {
     const sim_network *network = engine->network;
@@ -29,20 +39,25 @@ void fluid_prepare_pfc(fluid_engine *engine)
         buffer->pressure_bytes =
             lesser(buffer->pressure_bytes,
                    (link->pfc_alpha * buffer->size_bytes - look_ahead_bytes) / (1 + link->pfc_alpha));
+        buffer->surge_rate =
+            greater(buffer->pressure_bytes, look_ahead_bytes / 8) / (double)engine->base_step_ps;
     }
 }
 
 static void charge_feeders(fluid_engine *engine, const fluid_port *port)
 {
     const int64_t step = engine->step_number;
+    const double drain_per_byte = port->sent_rate / greater(port->queue_bytes, 1);
     for (const fluid_seat *seat = port->seats.items; seat < port->seats.items + port->seats.count; seat++) {
         pfc_account *account = &engine->ports[seat->feeder].pfc;
         if (account->held_step == step) {
             account->held_bytes += seat->held_bytes;
+            account->mixed_drain_rate += seat->held_bytes * drain_per_byte;
             continue;
         }
         account->earlier_bytes = account->held_step == step - 1 ? account->held_bytes : NAN;
         account->held_bytes = seat->held_bytes;
+        account->mixed_drain_rate = seat->held_bytes * drain_per_byte;
         account->held_step = step;
         index_push(&engine->feeding, seat->feeder);
     }
@@ -85,11 +100,11 @@ static void find_near_ports(fluid_engine *engine, index_list *near)
 static double holding_rate(const fluid_engine *engine, const fluid_port *port)
 {
     const pfc_account *account = &port->pfc;
-    if (port->sent_step != engine->step_number || isnan(account->earlier_bytes))
-        return INFINITY;
+    const bool is_measured = port->sent_step == engine->step_number && !isnan(account->earlier_bytes);
     const double base_step_ps = (double)engine->base_step_ps;
     const double drain_rate =
-        port->sent_rate - (account->held_bytes - account->earlier_bytes) * engine->per_step_ps;
+        is_measured ? port->sent_rate - (account->held_bytes - account->earlier_bytes) * engine->per_step_ps
+                    : account->mixed_drain_rate;
     const double rate = drain_rate + account->gap_bytes / ((1 + account->buffer->near_alpha) * base_step_ps);
     return rate * base_step_ps < 1 ? 0 : rate;
 }

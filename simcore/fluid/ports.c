@@ -190,6 +190,7 @@ static double serve_switch_port(fluid_engine *engine, int port_number)
         merge_trickle(port, capacity / MERGE_UNDER_STEP_PARTS);
     change_queue(port, arrived - sent);
     port->queue_growth_rate = (arrived - sent) * engine->per_step_ps;
+    fluid_expect_growth(engine, port, port->queue_growth_rate);
     port->counters->queue_byte_ps += (queued + port->queue_bytes) / 2 * engine->step_ps;
     if (port->slabs.count > 0)
         index_push(&engine->backlogged, port_number);
@@ -200,7 +201,6 @@ static double serve_switch_port(fluid_engine *engine, int port_number)
 
 void fluid_serve_ports(fluid_engine *engine)
 {
-
     engine->backlogged.count = engine->slack.count = 0;
     for (int rank = 0; rank < engine->rank_count; rank++) {
         const index_list *watched = &engine->watched[rank];

@@ -56,6 +56,9 @@ bool fluid_take_seat(fluid_engine *engine, int flow, int hop, sim_ps now_ps)
     if (port->seats.count == 0)
         port->busy_from_ps = now_ps;
     port->feed_bps += own_feed_bps(engine, port, feeder);
+    if (hop > 0)
+        fluid_expect_growth(engine, port,
+                            sim_from_bps(port->feed_bps - engine->network->ports[route[hop]].speed_bps));
     engine->flows[flow].seats[hop] = port->seats.count;
     engine->flows[flow].watched_ports += port->watch_index >= 0;
     port->seats.items[port->seats.count++] = (fluid_seat){.feeder = feeder, .flow = flow, .hop = hop};

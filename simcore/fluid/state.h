@@ -89,15 +89,17 @@ typedef struct {
 typedef struct {
     double size_bytes, queued_bytes;
     double pressure_bytes;             /* below this total, no ingress port can be near its threshold */
+    double surge_rate;                 /* of a queue that would gain as much in one base step */
     double reserved_bytes, near_alpha; /* sums over its ingress ports, in the latest step */
 } fluid_switch;
 
 /* What PFC knows of the bytes that a port has sent into its peer's buffer. */
 typedef struct {
     double held_bytes, earlier_bytes;
-    double gap_bytes;  /* left until the threshold */
-    int64_t held_step; /* the step in which held_bytes was counted */
-    bool is_near;      /* the gap is under look_ahead_bytes */
+    double mixed_drain_rate; /* if the queues were well mixed */
+    double gap_bytes;        /* left until the threshold */
+    int64_t held_step;       /* the step in which held_bytes was counted */
+    bool is_near;            /* the gap is under look_ahead_bytes */
     double alpha, look_ahead_bytes;
     fluid_switch *buffer; /* the peer's */
 } pfc_account;
@@ -154,6 +156,7 @@ struct fluid_engine {
     sim_ps booked_ps;
     sim_ps progress_ps;     /* the latest step that delivered something, or had no port near a pause */
     bool message_ends_soon; /* a base step could end more than a round trip after it */
+    bool queue_may_surge;   /* in a base step it could go from empty to pausing, unseen by PFC */
     bool is_calm;           /* nothing has changed a rate since the latest step began */
 
     fluid_flow *flows; /* [route_count] */
@@ -181,6 +184,12 @@ struct fluid_engine {
 static inline void index_push(index_list *list, int index)
 {
     list->items[list->count++] = index;
+}
+
+/* The port's queue may grow at this rate in the next step. */
+static inline void fluid_expect_growth(fluid_engine *engine, const fluid_port *port, double rate)
+{
+    engine->queue_may_surge |= rate > port->buffer->surge_rate;
 }
 
 /* The kernel's test for a lane that needs attention, one lane at a time. */
@@ -256,5 +265,6 @@ void fluid_load_backlog(fluid_engine *engine, const sim_backlog *backlog);
 double fluid_ports_calm_ps(const fluid_engine *engine);
 
 /* pfc.c */
+double fluid_longest_step_for_pfc_ps(const sim_network *network);
 void fluid_prepare_pfc(fluid_engine *engine);
 void fluid_apply_pfc(fluid_engine *engine);

@@ -4,8 +4,8 @@
 
 #include <math.h>
 
-/* Places in the final go to the best under each of these cautions, so that it has bold and safe contenders.
- */
+/* Places in the final go to the best under each of these cautions, so that it has bold and
+ * safe contenders. */
 static const double CAUTION_BY_PLACE[MAX_CONTENDERS] = {0, 1.5, -0.5, 0.5};
 
 /* The winner should keep the limits on other seeds too. */

@@ -2,8 +2,8 @@
 
 #include <math.h>
 
-/* Collisions are named when they come to this share of the iteration, and to half of what the fabric costs.
- */
+/* Collisions are named when they come to this share of the iteration, and to half of what the
+ * fabric costs. */
 static const double NOTABLE_COLLISION_SHARE = 0.02;
 
 static void append_workload(const scenario *model, int job_index, message *text)

@@ -34,8 +34,8 @@ static status is_as_good(const yardstick *against, sample *variant, bool *is_goo
     return STATUS_OK;
 }
 
-/* Gives a whole group its current values back, or else one entry. False if that is no change, or not valid.
- */
+/* Gives a whole group its current values back, or else one entry. False if that is no change, or
+ * not valid. */
 static bool undo(const scenario *model, int group, int entry, settings *values)
 {
     bool is_changed = false;

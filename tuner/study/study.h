@@ -26,8 +26,8 @@ typedef struct {
     int trial_count;
 } study_request;
 
-/* These take a zeroed study, which must not move afterwards. Call study_release whether or not they succeed.
- */
+/* These take a zeroed study, which must not move afterwards. Call study_release whether or not
+ * they succeed. */
 
 /* Adds a study to the database, which is made if need be. Nothing is written if the request is bad. */
 status study_create(study *self, const char *db_path, const study_request *request, message *why);

@@ -1,0 +1,41 @@
+# A thin front for the CMake presets. STRICT=ON makes warnings errors.
+STRICT ?= OFF
+JOBS ?= $(shell nproc)
+MAKEFLAGS += --no-print-directory
+
+.PHONY: all demo test test-sanitized lint format bench clean
+
+define build
+	@scripts/packages.sh $(2)
+	cmake --preset $(1) -DROCETUNE_STRICT=$(STRICT) --log-level=WARNING >/dev/null
+	cmake --build --preset $(1) --parallel $(JOBS)
+endef
+
+all:
+	$(call build,release,build)
+
+demo: all
+	build/rocetune tune examples/gpt2-small.yaml
+
+test:
+	$(call build,test,build test)
+	ctest --preset test --parallel $(JOBS)
+
+test-sanitized:
+	$(call build,sanitized,build test)
+	ctest --preset sanitized --parallel $(JOBS)
+
+lint:
+	@scripts/packages.sh build test lint
+	cmake --preset test --log-level=WARNING >/dev/null
+	scripts/lint.sh $(JOBS)
+
+format:
+	scripts/lint.sh --format
+
+bench: all
+	cmake --build --preset release --target optimiser_bench
+	tests/bench/run.sh
+
+clean:
+	rm -rf build

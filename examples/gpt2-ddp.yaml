@@ -1,0 +1,18 @@
+# GPT-2 small under PyTorch DDP: ring all-reduce over four 4-GPU servers, with half the uplink capacity.
+fabric:
+  type: leaf-spine
+  servers: 4
+  gpus_per_server: 4
+  leaves: 2
+  spines: 4
+  link: 100Gbps
+  nvlink: 2400Gbps
+workload:
+  profile: gpt2-small.csv
+  framework: ddp
+  sync: ring
+  queue_pairs: 2
+  iterations: 1
+settings: {preset: sonic, bucket: 25MiB}
+tune:
+  confirm: 300GB

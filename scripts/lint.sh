@@ -1,0 +1,19 @@
+#!/bin/sh
+# lint.sh JOBS: every linter on every source file. lint.sh --format: reformats the C files instead.
+set -eu
+cd "$(dirname "$0")/.."
+
+sources() {
+    find . \( -path ./build -o -path ./.git \) -prune -o -name "$1" -print0
+}
+
+if [ "$1" = --format ]; then
+    sources '*.[ch]' | xargs -0 clang-format -i
+    exit
+fi
+sources '*.[ch]' | xargs -0 clang-format --dry-run --Werror
+sources '*.sh' | xargs -0 shellcheck .ci/run
+sources '*.py' | xargs -0 flake8
+mypy --strict --cache-dir build/mypy --ignore-missing-imports tests/bench
+sources '*.c' | xargs -0 -n 4 -P "$1" clang-tidy -p build/test --quiet --extra-arg=-fno-caret-diagnostics
+echo "Lint passed."

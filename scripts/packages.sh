@@ -1,0 +1,53 @@
+#!/bin/sh
+# packages.sh GROUP...: makes sure that the build, test or lint packages are there. On Debian and Ubuntu it
+# installs what is missing; elsewhere it lists that and stops.
+set -eu
+
+# group, Debian package, and a command that succeeds if the package or its like is installed
+NEEDS='
+build gcc                    command -v cc
+build libc6-dev              has_header stdio.h
+build cmake                  command -v cmake
+build pkg-config             command -v pkg-config
+build libyaml-dev            pkg-config --exists yaml-0.1
+build libjansson-dev         pkg-config --exists jansson
+build libsqlite3-dev         pkg-config --exists sqlite3
+build libnlopt-dev           pkg-config --exists nlopt
+build libgsl-dev             pkg-config --exists gsl
+build libopenblas-serial-dev pkg-config --exists openblas
+test  libcmocka-dev          pkg-config --exists cmocka
+lint  clang-format           command -v clang-format
+lint  clang-tidy             command -v clang-tidy
+lint  shellcheck             command -v shellcheck
+lint  flake8                 flake8 --version
+lint  mypy                   mypy --version
+'
+
+has_header() {
+    echo "#include <$1>" | cc -E -
+}
+
+missing=$(echo "$NEEDS" | while read -r group package probe; do
+    case " $* " in
+    *" $group "*) eval "$probe" </dev/null >/dev/null 2>&1 || printf ' %s' "$package" ;;
+    esac
+done)
+[ -n "$missing" ] || exit 0
+
+echo "Missing packages:$missing" >&2
+if ! command -v apt-get >/dev/null; then
+    echo "Those are Debian's names. Install your system's equivalents, and run make again." >&2
+    exit 1
+fi
+as_root=
+if [ "$(id -u)" -ne 0 ]; then
+    as_root=sudo
+    if ! command -v sudo >/dev/null; then
+        echo "As root, run: apt-get install$missing" >&2
+        exit 1
+    fi
+fi
+echo "Installing them with ${as_root:+sudo }apt-get." >&2
+$as_root apt-get update -qq || echo "Some package lists could not be updated; trying with those at hand." >&2
+# shellcheck disable=SC2086 # the list is meant to be split
+$as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $missing >/dev/null

@@ -1,0 +1,23 @@
+#!/bin/sh
+# Every benchmark behind docs/validation.md. OPTUNA_PYTHON names a Python that has optuna, scipy and torch.
+cd "$(dirname "$0")" || exit
+export PYTHONDONTWRITEBYTECODE=1
+result=0
+
+measure() {
+    printf '\n== %s\n' "$*"
+    "$@" || result=1
+}
+
+for engine in fluid packet; do
+    measure python3 fidelity.py $engine
+    measure python3 speed.py $engine
+done
+measure python3 advice.py
+measure python3 examples.py
+if "${OPTUNA_PYTHON:=python3}" -c 'import optuna, scipy, torch' 2>/dev/null; then
+    measure "$OPTUNA_PYTHON" optimisers.py
+else
+    printf '\nSkipped the comparison with Optuna: set OPTUNA_PYTHON to a Python with optuna, scipy and torch.\n'
+fi
+exit $result

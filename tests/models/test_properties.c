@@ -1,0 +1,210 @@
+/* What must hold for any scenario, tried on seeded random ones; and every fast path against its
+ * plain twin. */
+#include "common/random.h"
+#include "tests/support/jobs.h"
+
+enum { CASES = 40, HOSTS = 16 };
+
+static int drawn(random_stream *random, int low, int high)
+{
+    return (int)round(low * pow((double)high / low, random_unit(random)));
+}
+
+static const char *random_fabric(random_stream *random)
+{
+    static const char *const shapes[] = {
+        "servers: 16", "servers: 16, leaves: 4, spines: 2",
+        "type: rail, servers: 8, gpus_per_server: 2, leaves: 4, spines: 2",
+        "type: fat-tree, servers: 16, pods: 2, leaves: 4, spines: 4, cores: 2"};
+    const char *shape = shapes[random_below(random, COUNT_OF(shapes))];
+    const int gbps = 100 << random_below(random, 3), uplink_gbps = gbps << random_below(random, 2);
+    return formatted("fabric: {%s, link: %dGbps, uplink: %dGbps, switch_buffer: %dMB}\n", shape, gbps,
+                     uplink_gbps, drawn(random, 4, 32));
+}
+
+static const char *random_settings(random_stream *random)
+{
+    const int kmin = drawn(random, 10, 2000), kmax = kmin + drawn(random, 10, 4000),
+              pmax = drawn(random, 1, 100);
+    const int timer = drawn(random, 10, 900), period = drawn(random, 2, 100),
+              counter = random_below(random, 2) * 2000;
+    return formatted(
+        "settings: {kmin: %dKB, kmax: %dKB, pmax: %d%%, rpg_time_reset: %d, rate_reduce_monitor_period: %d,\n"
+        "  rpg_byte_reset: %d, rpg_min_rate: 1000, rpg_ai_rate: 100, rpg_hai_rate: 1000}\n",
+        kmin, kmax, pmax, timer, period, counter);
+}
+
+/* Half of the flows go to a few hosts, so that there is congestion. Returns their bytes. */
+static double write_random_flows(random_stream *random)
+{
+    const char *table = "src,dst,bytes,delay_us,after\n";
+    double total_bytes = 0;
+    for (int flow = 0, count = drawn(random, 4, 40); flow < count; flow++) {
+        const int target = random_below(random, flow % 2 ? HOSTS : 2),
+                  source = (target + 1 + random_below(random, HOSTS - 1)) % HOSTS;
+        const int bytes = flow % 5 ? drawn(random, 500000, 4000000) : drawn(random, 1, 100000),
+                  delay = drawn(random, 1, 200);
+        const char *after = flow % 4 == 3 ? formatted("%d", random_below(random, flow)) : "";
+        table = formatted("%s%d,%d,%d,%d,%s\n", table, source, target, bytes, delay, after);
+        total_bytes += bytes;
+    }
+    write_text("flows.csv", table);
+    return total_bytes;
+}
+
+/* Returns the bytes that an iteration sends. */
+static double load_random_case(int number)
+{
+    random_stream random = random_open((uint64_t)number, 0);
+    const char *fabric_text = random_fabric(&random), *settings_text = random_settings(&random);
+    const char *options =
+        formatted("queue_pairs: %d%s", 1 << random_below(&random, 2), number % 3 ? "" : ", window: 200KB");
+    if (number % 4) {
+        const double bytes = write_random_flows(&random);
+        assert_ok(load_text(
+            formatted("%s%sworkload: {flows: flows.csv, %s}\n", fabric_text, settings_text, options)));
+        return bytes;
+    }
+    const bool is_ring = number % 8;
+    assert_ok(load_text(formatted(
+        "%s%sworkload: {layers: [{bytes: 1MB, forward: 50us, backward: 90us, repeat: 3}], workers: 6,\n"
+        "  placement: scattered, framework: bytescheduler, sync: %s, %s}\n",
+        fabric_text, settings_text, is_ring ? "ring" : "parameter-server", options)));
+    const double ranks = 6.0 * loaded.net.gpus_per_server;
+    return 3e6 * 2 * 6 * (is_ring ? (ranks - 1) / ranks : 1);
+}
+
+static void assert_physical(run_options options, double sent_bytes)
+{
+    evaluation outcome;
+    assert_ok(try_run(options, "", &outcome));
+    const double *of = outcome.measured.of;
+    assert_near(of[METRIC_FABRIC_BYTES], sent_bytes, 1e-4);
+    assert_between(of[METRIC_ITERATION_TIME], of[METRIC_BANDWIDTH_BOUND], INFINITY);
+    assert_between(of[METRIC_PEAK_QUEUE], of[METRIC_MEAN_QUEUE], loaded.net.buffer_bytes);
+    assert_exactly(of[METRIC_OVERFLOW], 0);
+    for (int i = 0; i < outcome.hot_link_count; i++) /* a port is sending or paused, never both */
+        assert_between(outcome.hot_links[i].utilisation +
+                           outcome.hot_links[i].pause_time_us / of[METRIC_ITERATION_TIME],
+                       0, 1.02);
+    if (loaded.jobs[0].uses == FRAMEWORK_NONE) /* the bound and the collisions add up to the busiest link */
+        assert_between(of[METRIC_BANDWIDTH_BOUND] + of[METRIC_COLLISION_TIME], 0, of[METRIC_ITERATION_TIME]);
+}
+
+/* A run ends only when every posted byte is delivered, so one that lost a byte would stall. */
+TEST(bytes_are_conserved_and_no_link_beats_its_rate)
+{
+    for (int number = 0; number < CASES; number++) {
+        const double bytes = load_random_case(number);
+        assert_physical((run_options){.engine = &sim_fluid_engine, .seed = 1}, bytes);
+        assert_physical((run_options){.engine = &sim_fluid_engine, .seed = 2, .no_skip = true}, bytes);
+        assert_physical((run_options){.engine = &sim_packet_engine, .seed = 3}, bytes);
+        assert_physical((run_options){.engine = &sim_packet_engine, .seed = 4, .packet_share = 0.3}, bytes);
+    }
+}
+
+TEST(the_portable_kernel_equals_the_avx2_one_bit_for_bit)
+{
+    for (int number = 0; number < CASES; number++) {
+        (void)load_random_case(number);
+        const metrics best = run_with((run_options){.engine = &sim_fluid_engine, .seed = 5}, "");
+        const metrics portable =
+            run_with((run_options){.engine = &sim_fluid_engine, .seed = 5, .no_avx2 = true}, "");
+        assert_memory_equal(&best, &portable, sizeof best);
+    }
+}
+
+static double mean_time_us(run_options options)
+{
+    double total_us = 0;
+    for (options.seed = 1; options.seed <= 4; options.seed++)
+        total_us += time_us(run_with(options, ""));
+    return total_us / 4;
+}
+
+/* Marking is random, so single cases differ by their noise; on average the methods must agree closely. */
+static void assert_agree(run_options fast, run_options plain, double mean_error)
+{
+    double total_error = 0;
+    for (int number = 0; number < CASES; number++) {
+        (void)load_random_case(number);
+        const double error = fabs(mean_time_us(fast) / mean_time_us(plain) - 1);
+        assert_between(error, 0, 0.3);
+        total_error += error;
+    }
+    assert_between(total_error / CASES, 0, mean_error);
+}
+
+TEST(skipping_agrees_with_stepping_through_everything)
+{
+    assert_agree((run_options){.engine = &sim_fluid_engine},
+                 (run_options){.engine = &sim_fluid_engine, .no_skip = true}, 0.03);
+}
+
+TEST(the_fluid_engine_agrees_with_packets)
+{
+    assert_agree((run_options){.engine = &sim_fluid_engine}, (run_options){.engine = &sim_packet_engine},
+                 0.04);
+}
+
+TEST(packets_for_the_worst_phases_agree_with_packets_throughout)
+{
+    assert_agree((run_options){.engine = &sim_packet_engine, .packet_share = 0.25},
+                 (run_options){.engine = &sim_packet_engine}, 0.04);
+    write_incast(8, "10MB");
+    assert_ok(load_text(STAR_FABRIC FLOW_WORKLOAD));
+    assert_near(run_with((run_options){.engine = &sim_packet_engine, .packet_share = 0.25}, "")
+                    .of[METRIC_PACKET_SHARE],
+                0.25, 0.2);
+}
+
+TEST(a_result_depends_on_its_seed_and_nothing_else)
+{
+    (void)load_random_case(1);
+    for (int e = 0; e < 2; e++) {
+        const metrics first = run_with((run_options){.engine = both_engines[e], .seed = 7}, "kmin=10KB");
+        const metrics other = run_with((run_options){.engine = both_engines[e], .seed = 8}, "kmin=10KB");
+        const metrics again = run_with((run_options){.engine = both_engines[e], .seed = 7}, "kmin=10KB");
+        assert_memory_equal(&first, &again, sizeof first);
+        assert_memory_not_equal(&first, &other, sizeof first);
+    }
+}
+
+TEST(idle_time_and_uncongested_flows_cost_a_few_events)
+{
+    write_text("flows.csv", "src,dst,bytes,delay_us\n1,0,100GB,0\n2,3,100GB,60000000\n");
+    assert_ok(load_text(STAR_FABRIC FLOW_WORKLOAD));
+    evaluation outcome;
+    assert_ok(try_run((run_options){.engine = &sim_fluid_engine}, "", &outcome));
+    assert_between((double)outcome.work_count, 1, 10);
+}
+
+TEST(queue_pairs_keep_their_rates_from_one_message_to_the_next)
+{
+    /* Fresh queue pairs would meet at line rate in every iteration, and fill the queue as in the first. */
+    assert_ok(load_text(
+        STAR_FABRIC
+        "workload: {layers: [{bytes: 2MB, forward: 10us, backward: 10us}], sync: parameter-server}\n"));
+    const double kept_bytes =
+        run_seeds(&sim_packet_engine, 2, "rpg_time_reset=100ms rpg_byte_reset=0").of[METRIC_PEAK_QUEUE];
+    write_incast(8, "2MB");
+    assert_ok(load_text(STAR_FABRIC FLOW_WORKLOAD));
+    assert_between(
+        kept_bytes, 0,
+        run_seeds(&sim_packet_engine, 2, "rpg_time_reset=100ms rpg_byte_reset=0").of[METRIC_PEAK_QUEUE] / 3);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        WITH_JOBS(bytes_are_conserved_and_no_link_beats_its_rate),
+        WITH_JOBS(the_portable_kernel_equals_the_avx2_one_bit_for_bit),
+        WITH_JOBS(skipping_agrees_with_stepping_through_everything),
+        WITH_JOBS(the_fluid_engine_agrees_with_packets),
+        WITH_JOBS(packets_for_the_worst_phases_agree_with_packets_throughout),
+        WITH_JOBS(a_result_depends_on_its_seed_and_nothing_else),
+        WITH_JOBS(idle_time_and_uncongested_flows_cost_a_few_events),
+        WITH_JOBS(queue_pairs_keep_their_rates_from_one_message_to_the_next),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

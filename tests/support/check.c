@@ -1,0 +1,42 @@
+#include "tests/support/check.h"
+
+#include <stdlib.h>
+
+message said;
+
+void fail_at(const char *file, int line, const char *format, ...)
+{
+    va_list values;
+    va_start(values, format);
+    vprint_error(format, values);
+    va_end(values);
+    print_error("\n");
+    _fail(file, line);
+    abort();
+}
+
+void check_contains(const char *text, const char *part, const char *file, int line)
+{
+    if (!text || !strstr(text, part))
+        fail_at(file, line, "expected '%s' in: %s", part, text ? text : "NULL");
+}
+
+void check_says(status actual, status expected, const char *part, const char *file, int line)
+{
+    if (actual != expected)
+        fail_at(file, line, "status %d, not %d with '%s': %s", actual, expected, part,
+                actual ? said.text : "");
+    check_contains(said.text, part, file, line);
+}
+
+void check_between(double value, double low, double high, const char *name, const char *file, int line)
+{
+    if (!(value >= low && value <= high))
+        fail_at(file, line, "%s is %.17g, not within %.17g to %.17g", name, value, low, high);
+}
+
+void check_near(double value, double expected, double share, const char *name, const char *file, int line)
+{
+    const double slack = share > 0 ? share * fabs(expected) : 0;
+    check_between(value, expected - slack, expected + slack, name, file, line);
+}

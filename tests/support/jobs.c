@@ -1,0 +1,73 @@
+#include "tests/support/jobs.h"
+
+scenario loaded;
+const sim_engine *const both_engines[2] = {&sim_fluid_engine, &sim_packet_engine};
+
+static file_set files;
+
+void write_incast(int senders, const char *size)
+{
+    const char *table = "src,dst,bytes\n";
+    for (int host = 1; host <= senders; host++)
+        table = formatted("%s%d,0,%s\n", table, host, size);
+    write_text("flows.csv", table);
+}
+
+static void unload(void)
+{
+    scenario_release(&loaded);
+    files_release(&files);
+}
+
+status load_file(const char *path)
+{
+    unload();
+    return scenario_load(&files, path, &loaded, &said);
+}
+
+status load_text(const char *yaml)
+{
+    write_text("scenario.yaml", yaml);
+    return load_file("scenario.yaml");
+}
+
+settings changed_settings(const char *changes)
+{
+    settings values = loaded.current;
+    char words[512], *rest = words;
+    text_format(words, sizeof words, "%s", changes);
+    while (rest && *rest) {
+        const char *name = strsep(&rest, "=");
+        assert_ok(scenario_assign(&loaded, &values, name, strsep(&rest, " "), &said));
+    }
+    return values;
+}
+
+status try_run(run_options options, const char *changes, evaluation *outcome)
+{
+    const settings values = changed_settings(changes);
+    return evaluate_job(&loaded, &loaded.jobs[0], &values, &options, outcome, &said);
+}
+
+metrics run_with(run_options options, const char *changes)
+{
+    evaluation outcome;
+    assert_ok(try_run(options, changes, &outcome));
+    return outcome.measured;
+}
+
+metrics run_seeds(const sim_engine *engine, int seed_count, const char *changes)
+{
+    metrics mean = {{0}};
+    for (int seed = 1; seed <= seed_count; seed++) {
+        const metrics one = run_with((run_options){.engine = engine, .seed = (uint64_t)seed}, changes);
+        metrics_add(&mean, &one, 1.0 / seed_count);
+    }
+    return mean;
+}
+
+int jobs_leave(void **state)
+{
+    unload();
+    return scratch_leave(state);
+}

@@ -1,0 +1,38 @@
+/* One scenario at a time, from text, and simulations of it. */
+#pragma once
+
+#include "models/evaluate.h"
+#include "tests/support/scratch.h"
+
+extern scenario loaded;
+
+/* Nine hosts on one switch at 100 Gb/s. */
+#define STAR_FABRIC "fabric: {servers: 9, link: 100Gbps, switch_buffer: 4MB}\n"
+#define FLOW_WORKLOAD "workload: {flows: flows.csv}\n"
+
+/* Writes flows.csv: hosts 1 to `senders` each send so much to host 0. */
+void write_incast(int senders, const char *size);
+
+status load_file(const char *path);
+
+/* Writes scenario.yaml and loads it. */
+status load_text(const char *yaml);
+
+/* `changes` is "name=value name=value", or "". */
+settings changed_settings(const char *changes);
+
+status try_run(run_options options, const char *changes, evaluation *outcome);
+metrics run_with(run_options options, const char *changes);
+metrics run_seeds(const sim_engine *engine, int seed_count, const char *changes);
+
+static inline double time_us(metrics measured)
+{
+    return measured.of[METRIC_ITERATION_TIME];
+}
+
+/* Fluid, then packet. */
+extern const sim_engine *const both_engines[2];
+
+int jobs_leave(void **state);
+
+#define WITH_JOBS(test) cmocka_unit_test_setup_teardown(test, scratch_enter, jobs_leave)

@@ -1,0 +1,223 @@
+/* Whole studies on made-up simulators, whose right answers are known. */
+#include "common/random.h"
+#include "tests/support/program.h"
+#include "tuner/study/study.h"
+
+typedef struct {
+    double timer; /* rpg_time_reset, from 0 at 10 us to 1 at 1,000 us */
+    double kmin_bytes;
+    bool on_packets;
+    random_stream noise; /* differs with every setting and seed */
+    double time_us, pause_us, delay_us, overflow_bytes;
+    bool stalls;
+} made_up_run;
+
+static void (*behaviour)(made_up_run *run);
+static double packet_bytes;
+
+static status made_up(const scenario *model, const job *work, const settings *values,
+                      const run_options *options, evaluation *outcome, message *why)
+{
+    (void)model;
+    made_up_run run = {.timer = log10(settings_general(values, SETTING_RPG_TIME_RESET) / 10) / 2,
+                       .kmin_bytes = settings_general(values, SETTING_KMIN),
+                       .on_packets = options->engine == &sim_packet_engine,
+                       .noise = random_open(options->seed, options->engine == &sim_packet_engine),
+                       .time_us = 1000};
+    for (int i = 0; i < values->count; i++)
+        run.noise = random_open(run.noise.state, hash_bytes(&values->entries[i].value, sizeof(double)));
+    behaviour(&run);
+    packet_bytes += run.on_packets ? work->run_bytes * options->packet_share : 0;
+    *outcome = (evaluation){.measured.of = {[METRIC_ITERATION_TIME] = run.time_us,
+                                            [METRIC_PAUSE_TIME] = run.pause_us,
+                                            [METRIC_PEAK_QUEUE_DELAY] = run.delay_us,
+                                            [METRIC_OVERFLOW] = run.overflow_bytes}};
+    return run.stalls ? FAIL(STATUS_STALLED, why, "made-up deadlock") : STATUS_OK;
+}
+
+static status run_study(const char *tune, study_request request, json_t **result)
+{
+    crew workers = crew_of_threads(1);
+    workers.simulate = made_up;
+    study subject = {.bench.workers = &workers};
+    write_incast(2, "1MB");
+    write_text("scenario.yaml", formatted(STAR_FABRIC FLOW_WORKLOAD "tune: {%s}\n", tune));
+    request.scenario_path = "scenario.yaml";
+    packet_bytes = 0;
+    status code = study_create(&subject, "trials.db", &request, &said);
+    if (code == STATUS_OK)
+        code = study_finish(&subject, &said);
+    *result = code == STATUS_OK ? parsed(subject.record.result) : NULL;
+    study_release(&subject);
+    return code;
+}
+
+static json_t *result_of(void (*made_up_behaviour)(made_up_run *), const char *tune, int trial_count)
+{
+    json_t *result;
+    behaviour = made_up_behaviour;
+    assert_ok(run_study(tune, (study_request){.seed = 1, .trial_count = trial_count}, &result));
+    return result;
+}
+
+static bool has_note(json_t *result, const char *kind)
+{
+    for (size_t i = 0; i < json_array_size(at(result, "notes")); i++)
+        if (strcmp(text_at(result, formatted("notes.%zu.kind", i)), kind) == 0)
+            return true;
+    return false;
+}
+
+static void pure_noise(made_up_run *run)
+{
+    run->time_us *= 1 + 0.03 * random_normal(&run->noise);
+}
+
+TEST(pure_noise_is_rarely_taken_for_a_gain)
+{
+    int changes = 0;
+    behaviour = pure_noise;
+    for (uint64_t seed = 0; seed < 200; seed++) {
+        json_t *result;
+        assert_ok(run_study("vary: [kmin, rpg_time_reset], seeds: 2",
+                            (study_request){.seed = seed, .trial_count = 16}, &result));
+        changes += strcmp(text_at(result, "verdict"), "change") == 0;
+    }
+    print_message("%d of 200 studies of pure noise said change\n", changes);
+    assert_between(changes, 0, 10);
+}
+
+static void faster_with_a_short_timer(made_up_run *run)
+{
+    run->time_us = 800 + 200 * run->timer;
+}
+
+TEST(only_the_setting_that_matters_is_changed_and_its_bound_is_flagged)
+{
+    json_t *result = result_of(faster_with_a_short_timer, "seeds: 1", 60);
+    assert_string_equal(text_at(result, "verdict"), "change");
+    assert_true(json_equal(at(result, "changed"), parsed("[\"rpg_time_reset\"]")));
+    assert_true(json_equal(at(result, "on_bound"), at(result, "changed")));
+    assert_exactly(number_at(result, "recommended.settings.rpg_time_reset"), 10);
+    assert_near(number_at(result, "gain.low"), 1 - 800 / (800 + 100 * log10(30)), 1e-9);
+}
+
+/* The fluid engine sees no pause at all. On packets the limit of 10 us falls at a timer of 100 us. */
+static void pauses_only_on_packets(made_up_run *run)
+{
+    run->time_us = 850 + 200 * run->timer + random_normal(&run->noise);
+    run->pause_us =
+        run->on_packets ? 10 * exp(6 * (0.5 - run->timer)) * (1 + 0.02 * random_normal(&run->noise)) : 0;
+}
+
+TEST(the_search_learns_where_the_fluid_engine_is_wrong)
+{
+    json_t *result =
+        result_of(pauses_only_on_packets,
+                  "vary: [rpg_time_reset, rpg_ai_rate], seeds: 2, limits: {pause_time: 10us}", 200);
+    assert_string_equal(text_at(result, "verdict"), "change");
+    assert_between(number_at(result, "recommended.settings.rpg_time_reset"), 100, 150);
+}
+
+TEST(a_gain_that_breaks_the_limit_on_packets_is_not_advised)
+{
+    json_t *result =
+        result_of(pauses_only_on_packets, "vary: [rpg_time_reset], ranges: {rpg_time_reset: [10, 40]}", 8);
+    assert_string_equal(text_at(result, "verdict"), "keep");
+    assert_contains(text_at(result, "reason"), "pause time is");
+    assert_true(json_equal(at(result, "current.settings"), at(result, "recommended.settings")));
+}
+
+static void overflows_or_stalls_when_fast(made_up_run *run)
+{
+    faster_with_a_short_timer(run);
+    run->overflow_bytes = run->timer < 0.5 ? 1 : 0;
+    run->stalls = run->timer < 0.2;
+    run->delay_us = 100 * (1 - run->timer);
+}
+
+TEST(overflow_and_stalls_are_never_advised_and_a_delay_limit_holds)
+{
+    json_t *result = result_of(overflows_or_stalls_when_fast,
+                               "vary: [rpg_time_reset], seeds: 1, limits: {pause_time: none}", 30);
+    assert_between(number_at(result, "recommended.settings.rpg_time_reset"), 100, 130);
+    assert_contains(output_of("trials --db trials.db --json"), "\"state\":\"stalled\"");
+    result = result_of(overflows_or_stalls_when_fast,
+                       "vary: [rpg_time_reset], seeds: 1, limits: {queue_delay: 40us}", 30);
+    assert_between(number_at(result, "recommended.metrics.peak_queue_delay_us"), 36, 40);
+}
+
+static void always_stalls(made_up_run *run)
+{
+    run->stalls = true;
+}
+
+TEST(a_study_whose_current_settings_stall_says_why)
+{
+    json_t *result;
+    behaviour = always_stalls;
+    assert_says(run_study("", (study_request){0}, &result), STATUS_STALLED,
+                "the current settings stall: made-up deadlock");
+}
+
+static void faster_with_sonics_threshold(made_up_run *run)
+{
+    run->time_us = run->kmin_bytes == 1048576 ? 900 : 1000;
+}
+
+TEST(a_baseline_wins_unless_the_user_has_ruled_it_out)
+{
+    json_t *result = result_of(faster_with_sonics_threshold, "vary: [ecn]", 12);
+    assert_string_equal(text_at(result, "challenger.name"), "sonic");
+    assert_exactly(number_at(result, "recommended.settings.kmin"), 1048576);
+    result = result_of(faster_with_sonics_threshold, "vary: [ecn], ranges: {kmin: [10KB, 500KB]}", 12);
+    assert_string_equal(text_at(result, "verdict"), "keep");
+    assert_true(has_note(result, "better-baseline"));
+}
+
+TEST(confirmation_keeps_to_its_budget_and_says_how_far_it_went)
+{
+    const double budgets[] = {4e9, 6e8, 2e8, 1e8, 1e6};
+    for (int i = 0; i < COUNT_OF(budgets); i++) {
+        json_t *result =
+            result_of(pauses_only_on_packets,
+                      formatted("vary: [ecn, rpg_time_reset], seeds: 1, confirm: %.0f", budgets[i]), 50);
+        assert_true(json_is_true(at(result, "confirmed")));
+        assert_between(packet_bytes, budgets[i] / 10, budgets[i]);
+        assert_int_equal(has_note(result, "partly-confirmed"), budgets[i] <= 1e8);
+    }
+    json_t *result = result_of(faster_with_a_short_timer, "confirm: 0", 8);
+    assert_exactly(packet_bytes, 0);
+    assert_true(json_is_false(at(result, "confirmed")) && has_note(result, "unconfirmed"));
+}
+
+TEST(no_stage_shares_a_seed_with_another)
+{
+    for (seed_stream stream = SEEDS_TRIALS; stream < SEEDS_VERDICT + VERDICT_ATTEMPTS; stream++)
+        assert_true(plan_fluid_assay(1, stream, 1).options.seed + MAX_SEEDS <=
+                    plan_fluid_assay(1, stream + 1, 1).options.seed);
+}
+
+TEST(a_search_that_runs_out_of_settings_ends_early)
+{
+    json_t *result = result_of(faster_with_a_short_timer, "vary: [clamp_tgt_rate, rpg_gd]", 50);
+    assert_exactly(number_at(result, "trials"), 4);
+    assert_true(has_note(result, "exhausted"));
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        WITH_PROGRAM(pure_noise_is_rarely_taken_for_a_gain),
+        WITH_PROGRAM(only_the_setting_that_matters_is_changed_and_its_bound_is_flagged),
+        WITH_PROGRAM(the_search_learns_where_the_fluid_engine_is_wrong),
+        WITH_PROGRAM(a_gain_that_breaks_the_limit_on_packets_is_not_advised),
+        WITH_PROGRAM(overflow_and_stalls_are_never_advised_and_a_delay_limit_holds),
+        WITH_PROGRAM(a_study_whose_current_settings_stall_says_why),
+        WITH_PROGRAM(a_baseline_wins_unless_the_user_has_ruled_it_out),
+        WITH_PROGRAM(confirmation_keeps_to_its_budget_and_says_how_far_it_went),
+        WITH_PROGRAM(no_stage_shares_a_seed_with_another),
+        WITH_PROGRAM(a_search_that_runs_out_of_settings_ends_early),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

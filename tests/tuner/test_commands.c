@@ -1,0 +1,198 @@
+#include "tests/support/program.h"
+
+#include <pty.h>
+#include <unistd.h>
+
+static void write_small_scenario(const char *more)
+{
+    write_incast(8, "1MB");
+    write_text("scenario.yaml", formatted(STAR_FABRIC FLOW_WORKLOAD "%s", more));
+}
+
+static const char *as_assignments(json_t *values)
+{
+    const char *line = "", *name;
+    json_t *value;
+    json_object_foreach (values, name, value)
+        line = formatted("%s --set %s=%.15g", line, name, json_number_value(value));
+    return line;
+}
+
+TEST(help_and_version_go_to_standard_output)
+{
+    assert_contains(output_of("--help"), "simulate");
+    assert_contains(output_of("--version"), "rocetune " ROCETUNE_VERSION);
+    assert_contains(output_of("tune --help"), "--search NAME");
+    assert_string_equal(output_of("help tune"), output_of("tune -h"));
+}
+
+TEST(bad_usage_and_bad_input_exit_2_and_write_nothing)
+{
+    write_small_scenario("");
+    write_text("bad.yaml", STAR_FABRIC FLOW_WORKLOAD "settings: {kmim: 5KB}\n");
+    write_text("batch.yaml", STAR_FABRIC FLOW_WORKLOAD "tune: {batch: 4}\n");
+    static const char *const cases[][2] = {
+        {"", "expected a command"},
+        {"tuen", "did you mean 'tune'?"},
+        {"tune", "rocetune tune SCENARIO"},
+        {"tune absent.yaml", "cannot open absent.yaml"},
+        {"tune bad.yaml", "bad.yaml:3: unknown setting 'kmim'; did you mean 'kmin'?"},
+        {"tune scenario.yaml more", "unexpected 'more'"},
+        {"tune scenario.yaml --trails 5", "did you mean '--trials'?"},
+        {"tune scenario.yaml --trials 0", "from 1 to"},
+        {"tune scenario.yaml --trials --json", "expected --trials N"},
+        {"tune scenario.yaml --seed 99999999999999999999", "--seed: expected"},
+        {"tune scenario.yaml --search genetic", "unknown search 'genetic'"},
+        {"tune scenario.yaml --json=yes", "takes no value"},
+        {"tune scenario.yaml --db absent/trials.db", "absent/trials.db"},
+        {"tune scenario.yaml --db flows.csv", "not a rocetune database"},
+        {"tune batch.yaml --search sbplx", "one trial at a time"},
+        {"simulate scenario.yaml --set kmin", "expected NAME=VALUE"},
+        {"simulate scenario.yaml --set kmin=9MB", "expected kmin under kmax"},
+        {"resume", "no such database"},
+        {"trials --json --csv", "not both"},
+    };
+    for (int i = 0; i < COUNT_OF(cases); i++)
+        assert_exits(cases[i][0], 2, cases[i][1]);
+    assert_false(file_exists("rocetune.db"));
+}
+
+TEST(simulate_reports_the_mean_of_its_seeds_on_any_number_of_threads)
+{
+    write_small_scenario("");
+    assert_string_equal(output_of("simulate scenario.yaml --seeds 9 --jobs 1 --json"),
+                        output_of("simulate scenario.yaml --seeds=9 --jobs=4 --json"));
+    const double first = number_at(json_of("simulate scenario.yaml --seed 5"), "mean_fct_us");
+    const double second = number_at(json_of("simulate scenario.yaml --seed 6"), "mean_fct_us");
+    assert_true(first != second);
+    assert_near(number_at(json_of("simulate scenario.yaml --seed 5 --seeds 2"), "mean_fct_us"),
+                (first + second) / 2, 1e-12);
+    assert_contains(output_of("simulate scenario.yaml --engine packet"), "leaf 9 -> host 0");
+}
+
+TEST(the_advice_can_be_simulated_again_to_the_same_figures)
+{
+    write_small_scenario("");
+    json_t *result = json_of("tune scenario.yaml --trials 40");
+    assert_string_equal(text_at(result, "verdict"), "change");
+    assert_true(json_equal(result, json_of("report")) && json_equal(result, json_of("resume")));
+    json_t *again = json_of(formatted("simulate scenario.yaml --engine packet --seed %.0f --seeds %.0f%s",
+                                      number_at(result, "confirmation.first_seed"),
+                                      number_at(result, "confirmation.seeds"),
+                                      as_assignments(at(result, "recommended.settings"))));
+    assert_exactly(number_at(again, "iteration_time_us"),
+                   number_at(result, "recommended.metrics.iteration_time_us"));
+    assert_between(number_at(again, "pause_time_us"), 0, number_at(result, "limits.0.pause_time_us"));
+    assert_contains(output_of("report"), "Settings to change");
+    assert_contains(output_of("report"), "pfc-only");
+}
+
+TEST(trials_start_with_the_current_settings_and_fit_devices)
+{
+    write_small_scenario("settings: {pmax: 0.125}\n");
+    (void)output_of("tune scenario.yaml --trials 30 --search random");
+    json_t *trials = json_of("trials");
+    assert_int_equal(json_array_size(trials), 30);
+    assert_exactly(number_at(trials, "0.settings.pmax"), 0.125);
+    for (size_t n = 1; n < 30; n++) {
+        json_t *trial = json_array_get(trials, n);
+        assert_exactly(number_at(trial, "number"), (double)n);
+        assert_string_equal(text_at(trial, "state"), "complete");
+        assert_true(number_at(trial, "settings.kmin") < number_at(trial, "settings.kmax"));
+        for (setting_id id = 0; id < SETTING_PARTITION; id++)
+            assert_true(
+                setting_fits_device(id, number_member(at(trial, "settings"), setting_table[id].name)));
+    }
+    assert_contains(output_of("trials --csv"), "number,state,kmin,kmax,pmax,");
+    assert_contains(output_of("trials --csv"), "\n0,complete,150000,1500000,0.125,");
+    assert_contains(output_of("trials"), "12.5%");
+}
+
+TEST(a_fabric_without_congestion_gets_keep_and_the_reason)
+{
+    write_text("flows.csv", "src,dst,bytes\n1,0,2MB\n2,3,2MB\n");
+    write_text("scenario.yaml", STAR_FABRIC FLOW_WORKLOAD);
+    json_t *result = json_of("tune scenario.yaml --trials 30");
+    assert_string_equal(text_at(result, "verdict"), "keep");
+    assert_true(json_equal(at(result, "current"), at(result, "recommended")));
+    assert_string_equal(text_at(result, "notes.0.kind"), "no-marking");
+    assert_string_equal(text_at(json_of("tune scenario.yaml --trials 1"), "verdict"), "keep");
+}
+
+TEST(hash_collisions_are_named_as_the_loss)
+{
+    write_text("flows.csv", "src,dst,bytes,path\n0,2,2MB,4 6 5\n1,3,2MB,4 6 5\n");
+    write_text("scenario.yaml", "fabric: {servers: 4, leaves: 2, spines: 2, link: 100Gbps}\n" FLOW_WORKLOAD);
+    assert_contains(output_of("tune scenario.yaml --trials 20"), "Hash collisions");
+    assert_string_equal(text_at(json_of("report"), "current.workloads.0.hot_links.0.link"),
+                        "leaf 4 -> spine 6");
+}
+
+TEST(several_workloads_are_weighted_and_each_is_reported)
+{
+    write_incast(6, "500KB");
+    write_text(
+        "scenario.yaml",
+        "fabric: {servers: 8, leaves: 2, spines: 1, link: 100Gbps}\n"
+        "workloads:\n- {name: save, weight: 1, flows: flows.csv}\n"
+        "- {name: train, weight: 3, layers: [{bytes: 100KB, forward: 9us, backward: 9us, repeat: 4}]}\n"
+        "tune: {vary: [ecn@spine, bucket], confirm: 3GB}\n");
+    json_t *result = json_of("tune scenario.yaml --trials 16");
+    assert_near(number_at(result, "current.metrics.iteration_time_us"),
+                0.25 * number_at(result, "current.workloads.0.metrics.iteration_time_us") +
+                    0.75 * number_at(result, "current.workloads.1.metrics.iteration_time_us"),
+                1e-12);
+    assert_exactly(number_at(result, "current.settings.kmin@spine"), 150e3);
+    assert_contains(output_of("report --json"), "no-partitioning");
+    assert_contains(output_of("report"), "Workload train (weight 0.75)");
+    (void)output_of(
+        formatted("simulate scenario.yaml%s", as_assignments(at(json_of("trials"), "9.settings"))));
+}
+
+TEST(tune_adds_a_study_and_leaves_the_others)
+{
+    write_small_scenario("tune: {confirm: 0}\n");
+    const char *first = output_of("tune scenario.yaml --trials 5 --json");
+    assert_exactly(number_at(json_of("tune scenario.yaml --trials 3 --seed 2"), "study"), 2);
+    assert_int_equal(json_array_size(json_of("trials")), 3);
+    assert_string_equal(output_of("report --study 1 --json"), first);
+}
+
+TEST(progress_is_shown_on_a_terminal_only)
+{
+    write_small_scenario("");
+    assert_string_equal(rocetune("simulate scenario.yaml --seeds 3").err, "");
+    int screen, line;
+    char shown[256] = "";
+    require(openpty(&screen, &line, NULL, NULL, NULL) == 0);
+    const char *script = formatted("exec \"$0\" simulate scenario.yaml --seeds 3 2>&%d", line);
+    assert_int_equal(wait_for(start_process(WORDS("sh", "-c", script, program_path), 0)).exit_code, 0);
+    require(close(line) == 0 && read(screen, shown, sizeof shown - 1) > 0 && close(screen) == 0);
+    assert_contains(shown, " s left");
+}
+
+TEST(output_that_cannot_be_written_is_a_failure)
+{
+    const finished run =
+        wait_for(start_process(WORDS("sh", "-c", "exec \"$0\" --help >/dev/full", program_path), 0));
+    assert_int_equal(run.exit_code, 1);
+    assert_contains(run.err, "cannot write the output");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        WITH_PROGRAM(help_and_version_go_to_standard_output),
+        WITH_PROGRAM(bad_usage_and_bad_input_exit_2_and_write_nothing),
+        WITH_PROGRAM(simulate_reports_the_mean_of_its_seeds_on_any_number_of_threads),
+        WITH_PROGRAM(the_advice_can_be_simulated_again_to_the_same_figures),
+        WITH_PROGRAM(trials_start_with_the_current_settings_and_fit_devices),
+        WITH_PROGRAM(a_fabric_without_congestion_gets_keep_and_the_reason),
+        WITH_PROGRAM(hash_collisions_are_named_as_the_loss),
+        WITH_PROGRAM(several_workloads_are_weighted_and_each_is_reported),
+        WITH_PROGRAM(tune_adds_a_study_and_leaves_the_others),
+        WITH_PROGRAM(progress_is_shown_on_a_terminal_only),
+        WITH_PROGRAM(output_that_cannot_be_written_is_a_failure),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
