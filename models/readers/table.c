@@ -97,7 +97,7 @@ static bool find_header(table_reader *table)
     return false;
 }
 
-static status place_column(table_reader *table, int position, warnings *noticed, message *why)
+static status place_column(table_reader *table, int position, message *why)
 {
     const char *path = table->file->path, *name = table->cells[position];
     const int column = names_find(table->names, name);
@@ -113,13 +113,14 @@ static status place_column(table_reader *table, int position, warnings *noticed,
         return BAD_LINE(path, table->line, why, "unknown column '%.80s'; did you mean '%s'?", name, nearest);
     message note;
     message_set(&note, "%s:%d: the column '%.80s' is ignored", path, table->line, name);
-    return warnings_add(noticed, &note, why);
+    return warnings_add(table->noticed, &note, why);
 }
 
 status table_open(table_reader *table, const text_file *file, const char *const *names, arena *memory,
                   warnings *noticed, message *why)
 {
-    *table = (table_reader){.file = file, .names = names, .memory = memory, .next_line = 1};
+    *table =
+        (table_reader){.file = file, .names = names, .memory = memory, .noticed = noticed, .next_line = 1};
     table->scratch = arena_take(memory, strlen(file->text) + 2, 1);
     if (!table->scratch)
         return OUT_OF_MEMORY(why);
@@ -133,7 +134,7 @@ status table_open(table_reader *table, const text_file *file, const char *const 
     for (int column = 0; column < TABLE_MAX_COLUMNS; column++)
         table->position[column] = -1;
     for (int position = 0; position < table->cell_count; position++)
-        TRY(place_column(table, position, noticed, why));
+        TRY(place_column(table, position, why));
     return STATUS_OK;
 }
 
@@ -145,11 +146,28 @@ status table_require(const table_reader *table, int column, message *why)
                     table->names[column]);
 }
 
+static bool is_total_row(const table_reader *table)
+{
+    static const char *const labels[] = {"total", "total:", "totals", "grand total", NULL};
+    for (int i = 0; i < table->cell_count; i++)
+        if (*table->cells[i])
+            return names_find(labels, table->cells[i]) >= 0;
+    return false;
+}
+
 status table_next_row(table_reader *table, bool *found, message *why)
 {
     table->cell_count = 0;
-    while (table->cell_count == 0 && *table->rest)
+    while (table->cell_count == 0 && *table->rest) {
         TRY(read_row(table, why));
+        if (!is_total_row(table))
+            continue;
+        message note;
+        message_set(&note, "%s:%d: this row is taken for a total, and ignored", table->file->path,
+                    table->line);
+        TRY(warnings_add(table->noticed, &note, why));
+        table->cell_count = 0;
+    }
     *found = table->cell_count > 0;
     if (table->cell_count > table->header_width)
         return BAD_LINE(table->file->path, table->line, why, "this row has %d cells, and the header has %d",
@@ -179,10 +197,29 @@ static bool could_group_thousands(const char *text, const char *mark)
            strspn(mark + 1, "0123456789") == 3 && mark[4] == '\0';
 }
 
+/* "2,500,000", "2.500.000" and "2 500" can mean only one thing. */
+static void ungroup_digits(char *text)
+{
+    const size_t lead = strspn(text, "0123456789");
+    const char mark = text[lead], *end = text + lead;
+    int groups = 0;
+    for (; mark && *end == mark && strspn(end + 1, "0123456789") == 3; end += 4)
+        groups++;
+    if (*end || lead < 1 || lead > 3 || !strchr(groups > 1 ? ",. '" : " '", mark))
+        return;
+    char *out = text;
+    for (const char *in = text; *in; in++)
+        if (*in != mark)
+            *out++ = *in;
+    *out = '\0';
+}
+
 status table_quantity(const table_reader *table, int column, unit_kind unit, double low, double high,
                       double *value, message *why)
 {
-    char *text = table_cell(table, column), *mark = strpbrk(text, ".,");
+    char *text = table_cell(table, column);
+    ungroup_digits(text);
+    char *mark = strpbrk(text, ".,");
     const bool has_one_mark = mark && !strpbrk(mark + 1, ".,");
     /* Semicolons go with decimal commas. Elsewhere, and in a count, "1,500" could be either. */
     const bool is_doubtful = unit != UNIT_NUMBER || (mark && *mark == ',' && table->separator != ';');

@@ -1,5 +1,5 @@
 /* CSV as people save it: commas, semicolons or tabs; quotes; columns in any order and letter case; a title
- * above the header; blank rows and # comments anywhere; decimal commas. */
+ * above the header; blank rows and # comments anywhere; a total below; decimal commas; grouped digits. */
 #pragma once
 
 #include "common/units.h"
@@ -11,6 +11,7 @@ typedef struct {
     const text_file *file;
     const char *const *names;
     arena *memory;
+    warnings *noticed;
     const char *rest;
     int line, next_line;
     char separator;

@@ -13,6 +13,7 @@ TEST(a_table_means_the_same_however_it_was_saved)
         "src,dst,bytes,delay_us\r\n1,0,2000000,1.5\r\n2,0,3000000,0\r\n",
         "\xEF\xBB\xBFsrc,dst,bytes,delay_us\n1,0,2MB,1.5\n\n# a remark\n2,0,3 MB,",
         "My flows\nSRC;Dst;Bytes;Delay us\n1;0;2000000;1,5\n2;0;3000000;0\n;;;\n",
+        "id,src,dst,bytes,delay_us\na,1,0,\"2,000,000\",1.5\nb,2,0,3 000 000,0\nTotal,3,0,5000000,1.5\n",
         "delay_us\tbytes\tdst\tsrc\n1.5\t2000000\t0\t1\n0\t3000000\t0\t2\n",
         "\"src\", \"dst\", \"bytes\", \"delay_us\"\r\"1\", 0, 2e6, 1.5\r2, 0, 3e6, 0\r",
     };
