@@ -14,7 +14,7 @@
 enum { BUSY_TIMEOUT_MS = 30000, BUSY_POLL_MS = 10 };
 
 /* Places in SQLite's file header. */
-enum { HEADER_BYTES = 100, USER_VERSION_AT = 60, APPLICATION_ID_AT = 68 };
+enum { HEADER_BYTES = 100, WRITE_VERSION_AT = 18, USER_VERSION_AT = 60, APPLICATION_ID_AT = 68 };
 
 static int64_t big_endian_32(const unsigned char *bytes)
 {
@@ -23,7 +23,7 @@ static int64_t big_endian_32(const unsigned char *bytes)
 }
 
 /* SQLite may recover or checkpoint a file just by opening it, so it sees only those that are ours. */
-static status check_header(const database *db, db_access access, message *why)
+static status check_header(const database *db, db_access access, bool *uses_log, message *why)
 {
     struct stat about;
     if (fstat(db->descriptor, &about) != 0 || !S_ISREG(about.st_mode))
@@ -33,6 +33,7 @@ static status check_header(const database *db, db_access access, message *why)
     unsigned char header[HEADER_BYTES] = {0};
     if (pread(db->descriptor, header, sizeof header, 0) < 0)
         return FAIL(STATUS_FAILED, why, "%s: %s", db->path, strerror(errno));
+    *uses_log = header[WRITE_VERSION_AT] == 2;
     const bool is_sqlite = memcmp(header, "SQLite format 3", 16) == 0;
     return schema_check(db->path, is_sqlite ? big_endian_32(header + APPLICATION_ID_AT) : 0,
                         big_endian_32(header + USER_VERSION_AT), why);
@@ -48,7 +49,7 @@ static bool is_frozen(const char *real_path)
 }
 
 /* By an escaped URI, so that no name means anything special to SQLite. */
-static status connect_to_file(database *db, db_access access, message *why)
+static status connect_to_file(database *db, bool may_be_frozen, message *why)
 {
     char real_path[PATH_MAX], uri[3 * PATH_MAX + 32] = "file:";
     if (!realpath(db->path, real_path))
@@ -56,7 +57,7 @@ static status connect_to_file(database *db, db_access access, message *why)
     char *end = uri + strlen(uri);
     for (const unsigned char *c = (const unsigned char *)real_path; *c; c++, end += strlen(end))
         text_format(end, 4, isalnum(*c) || *c == '/' ? "%c" : "%%%02X", *c);
-    if (access == DB_READ && is_frozen(real_path))
+    if (may_be_frozen && is_frozen(real_path))
         text_format(end, 16, "?immutable=1");
     if (sqlite3_open_v2(uri, &db->connection, SQLITE_OPEN_READWRITE | SQLITE_OPEN_URI, NULL) != SQLITE_OK)
         return db->connection ? sql_failure(db, why) : OUT_OF_MEMORY(why);
@@ -114,8 +115,9 @@ static status open_file(database *db, db_access access, message *why)
     if (db->descriptor < 0)
         return FAIL(errno == ENOSPC || errno == EDQUOT ? STATUS_FAILED : STATUS_BAD_INPUT, why, "%s: %s",
                     db->path, strerror(errno));
-    TRY(check_header(db, access, why));
-    TRY(connect_to_file(db, access, why));
+    bool uses_log = false;
+    TRY(check_header(db, access, &uses_log, why));
+    TRY(connect_to_file(db, access == DB_READ && uses_log, why));
 
     /* The header may lag behind the log. The tables come first, so that it never lacks our marks. */
     TRY(allow_checkpoint_on_close(db, false, why));

@@ -50,6 +50,17 @@ static const char *const steps[DB_SCHEMA_VERSION] = {
     "  seed INTEGER NOT NULL,\n"
     "  outcome TEXT NOT NULL, -- JSON\n"
     "  UNIQUE (candidate, model_version, engine, phase_share, workload, seed)\n"
+    ") STRICT;\n"
+
+    "CREATE TABLE journal ( -- what one push did to one switch\n"
+    "  id INTEGER PRIMARY KEY,\n"
+    "  study INTEGER NOT NULL REFERENCES study,\n"
+    "  created TEXT NOT NULL DEFAULT (strftime('%Y-%m-%dT%H:%M:%SZ')),\n"
+    "  switch TEXT NOT NULL,\n"
+    "  url TEXT NOT NULL,\n"
+    "  change TEXT NOT NULL, -- JSON: each profile's old and new values\n"
+    "  state TEXT NOT NULL, -- planned, writing, applied or closed\n"
+    "  handle TEXT NOT NULL -- the device's name for the latest transaction\n"
     ") STRICT;\n",
 };
 

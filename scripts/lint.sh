@@ -14,6 +14,8 @@ fi
 sources '*.[ch]' | xargs -0 clang-format --dry-run --Werror
 sources '*.sh' | xargs -0 shellcheck .ci/run
 sources '*.py' | xargs -0 flake8
-mypy --strict --cache-dir build/mypy --ignore-missing-imports tests/bench
+for folder in tests/bench examples/practice; do
+    mypy --strict --cache-dir build/mypy --ignore-missing-imports $folder
+done
 sources '*.c' | xargs -0 -n 4 -P "$1" clang-tidy -p build/test --quiet --extra-arg=-fno-caret-diagnostics
 echo "Lint passed."

@@ -15,10 +15,15 @@ build libsqlite3-dev         pkg-config --exists sqlite3
 build libnlopt-dev           pkg-config --exists nlopt
 build libgsl-dev             pkg-config --exists gsl
 build libopenblas-serial-dev pkg-config --exists openblas
+build libcurl4-openssl-dev   pkg-config --exists libcurl
 test  libcmocka-dev          pkg-config --exists cmocka
+test  python3                command -v python3
+test  openssl                command -v openssl
+test  python3-pyeapi         /usr/bin/python3 -c "import pyeapi"
+test  libyang2-tools         command -v yanglint
+test  shellcheck             command -v shellcheck
 lint  clang-format           command -v clang-format
 lint  clang-tidy             command -v clang-tidy
-lint  shellcheck             command -v shellcheck
 lint  flake8                 flake8 --version
 lint  mypy                   mypy --version
 '

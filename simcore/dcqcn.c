@@ -109,6 +109,19 @@ void dcqcn_count_bytes(dcqcn_sender *sender, const dcqcn_rules *rules)
     }
 }
 
+sim_ps dcqcn_earned_at_ps(dcqcn_sender sender, const dcqcn_rules *rules, sim_ps now_ps, double bytes)
+{
+    for (;;) {
+        const sim_ps timer_ps = dcqcn_next_timer_ps(&sender),
+                     earned_ps = now_ps + (sim_ps)(bytes / sender.rate + 0.5);
+        if (earned_ps <= timer_ps)
+            return earned_ps;
+        bytes -= sender.rate * (double)(timer_ps - now_ps);
+        now_ps = timer_ps;
+        dcqcn_fire_timer(&sender, rules);
+    }
+}
+
 static void start_limiting(dcqcn_sender *sender, const dcqcn_rules *rules, sim_ps now_ps)
 {
     const double rate =

@@ -75,6 +75,9 @@ void dcqcn_hear_cnp(dcqcn_sender *sender, const dcqcn_rules *rules, sim_ps now_p
 /* Applies the increases that sent_bytes has earned. */
 void dcqcn_count_bytes(dcqcn_sender *sender, const dcqcn_rules *rules);
 
+/* When the sender will have earned `bytes` more after `now_ps`, if no CNP comes. */
+sim_ps dcqcn_earned_at_ps(dcqcn_sender sender, const dcqcn_rules *rules, sim_ps now_ps, double bytes);
+
 /* When the receiver answers a mark that it sees now: at once, at the end of the gap after its last CNP, or
  * SIM_NEVER if a CNP is already waiting for that. */
 static inline sim_ps dcqcn_answer_mark_ps(const dcqcn_rules *rules, sim_ps last_cnp_ps, sim_ps now_ps)

@@ -91,7 +91,8 @@ status read_json(const char *text, json_t **value, message *why)
     allocation_failed = false;
     *value = json_loads(text, 0, &error);
     if (!allocation_failed)
-        return *value ? STATUS_OK : BAD_INPUT(why, "the database holds damaged JSON: %s", error.text);
+        return *value ? STATUS_OK
+                      : BAD_INPUT(why, "the database is damaged (%s); use a copy, or tune again", error.text);
     json_decref(*value);
     *value = NULL;
     return OUT_OF_MEMORY(why);

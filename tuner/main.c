@@ -7,8 +7,9 @@
 #include <signal.h>
 #include <string.h>
 
-static const command *const commands[] = {&simulate_command, &tune_command, &resume_command, &trials_command,
-                                          &report_command};
+static const command *const commands[] = {&simulate_command, &tune_command,    &resume_command,
+                                          &trials_command,   &report_command,  &export_command,
+                                          &push_command,     &rollback_command};
 
 static const int exit_codes[] = {[STATUS_OK] = 0,
                                  [STATUS_FAILED] = 1,
@@ -55,7 +56,7 @@ static status dispatch(char *const *words, message *why)
 {
     if (!words[0])
         return BAD_INPUT(why, "expected a command; see 'rocetune --help'");
-    const bool wants_help = names_find((const char *const[]){"--help", "-h", "help", NULL}, words[0]) >= 0;
+    const bool wants_help = names_find(KEYS("--help", "-h", "help"), words[0]) >= 0;
     const command *chosen;
     if (strcmp(words[0], "--version") == 0) {
         printf("rocetune %s\n", ROCETUNE_VERSION);

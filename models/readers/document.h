@@ -3,6 +3,7 @@
 
 #include "common/units.h"
 #include "models/readers/files.h"
+#include "models/readers/names.h"
 
 enum { DOCUMENT_MAX_DEPTH = 32 };
 
@@ -37,8 +38,6 @@ status document_check_keys(const document_node *map, const char *const *keys, me
 /* Refuses a map that lacks one of the keys, or that has one of them, for the reason given. */
 status document_require(const document_node *map, const char *const *keys, message *why);
 status document_forbid(const document_node *map, const char *const *keys, const char *reason, message *why);
-
-#define KEYS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 /* These leave the value as it is, its default, when the key is absent. */
 status document_quantity(const document_node *map, const char *key, unit_kind unit, double low, double high,

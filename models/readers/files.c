@@ -111,17 +111,24 @@ static status decode(const source_file *file, arena *memory, const char **decode
     return STATUS_OK;
 }
 
-status files_read(file_set *set, const char *beside, const char *path, text_file *file, message *why)
+const char *files_locate(arena *memory, const char *beside, const char *path)
 {
     const char *slash = beside && path[0] != '/' ? strrchr(beside, '/') : NULL;
     const size_t folder_length = slash ? (size_t)(slash + 1 - beside) : 0;
-    char *joined = arena_take(&set->memory, folder_length + strlen(path) + 1, 1);
+    char *joined = arena_take(memory, folder_length + strlen(path) + 1, 1);
     if (!joined)
-        return OUT_OF_MEMORY(why);
+        return NULL;
     if (slash)
         memcpy(joined, beside, folder_length);
     memcpy(joined + folder_length, path, strlen(path) + 1);
+    return joined;
+}
 
+status files_read(file_set *set, const char *beside, const char *path, text_file *file, message *why)
+{
+    const char *joined = files_locate(&set->memory, beside, path);
+    if (!joined)
+        return OUT_OF_MEMORY(why);
     const source_file *found;
     TRY(find_file(set, joined, &found, why));
     file->path = found->path;

@@ -28,7 +28,10 @@ typedef struct {
 /* Copies the file into the set. */
 status files_add(file_set *set, const char *path, const void *bytes, size_t length, message *why);
 
-/* `path` is relative to the folder of `beside`, which may be NULL. The text lives as long as the set. */
+/* `path` is relative to the folder of `beside`, which may be NULL. Returns NULL when memory runs out. */
+const char *files_locate(arena *memory, const char *beside, const char *path);
+
+/* Reads the file that files_locate gives. The text lives as long as the set. */
 status files_read(file_set *set, const char *beside, const char *path, text_file *file, message *why);
 
 void files_release(file_set *set);

@@ -3,6 +3,8 @@
 
 #include "common/status.h"
 
+#define KEYS(...) ((const char *const[]){__VA_ARGS__, NULL})
+
 /* The index of `word` in the NULL-ended list, whatever its letter case, or -1. */
 int names_find(const char *const *names, const char *word);
 

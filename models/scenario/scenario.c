@@ -52,7 +52,14 @@ static status read_settings(const document_node *section, scenario *model, messa
     for (int i = 0; i < section->children.count; i++)
         if (&section->children.items[i] != chosen_preset)
             TRY(read_setting(&section->children.items[i], model, why));
-    return document_blame(knobs_check_marking(&model->current, &model->net, why), section, why);
+    TRY(document_blame(knobs_check_marking(&model->current, &model->net, why), section, why));
+    const double kmax_bytes = settings_general(&model->current, SETTING_KMAX);
+    if (kmax_bytes >= sim_packet_bytes(&model->net.network))
+        return STATUS_OK;
+    message note;
+    message_set(&note, "%s:%d: kmax is %.0f bytes, less than one packet; did you mean %.0fKB?", section->path,
+                section->line, kmax_bytes, kmax_bytes);
+    return warnings_add(&model->noticed, &note, why);
 }
 
 status scenario_load(file_set *files, const char *path, scenario *model, message *why)

@@ -21,5 +21,10 @@ static inline double knobs_marking_value(const dcqcn_marking *marking, setting_i
                                 : marking->pmax;
 }
 
+static inline bool knobs_markings_equal(dcqcn_marking a, dcqcn_marking b)
+{
+    return a.kmin_bytes == b.kmin_bytes && a.kmax_bytes == b.kmax_bytes && a.pmax == b.pmax;
+}
+
 /* kmin must be under kmax on every port. */
 status knobs_check_marking(const settings *values, const fabric *net, message *why);

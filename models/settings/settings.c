@@ -68,15 +68,14 @@ status settings_put(settings *values, const setting_key *key, double value, mess
 
 static status parse_port_scope(const char *text, char *scope, message *why)
 {
-    static const char *const tiers[] = {"leaf", "spine", "core", NULL};
     double speed_bps;
     int tier;
     if (isdigit((unsigned char)*text)) {
         TRY(units_parse(text, UNIT_RATE, &speed_bps, why));
         text_format(scope, SCOPE_SIZE, "%s", units_exact(speed_bps, UNIT_RATE).text);
     } else {
-        TRY(names_choose(tiers, text, "tier", &tier, why));
-        text_format(scope, SCOPE_SIZE, "%s", tiers[tier]);
+        TRY(names_choose(switch_tier_names, text, "tier", &tier, why));
+        text_format(scope, SCOPE_SIZE, "%s", switch_tier_names[tier]);
     }
     return STATUS_OK;
 }
@@ -168,4 +167,15 @@ bool setting_fits_device(setting_id id, double value)
     const bool is_whole_percent = fabs(value * 100 - round(value * 100)) < 1e-9;
     return value >= info->device.low && value <= info->device.high &&
            (info->unit != IN_FRACTION || is_whole_percent);
+}
+
+status setting_check_device(setting_id id, double value, message *why)
+{
+    const setting_info *info = &setting_table[id];
+    if (setting_fits_device(id, value))
+        return STATUS_OK;
+    return BAD_INPUT(
+        why, "%s was simulated as %s, but a device holds only %s%s to %s", info->name,
+        setting_value_text(id, value).text, info->unit == IN_FRACTION ? "whole percent from " : "",
+        setting_value_text(id, info->device.low).text, setting_value_text(id, info->device.high).text);
 }

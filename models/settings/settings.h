@@ -73,6 +73,7 @@ typedef struct {
 
 extern const setting_info setting_table[SETTING_COUNT];
 extern const char *const setting_group_names[GROUP_COUNT + 1];
+extern const char *const switch_tier_names[]; /* from tier 1; ended by NULL */
 
 enum { SCOPE_SIZE = 32, MAX_SETTING_ENTRIES = 64 };
 
@@ -131,3 +132,6 @@ setting_text setting_value_text(setting_id id, double value);
 double setting_step(setting_id id);
 
 bool setting_fits_device(setting_id id, double value);
+
+/* The same, as a refusal. */
+status setting_check_device(setting_id id, double value, message *why);

@@ -7,6 +7,8 @@
 
 const char *const setting_group_names[] = {"ecn", "dcqcn", "scheduler", NULL};
 
+const char *const switch_tier_names[] = {"leaf", "spine", "core", NULL};
+
 // clang-format off
 const setting_info setting_table[SETTING_COUNT] = {
     /* name, group, unit, default,

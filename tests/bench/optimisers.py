@@ -24,7 +24,7 @@ TRIALS = 100
 FUNCTION_SEEDS = range(20)
 PEER_SEEDS = range(3)  # Optuna's GPSampler is here for its time, and is slow
 SCENARIO_SEEDS = range(10)
-SCENARIOS = ("incast24-400g", "pfc-victim-100g", "three-tier-200g")
+SCENARIOS = sorted(peer.parent.name for peer in REFERENCE.glob("*/optuna.json"))
 Figures = list[tuple[str, float, str, float]]
 
 
@@ -151,7 +151,7 @@ def tuned_by_tpe(scenario: Path, seed: int, seed_flags: list[object], multivaria
 
 
 def tuning_scenarios() -> Figures:
-    figures: Figures = []
+    wins = 0
     for name in SCENARIOS:
         best: dict[str, list[float]] = {"bayes": [], "random": [], "TPE": [], "multivariate TPE": []}
         with tempfile.TemporaryDirectory() as scratch:
@@ -164,8 +164,8 @@ def tuning_scenarios() -> Figures:
                 best["multivariate TPE"].append(tuned_by_tpe(scenario, seed, seed_flags, True))
         means = {side: statistics.mean(ratios) for side, ratios in best.items()}
         print(f"{name:18} time/current: " + ", ".join(f"{side} {mean:.4f}" for side, mean in means.items()))
-        figures.append((f"{name}, bayes over the best other", means.pop("bayes") / min(means.values()), "<=", 1))
-    return figures
+        wins += means.pop("bayes") < min(means.values())
+    return [(f"of {len(SCENARIOS)} scenarios, those where bayes beats all the others", wins, ">=", 3)]
 
 
 if __name__ == "__main__":

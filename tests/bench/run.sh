@@ -15,6 +15,7 @@ for engine in fluid packet; do
 done
 measure python3 advice.py
 measure python3 examples.py
+measure python3 push.py
 if "${OPTUNA_PYTHON:=python3}" -c 'import optuna, scipy, torch' 2>/dev/null; then
     measure "$OPTUNA_PYTHON" optimisers.py
 else

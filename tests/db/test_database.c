@@ -1,6 +1,7 @@
 #include "db/studies.h"
 #include "db/trials.h"
 #include "tests/support/scratch.h"
+#include "tests/support/sql.h"
 
 #include <sqlite3.h>
 #include <sys/stat.h>
@@ -21,14 +22,6 @@ static database *open_with_study(const char *path, study_record *record)
     assert_ok(db_open(path, DB_CREATE, &db, &said));
     assert_ok(db_add_study(db, record, files, 2, &said));
     return db;
-}
-
-static void run_sql(const char *path, const char *sql)
-{
-    sqlite3 *connection;
-    assert_int_equal(sqlite3_open(path, &connection), SQLITE_OK);
-    assert_int_equal(sqlite3_exec(connection, sql, NULL, NULL, NULL), SQLITE_OK);
-    assert_int_equal(sqlite3_close(connection), SQLITE_OK);
 }
 
 static status describe_file(const stored_file *file, void *text, message *why)

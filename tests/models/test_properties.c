@@ -147,6 +147,15 @@ TEST(the_fluid_engine_agrees_with_packets)
                  0.04);
 }
 
+/* NVIDIA's floor is 1 Mb/s, at which one packet would silence a flow for a hundred increases of its rate. */
+TEST(the_engines_agree_when_flows_are_cut_to_the_default_floor)
+{
+    write_incast(6, "4MB");
+    assert_ok(load_text(STAR_FABRIC FLOW_WORKLOAD));
+    assert_near(time_us(run_seeds(&sim_fluid_engine, 16, "")), time_us(run_seeds(&sim_packet_engine, 16, "")),
+                0.1);
+}
+
 TEST(packets_for_the_worst_phases_agree_with_packets_throughout)
 {
     assert_agree((run_options){.engine = &sim_packet_engine, .packet_share = 0.25},
@@ -201,6 +210,7 @@ int main(void)
         WITH_JOBS(the_portable_kernel_equals_the_avx2_one_bit_for_bit),
         WITH_JOBS(skipping_agrees_with_stepping_through_everything),
         WITH_JOBS(the_fluid_engine_agrees_with_packets),
+        WITH_JOBS(the_engines_agree_when_flows_are_cut_to_the_default_floor),
         WITH_JOBS(packets_for_the_worst_phases_agree_with_packets_throughout),
         WITH_JOBS(a_result_depends_on_its_seed_and_nothing_else),
         WITH_JOBS(idle_time_and_uncongested_flows_cost_a_few_events),

@@ -24,6 +24,8 @@ TEST(bad_scenarios_are_refused_with_file_line_and_cause)
         {STAR_FABRIC "workload: {layers: [{forward: 1ms, backward: 1ms}]}\n", "no layer has parameters"},
         {STAR_FABRIC "workload: {layers: [{bytes: 4, forward: 1ms, backward: 1ms}], workers: 10}\n",
          "do not fit"},
+        {STAR_FABRIC "workload: {layers: [{bytes: 4, forward: 0s, backward: 0s}], workers: 1}\n",
+         "neither computes"},
         {STAR_FABRIC FLOW_WORKLOAD "settings: {kmin: 2MB}\n", "expected kmin under kmax"},
         {STAR_FABRIC FLOW_WORKLOAD "settings: {pmax: 20}\n", "pmax: expected 0% to 100%"},
         {STAR_FABRIC FLOW_WORKLOAD "settings: {rpg_time_reset: 1.5}\n", "whole number of us"},
@@ -110,6 +112,14 @@ TEST(vary_takes_groups_tiers_and_single_settings)
     assert_int_equal(varied[3].entry, SETTING_RPG_GD);
 }
 
+TEST(thresholds_that_lack_their_unit_get_a_warning)
+{
+    write_incast(2, "1MB");
+    assert_ok(load_text(STAR_FABRIC FLOW_WORKLOAD "settings: {kmin: 150, kmax: 1500}\n"));
+    require(loaded.noticed.notes.count == 1);
+    assert_contains(loaded.noticed.notes.items[0].text, "did you mean 1500KB?");
+}
+
 TEST(every_example_loads)
 {
     glob_t examples;
@@ -130,6 +140,7 @@ int main(void)
         WITH_JOBS(thresholds_scale_with_port_speed_unless_they_are_given),
         WITH_JOBS(a_preset_goes_first_and_single_values_refine_it),
         WITH_JOBS(vary_takes_groups_tiers_and_single_settings),
+        WITH_JOBS(thresholds_that_lack_their_unit_get_a_warning),
         WITH_JOBS(every_example_loads),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

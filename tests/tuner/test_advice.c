@@ -7,6 +7,7 @@ typedef struct {
     double timer; /* rpg_time_reset, from 0 at 10 us to 1 at 1,000 us */
     double kmin_bytes;
     bool on_packets;
+    uint64_t seed;
     random_stream noise; /* differs with every setting and seed */
     double time_us, pause_us, delay_us, overflow_bytes;
     bool stalls;
@@ -23,6 +24,7 @@ static status made_up(const scenario *model, const job *work, const settings *va
                        .kmin_bytes = settings_general(values, SETTING_KMIN),
                        .on_packets = options->engine == &sim_packet_engine,
                        .noise = random_open(options->seed, options->engine == &sim_packet_engine),
+                       .seed = options->seed,
                        .time_us = 1000};
     for (int i = 0; i < values->count; i++)
         run.noise = random_open(run.noise.state, hash_bytes(&values->entries[i].value, sizeof(double)));
@@ -147,6 +149,62 @@ TEST(overflow_and_stalls_are_never_advised_and_a_delay_limit_holds)
     assert_between(number_at(result, "recommended.metrics.peak_queue_delay_us"), 36, 40);
 }
 
+/* Only a short timer helps, and its pauses are so noisy that they keep the limit by less than their error. */
+static void gains_only_near_the_limit(made_up_run *run)
+{
+    const bool is_short = run->timer < 0.1;
+    run->time_us = is_short ? 700 : run->kmin_bytes == 150e3 ? 1000 : 1010;
+    run->pause_us = is_short ? 9.5 + (run->seed % 2 ? 9 : -9) : 0;
+}
+
+TEST(a_large_gain_near_the_limit_is_judged_before_a_safe_loss)
+{
+    json_t *result =
+        result_of(gains_only_near_the_limit, "vary: [ecn, rpg_time_reset], limits: {pause_time: 10us}", 30);
+    assert_near(number_at(result, "gain.mean"), 0.3, 1e-9);
+}
+
+static void pauses_when_fast(made_up_run *run)
+{
+    faster_with_a_short_timer(run);
+    run->pause_us = run->timer < 0.3 ? 0.3 - run->timer : 0;
+}
+
+TEST(a_limit_of_zero_still_ranks_trials_by_time)
+{
+    json_t *result =
+        result_of(pauses_when_fast, "vary: [rpg_time_reset], seeds: 1, limits: {pause_time: 0us}", 60);
+    assert_between(number_at(result, "recommended.settings.rpg_time_reset"), 40, 46);
+    assert_between(number_at(result, "finalists.1.gain.mean"), 0.04, 1);
+}
+
+static void overflows_unless_slow(made_up_run *run)
+{
+    faster_with_a_short_timer(run);
+    run->overflow_bytes = run->timer < 0.9;
+    run->time_us *= run->on_packets ? 1.5 : 1;
+}
+
+TEST(keep_tells_of_a_way_to_comply_and_of_engines_that_disagree)
+{
+    json_t *result = result_of(overflows_unless_slow, "vary: [rpg_time_reset], seeds: 1", 20);
+    assert_string_equal(text_at(result, "verdict"), "keep");
+    assert_true(has_note(result, "current-breaks-limit") && has_note(result, "way-to-comply") &&
+                has_note(result, "engines-disagree"));
+}
+
+static void noisy_unless_short(made_up_run *run)
+{
+    run->time_us = run->timer < 0.2 ? 10 : 1000 * exp(random_normal(&run->noise));
+}
+
+TEST(a_noisy_baseline_does_not_blur_a_large_gain)
+{
+    json_t *result = result_of(noisy_unless_short, "vary: [rpg_time_reset]", 12);
+    assert_between(number_at(result, "gain.low"), 0.98, 1);
+    assert_between(number_at(result, "gain.high"), 0.98, 1);
+}
+
 static void always_stalls(made_up_run *run)
 {
     run->stalls = true;
@@ -213,6 +271,10 @@ int main(void)
         WITH_PROGRAM(the_search_learns_where_the_fluid_engine_is_wrong),
         WITH_PROGRAM(a_gain_that_breaks_the_limit_on_packets_is_not_advised),
         WITH_PROGRAM(overflow_and_stalls_are_never_advised_and_a_delay_limit_holds),
+        WITH_PROGRAM(a_large_gain_near_the_limit_is_judged_before_a_safe_loss),
+        WITH_PROGRAM(a_limit_of_zero_still_ranks_trials_by_time),
+        WITH_PROGRAM(keep_tells_of_a_way_to_comply_and_of_engines_that_disagree),
+        WITH_PROGRAM(a_noisy_baseline_does_not_blur_a_large_gain),
         WITH_PROGRAM(a_study_whose_current_settings_stall_says_why),
         WITH_PROGRAM(a_baseline_wins_unless_the_user_has_ruled_it_out),
         WITH_PROGRAM(confirmation_keeps_to_its_budget_and_says_how_far_it_went),

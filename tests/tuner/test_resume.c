@@ -1,9 +1,9 @@
 /* However a study is broken off, it loses no finished trial and ends as an unbroken one does. */
 #include "search/search.h"
 #include "tests/support/program.h"
+#include "tests/support/sql.h"
 
 #include <signal.h>
-#include <sqlite3.h>
 #include <unistd.h>
 
 static void write_scenario(void)
@@ -124,16 +124,9 @@ TEST(results_of_another_model_version_are_simulated_again)
     write_scenario();
     (void)output_of("tune scenario.yaml --db whole.db --trials 30");
     (void)output_of("tune scenario.yaml --trials 20");
-    sqlite3 *connection;
-    assert_int_equal(sqlite3_open("rocetune.db", &connection), SQLITE_OK);
-    assert_int_equal(
-        sqlite3_exec(
-            connection,
+    run_sql("rocetune.db",
             "UPDATE evaluation SET model_version = -1, outcome = json_set(outcome, '$.iteration_time_us', 1);"
-            "UPDATE trial SET model_version = -1, objective = 7",
-            NULL, NULL, NULL),
-        SQLITE_OK);
-    assert_int_equal(sqlite3_close(connection), SQLITE_OK);
+            "UPDATE trial SET model_version = -1, objective = 7");
     (void)output_of("resume --trials 30");
     assert_same_study("rocetune.db", "whole.db");
 }

@@ -5,6 +5,7 @@
 #include "tuner/study/study.h"
 
 extern const command simulate_command, tune_command, resume_command, trials_command, report_command;
+extern const command export_command, push_command, rollback_command;
 
 /* Opens the study that --db and --study name, acts on it, and closes it. */
 typedef status (*study_action)(study *subject, const arguments *given, message *why);

@@ -1,7 +1,7 @@
 #include "tuner/cli/options.h"
 
 #include "models/readers/names.h"
-#include "tuner/study/study.h"
+#include "tuner/export/export.h"
 #include "tuner/threads.h"
 
 #include <errno.h>
@@ -38,6 +38,20 @@ static const option options[OPTION_COUNT] = {
                         .help = "step through everything: slower, and the check on the short cuts"},
     [OPTION_JOBS] = {"--jobs", "J", "threads (default: one for each core); results do not depend on it",
                      .low = 1, .high = 4096},
+    [OPTION_FORMAT] = {"--format", "NAME", "what to write", .choices = export_format_names},
+    [OPTION_TIER] = {"--tier", "NAME", "for switches: whose thresholds", .choices = switch_tier_names},
+    [OPTION_SPEED] = {"--speed", "RATE",
+                      .help = "for switches: the ports' speed (default: the hosts', or the tier's slowest)"},
+    [OPTION_PROFILE] = {"--profile", "NAME", .help = "for switches: the profile or policy to change"},
+    [OPTION_QUEUE] = {"--queue", "N", "for switches: the RoCE queue", "3", .low = 0, .high = 15},
+    [OPTION_WORKLOAD] = {"--workload", "NAME", .help = "for job: which one, if the study has several"},
+    [OPTION_INVENTORY] = {"--inventory", "FILE", .help = "the list of switches"},
+    [OPTION_APPLY] = {"--apply", .help = "make the changes; without it, only read"},
+    [OPTION_PARALLEL] = {"--parallel", "N", "switches at a time", "16", .low = 1, .high = 256},
+    [OPTION_UNCONFIRMED] = {"--unconfirmed", .help = "push advice that was not confirmed on packets"},
+    [OPTION_OVERRIDE_WARNINGS] = {"--override-warnings",
+                                  .help = "answer yes to NVUE's warnings, as about files edited by hand"},
+    [OPTION_OVERWRITE] = {"--overwrite", .help = "restore even values that someone else has changed"},
     [OPTION_JSON] = {"--json", .help = "print JSON"},
     [OPTION_CSV] = {"--csv", .help = "print CSV"},
     [OPTION_HELP] = {"--help", .help = "print this"},

@@ -172,7 +172,9 @@ static void print_verdict(const json_t *result)
                 text_member(result, "search"));
     print_paragraph("", text.text);
     putchar('\n');
-    message_set(&text, "Verdict: %s. %s", text_member(result, "verdict"), text_member(result, "reason"));
+    message_set(&text, "%s", text_member(result, "reason"));
+    if (json_is_true(json_object_get(result, "finished")))
+        message_prepend(&text, "Verdict: %s. ", text_member(result, "verdict"));
     if (confirmation)
         message_append(&text,
                        " Simulated on the %s engine, with %.0f seeds that played no part in the choice.",

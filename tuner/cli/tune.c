@@ -56,6 +56,7 @@ status with_study(const arguments *given, db_access access, study_action act, me
 
 static status go_on(study *subject, const arguments *given, message *why)
 {
+    TRY(study_claim(subject, why));
     if (is_given(given, OPTION_TRIALS))
         TRY(study_resize(subject, (int)given->number[OPTION_TRIALS], why));
     return finish_and_show(subject, given, why);

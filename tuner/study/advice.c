@@ -8,8 +8,9 @@
  * safe contenders. */
 static const double CAUTION_BY_PLACE[MAX_CONTENDERS] = {0, 1.5, -0.5, 0.5};
 
-/* The winner should keep the limits on other seeds too. */
-static const double WINNER_CAUTION = 1;
+/* The winner should keep the limits on other seeds too. But one that only just keeps them goes first if it
+ * gains so many times as much; the safe one still has the second turn. */
+static const double WINNER_CAUTION = 1, BOLD_ADVANTAGE = 1.25;
 
 /* Entrant 0 is the current settings. */
 static status race(study *self, const assay *how, entrant *field, int count, message *why)
@@ -129,6 +130,36 @@ static status judge(study *self, const entrant *current, const entrant *challeng
     return STATUS_OK;
 }
 
+static const entrant *first_choice(const entrant *field, int count)
+{
+    const entrant *safe = best_of(field, count, WINNER_CAUTION, INFINITY, field, 1),
+                  *bold = best_of(field, count, 0, INFINITY, field, 1);
+    if (!safe || !bold)
+        return NULL;
+    const double safe_gain = keeps_limits(&safe->versus_current) ? safe->versus_current.gain.mean : 0;
+    return keeps_limits(&bold->versus_current) &&
+                   bold->versus_current.gain.mean > BOLD_ADVANTAGE * greater(safe_gain, 0)
+               ? bold
+               : safe;
+}
+
+static const entrant *second_choice(const entrant *field, int count, const entrant *first)
+{
+    const entrant *safer = best_of(field, count, WINNER_CAUTION,
+                                   cautious_score(&first->versus_current, WINNER_CAUTION).excess, field, 1);
+    return safer && safer->versus_current.gain.mean >= LEAST_GAIN ? safer : NULL;
+}
+
+static status compare_engines(study *self, advice *found, message *why)
+{
+    sample on_fluid = {.values = self->model.current};
+    const assay how = {{.engine = &sim_fluid_engine, .seed = found->judged_by.options.seed},
+                       found->judged_by.seed_count};
+    TRY(lab_measure(&self->bench, &how, &on_fluid, 1, NULL, &self->memory, why));
+    found->fluid_shortfall = sample_compare(&self->model, &found->current, &on_fluid).gain;
+    return STATUS_OK;
+}
+
 /* A safer contender gets a turn only after a sure gain that broke a limit. So a study of pure noise still has
  * just one chance to pass. */
 status advise(study *self, advice *found, message *why)
@@ -138,7 +169,7 @@ status advise(study *self, advice *found, message *why)
     TRY(run_heat(self, found, why));
     TRY(run_final(self, found, field, &count, why));
 
-    const entrant *winner = best_of(field, count, WINNER_CAUTION, INFINITY, field, 1);
+    const entrant *winner = first_choice(field, count);
     if (!winner) {
         TRY(judge(self, &field[0], &field[0], 0, found, why));
         found->verdict = VERDICT_NOTHING_TO_TRY;
@@ -149,8 +180,7 @@ status advise(study *self, advice *found, message *why)
         TRY(judge(self, &field[0], &simpler, attempt, found, why));
         if (found->verdict != VERDICT_BREAKS_LIMIT)
             break;
-        winner = best_of(field, count, WINNER_CAUTION,
-                         cautious_score(&winner->versus_current, WINNER_CAUTION).excess, field, 1);
+        winner = second_choice(field, count, winner);
     }
-    return STATUS_OK;
+    return compare_engines(self, found, why);
 }

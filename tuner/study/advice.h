@@ -33,8 +33,9 @@ typedef struct {
 
     verdict_kind verdict;
     assay judged_by;
-    sample current;     /* on the verdict's seeds */
-    entrant challenger; /* likewise; it is the advice if the verdict is to change */
+    sample current;                  /* on the verdict's seeds */
+    entrant challenger;              /* likewise; it is the advice if the verdict is to change */
+    search_estimate fluid_shortfall; /* the share by which the fluid engine understates the current time */
 } advice;
 
 status advise(study *self, advice *found, message *why);

@@ -6,6 +6,8 @@
  * fabric costs. */
 static const double NOTABLE_COLLISION_SHARE = 0.02;
 
+static const double NOTABLE_DISAGREEMENT = 0.1;
+
 static void append_workload(const scenario *model, int job_index, message *text)
 {
     if (model->job_count > 1)
@@ -150,6 +152,39 @@ static void note_current_breach(const scenario *model, const sample *current, js
     add_note(notes, "current-breaks-limit", &text);
 }
 
+static void note_way_to_comply(const scenario *model, const advice *found, json_t **notes)
+{
+    const entrant *challenger = &found->challenger;
+    const comparison own = sample_compare(model, &found->current, &found->current);
+    if (found->verdict == VERDICT_CHANGE || keeps_limits(&own) || !keeps_limits(&challenger->versus_current))
+        return;
+    message text;
+    message_set(&text, "These settings keep the limits, and change the iteration time by %+.2f%%:",
+                -100 * challenger->versus_current.gain.mean);
+    for (int i = 0; i < model->current.count; i++) {
+        const setting_entry *entry = &challenger->taken.values.entries[i];
+        if (entry->value != model->current.entries[i].value)
+            message_append(&text, " %s=%s", setting_key_text(&entry->key).text,
+                           setting_value_text(entry->key.id, entry->value).text);
+    }
+    message_append(&text, ". They are not advised, since only a gain is.");
+    add_note(notes, "way-to-comply", &text);
+}
+
+static void note_disagreement(const advice *found, json_t **notes)
+{
+    const search_estimate *gap = &found->fluid_shortfall;
+    if (!(gap->low > NOTABLE_DISAGREEMENT || gap->high < -NOTABLE_DISAGREEMENT))
+        return;
+    message text;
+    message_set(
+        &text,
+        "For the current settings the fluid engine's time differs from the packet engine's by %+.0f%%. "
+        "The search had a poor guide here, and the result deserves more doubt.",
+        -100 * gap->mean);
+    add_note(notes, "engines-disagree", &text);
+}
+
 static void note_bounds(const scenario *model, const settings *values, json_t **notes)
 {
     message text = {"At an end of the searched range:"};
@@ -190,6 +225,8 @@ json_t *encode_findings(const study *self, const advice *found)
     json_t *notes = json_array();
     note_confirmation(self, found, &notes);
     note_current_breach(model, &found->current, &notes);
+    note_way_to_comply(model, found, &notes);
+    note_disagreement(found, &notes);
     note_idle_marking(model, &found->current, &notes);
     for (int j = 0; j < model->job_count; j++)
         note_collisions(model, recommended, j, &notes);

@@ -47,7 +47,9 @@ static void weigh_limit(const sample *reference, const sample *other, tightest_l
                         const metrics *current, comparison *result)
 {
     const double softening = tested.limit > 0 ? tested.limit / 2 : 1e-3 * current->of[METRIC_ITERATION_TIME];
-    const double excess = log((tested.value + softening) / (tested.limit + softening));
+    const bool is_clean = tested.value == 0 && tested.limit == 0; /* as far inside the limit as can be */
+    const double excess =
+        is_clean ? UNLIMITED_EXCESS : log((tested.value + softening) / (tested.limit + softening));
     if (isinf(tested.limit) || excess <= result->score.excess)
         return;
     const bool limit_is_measured = tested.limit == current->of[tested.metric];
@@ -72,10 +74,13 @@ comparison sample_compare(const scenario *model, const sample *reference, const 
     double gains[MAX_SEEDS] = {0};
     for (int j = 0; j < model->job_count; j++) {
         const metrics current = sample_mean(reference, j), mean = sample_mean(other, j);
-        for (int s = 0; s < other->seed_count; s++)
-            gains[s] += model->jobs[j].weight / current.of[METRIC_ITERATION_TIME] *
-                        (measured(reference, j, s, METRIC_ITERATION_TIME) -
-                         measured(other, j, s, METRIC_ITERATION_TIME));
+        const double current_us = current.of[METRIC_ITERATION_TIME],
+                     ratio = mean.of[METRIC_ITERATION_TIME] / current_us;
+        for (int s = 0; s < other->seed_count; s++) { /* the delta method, for a ratio of two means */
+            const double residual_us = ratio * measured(reference, j, s, METRIC_ITERATION_TIME) -
+                                       measured(other, j, s, METRIC_ITERATION_TIME);
+            gains[s] += model->jobs[j].weight * (1 - ratio + residual_us / current_us);
+        }
         for (int i = 0; i < COUNT_OF(limited); i++) {
             const tightest_limit tested = {limited[i], j, mean.of[limited[i]],
                                            limit_on(model, limited[i], &current)};
@@ -87,6 +92,7 @@ comparison sample_compare(const scenario *model, const sample *reference, const 
         }
     }
     result.gain = search_estimate_mean(gains, other->seed_count);
+    result.gain.high = lesser(result.gain.high, 1);
     result.score.objective = log1p(-result.gain.mean) + 0.0;
     return result;
 }

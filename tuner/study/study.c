@@ -53,10 +53,6 @@ status study_open(study *self, const char *db_path, int64_t id, db_access access
     study_record *record = &self->record;
     TRY(db_open(db_path, access, &self->bench.db, why));
     TRY(db_find_study(self->bench.db, id, &self->memory, record, why));
-    if (access != DB_READ) { /* its last writer may have changed it since */
-        TRY(db_claim_study(self->bench.db, record->id, why));
-        TRY(db_find_study(self->bench.db, record->id, &self->memory, record, why));
-    }
     if (!is_within(record->batch, MAX_BATCH) || !is_within(record->seeds_per_trial, MAX_SEEDS) ||
         !is_within(record->trial_count, MAX_TRIALS))
         return BAD_INPUT(why, "%s: the record of study %lld is damaged", db_path, (long long)record->id);
@@ -71,6 +67,13 @@ void study_release(study *self)
     scenario_release(&self->model);
     files_release(&self->files);
     arena_release(&self->memory);
+}
+
+status study_claim(study *self, message *why)
+{
+    TRY(db_claim_study(self->bench.db, self->record.id, why));
+    return db_find_study(self->bench.db, self->record.id, &self->memory, &self->record,
+                         why); /* as its last writer left it */
 }
 
 status study_resize(study *self, int trial_count, message *why)

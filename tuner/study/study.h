@@ -32,10 +32,13 @@ typedef struct {
 /* Adds a study to the database, which is made if need be. Nothing is written if the request is bad. */
 status study_create(study *self, const char *db_path, const study_request *request, message *why);
 
-/* An id of 0 means the newest. For writing, the study is claimed. */
+/* An id of 0 means the newest. */
 status study_open(study *self, const char *db_path, int64_t id, db_access access, message *why);
 
 void study_release(study *self);
+
+/* Makes this the only process that runs a study that was opened. A new one is claimed already. */
+status study_claim(study *self, message *why);
 
 /* Sets a new total of trials. */
 status study_resize(study *self, int trial_count, message *why);

@@ -1,0 +1,36 @@
+/* The journal of pushes: what each switch held, and what was sent to it. Entries are closed,
+ * never deleted. */
+#pragma once
+
+#include "common/arena.h"
+#include "db/database.h"
+
+#include <stdint.h>
+
+typedef enum {
+    ENTRY_PLANNED, /* nothing was sent */
+    ENTRY_WRITING, /* something may have been, and may yet take effect */
+    ENTRY_APPLIED,
+    ENTRY_CLOSED /* nothing is left to undo */
+} entry_state;
+
+typedef struct {
+    int64_t id;
+    const char *switch_name, *url;
+    const char *change; /* JSON */
+    entry_state state;
+    const char *handle;
+} journal_entry;
+
+typedef LIST_OF(journal_entry) journal_entries;
+
+/* Makes this the only process that pushes from the database, and makes its writes survive a power cut. */
+status db_claim_journal(database *db, message *why);
+
+/* All or none. Sets their ids. */
+status db_add_entries(database *db, int64_t study, journal_entry *const *entries, int count, message *why);
+
+status db_update_entry(database *db, const journal_entry *entry, message *why);
+
+/* Those that are not closed, by URL and then newest first. */
+status db_open_entries(database *db, arena *memory, journal_entries *entries, message *why);

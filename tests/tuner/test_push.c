@@ -1,0 +1,230 @@
+/* What is particular to one driver, and what surrounds a push. */
+#include "tests/support/practice.h"
+#include "tests/support/sql.h"
+
+#include <stdlib.h>
+
+static void set_up(const char *driver, int count, const char *option)
+{
+    start_switches(driver, count, option);
+    make_study(STAR_FABRIC FLOW_WORKLOAD);
+    set_advice("{\"kmin\": 400000}");
+}
+
+TEST(only_what_changes_is_sent)
+{
+    set_up(NULL, 3, NULL);
+    (void)output_of(PUSH " --apply");
+    const char *writes = writes_received(3);
+    assert_contains(writes, "rev=changeset%2Fpractice%2F1 {\"min-threshold\": 400000, \"ecn\": \"enable\"}");
+    assert_contains(writes, "\"config\": {\"name\": \"ROCE_ECN\", \"green-min-threshold\": \"400000\"}");
+    assert_contains(writes, "400000 bytes maximum-threshold 1500000 bytes max-mark-probability 100 weight 0");
+    assert_null(strstr(writes, "SPARE"));
+    assert_null(strstr(writes, "ays_yes"));
+}
+
+TEST(nvue_knows_every_final_state)
+{
+    static const char *const failures[] = {"invalid",    "verify_error", "ready_error",  "apply_error",
+                                           "apply_fail", "ays_fail",     "confirm_fail", "ignore_fail",
+                                           "ays",        "inactive",     "detached"};
+    set_up("nvue", 1, NULL);
+    for (int i = 0; i < COUNT_OF(failures); i++) {
+        plan_fault(1, failures[i]);
+        const finished run = rocetune(PUSH " --apply");
+        assert_contains(run.out,
+                        formatted("the apply failed: %s: The configuration was not accepted", failures[i]));
+        assert_contains(run.err, "every switch is as it was");
+    }
+    static const char *const successes[] = {"applied", "auto_save", "ays"};
+    for (int i = 0; i < COUNT_OF(successes); i++) {
+        plan_fault(1, successes[i]);
+        const json_t *is_saved = at(json_of(PUSH " --apply --override-warnings"), "switches.0.saved");
+        assert_int_equal(json_is_true(is_saved), i > 0);
+        (void)output_of(ROLLBACK " --apply");
+    }
+    replace_text("inventory.yaml", "defaults:\n", "defaults:\n  apply_timeout: 200ms\n");
+    plan_fault(1, "pondering");
+    assert_contains(rocetune(PUSH " --apply").out, "leaf01  unknown");
+}
+
+TEST(a_restconf_clash_is_tried_again_and_a_failure_is_not)
+{
+    set_up("sonic-restconf", 1, NULL);
+    plan_fault(1, "500");
+    assert_exits(PUSH " --apply", 1, "leaf01 failed");
+    plan_fault(1, "busy");
+    (void)output_of(PUSH " --apply");
+}
+
+TEST(each_switch_gets_the_thresholds_of_its_tier_and_speed)
+{
+    start_switches("sonic-restconf", 3, NULL);
+    make_study("fabric: {servers: 4, leaves: 2, spines: 1, link: 100Gbps, uplink: 400Gbps}\n" FLOW_WORKLOAD);
+    set_advice("{\"kmin\": 100000, \"kmin@spine\": 70000}");
+    replace_text("inventory.yaml", "leaf02,", "leaf02, tier: spine,");
+    replace_text(
+        "inventory.yaml", "leaf03,",
+        "leaf03, tier: leaf, profiles: [{profile: UP, speed: 400G}, {profile: ROCE_ECN, speed: 100G}],");
+    replace_text("leaf03.json", "\"Eth1/2:3\": \"ROCE_ECN\"", "\"Eth1/2:3\": \"UP\"");
+    replace_text("leaf03.json", "\"LOSSY\": {", "\"UP\": {");
+    replace_text("leaf03.json", "ECN_NONE", "ECN_GREEN");
+    json_t *pushed = json_of(PUSH " --apply");
+    assert_exactly(number_at(pushed, "switches.0.profiles.0.to.kmin"), 100e3);
+    assert_contains(text_at(pushed, "switches.0.remark"), "give its tier and speed");
+    assert_exactly(number_at(pushed, "switches.1.profiles.0.to.kmin"), 70e3);
+    assert_exactly(number_at(pushed, "switches.1.profiles.0.to.kmax"), 6e6);
+    assert_exactly(number_at(pushed, "switches.2.profiles.0.to.kmin"), 400e3);
+    assert_contains(read_whole("leaf03.json", NULL), "\"green-min-threshold\": \"100000\"");
+
+    set_advice("{\"kmax\": 4000000}");
+    assert_exits(PUSH, 2, "sonic-restconf holds at most 12.48MB");
+    set_advice("{\"kmax\": 1500000, \"pmax\": 0.125}");
+    assert_exits(PUSH, 2, "whole percent");
+    set_advice("{\"pmax\": 1}");
+    replace_text("inventory.yaml", "tier: spine", "tier: core");
+    assert_exits(PUSH, 2, "simulated no such switch ports");
+}
+
+TEST(names_from_a_switch_stay_data)
+{
+    set_up(NULL, 3, NULL);
+    replace_text("leaf01.json", "\"swp1\": {}",
+                 "\"swp1\": {\"qos\": {\"congestion-control\": {\"profile\": \"../a b?rev=1#\"}}}");
+    replace_text("leaf01.json", "\"congestion-control\": {}",
+                 "\"congestion-control\": {\"../a b?rev=1#\": {\"3\": {\"ecn\": \"enable\"}}}");
+    replace_text("leaf03.json", "\"SPARE\"", "\"A;reload\"");
+    replace_text("leaf03.json", "\"Ethernet2\": \"ROCE\"", "\"Ethernet2\": \"A;reload\"");
+    assert_contains(rocetune(PUSH " --apply").out, "not safe to put in a command");
+    replace_text("leaf03.json", "\"Ethernet2\": \"A;reload\"", "\"Ethernet2\": \"ROCE\"");
+    (void)output_of(PUSH " --apply");
+    assert_contains(writes_received(1), "/..%2Fa%20b%3Frev%3D1%23/traffic-class/3?rev=");
+    replace_text("inventory.yaml", "leaf03,", "leaf03, profile: \"ROCE\\nreload\",");
+    assert_contains(rocetune(PUSH " --apply").out, "does not use a profile 'ROCE?reload'");
+    assert_null(strstr(writes_received(3), "reload"));
+}
+
+TEST(eos_thresholds_in_other_units_go_back_in_their_own_words)
+{
+    set_up("eapi", 1, NULL);
+    replace_text(
+        "leaf01.json",
+        "\"tx-queue 3\": \"random-detect ecn minimum-threshold 150 kbytes maximum-threshold 1500 kbytes max-mark-probability 100",
+        "\"uc-tx-queue 3\": \"random-detect ecn minimum-threshold 7 segments maximum-threshold 2 mbytes");
+    const char *before = configurations(1);
+    assert_contains(output_of(PUSH " --apply"), "7 segments / 2 mbytes / 100%");
+    (void)output_of(ROLLBACK " --apply");
+    assert_string_equal(configurations(1), before);
+}
+
+TEST(secrets_come_from_the_environment_and_are_kept_nowhere)
+{
+    set_up(NULL, 3, "--client-certificates");
+    replace_text("inventory.yaml", "netrc: netrc", "password_env: SWITCH_PASSWORD");
+    require(unsetenv("SWITCH_PASSWORD") == 0);
+    assert_exits(PUSH, 2, "SWITCH_PASSWORD is not set");
+    require(setenv("SWITCH_PASSWORD", "wrong", 1) == 0);
+    assert_contains(rocetune(PUSH).out, "the login was refused");
+    require(setenv("SWITCH_PASSWORD", PASSWORD, 1) == 0 &&
+            setenv("https_proxy", "http://127.0.0.1:1", 1) == 0);
+    const finished run = rocetune(PUSH " --apply");
+    require(unsetenv("https_proxy") == 0);
+    assert_int_equal(run.exit_code, 0);
+    size_t length;
+    const char *stored = read_whole("rocetune.db", &length);
+    assert_null(memmem(stored, length, PASSWORD, strlen(PASSWORD)));
+    assert_null(strstr(run.out, PASSWORD));
+
+    replace_text("inventory.yaml", "  client_cert: client.pem\n  client_key: client.key\n", "");
+    assert_exits(PUSH, 1, "leaf01 failed, and 2 more");
+    replace_text("inventory.yaml", "  ca_file: ca.pem\n", "");
+    assert_contains(rocetune(PUSH).out, "ca_file");
+}
+
+TEST(a_certificate_for_another_name_is_refused)
+{
+    set_up(NULL, 1, NULL);
+    replace_text("inventory.yaml", "//127.0.0.1", "//localhost");
+    assert_contains(rocetune(PUSH).out, "localhost");
+    assert_false(file_exists("leaf01.log"));
+}
+
+TEST(bad_inventories_are_refused_without_quoting_secrets)
+{
+    static const char *const cases[][2] = {
+        {"driver: nvue, url: 'http://switch.invalid'",
+         "inventory.yaml:2: url: plain http is only for loopback"},
+        {"driver: nvue, url: 'http://127.0.0.1.invalid'", "only for loopback"},
+        {"driver: nvue, url: 'file:///tmp'", "expected https://HOST"},
+        {"driver: nvue, url: 'https://127.0.0.1/nvue_v1'", "nothing after the host"},
+        {"driver: nvue, url: 'https://admin:hunter2@127.0.0.1'", "no user or password"},
+        {"driver: nvue, url: 'https://127.0.0.1', password: hunter2", "use password_env"},
+        {"driver: nvue, url: 'https://127.0.0.1', user: a, password_env: hunter2", "is not set"},
+        {"driver: nvu, url: 'https://127.0.0.1'", "did you mean 'nvue'?"},
+        {"url: 'https://127.0.0.1'", "driver"},
+        {"driver: nvue, url: 'https://127.0.0.1', ca_file: absent.pem", "cannot open absent.pem"},
+        {"driver: nvue, url: 'https://127.0.0.1'}\n- {name: b, driver: eapi, url: 'https://127.0.0.1:443/'",
+         "two switches have the url"},
+    };
+    make_study(STAR_FABRIC FLOW_WORKLOAD);
+    for (int i = 0; i < COUNT_OF(cases); i++) {
+        write_text("inventory.yaml", formatted("switches:\n- {name: a, %s}\n", cases[i][0]));
+        assert_exits(PUSH, 2, cases[i][1]);
+        assert_null(strstr(rocetune(PUSH).err, "hunter2"));
+    }
+    assert_exits("push", 2, "--inventory");
+}
+
+TEST(keep_unconfirmed_and_unfinished_studies_are_not_pushed)
+{
+    start_switches(NULL, 1, NULL);
+    make_study(STAR_FABRIC FLOW_WORKLOAD "settings: {kmin: 7KB}\ntune: {confirm: 0}\n");
+    assert_contains(output_of(PUSH " --apply"), "nothing to push");
+    assert_false(file_exists("leaf01.log"));
+    set_advice("{\"kmin\": 400000}");
+    assert_exits(PUSH " --apply", 2, "add --unconfirmed");
+    assert_contains(output_of(PUSH " --apply --unconfirmed"),
+                    "the study took 7KB / 1.5MB / 100% to be current");
+    run_sql("rocetune.db", "UPDATE study SET result = NULL");
+    assert_exits(PUSH " --apply --unconfirmed", 2, "not finished");
+    assert_string_equal(text_at(json_of(ROLLBACK " --apply"), "switches.0.state"), "restored");
+}
+
+TEST(rollback_notices_switches_that_are_missing_or_moved)
+{
+    set_up(NULL, 2, NULL);
+    (void)output_of(PUSH " --apply");
+    replace_text("inventory.yaml", "  - {name: leaf02", "#");
+    assert_contains(rocetune(ROLLBACK).err, "not in this inventory, such as leaf02");
+    replace_text("inventory.yaml", "//127.0.0.1", "//localhost");
+    assert_exits(ROLLBACK " --apply", 2, "leaf01 was pushed to at https://127.0.0.1:");
+}
+
+TEST(aristas_own_client_works_with_the_practice_switch)
+{
+    set_up("eapi", 1, NULL);
+    const finished run = wait_for(start_process(
+        WORDS("/usr/bin/python3", "-B", formatted("%s/tests/tuner/pyeapi_session.py", SOURCE_FOLDER)), 0));
+    if (run.exit_code != 0)
+        fail_at(__FILE__, __LINE__, "%s", run.err);
+    assert_exactly(number_at(json_of(PUSH), "switches.0.profiles.0.from.kmin"), 222000);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        WITH_PROGRAM(only_what_changes_is_sent),
+        WITH_PROGRAM(nvue_knows_every_final_state),
+        WITH_PROGRAM(a_restconf_clash_is_tried_again_and_a_failure_is_not),
+        WITH_PROGRAM(each_switch_gets_the_thresholds_of_its_tier_and_speed),
+        WITH_PROGRAM(names_from_a_switch_stay_data),
+        WITH_PROGRAM(eos_thresholds_in_other_units_go_back_in_their_own_words),
+        WITH_PROGRAM(secrets_come_from_the_environment_and_are_kept_nowhere),
+        WITH_PROGRAM(a_certificate_for_another_name_is_refused),
+        WITH_PROGRAM(bad_inventories_are_refused_without_quoting_secrets),
+        WITH_PROGRAM(keep_unconfirmed_and_unfinished_studies_are_not_pushed),
+        WITH_PROGRAM(rollback_notices_switches_that_are_missing_or_moved),
+        WITH_PROGRAM(aristas_own_client_works_with_the_practice_switch),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

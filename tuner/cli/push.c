@@ -1,0 +1,261 @@
+/* The commands that talk to switches. */
+#include "tuner/cli/commands.h"
+
+#include "tuner/cli/layout.h"
+#include "tuner/cli/terminal.h"
+#include "tuner/devices/fleet.h"
+
+#include <signal.h>
+#include <string.h>
+
+static const char *const state_names[SWITCH_STATE_COUNT] = {[SWITCH_UNREAD] = "not read",
+                                                            [SWITCH_UP_TO_DATE] = "nothing to do",
+                                                            [SWITCH_DIFFERS] = "not changed",
+                                                            [SWITCH_CHANGED] = "changed",
+                                                            [SWITCH_RESTORED] = "restored",
+                                                            [SWITCH_UNCHANGED] = "unchanged",
+                                                            [SWITCH_CHANGED_BY_OTHERS] = "changed by others",
+                                                            [SWITCH_UNKNOWN] = "unknown"};
+
+static const char *state_name(const fleet *all, const member *one)
+{
+    return one->state == SWITCH_DIFFERS && !all->is_applying ? "would change" : state_names[one->state];
+}
+
+static json_t *encode_thresholds(const profile *values)
+{
+    return json_pack("{so so so}", "kmin", encode_number(values->leaves[LEAF_KMIN].number), "kmax",
+                     encode_number(values->leaves[LEAF_KMAX].number), "pmax",
+                     encode_number(values->leaves[LEAF_PMAX].number / 100));
+}
+
+static json_t *encode_fleet(const fleet *all)
+{
+    json_t *list = json_array();
+    for (const member *one = all->members; one < all->members + all->count; one++) {
+        json_t *profiles = json_array();
+        for (int p = 0; p < one->wanted.count; p++)
+            append_item(&profiles, json_pack("{so so so}", "name", encode_text(one->held.of[p].name), "from",
+                                             encode_thresholds(&one->held.of[p]), "to",
+                                             encode_thresholds(&one->wanted.of[p])));
+        append_item(&list, json_pack("{so ss so sb so so}", "name", encode_text(one->listed->name), "state",
+                                     state_name(all, one), "profiles", profiles, "saved", one->link.is_saved,
+                                     "problem", encode_text(one->problem.text), "remark",
+                                     encode_text(one->link.remark.text)));
+    }
+    return json_pack("{sb so}", "applied", all->is_applying, "switches", list);
+}
+
+static status print_members(const fleet *all, message *why)
+{
+    text_table table = {.left_columns = UINT64_MAX};
+    TABLE_ADD(&table, "switch", "state", "profile", "from kmin / kmax / pmax", "to");
+    for (const member *one = all->members; one < all->members + all->count; one++) {
+        if (one->wanted.count == 0)
+            TABLE_ADD(&table, one->listed->name, state_name(all, one));
+        for (int p = 0; p < one->wanted.count; p++)
+            TABLE_ADD(&table, one->listed->name, state_name(all, one), one->held.of[p].name,
+                      profile_text(&one->held.of[p]).text,
+                      profiles_equal(&one->held.of[p], &one->wanted.of[p])
+                          ? ""
+                          : profile_text(&one->wanted.of[p]).text);
+    }
+    return table_print(&table, why);
+}
+
+static const char *text_of(const member *one, bool is_problem)
+{
+    return is_problem ? one->problem.text : one->link.remark.text;
+}
+
+/* Switches that have the same to say share a line. */
+static void print_texts(const fleet *all, bool are_problems)
+{
+    for (const member *one = all->members; one < all->members + all->count; one++) {
+        const char *text = text_of(one, are_problems);
+        int earlier = 0, later = 0;
+        for (const member *other = all->members; *text && earlier == 0 && other < all->members + all->count;
+             other++)
+            if (other != one && strcmp(text_of(other, are_problems), text) == 0)
+                ++*(other < one ? &earlier : &later);
+        if (!*text || earlier > 0)
+            continue;
+        message line;
+        message_set(&line, "%s", one->listed->name);
+        if (later > 0)
+            message_append(&line, " and %d more", later);
+        message_append(&line, ": %s.", text);
+        print_paragraph(are_problems ? "! " : "- ", line.text);
+    }
+}
+
+static void print_persistence(const fleet *all)
+{
+    const switch_driver *told[SWITCH_DRIVER_COUNT] = {0};
+    int saved_count = 0;
+    for (const member *one = all->members; one < all->members + all->count; one++) {
+        const switch_driver *driver = one->listed->driver;
+        const bool is_concerned = all->is_applying
+                                      ? one->state == SWITCH_CHANGED || one->state == SWITCH_RESTORED
+                                      : one->state == SWITCH_DIFFERS;
+        int slot = 0;
+        while (told[slot] && told[slot] != driver)
+            slot++;
+        saved_count += is_concerned && one->link.is_saved;
+        if (!is_concerned || one->link.is_saved || told[slot])
+            continue;
+        told[slot] = driver;
+        message line;
+        message_set(&line, "On %s switches the change survives a reboot only %s.", driver->name,
+                    driver->survives_reboot);
+        print_paragraph("- ", line.text);
+    }
+    if (saved_count > 0)
+        printf("- %d of the switches saved the change themselves, so there it survives a reboot.\n",
+               saved_count);
+}
+
+static status print_fleet(const fleet *all, const arguments *given, message *why)
+{
+    terminal_warn(&all->noticed);
+    if (is_given(given, OPTION_JSON))
+        return print_json(encode_fleet(all), why);
+    TRY(print_members(all, why));
+    putchar('\n');
+    print_texts(all, true);
+    print_texts(all, false);
+    print_persistence(all);
+    if (!all->is_applying)
+        puts("- Nothing was written. Add --apply to make these changes.");
+    return STATUS_OK;
+}
+
+/* Pushes the advice, or rolls back if there is none. */
+static status run_fleet(database *db, const inventory *listed, const recommendation *advised,
+                        const arguments *given, message *why)
+{
+    fleet all = {.db = db,
+                 .cancel = terminal_catch_interrupts(),
+                 .thread_count = (int)given->number[OPTION_PARALLEL],
+                 .is_applying = is_given(given, OPTION_APPLY),
+                 .overrides_warnings = is_given(given, OPTION_OVERRIDE_WARNINGS),
+                 .overwrites_others = is_given(given, OPTION_OVERWRITE)};
+    (void)signal(SIGPIPE, SIG_IGN); /* a switch that hangs up must not end the process */
+    status code = fleet_open(&all, listed, why);
+    if (code == STATUS_OK) {
+        code = advised ? fleet_push(&all, advised, why) : fleet_roll_back(&all, why);
+        message second;
+        if (code != STATUS_BAD_INPUT && print_fleet(&all, given, &second) != STATUS_OK && code == STATUS_OK)
+            code = FAIL(STATUS_FAILED, why, "%s", second.text);
+    }
+    fleet_release(&all);
+    return code;
+}
+
+static void say_what_is_not_pushed(const recommendation *advised, const arguments *given)
+{
+    const bool changes_nics = recommendation_changes(advised, GROUP_DCQCN),
+               changes_job = recommendation_changes(advised, GROUP_SCHEDULER);
+    message text;
+    message_set(&text,
+                "The advice was measured together with its NIC and job settings, which a push does not set.");
+    if (changes_nics || changes_job)
+        message_append(
+            &text,
+            " It changes %s too, and the thresholds alone may do worse than today's: see 'rocetune export'.",
+            !changes_job   ? "the NICs"
+            : changes_nics ? "the NICs and the job"
+                           : "the job");
+    if (is_given(given, OPTION_JSON))
+        terminal_say("%s", text.text);
+    else
+        print_paragraph("- ", text.text);
+}
+
+static status push_advice(study *subject, const inventory *listed, const arguments *given, message *why)
+{
+    recommendation advised;
+    TRY(recommendation_read(subject, &advised, why));
+    if (!advised.is_change && is_given(given, OPTION_JSON))
+        return print_json(encode_fleet(&(fleet){0}), why);
+    if (!advised.is_change) {
+        printf("The verdict of study %lld is keep, so there is nothing to push.\n",
+               (long long)advised.study_id);
+        return STATUS_OK;
+    }
+    if (!advised.is_confirmed && is_given(given, OPTION_APPLY) && !is_given(given, OPTION_UNCONFIRMED))
+        return BAD_INPUT(
+            why, "the advice of study %lld was not confirmed on packets; add --unconfirmed to push it anyway",
+            (long long)advised.study_id);
+    if (!advised.is_confirmed)
+        terminal_say("warning: this advice was not confirmed on packets");
+    TRY(run_fleet(subject->bench.db, listed, &advised, given, why));
+    say_what_is_not_pushed(&advised, given);
+    return STATUS_OK;
+}
+
+static status load_inventory(const arguments *given, inventory *listed, message *why)
+{
+    *listed = (inventory){0};
+    if (!is_given(given, OPTION_INVENTORY))
+        return BAD_INPUT(why, "expected --inventory FILE");
+    TRY(http_prepare(why));
+    return inventory_load(given->text[OPTION_INVENTORY], listed, why);
+}
+
+static status push_study(study *subject, const arguments *given, message *why)
+{
+    inventory listed;
+    status code = load_inventory(given, &listed, why);
+    if (code == STATUS_OK)
+        code = push_advice(subject, &listed, given, why);
+    inventory_release(&listed);
+    return code;
+}
+
+static db_access access_for(const arguments *given)
+{
+    return is_given(given, OPTION_APPLY) ? DB_WRITE : DB_READ;
+}
+
+static status push(const arguments *given, message *why)
+{
+    return with_study(given, access_for(given), push_study, why);
+}
+
+/* It needs no study, so nothing that is wrong with one can stand in its way. */
+static status rollback(const arguments *given, message *why)
+{
+    inventory listed;
+    database *db = NULL;
+    status code = load_inventory(given, &listed, why);
+    if (code == STATUS_OK)
+        code = db_open(given->text[OPTION_DB], access_for(given), &db, why);
+    if (code == STATUS_OK)
+        code = run_fleet(db, &listed, NULL, given, why);
+    db_close(db);
+    inventory_release(&listed);
+    return code;
+}
+
+#define FLEET_OPTIONS \
+    (TAKES(DB) | TAKES(INVENTORY) | TAKES(APPLY) | TAKES(PARALLEL) | TAKES(OVERRIDE_WARNINGS) | TAKES(JSON))
+
+const command push_command = {
+    "push",
+    NULL,
+    "send the advised ECN thresholds to switches",
+    "Shows how each switch differs from the advice. With --apply it journals the old values, changes one\n"
+    "switch, reads it back, and then changes the rest. If any fails, it restores them all.\n"
+    "No driver has been tried on hardware.",
+    FLEET_OPTIONS | TAKES(STUDY) | TAKES(UNCONFIRMED),
+    push};
+
+const command rollback_command = {
+    "rollback",
+    NULL,
+    "undo pushes, from the journal",
+    "Shows what would restore each switch to its values before the first push from this database. With\n"
+    "--apply it does so. It leaves alone a switch that someone else has changed since.",
+    FLEET_OPTIONS | TAKES(OVERWRITE),
+    rollback};

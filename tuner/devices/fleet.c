@@ -1,0 +1,109 @@
+#include "tuner/devices/transaction.h"
+
+#include "tuner/threads.h"
+
+#include <string.h>
+
+status fleet_open(fleet *all, const inventory *listed, message *why)
+{
+    all->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    all->noticed.memory = &all->memory;
+    all->members = ARENA_NEW(&all->memory, member, listed->count);
+    if (!all->members)
+        return OUT_OF_MEMORY(why);
+    for (; all->count < listed->count; all->count++) {
+        member *one = &all->members[all->count];
+        one->listed = &listed->switches[all->count];
+        one->link = (switch_link){.http = {.where = &one->listed->where, .cancel = all->cancel},
+                                  .queue = one->listed->queue,
+                                  .apply_timeout_s = one->listed->apply_timeout_s,
+                                  .overrides_warnings = all->overrides_warnings};
+    }
+    return all->is_applying ? db_claim_journal(all->db, why) : STATUS_OK;
+}
+
+void fleet_release(fleet *all)
+{
+    for (int i = 0; i < all->count; i++)
+        arena_release(&all->members[i].memory);
+    arena_release(&all->memory);
+}
+
+status fleet_note(fleet *all, journal_entry *entry, entry_state state, message *why)
+{
+    journal_entry noted = *entry;
+    noted.state = state;
+    (void)pthread_mutex_lock(&all->lock); /* a default mutex reports no errors */
+    const status code = db_update_entry(all->db, &noted, why);
+    (void)pthread_mutex_unlock(&all->lock);
+    if (code == STATUS_OK)
+        entry->state = state;
+    return code;
+}
+
+static member *member_at(const fleet *all, const char *url)
+{
+    for (member *one = all->members; one < all->members + all->count; one++)
+        if (strcmp(one->listed->where.url, url) == 0)
+            return one;
+    return NULL;
+}
+
+/* A switch is known by its URL: two fabrics may well have a leaf01 each. */
+status fleet_take_entries(fleet *all, journal_entries *strays, message *why)
+{
+    journal_entries open;
+    TRY(db_open_entries(all->db, &all->memory, &open, why));
+    for (int i = 0; i < open.count; i++) {
+        member *one = member_at(all, open.items[i].url);
+        if (one && one->entry_count++ == 0)
+            one->entries = &open.items[i];
+        if (!one && strays && open.items[i].state != ENTRY_PLANNED &&
+            !LIST_PUSH(&all->memory, strays, open.items[i]))
+            return OUT_OF_MEMORY(why);
+    }
+    return STATUS_OK;
+}
+
+typedef struct {
+    fleet *all;
+    int first;
+    member_step step;
+    failure_policy policy;
+    int failure_count;
+    const member *first_failed;
+} round_of_steps;
+
+static status take_step(void *context, int index, message *why)
+{
+    round_of_steps *round = context;
+    member *one = &round->all->members[round->first + index];
+    if (atomic_load(round->all->cancel))
+        return FAIL(STATUS_INTERRUPTED, why, "interrupted");
+    const status code = round->step(round->all, one, why);
+    http_hang_up(&one->link.http); /* a fleet may have more switches than a process has descriptors */
+    if (code == STATUS_OK)
+        return STATUS_OK;
+    message_append(&one->problem, "%s%s", *one->problem.text ? "; then " : "", why->text);
+    (void)pthread_mutex_lock(&round->all->lock);
+    if (round->failure_count++ == 0 || one < round->first_failed)
+        round->first_failed = one;
+    (void)pthread_mutex_unlock(&round->all->lock);
+    return round->policy == STOP_AT_FAILURE ? code : STATUS_OK;
+}
+
+status fleet_each(fleet *all, int first, int end, member_step step, failure_policy policy, message *why)
+{
+    round_of_steps round = {.all = all, .first = first, .step = step, .policy = policy};
+    const status code = threads_for_each(all->thread_count, end - first, take_step, &round, why);
+    if (code == STATUS_OK && !round.first_failed)
+        return STATUS_OK;
+    if (atomic_load(all->cancel))
+        return FAIL(STATUS_INTERRUPTED, why, "interrupted");
+    if (!round.first_failed)
+        return code;
+    message_set(why, "%s failed", round.first_failed->listed->name);
+    if (round.failure_count > 1)
+        message_append(why, ", and %d more", round.failure_count - 1);
+    return STATUS_FAILED;
+}

@@ -1,0 +1,185 @@
+#include "tuner/devices/inventory.h"
+
+#include "models/fabric/fabric.h"
+#include "models/readers/ordering.h"
+#include "models/settings/settings.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define SHARED_KEYS                                                                                    \
+    "driver", "user", "password_env", "netrc", "enable_password_env", "ca_file", "client_cert",        \
+        "client_key", "client_key_password_env", "timeout", "apply_timeout", "tier", "queue", "speed", \
+        "profile", "profiles"
+
+/* A message quotes a variable's name only if it looks like one, in case a password was written there. */
+static status read_secret(const document_node *section, const char *key, const char **secret, message *why)
+{
+    const char *name = NULL;
+    TRY(document_text(section, key, &name, why));
+    if (!name)
+        return STATUS_OK;
+    *secret = getenv(name);
+    const bool is_quotable = name[strspn(name, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_")] == '\0';
+    if (!*secret || !**secret)
+        return BAD_NODE(document_find(section, key), why, "the environment variable %s is not set",
+                        is_quotable ? name : "that this names");
+    return STATUS_OK;
+}
+
+static status read_path(const document_node *section, const char *key, arena *memory, const char **path,
+                        message *why)
+{
+    const char *given = NULL;
+    TRY(document_text(section, key, &given, why));
+    if (!given)
+        return STATUS_OK;
+    *path = files_locate(memory, section->path, given);
+    if (!*path)
+        return OUT_OF_MEMORY(why);
+    return access(*path, R_OK) == 0
+               ? STATUS_OK
+               : BAD_NODE(document_find(section, key), why, "cannot open %s: %s", *path, strerror(errno));
+}
+
+static status read_access(const document_node *section, arena *memory, endpoint *where, message *why)
+{
+    TRY(document_text(section, "user", &where->user, why));
+    TRY(read_secret(section, "password_env", &where->password, why));
+    TRY(read_secret(section, "enable_password_env", &where->enable_password, why));
+    TRY(read_secret(section, "client_key_password_env", &where->client_key_password, why));
+    TRY(read_path(section, "netrc", memory, &where->netrc_file, why));
+    TRY(read_path(section, "ca_file", memory, &where->ca_file, why));
+    TRY(read_path(section, "client_cert", memory, &where->client_cert, why));
+    TRY(read_path(section, "client_key", memory, &where->client_key, why));
+    if (document_find(section, "netrc") && !document_find(section, "password_env"))
+        where->password = NULL;
+    return document_quantity(section, "timeout", UNIT_TIME, 0.01, 600, &where->timeout_s, why);
+}
+
+static status read_group(const document_node *section, port_group *group, message *why)
+{
+    TRY(document_text(section, "profile", &group->profile, why));
+    return document_quantity(section, "speed", UNIT_RATE, FABRIC_MIN_BPS, FABRIC_MAX_BPS, &group->speed_bps,
+                             why);
+}
+
+static status read_groups(const document_node *section, listed_switch *unit, message *why)
+{
+    const document_node *list = document_find(section, "profiles");
+    if (!list && unit->group_count > 1 &&
+        (document_find(section, "profile") || document_find(section, "speed"))) {
+        unit->group_count = 1; /* its own keys replace the default list */
+        unit->groups[0] = (port_group){0};
+    }
+    if (!list)
+        return read_group(section, &unit->groups[0], why);
+    TRY(document_forbid(section, KEYS("profile", "speed"), "give this inside profiles", why));
+    TRY(document_expect(list, NODE_LIST, why));
+    unit->group_count = list->children.count;
+    if (unit->group_count < 1 || unit->group_count > MAX_PROFILES)
+        return BAD_NODE(list, why, "expected 1 to %d profiles", MAX_PROFILES);
+    for (int g = 0; g < unit->group_count; g++) {
+        const document_node *item = &list->children.items[g];
+        TRY(document_check_keys(item, KEYS("profile", "speed"), why));
+        TRY(document_require(item, KEYS("profile", "speed"), why));
+        TRY(read_group(item, &unit->groups[g], why));
+        for (int earlier = 0; earlier < g; earlier++)
+            if (strcmp(unit->groups[earlier].profile, unit->groups[g].profile) == 0)
+                return BAD_NODE(item, why, "this profile is listed twice");
+    }
+    return STATUS_OK;
+}
+
+/* Keys that the section lacks keep the values that they have. */
+static status read_shared_keys(const document_node *section, arena *memory, listed_switch *unit, message *why)
+{
+    const char *driver = NULL;
+    int tier_index = unit->tier - 1;
+    TRY(document_text(section, "driver", &driver, why));
+    if (driver)
+        TRY(document_blame(driver_named(driver, &unit->driver, why), document_find(section, "driver"), why));
+    TRY(document_choice(section, "tier", switch_tier_names, &tier_index, why));
+    unit->tier = tier_index + 1;
+    TRY(document_count(section, "queue", 0, 15, &unit->queue, why));
+    TRY(document_quantity(section, "apply_timeout", UNIT_TIME, 0.01, 3600, &unit->apply_timeout_s, why));
+    TRY(read_access(section, memory, &unit->where, why));
+    return read_groups(section, unit, why);
+}
+
+static status check_keys(const document_node *section, const char *const *keys, message *why)
+{
+    TRY(document_forbid(section, KEYS("password"),
+                        "a password does not belong in this file; use password_env or netrc", why));
+    return document_check_keys(section, keys, why);
+}
+
+static status read_switch(const document_node *section, arena *memory, listed_switch *unit, message *why)
+{
+    const char *url = NULL;
+    unit->source = section;
+    TRY(check_keys(section, KEYS("name", "url", SHARED_KEYS), why));
+    TRY(document_require(section, unit->driver ? KEYS("name", "url") : KEYS("name", "url", "driver"), why));
+    TRY(document_text(section, "name", &unit->name, why));
+    TRY(document_text(section, "url", &url, why));
+    TRY(document_blame(http_parse_url(url, memory, &unit->where.url, why), document_find(section, "url"),
+                       why));
+    TRY(read_shared_keys(section, memory, unit, why));
+    return unit->where.password && !unit->where.user
+               ? BAD_NODE(section, why, "expected a user to go with password_env")
+               : STATUS_OK;
+}
+
+static status check_distinct(inventory *listed, bool by_url, message *why)
+{
+    named_item *items = ARENA_NEW(&listed->memory, named_item, listed->count);
+    if (!items)
+        return OUT_OF_MEMORY(why);
+    for (int i = 0; i < listed->count; i++)
+        items[i] = (named_item){by_url ? listed->switches[i].where.url : listed->switches[i].name, i};
+    const named_item *twin = named_items_sort(items, listed->count);
+    if (!twin)
+        return STATUS_OK;
+    return BAD_NODE(listed->switches[twin->number].source, why, "two switches have the %s '%.200s'",
+                    by_url ? "url" : "name", twin->name);
+}
+
+status inventory_load(const char *path, inventory *listed, message *why)
+{
+    *listed = (inventory){0};
+    text_file file;
+    TRY(files_read(&listed->files, NULL, path, &file, why));
+    TRY(document_parse(&file, &listed->memory, &listed->root, why));
+    TRY(document_check_keys(&listed->root, KEYS("defaults", "switches"), why));
+    TRY(document_require(&listed->root, KEYS("switches"), why));
+    const document_node *defaults = document_find(&listed->root, "defaults"),
+                        *switches = document_find(&listed->root, "switches");
+    TRY(document_expect(switches, NODE_LIST, why));
+    if (switches->children.count < 1 || switches->children.count > MAX_SWITCHES)
+        return BAD_NODE(switches, why, "expected 1 to %d switches", MAX_SWITCHES);
+
+    listed_switch usual = {.where = {.ca_file = getenv("SSL_CERT_FILE"), .timeout_s = 15},
+                           .queue = 3,
+                           .apply_timeout_s = 120,
+                           .group_count = 1};
+    TRY(check_keys(defaults, KEYS(SHARED_KEYS), why));
+    TRY(read_shared_keys(defaults, &listed->memory, &usual, why));
+    listed->switches = ARENA_NEW(&listed->memory, listed_switch, switches->children.count);
+    if (!listed->switches)
+        return OUT_OF_MEMORY(why);
+    for (; listed->count < switches->children.count; listed->count++) {
+        listed->switches[listed->count] = usual;
+        TRY(read_switch(&switches->children.items[listed->count], &listed->memory,
+                        &listed->switches[listed->count], why));
+    }
+    TRY(check_distinct(listed, false, why));
+    return check_distinct(listed, true, why);
+}
+
+void inventory_release(inventory *listed)
+{
+    files_release(&listed->files);
+    arena_release(&listed->memory);
+}

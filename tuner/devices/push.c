@@ -1,0 +1,211 @@
+#include "tuner/devices/transaction.h"
+
+#include "models/settings/knobs.h"
+
+#include <math.h>
+#include <string.h>
+
+static profile profile_of(const dcqcn_marking *marking)
+{
+    return (profile){.leaves = {leaf_of(marking->kmin_bytes), leaf_of(marking->kmax_bytes),
+                                leaf_of(round(100 * marking->pmax)), leaf_of(1)}};
+}
+
+/* ---- Planning, before any switch is contacted ---- */
+
+static status plan_group(const recommendation *advised, member *one, int group, message *why)
+{
+    const listed_switch *listed = one->listed;
+    const fabric *net = &advised->model->net;
+    port_class ports;
+    dcqcn_marking marking;
+    TRY(recommendation_ports(advised, listed->tier, listed->groups[group].speed_bps, &ports, why));
+    TRY(recommendation_marking(advised, ports, &marking, why));
+    if (marking.kmax_bytes > listed->driver->most_bytes)
+        return BAD_INPUT(why, "kmax is %s on %s, but %s holds at most %s",
+                         units_exact(marking.kmax_bytes, UNIT_BYTES).text, port_class_text(ports).text,
+                         listed->driver->name, units_exact(listed->driver->most_bytes, UNIT_BYTES).text);
+    const dcqcn_marking assumed = knobs_marking(&advised->model->current, net, ports);
+    one->wanted.of[group] = profile_of(&marking);
+    one->held.of[group] = profile_of(&assumed);
+
+    const port_class *others = recommendation_other_ports(advised, listed->tier, ports);
+    if (others && (listed->tier == 0 || listed->groups[group].speed_bps == 0))
+        message_set(&one->link.remark,
+                    "taken to have only %s; %s are advised other thresholds, so give its tier and speed",
+                    port_class_text(ports).text, port_class_text(*others).text);
+    return STATUS_OK;
+}
+
+/* Until the survey, `wanted` and `held` have one profile for each of the inventory's groups: the advice, and
+ * what the study took to be current. */
+static status plan(fleet *all, const recommendation *advised, message *why)
+{
+    for (member *one = all->members; one < all->members + all->count; one++)
+        for (int group = 0; group < one->listed->group_count; group++)
+            TRY(document_blame(plan_group(advised, one, group, why), one->listed->source, why));
+    return STATUS_OK;
+}
+
+/* ---- The survey ---- */
+
+static status choose_profiles(const member *one, const profile_set *found, profile_set *chosen, message *why)
+{
+    const listed_switch *listed = one->listed;
+    if (found->count == 0)
+        return FAIL(STATUS_FAILED, why, "no profile in use marks on queue %d; set ECN up there first",
+                    listed->queue);
+    if (!listed->groups[0].profile)
+        *chosen = *found;
+    for (const port_group *group = listed->groups;
+         group < listed->groups + listed->group_count && group->profile; group++) {
+        if (!profiles_find(found, group->profile))
+            return FAIL(STATUS_FAILED, why, "queue %d does not use a profile '%.80s'; it uses '%s'%s",
+                        listed->queue, group->profile, found->of[0].name,
+                        found->count > 1 ? " and others" : "");
+        TRY(profiles_add(chosen, group->profile, why));
+    }
+    return STATUS_OK;
+}
+
+static void add_remark(message *remarks, const message *remark)
+{
+    if (*remark->text)
+        message_append(remarks, "%s%s", *remarks->text ? "; " : "", remark->text);
+}
+
+static status survey(fleet *all, member *one, message *why)
+{
+    (void)all;
+    const switch_driver *driver = one->listed->driver;
+    const profile_set advice = one->wanted, assumed = one->held;
+    const message planned_remark = one->link.remark;
+    profile_set found = {0}, held = {0};
+    one->link.remark = (message){""};
+    TRY(driver->find(&one->link, &found, why));
+    TRY(choose_profiles(one, &found, &held, why));
+    TRY(driver->read(&one->link, &held, why));
+    add_remark(&one->link.remark, &planned_remark);
+
+    profile_set wanted = held;
+    for (int p = 0; p < held.count; p++) {
+        const int group = one->listed->groups[0].profile ? p : 0;
+        if (held.of[p].leaves[LEAF_MARKS].number == 0)
+            return FAIL(STATUS_FAILED, why,
+                        "ECN marking is off on queue %d in profile %s; thresholds would do nothing",
+                        one->listed->queue, held.of[p].name);
+        memcpy(wanted.of[p].leaves, advice.of[group].leaves, sizeof wanted.of[p].leaves);
+        message surprise;
+        message_set(&surprise, "the study took %s to be current", profile_text(&assumed.of[group]).text);
+        if (!profiles_equal(&held.of[p], &assumed.of[group]) && !profiles_equal(&held.of[p], &wanted.of[p]))
+            add_remark(&one->link.remark, &surprise);
+    }
+    one->held = held;
+    one->wanted = wanted;
+    one->state = profile_sets_equal(&held, &wanted) ? SWITCH_UP_TO_DATE : SWITCH_DIFFERS;
+    return STATUS_OK;
+}
+
+/* ---- Changing ---- */
+
+static status describe_change(member *one, const profile_set *new, message *why)
+{
+    return change_write(&(journalled_change){one->link.queue, one->held, *new}, &one->memory,
+                        &one->entries->change, why);
+}
+
+static status journal_all(fleet *all, int64_t study_id, message *why)
+{
+    LIST_OF(journal_entry *) entries = {0};
+    for (member *one = all->members; one < all->members + all->count; one++) {
+        if (one->state != SWITCH_DIFFERS)
+            continue;
+        one->entries = ARENA_NEW(&one->memory, journal_entry, 1);
+        if (!one->entries || !LIST_PUSH(&all->memory, &entries, one->entries))
+            return OUT_OF_MEMORY(why);
+        *one->entries = (journal_entry){.switch_name = one->listed->name,
+                                        .url = one->listed->where.url,
+                                        .state = ENTRY_PLANNED,
+                                        .handle = ""};
+        one->entry_count = 1;
+        TRY(describe_change(one, &one->wanted, why));
+    }
+    return db_add_entries(all->db, study_id, entries.items, entries.count, why);
+}
+
+/* What a switch made of our write is ours to undo, even if it is not what was sent. */
+static status own_read_back(fleet *all, member *one, const profile_set *now, message *why)
+{
+    TRY(describe_change(one, now, why));
+    return fleet_note(all, one->entries, ENTRY_WRITING, why);
+}
+
+static status change(fleet *all, member *one, message *why)
+{
+    if (one->state != SWITCH_DIFFERS)
+        return STATUS_OK;
+    profile_set now = one->held;
+    TRY(one->listed->driver->read(&one->link, &now, why));
+    if (!profile_sets_equal(&now, &one->held)) {
+        one->state = SWITCH_CHANGED_BY_OTHERS;
+        return FAIL(STATUS_FAILED, why, "someone changed its thresholds during the push");
+    }
+    bool differs;
+    const status code = transact(all, one, &now, &differs, why);
+    if (differs)
+        TRY(own_read_back(all, one, &now, why));
+    TRY(code);
+    one->state = SWITCH_CHANGED;
+    return fleet_note(all, one->entries, ENTRY_APPLIED, why);
+}
+
+static status change_all(fleet *all, message *why)
+{
+    int canary = 0;
+    while (canary < all->count && all->members[canary].state != SWITCH_DIFFERS)
+        canary++;
+    if (canary == all->count)
+        return STATUS_OK;
+    TRY(fleet_each(all, canary, canary + 1, change, STOP_AT_FAILURE, why));
+    return fleet_each(all, canary + 1, all->count, change, STOP_AT_FAILURE, why);
+}
+
+/* A push that was killed may have left a revision on its way, or values that a commit timer will
+ * take back. */
+static status settle_earlier_push(fleet *all, member *one, message *why)
+{
+    (void)all;
+    const status code = settle_entries(one, why);
+    one->entry_count = 0; /* a failure of this push undoes only this push */
+    return code;
+}
+
+static status settle_earlier_pushes(fleet *all, message *why)
+{
+    TRY(fleet_take_entries(all, NULL, why));
+    return fleet_each(all, 0, all->count, settle_earlier_push, GO_ON_AFTER_FAILURE, why);
+}
+
+status fleet_push(fleet *all, const recommendation *advised, message *why)
+{
+    TRY(plan(all, advised, why));
+    status code = all->is_applying ? settle_earlier_pushes(all, why) : STATUS_OK;
+    if (code == STATUS_OK)
+        code = fleet_each(all, 0, all->count, survey, GO_ON_AFTER_FAILURE, why);
+    if (code != STATUS_OK)
+        message_append(why, "; nothing was changed");
+    if (code != STATUS_OK || !all->is_applying)
+        return code;
+    TRY(journal_all(all, advised->study_id, why));
+    code = change_all(all, why);
+    if (code == STATUS_OK)
+        return STATUS_OK;
+
+    message second;
+    const status undone = code == STATUS_INTERRUPTED
+                              ? code
+                              : fleet_each(all, 0, all->count, restore, GO_ON_AFTER_FAILURE, &second);
+    message_append(why, undone == STATUS_OK ? "; every switch is as it was before"
+                                            : "; some switches may be changed, so run 'rocetune rollback'");
+    return undone == STATUS_INTERRUPTED ? STATUS_INTERRUPTED : STATUS_FAILED;
+}

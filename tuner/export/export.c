@@ -1,0 +1,62 @@
+#include "tuner/export/export.h"
+
+#include "models/readers/names.h"
+#include "models/settings/knobs.h"
+#include "tuner/cli/layout.h"
+#include "tuner/study/codec.h"
+
+void export_print_heading(const export_request *request, const char *comment_mark, const char *subject)
+{
+    const recommendation *advised = request->advised;
+    printf("%s %s, from rocetune study %lld (verdict: %s%s).\n", comment_mark, subject,
+           (long long)advised->study_id, advised->is_change ? "change" : "keep",
+           advised->is_confirmed ? "" : "; not confirmed on packets");
+}
+
+static status export_json(const export_request *request, message *why)
+{
+    const recommendation *advised = request->advised;
+    const fabric *net = &advised->model->net;
+    json_t *classes = json_array();
+    for (const port_class *ports = net->classes; ports < net->classes + net->class_count; ports++) {
+        const dcqcn_marking marking = knobs_marking(&advised->values, net, *ports);
+        append_item(&classes,
+                    json_pack("{ss so so so so}", "tier", sim_tier_name(ports->tier), "speed_bps",
+                              encode_number(ports->speed_bps), "kmin", encode_number(marking.kmin_bytes),
+                              "kmax", encode_number(marking.kmax_bytes), "pmax",
+                              encode_number(marking.pmax)));
+    }
+    return print_json(json_pack("{sI ss sb so so}", "study", (json_int_t)advised->study_id, "verdict",
+                                advised->is_change ? "change" : "keep", "confirmed", advised->is_confirmed,
+                                "settings", encode_settings(advised->model, &advised->values), "ports",
+                                classes),
+                      why);
+}
+
+static status export_scenario(const export_request *request, message *why)
+{
+    (void)why;
+    const settings *values = &request->advised->values;
+    export_print_heading(request, "#", "Settings for a scenario");
+    puts("settings:");
+    for (const setting_entry *entry = values->entries; entry < values->entries + values->count; entry++)
+        if (scenario_uses_setting(request->advised->model, &entry->key))
+            printf("  %s: %s\n", setting_key_text(&entry->key).text,
+                   setting_value_text(entry->key.id, entry->value).text);
+    return STATUS_OK;
+}
+
+const char *const export_format_names[] = {"json", "scenario", "sysfs", "debugfs", "mlxconfig", "sonic-patch",
+                                           "nvue", "eos",      "nxos",  "job",     "ns3",       NULL};
+static const export_format formats[] = {export_json,      export_scenario,    export_sysfs, export_debugfs,
+                                        export_mlxconfig, export_sonic_patch, export_nvue,  export_eos,
+                                        export_nxos,      export_job,         export_ns3};
+
+status export_advice(const char *format_name, const export_request *request, message *why)
+{
+    int index;
+    TRY(names_choose(export_format_names, format_name, "format", &index, why));
+    if (!request->advised->is_confirmed)
+        TRY(warnings_add(request->noticed, &(message){"this advice was not confirmed on packets"}, why));
+    return formats[index](request, why);
+}

@@ -1,0 +1,129 @@
+/* Scripts that set DCQCN on ConnectX NICs. They set every value, changed or not, so that a NIC ends up as it
+ * was simulated whatever it held before. */
+#include "tuner/export/export.h"
+
+#include <ctype.h>
+#include <string.h>
+
+typedef setting_text (*nic_name)(setting_id id);
+
+static status check_values(const export_request *request, message *why)
+{
+    for (setting_id id = 0; id < SETTING_COUNT; id++)
+        if (setting_table[id].group == GROUP_DCQCN)
+            TRY(setting_check_device(id, settings_general(&request->advised->values, id), why));
+    return STATUS_OK;
+}
+
+static void print_start(const export_request *request, const char *lifetime, const char *operands)
+{
+    puts("#!/bin/sh");
+    export_print_heading(request, "#", "DCQCN settings for ConnectX NICs");
+    printf("# Run it as root on every host. %s\n"
+           "set -eu\n"
+           "if [ $# -eq 0 ]; then\n"
+           "    echo \"usage: $0 %s\" >&2\n"
+           "    exit 2\n"
+           "fi\n\n",
+           lifetime, operands);
+}
+
+static bool is_at_receiver(setting_id id)
+{
+    return id == SETTING_MIN_TIME_BETWEEN_CNPS;
+}
+
+static setting_text sysfs_name(setting_id id)
+{
+    setting_text name;
+    text_format(name.text, sizeof name.text, "%s/%s", is_at_receiver(id) ? "roce_np" : "roce_rp",
+                setting_table[id].name);
+    return name;
+}
+
+static setting_text debugfs_name(setting_id id)
+{
+    const char *stem =
+        id == SETTING_CLAMP_TGT_RATE_AFTER_TIME_INC ? "clamp_tgt_rate_ati" : setting_table[id].name;
+    setting_text name;
+    text_format(name.text, sizeof name.text, "%s_%s", is_at_receiver(id) ? "np" : "rp",
+                strncmp(stem, "rpg_", 4) == 0 ? stem + 4 : stem);
+    return name;
+}
+
+/* The script looks at every file before it writes any. Older drivers lack some, which is harmless where the
+ * value is the default. */
+static void print_file_writer(const export_request *request, nic_name name_of, const char *folder)
+{
+    puts("# each_setting ACTION FOLDER\neach_setting() {");
+    for (setting_id id = 0; id < SETTING_COUNT; id++) {
+        const double value = settings_general(&request->advised->values, id);
+        if (setting_table[id].group == GROUP_DCQCN)
+            printf("    \"$1\" \"$2/%s\" %.0f %s\n", name_of(id).text, value,
+                   value == setting_table[id].default_value ? "default" : "changed");
+    }
+    printf("}\n\n"
+           "check() {\n"
+           "    if [ -w \"$1\" ]; then\n"
+           "        return\n"
+           "    elif [ -e \"$1\" ] || [ \"$3\" = changed ] || [ ! -d \"${1%%/*}\" ]; then\n"
+           "        echo \"cannot write $1; nothing was changed\" >&2\n"
+           "        exit 1\n"
+           "    fi\n"
+           "    echo \"there is no $1; taking it to have its default, $2\" >&2\n"
+           "}\n\n"
+           "put() {\n"
+           "    [ -e \"$1\" ] || return 0\n"
+           "    old=$(cat \"$1\")\n"
+           "    [ \"$old\" != \"$2\" ] || return 0\n"
+           "    echo \"$2\" >\"$1\"\n"
+           "    if [ \"$(cat \"$1\")\" != \"$2\" ]; then\n"
+           "        echo \"$1 did not take $2\" >&2\n"
+           "        exit 1\n"
+           "    fi\n"
+           "    echo \"$1: $old -> $2\"\n"
+           "}\n\n"
+           "for action in check put; do\n"
+           "    for nic in \"$@\"; do\n"
+           "        each_setting \"$action\" \"${SYSFS:-/sys}%s\"\n"
+           "    done\n"
+           "done\n",
+           folder);
+}
+
+status export_sysfs(const export_request *request, message *why)
+{
+    TRY(check_values(request, why));
+    print_start(request, "It needs MLNX_OFED or DOCA. The values are lost at reboot.", "INTERFACE...");
+    print_file_writer(request, sysfs_name, "/class/net/$nic/ecn");
+    return STATUS_OK;
+}
+
+status export_debugfs(const export_request *request, message *why)
+{
+    TRY(check_values(request, why));
+    print_start(request, "It is for the kernel's own mlx5 driver. The values are lost at reboot.",
+                "PCI_ADDRESS...");
+    print_file_writer(request, debugfs_name, "/kernel/debug/mlx5/$nic/cc_params");
+    return STATUS_OK;
+}
+
+status export_mlxconfig(const export_request *request, message *why)
+{
+    TRY(check_values(request, why));
+    print_start(request, "The values persist, and apply from the next boot.",
+                "DEVICE... (PORT=2 for a second port, MLXCONFIG=mstconfig for that tool)");
+    printf("port=${PORT:-1}\n"
+           "for nic in \"$@\"; do\n"
+           "    \"${MLXCONFIG:-mlxconfig}\" -d \"$nic\" -y set");
+    for (setting_id id = 0; id < SETTING_COUNT; id++) {
+        if (setting_table[id].group != GROUP_DCQCN)
+            continue;
+        printf(" \\\n        \"");
+        for (const char *c = setting_table[id].name; *c; c++)
+            putchar(toupper((unsigned char)*c));
+        printf("_P$port=%.0f\"", settings_general(&request->advised->values, id));
+    }
+    puts("\ndone");
+    return STATUS_OK;
+}

@@ -1,0 +1,119 @@
+/* ECN thresholds for one class of switch ports, as configuration text. */
+#include "tuner/export/export.h"
+
+#include "models/settings/knobs.h"
+#include "tuner/cli/layout.h"
+#include "tuner/devices/eos_config.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <string.h>
+
+enum { SONIC_NAME_LIMIT = 32 };
+
+typedef struct {
+    const char *profile;
+    port_class ports;
+    double kmin_bytes, kmax_bytes, percent;
+} switch_values;
+
+static status choose_values(const export_request *request, const char *usual_profile, switch_values *chosen,
+                            message *why)
+{
+    const recommendation *advised = request->advised;
+    dcqcn_marking marking;
+    chosen->profile = request->profile ? request->profile : usual_profile;
+    if (!eos_is_plain_word(chosen->profile) || !isalnum((unsigned char)*chosen->profile))
+        return BAD_INPUT(why, "--profile: expected a letter or digit, and then those, '-', '_' or '.'");
+    TRY(recommendation_ports(advised, request->tier, request->speed_bps, &chosen->ports, why));
+    TRY(recommendation_marking(advised, chosen->ports, &marking, why));
+    *chosen = (switch_values){chosen->profile, chosen->ports, marking.kmin_bytes, marking.kmax_bytes,
+                              round(100 * marking.pmax)};
+
+    const port_class *others = recommendation_other_ports(advised, request->tier, chosen->ports);
+    if (!others || (request->tier != 0 && request->speed_bps != 0))
+        return STATUS_OK;
+    message note;
+    message_set(&note, "these are the thresholds of %s; %s are advised others, which --tier and --speed give",
+                port_class_text(chosen->ports).text, port_class_text(*others).text);
+    return warnings_add(request->noticed, &note, why);
+}
+
+static void print_heading(const export_request *request, const char *comment_mark,
+                          const switch_values *chosen)
+{
+    message subject;
+    message_set(&subject, "ECN for %s", port_class_text(chosen->ports).text);
+    export_print_heading(request, comment_mark, subject.text);
+}
+
+static json_t *encode_replacement(const switch_values *chosen, const char *field, double value)
+{
+    return json_pack("{ss ss+++ ss}", "op", "replace", "path", "/WRED_PROFILE/", chosen->profile, "/", field,
+                     "value", leaf_of(value).text);
+}
+
+/* In an order that keeps the minimum under the maximum, should the steps be taken one by one. */
+status export_sonic_patch(const export_request *request, message *why)
+{
+    switch_values chosen;
+    TRY(choose_values(request, "AZURE_LOSSLESS", &chosen, why));
+    if (strlen(chosen.profile) > SONIC_NAME_LIMIT || strchr(chosen.profile, '.'))
+        return BAD_INPUT(why, "--profile: SONiC's names have at most %d letters, digits, '-' or '_'",
+                         SONIC_NAME_LIMIT);
+    const scenario *model = request->advised->model;
+    const bool max_rises =
+        chosen.kmax_bytes > knobs_marking(&model->current, &model->net, chosen.ports).kmax_bytes;
+    json_t *low = encode_replacement(&chosen, "green_min_threshold", chosen.kmin_bytes);
+    json_t *high = encode_replacement(&chosen, "green_max_threshold", chosen.kmax_bytes);
+    return print_json(json_pack("[ooo]", max_rises ? high : low, max_rises ? low : high,
+                                encode_replacement(&chosen, "green_drop_probability", chosen.percent)),
+                      why);
+}
+
+status export_nvue(const export_request *request, message *why)
+{
+    switch_values chosen;
+    TRY(choose_values(request, "default-global", &chosen, why));
+    message set;
+    message_set(&set, "nv set qos congestion-control %s traffic-class %d", chosen.profile, request->queue);
+    print_heading(request, "#", &chosen);
+    printf("%s min-threshold %.0f\n", set.text, chosen.kmin_bytes);
+    printf("%s max-threshold %.0f\n", set.text, chosen.kmax_bytes);
+    printf("%s probability %.0f\n", set.text, chosen.percent);
+    printf("%s ecn enable\n", set.text);
+    puts("# Review with 'nv config diff', and then run 'nv config apply'.");
+    return STATUS_OK;
+}
+
+status export_eos(const export_request *request, message *why)
+{
+    switch_values chosen;
+    TRY(choose_values(request, "ROCE", &chosen, why));
+    const profile values = {
+        .leaves = {leaf_of(chosen.kmin_bytes), leaf_of(chosen.kmax_bytes), leaf_of(chosen.percent)}};
+    print_heading(request, "!", &chosen);
+    printf("! Interfaces need 'service-profile %s'. Some chips say uc-tx-queue for tx-queue.\n",
+           chosen.profile);
+    printf("qos profile %s\n   tx-queue %d\n      %s\n", chosen.profile, request->queue,
+           eos_marking_command(&values, " weight 0").text);
+    return STATUS_OK;
+}
+
+status export_nxos(const export_request *request, message *why)
+{
+    switch_values chosen;
+    TRY(choose_values(request, "ROCE", &chosen, why));
+    if (request->queue > 7)
+        return BAD_INPUT(why, "--queue: NX-OS has queues 0 to 7");
+    char class_name[24] = "c-out-8q-q-default";
+    if (request->queue > 0)
+        text_format(class_name, sizeof class_name, "c-out-8q-q%d", request->queue);
+    print_heading(request, "!", &chosen);
+    puts("! The policy must be the one that 'system qos' has as its 'service-policy type queuing output'.");
+    printf("policy-map type queuing %s\n  class type queuing %s\n", chosen.profile, class_name);
+    printf(
+        "    random-detect minimum-threshold %.0f bytes maximum-threshold %.0f bytes drop-probability %.0f weight 0 ecn\n",
+        chosen.kmin_bytes, chosen.kmax_bytes, chosen.percent);
+    return STATUS_OK;
+}
