@@ -10,9 +10,10 @@ enum { HASHING_PURPOSE = 0xEC3F };
 
 /* ---- Setting up ---- */
 
-static status lay_routes(const fabric *net, const job *work, arena *memory, sim_setup *setup, message *why)
+static status lay_routes(const fabric *net, const job *work, int pairs, arena *memory, sim_setup *setup,
+                         message *why)
 {
-    const int pairs = work->queue_pairs;
+
     const size_t route_count = (size_t)work->demands.count * (size_t)pairs;
     sim_route *routes = route_count <= INT32_MAX ? ARENA_NEW(memory, sim_route, route_count) : NULL;
     sim_connection *connections = ARENA_NEW(memory, sim_connection, work->demands.count);
@@ -124,27 +125,29 @@ static void measure(const sim_setup *setup, const sim_result *result, int iterat
     outcome->work_count = result->work_count;
 }
 
-static status ideal_time_us(sim_setup setup, job_run told, bool instant_nvlink, arena *memory,
-                            double *time_us, message *why)
+static status ideal_time_us(sim_setup setup, job_run told, double *time_us, message *why)
 {
-    sim_result result;
-    told.instant_nvlink = instant_nvlink;
+    sim_result result = {0};
+    arena memory = {0};
     setup.workload_plan = &told;
     setup.engine = NULL;
-    TRY(sim_run(&setup, memory, &result, why));
+    const status code = sim_run(&setup, &memory, &result, why);
+    arena_release(&memory);
     *time_us = (double)result.span_ps / PS_PER_US / told.work->iterations;
-    return STATUS_OK;
+    return code;
 }
 
-/* Each part of an iteration is what it shrinks by when that part costs nothing: the fabric, then NVLink. */
-static status split_iteration(const sim_setup *setup, const job_run *told, arena *memory, metrics *measured,
-                              message *why)
+/* Each part of an iteration is what it shrinks by when that part costs nothing: the fabric, NVLink,
+ * the host. */
+static status split_iteration(const sim_setup *setup, job_run told, metrics *measured, message *why)
 {
     double no_fabric_us, no_links_us, *of = measured->of;
-    TRY(ideal_time_us(*setup, *told, false, memory, &no_fabric_us, why));
-    TRY(ideal_time_us(*setup, *told, true, memory, &no_links_us, why));
-    of[METRIC_COMPUTE_TIME] = told->work->compute_s * 1e6;
-    of[METRIC_EXPOSED_OVERHEAD_TIME] = round((no_links_us - of[METRIC_COMPUTE_TIME]) * 1e3) / 1e3 + 0.0;
+    TRY(ideal_time_us(*setup, told, &no_fabric_us, why));
+    told.instant_nvlink = true;
+    TRY(ideal_time_us(*setup, told, &no_links_us, why));
+    told.instant_host = true;
+    TRY(ideal_time_us(*setup, told, &of[METRIC_COMPUTE_TIME], why));
+    of[METRIC_EXPOSED_OVERHEAD_TIME] = no_links_us - of[METRIC_COMPUTE_TIME];
     of[METRIC_EXPOSED_NVLINK_TIME] = no_fabric_us - no_links_us;
     of[METRIC_EXPOSED_FABRIC_TIME] = of[METRIC_ITERATION_TIME] - no_fabric_us;
     of[METRIC_BANDWIDTH_BOUND] = greater(of[METRIC_BANDWIDTH_BOUND], of[METRIC_COMPUTE_TIME]);
@@ -164,7 +167,8 @@ static status evaluate_in(arena *memory, const scenario *model, const job_run *t
                        .no_skip = options->no_skip,
                        .no_avx2 = options->no_avx2,
                        .cancel = options->cancel};
-    TRY(lay_routes(&model->net, told->work, memory, &setup, why));
+    const int pairs = (int)settings_for_job(told->values, SETTING_QUEUE_PAIRS, told->work->name);
+    TRY(lay_routes(&model->net, told->work, pairs, memory, &setup, why));
     TRY(lay_marking(&model->net, told->values, memory, &setup, why));
 
     sim_result result;
@@ -173,9 +177,8 @@ static status evaluate_in(arena *memory, const scenario *model, const job_run *t
     TRY(is_sampled ? sim_run_sampled(&setup, options->packet_share, memory, &result, why)
                    : sim_run(&setup, memory, &result, why));
     measure(&setup, &result, told->work->iterations, outcome);
-    return told->work->uses == FRAMEWORK_NONE
-               ? STATUS_OK
-               : split_iteration(&setup, told, memory, &outcome->measured, why);
+    return told->work->uses == FRAMEWORK_NONE ? STATUS_OK
+                                              : split_iteration(&setup, *told, &outcome->measured, why);
 }
 
 status evaluate_job(const scenario *model, const job *work, const settings *values,

@@ -7,16 +7,21 @@ static status check_split(int count, const char *things, int parts, const char *
     return BAD_INPUT(why, "%d %s do not split evenly among %d %s", count, things, parts, among);
 }
 
-/* The sets of leaves that a server can be attached to: single leaves, or one for each rail. */
+/* A server is attached to one leaf for each rail and each port of a NIC. */
+static int leaves_per_group(const clos_shape *shape)
+{
+    return (shape->type == CLOS_RAIL ? shape->gpus_per_server : 1) * shape->nic_ports;
+}
+
 static int leaf_groups(const clos_shape *shape)
 {
-    return shape->type == CLOS_RAIL ? shape->leaves / shape->gpus_per_server : shape->leaves;
+    return shape->leaves / leaves_per_group(shape);
 }
 
 static status check_shape(const clos_shape *shape, message *why)
 {
-    if (shape->type == CLOS_RAIL)
-        TRY(check_split(shape->leaves, "leaves", shape->gpus_per_server, "rails (gpus_per_server)", why));
+    TRY(check_split(shape->leaves, "leaves", leaves_per_group(shape),
+                    "places that a server is attached to (its rails times nic_ports)", why));
     if (leaf_groups(shape) > shape->servers)
         return BAD_INPUT(why, "%d servers leave some of the %d leaves empty; expected at least %d",
                          shape->servers, shape->leaves, leaf_groups(shape));
@@ -25,7 +30,8 @@ static status check_shape(const clos_shape *shape, message *why)
     if (shape->type != CLOS_FAT_TREE)
         return STATUS_OK;
     TRY(check_split(shape->servers, "servers", shape->pods, "pods", why));
-    TRY(check_split(shape->leaves, "leaves", shape->pods, "pods", why));
+    TRY(check_split(leaf_groups(shape), shape->nic_ports > 1 ? "pairs of leaves" : "leaves", shape->pods,
+                    "pods", why));
     TRY(check_split(shape->spines, "spines", shape->pods, "pods", why));
     if (shape->spines == 0)
         return BAD_INPUT(why, "expected at least one spine in every pod");
@@ -54,7 +60,7 @@ status clos_generate(const clos_shape *shape, arena *memory, sim_network_plan *p
     const double host_count = (double)shape->servers * shape->gpus_per_server;
     const double node_count = host_count + shape->leaves + shape->spines + shape->cores;
     const double link_count =
-        host_count +
+        host_count * shape->nic_ports +
         ((double)shape->leaves * pod_spines + (double)shape->spines * plane_cores) * shape->parallel_uplinks;
     if (node_count > FABRIC_MAX_NODES || link_count > FABRIC_MAX_LINKS)
         return BAD_INPUT(why, "that makes %.0f nodes and %.0f links; the limits are %d and %d", node_count,
@@ -75,8 +81,10 @@ status clos_generate(const clos_shape *shape, arena *memory, sim_network_plan *p
         is_switch[node] = true;
     for (int host = 0; host < first_leaf; host++) {
         const int group = (int)((int64_t)(host / gpus) * leaf_groups(shape) / shape->servers);
-        const int leaf = shape->type == CLOS_RAIL ? group * gpus + host % gpus : group;
-        *writer.next++ = (sim_link){host, first_leaf + leaf, shape->link_bps, shape->delay_s};
+        const int leaf =
+            group * leaves_per_group(shape) + (shape->type == CLOS_RAIL ? host % gpus : 0) * shape->nic_ports;
+        for (int port = 0; port < shape->nic_ports; port++)
+            *writer.next++ = (sim_link){host, first_leaf + leaf + port, shape->link_bps, shape->delay_s};
     }
     for (int leaf = 0; leaf < shape->leaves; leaf++) {
         const int pod = leaf / (shape->leaves / shape->pods);

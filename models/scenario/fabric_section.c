@@ -2,8 +2,9 @@
 #include "models/readers/topology_file.h"
 #include "models/scenario/sections.h"
 
-#define SHAPE_KEYS \
-    "type", "servers", "pods", "leaves", "spines", "cores", "link", "uplink", "parallel_uplinks", "delay"
+#define SHAPE_KEYS                                                                                \
+    "type", "servers", "pods", "leaves", "spines", "cores", "link", "uplink", "parallel_uplinks", \
+        "nic_ports", "delay"
 
 static status generate(const document_node *section, scenario *model, sim_network_plan *plan, message *why)
 {
@@ -19,9 +20,11 @@ static status generate(const document_node *section, scenario *model, sim_networ
     clos_shape shape = {.type = (clos_type)type,
                         .gpus_per_server = gpus,
                         .pods = 1,
-                        .leaves = type == CLOS_RAIL ? gpus : 1,
+                        .nic_ports = 1,
                         .parallel_uplinks = 1,
                         .delay_s = 1e-6};
+    TRY(document_count(section, "nic_ports", 1, 2, &shape.nic_ports, why));
+    shape.leaves = (type == CLOS_RAIL ? gpus : 1) * shape.nic_ports;
     TRY(document_count(section, "servers", 1, FABRIC_MAX_NODES, &shape.servers, why));
     TRY(document_count(section, "pods", 1, FABRIC_MAX_NODES, &shape.pods, why));
     TRY(document_count(section, "leaves", 1, FABRIC_MAX_NODES, &shape.leaves, why));

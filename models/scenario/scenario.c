@@ -12,21 +12,25 @@ static status read_workloads(const document_node *root, file_set *files, scenari
         return BAD_NODE(root, why, "expected either a workload section or a list of workloads");
     TRY(document_expect(one ? one : several, one ? NODE_MAP : NODE_LIST, why));
     const document_items sections = document_as_list(one ? one : several);
-    if (sections.count < 1 || sections.count > MAX_JOBS)
-        return BAD_NODE(several, why, "expected 1 to %d workloads, found %d", MAX_JOBS, sections.count);
+    if (sections.count < 1 || sections.count > MAX_WORKLOADS)
+        return BAD_NODE(several, why, "expected 1 to %d workloads, found %d", MAX_WORKLOADS, sections.count);
 
-    double total_weight = 0;
-    for (; model->job_count < sections.count; model->job_count++) {
-        const document_node *section = &sections.items[model->job_count];
-        job *work = &model->jobs[model->job_count];
-        TRY(section_workload(section, files, model, work, why));
-        if (sections.count > 1)
+    for (const document_node *section = sections.items; section < sections.items + sections.count;
+         section++) {
+        const job *work = &model->jobs[model->job_count];
+        if (sections.count > 1) {
+            TRY(document_expect(section, NODE_MAP, why));
+            TRY(document_forbid(section, KEYS("collective"), "a sweep must be the only workload", why));
             TRY(document_require(section, KEYS("name"), why));
+        }
+        TRY(section_workload(section, files, model, why));
         for (const job *earlier = model->jobs; earlier < work; earlier++)
             if (strcmp(earlier->name, work->name) == 0)
                 return BAD_NODE(section, why, "two workloads are named '%s'", work->name);
-        total_weight += work->weight;
     }
+    double total_weight = 0;
+    for (int j = 0; j < model->job_count; j++)
+        total_weight += model->jobs[j].weight;
     for (int j = 0; j < model->job_count; j++)
         model->jobs[j].weight /= total_weight;
     return STATUS_OK;
@@ -39,10 +43,23 @@ static status read_setting(const document_node *node, scenario *model, message *
                    node->line, why);
 }
 
+static status take_queue_pairs(scenario *model, message *why)
+{
+    for (const job *work = model->jobs; work < model->jobs + model->job_count; work++) {
+        setting_key key = {.id = SETTING_QUEUE_PAIRS};
+        if (scenario_has_several_workloads(model))
+            text_format(key.scope, SCOPE_SIZE, "%s", work->name);
+        if (work->queue_pairs > 0)
+            TRY(settings_put(&model->current, &key, work->queue_pairs, why));
+    }
+    return STATUS_OK;
+}
+
 /* A preset goes first wherever it is written, so that single values refine it. */
 static status read_settings(const document_node *section, scenario *model, message *why)
 {
     settings_set_defaults(&model->current);
+    TRY(take_queue_pairs(model, why));
     if (!section)
         return STATUS_OK;
     TRY(document_expect(section, NODE_MAP, why));
@@ -104,7 +121,7 @@ status scenario_setting_key(const scenario *model, const char *name, setting_key
     if (!scenario_uses_setting(model, key))
         return BAD_INPUT(why, "%s: no workload%s has this setting, which is for framework: %s",
                          setting_key_text(key).text, *key->scope ? " of that name" : "",
-                         key->id == SETTING_BUCKET ? "ddp" : "bytescheduler");
+                         key->id == SETTING_BUCKET ? "ddp or megatron" : "bytescheduler");
     return STATUS_OK;
 }
 

@@ -4,7 +4,13 @@
 #include "models/readers/files.h"
 #include "models/workloads/job.h"
 
-enum { MAX_JOBS = 16, MAX_VARIED = 40, MAX_SEEDS = 1000, MAX_BATCH = 256 };
+enum {
+    MAX_WORKLOADS = 16,
+    MAX_JOBS = 64 /* a sweep is a job for each size */,
+    MAX_VARIED = 40,
+    MAX_SEEDS = 1000,
+    MAX_BATCH = 256
+};
 
 #define DEFAULT_CONFIRM_BYTES 1e12
 
@@ -46,6 +52,12 @@ typedef struct {
  * scenario_release whether or not it succeeds. */
 status scenario_load(file_set *files, const char *path, scenario *model, message *why);
 void scenario_release(scenario *model);
+
+/* The sizes of a sweep are one workload. */
+static inline bool scenario_has_several_workloads(const scenario *model)
+{
+    return model->job_count > 1 && !model->jobs[0].sweep.name;
+}
 
 /* Whether any job is affected by this entry's setting. */
 bool scenario_uses_setting(const scenario *model, const setting_key *key);

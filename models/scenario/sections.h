@@ -3,10 +3,16 @@
 
 #include "models/readers/document.h"
 #include "models/scenario/scenario.h"
+#include "models/workloads/collectives.h"
 
 status section_fabric(const document_node *section, file_set *files, scenario *model, message *why);
-status section_workload(const document_node *section, file_set *files, scenario *model, job *work,
-                        message *why);
+/* Adds the section's job to the model, or for a collective one for each size. */
+status section_workload(const document_node *section, file_set *files, scenario *model, message *why);
+
+/* Its parts. */
+status section_placement(const document_node *section, placement *placed, message *why);
+status section_megatron(const document_node *section, scenario *model, job *work, message *why);
+status section_collective(const document_node *section, scenario *model, job *work, message *why);
 
 /* `section` may be NULL. */
 status section_tune(const document_node *section, scenario *model, message *why);

@@ -67,7 +67,7 @@ static status vary_setting(scenario *model, const setting_key *key, message *why
         return vary_key(model, key, why);
     for (const job *work = model->jobs; work < model->jobs + model->job_count; work++) {
         setting_key own = {.id = key->id};
-        if (model->job_count > 1 || settings_find(&model->current, key->id, work->name) >= 0)
+        if (scenario_has_several_workloads(model) || settings_find(&model->current, key->id, work->name) >= 0)
             text_format(own.scope, SCOPE_SIZE, "%s", work->name);
         if (job_reads_setting(work, key->id))
             TRY(vary_key(model, &own, why));

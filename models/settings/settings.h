@@ -30,6 +30,7 @@ typedef enum {
     SETTING_PARTITION,
     SETTING_CREDIT,
     SETTING_BUCKET,
+    SETTING_QUEUE_PAIRS,
     SETTING_COUNT
 } setting_id;
 

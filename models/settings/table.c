@@ -82,7 +82,10 @@ const setting_info setting_table[SETTING_COUNT] = {
         {4, 1e14}, {4, 1e14}, {1e6, 1e9}, SPREAD_LOG, true,
         "bytes of pieces in flight"},
     [SETTING_BUCKET] = {"bucket", GROUP_SCHEDULER, IN_BYTES, 25 << 20,
-        {4, 1e13}, {4, 1e13}, {1e6, 1e9}, SPREAD_LOG, true,
+        {16e3, 1e13}, {16e3, 1e13}, {1e6, 1e9}, SPREAD_LOG, true,
         "bytes of gradient merged into one collective"},
+    [SETTING_QUEUE_PAIRS] = {"queue_pairs", GROUP_SCHEDULER, IN_COUNT, 1,
+        {1, 128}, {1, 128}, {1, 8}, SPREAD_EVEN, false,
+        "queue pairs that share a connection's bytes"},
 };
 // clang-format on

@@ -4,7 +4,13 @@
 #include "models/fabric/routing.h"
 #include "models/settings/settings.h"
 
-typedef enum { FRAMEWORK_NONE, FRAMEWORK_BYTESCHEDULER, FRAMEWORK_DDP } framework;
+typedef enum {
+    FRAMEWORK_NONE,
+    FRAMEWORK_BYTESCHEDULER,
+    FRAMEWORK_DDP,
+    FRAMEWORK_MEGATRON,
+    FRAMEWORK_COLLECTIVE
+} framework;
 
 typedef struct {
     const char *name;
@@ -12,28 +18,54 @@ typedef struct {
     framework uses; /* FRAMEWORK_NONE for a flow list */
 
     LIST_OF(demand) demands; /* connection k serves demand k */
-    int queue_pairs;         /* per connection */
+    int queue_pairs;         /* per connection, as its section gives it, or 0. The setting decides */
     double window_bytes;     /* per queue pair, or infinity */
 
     const sim_workload *workload; /* its plan is a job_run */
     const void *description;
-    int iterations;   /* measured ones */
-    double compute_s; /* per iteration */
+    int warm_up, iterations; /* before the measured ones, and those */
+    double piece_overhead_s; /* host time for each piece or bucket, paid one after another */
     double gradient_bytes, largest_tensor_bytes;
     double run_bytes; /* payload sent into the fabric by one run, warm-up included */
+    struct {
+        const char *name; /* NULL unless the job is one size of a bare collective */
+        int ranks;
+        double bytes, bus_factor;
+    } sweep;
 } job;
 
 /* What a job's workload is told of one run. */
 typedef struct {
     const job *work;
     const settings *values;
-    bool instant_nvlink;
+    bool instant_nvlink, instant_host;
 } job_run;
+
+static inline sim_ps job_overhead_ps(const job_run *told)
+{
+    return told->instant_host ? 0 : sim_from_seconds(told->work->piece_overhead_s);
+}
+
+/* So many iterations have now ended, and no operation is under way. Returns whether another follows. */
+static inline bool job_end_iteration(const job_run *told, sim_driver *driver, int ended)
+{
+    const bool was_last = ended == told->work->warm_up + told->work->iterations;
+    if (ended == told->work->warm_up)
+        sim_begin_measuring(driver);
+    if (was_last)
+        sim_finish(driver);
+    return !was_last;
+}
+
+static inline bool job_has_gradients(const job *work)
+{
+    return work->gradient_bytes > 0;
+}
 
 /* Whether the setting has any bearing on the job. */
 static inline bool job_reads_setting(const job *work, setting_id id)
 {
     if (id == SETTING_PARTITION || id == SETTING_CREDIT)
         return work->uses == FRAMEWORK_BYTESCHEDULER;
-    return id != SETTING_BUCKET || work->uses == FRAMEWORK_DDP;
+    return id != SETTING_BUCKET || work->uses == FRAMEWORK_DDP || work->uses == FRAMEWORK_MEGATRON;
 }

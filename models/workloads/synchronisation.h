@@ -2,23 +2,22 @@
  * GPU k of another, so every NIC carries its share and the rest stays on NVLink. */
 #pragma once
 
-#include "models/workloads/job.h"
+#include "models/workloads/collectives.h"
 
 typedef enum { SYNC_RING, SYNC_PARAMETER_SERVER } sync_kind;
 
 typedef struct {
     sync_kind kind;
     int worker_count, parameter_server_count; /* servers of each kind */
-    bool is_scattered;                        /* servers in seeded random order, not by number */
-    uint64_t placement_seed;
+    placement placed;
 } sync_plan;
 
 typedef struct {
     sync_kind kind;
     int parameter_server_count;
-    sim_pattern ring;
+    collective ring;
     sim_pattern *pushes, *pulls; /* [parameter_server_count] */
-    double nvlink_ps_per_byte;   /* of a piece */
+    double nvlink_ps_per_byte;   /* of a piece, before it is pushed */
     double fabric_bytes_per_byte;
 } synchronisation;
 

@@ -107,11 +107,6 @@ static bool fill_buckets(training_run *run)
 
 /* ---- Communication ---- */
 
-static sim_ps nvlink_ps(const training_run *run, double bytes)
-{
-    return run->told->instant_nvlink ? 0 : (sim_ps)(bytes * run->model->sync.nvlink_ps_per_byte);
-}
-
 /* The best ready piece starts whenever any credit is left, even if it is larger than that. */
 static void start_pieces(training_run *run)
 {
@@ -123,10 +118,10 @@ static void start_pieces(training_run *run)
             (void)sim_agenda_take(&run->ready);
         run->credit_bytes -= chosen->piece_bytes;
 
-        run->host_free_ps = sim_later(run->host_free_ps, sim_now_ps(run->driver)) +
-                            sim_from_seconds(run->model->plan.piece_overhead_s);
-        if (run->model->sync.kind == SYNC_PARAMETER_SERVER)
-            run->host_free_ps += nvlink_ps(run, chosen->piece_bytes);
+        run->host_free_ps =
+            sim_later(run->host_free_ps, sim_now_ps(run->driver)) + job_overhead_ps(run->told);
+        if (!run->told->instant_nvlink)
+            run->host_free_ps += (sim_ps)(chosen->piece_bytes * run->model->sync.nvlink_ps_per_byte);
         sim_set_alarm(run->driver, run->host_free_ps, piece_tag(index, piece) | PIECE_PREPARED);
     }
 }
@@ -138,7 +133,7 @@ static void feed_ring(training_run *run)
     const int64_t piece = sim_agenda_take(&run->ring_queue).subject;
     const double bytes = tensor_of(run, piece)->piece_bytes;
     run->ring_is_busy = true;
-    sim_post(run->driver, (sim_operation){&run->model->sync.ring, bytes, nvlink_ps(run, bytes)},
+    sim_post(run->driver, collective_operation(&run->model->sync.ring, bytes, run->told),
              piece | PIECE_AVERAGED);
 }
 
@@ -183,10 +178,7 @@ static void end_forward_layer(training_run *run)
     run->layer += run->is_forward;
     if (run->is_forward)
         return;
-    if (++run->iteration == run->model->plan.warm_up)
-        sim_begin_measuring(run->driver);
-    if (run->iteration == run->model->plan.warm_up + run->told->work->iterations)
-        sim_finish(run->driver);
+    (void)job_end_iteration(run->told, run->driver, ++run->iteration);
 }
 
 static void hear(void *state, int64_t tag)
@@ -247,12 +239,13 @@ static void *begin(const void *plan, sim_driver *driver, arena *memory)
 status training_compile(const training_plan *plan, fabric *net, arena *memory, job *work, message *why)
 {
     static const sim_workload workload = {begin, hear};
+    double compute_s = 0;
     for (const layer *each = plan->layers.items; each < plan->layers.items + plan->layers.count; each++) {
         work->gradient_bytes += each->gradient_bytes;
         work->largest_tensor_bytes = greater(work->largest_tensor_bytes, each->gradient_bytes);
-        work->compute_s += (each->forward_s + each->backward_s) * plan->compute_scale;
+        compute_s += (each->forward_s + each->backward_s) * plan->compute_scale;
     }
-    const double run_gradient_bytes = work->gradient_bytes * (plan->warm_up + work->iterations);
+    const double run_gradient_bytes = work->gradient_bytes * (work->warm_up + work->iterations);
     if (work->gradient_bytes == 0)
         return BAD_INPUT(why, "no layer has parameters, so there is nothing to send");
     if (plan->layers.count > MAX_LAYERS)
@@ -270,7 +263,7 @@ status training_compile(const training_plan *plan, fabric *net, arena *memory, j
     work->workload = &workload;
     work->description = model;
     work->run_bytes = run_gradient_bytes * model->sync.fabric_bytes_per_byte;
-    return work->run_bytes > 0 || work->compute_s > 0
+    return work->run_bytes > 0 || compute_s > 0
                ? STATUS_OK
                : BAD_INPUT(why, "the job neither computes nor uses the fabric");
 }

@@ -20,9 +20,7 @@ typedef struct {
     layer_list layers; /* in forward order */
     sync_plan sync;
     double compute_scale;
-    double piece_overhead_s; /* host time for each piece or bucket, paid one after another */
-    int warm_up;             /* iterations before the job's measured ones */
 } training_plan;
 
-/* The caller has set the job's framework and iterations. The layers must outlive the job. */
+/* The caller has set the job's framework, overhead and iterations. The layers must outlive the job. */
 status training_compile(const training_plan *plan, fabric *net, arena *memory, job *work, message *why);

@@ -13,14 +13,14 @@ static status choose_job(const export_request *request, const job **chosen, mess
     int count = 0;
     for (const job *work = model->jobs; work < model->jobs + model->job_count; work++) {
         message_append(&names, "%s%s", *names.text ? ", " : "", work->name);
-        if (request->workload ? strcmp(request->workload, work->name) == 0 : work->uses != FRAMEWORK_NONE) {
+        if (request->workload ? strcmp(request->workload, work->name) == 0 : job_has_gradients(work)) {
             *chosen = work;
             count++;
         }
     }
     if (count == 0 && !request->workload)
         *chosen = model->jobs;
-    else if (count != 1)
+    else if (count == 0 || (count > 1 && scenario_has_several_workloads(model)))
         return BAD_INPUT(why, "expected --workload with one of: %s", names.text);
     return STATUS_OK;
 }
@@ -40,12 +40,11 @@ static void print_start(const export_request *request, const job *work)
 {
     puts("# shellcheck shell=sh");
     export_print_heading(request, "#", "Job settings, to be sourced");
-    if (work->uses == FRAMEWORK_NONE)
-        puts("# The workload is a flow list, which has no scheduler settings.");
+    const double pairs = settings_for_job(&request->advised->values, SETTING_QUEUE_PAIRS, work->name);
     printf("\n# NCCL: queue pairs as simulated, with every message split evenly among them.\n"
-           "export NCCL_IB_QPS_PER_CONNECTION=%d\n",
-           work->queue_pairs);
-    if (work->queue_pairs > 1)
+           "export NCCL_IB_QPS_PER_CONNECTION=%.0f\n",
+           pairs);
+    if (pairs > 1)
         puts("export NCCL_IB_SPLIT_DATA_ON_QPS=1");
 }
 
@@ -89,7 +88,7 @@ status export_job(const export_request *request, message *why)
 {
     const job *work = NULL;
     TRY(choose_job(request, &work, why));
-    if (work->uses == FRAMEWORK_NONE) {
+    if (!job_has_gradients(work)) {
         print_start(request, work);
         return STATUS_OK;
     }

@@ -1,0 +1,65 @@
+#include "models/workloads/sweep.h"
+
+const char *const collective_names[] = {"all-reduce", "all-gather", "reduce-scatter", "all-to-all", NULL};
+
+typedef struct {
+    const job_run *told;
+    sim_driver *driver;
+    int iteration;
+} sweep_run;
+
+enum { LAUNCHED, ENDED };
+
+static void launch(const sweep_run *run)
+{
+    sim_set_alarm(run->driver, sim_now_ps(run->driver) + job_overhead_ps(run->told), LAUNCHED);
+}
+
+static void *begin(const void *plan, sim_driver *driver, arena *memory)
+{
+    sweep_run *run = ARENA_NEW(memory, sweep_run, 1);
+    if (run) {
+        *run = (sweep_run){.told = plan, .driver = driver};
+        launch(run);
+    }
+    return run;
+}
+
+static void hear(void *state, int64_t tag)
+{
+    sweep_run *run = state;
+    const job *work = run->told->work;
+    if (tag == LAUNCHED)
+        sim_post(run->driver, collective_operation(work->description, work->sweep.bytes, run->told), ENDED);
+    else if (job_end_iteration(run->told, run->driver, ++run->iteration))
+        launch(run);
+}
+
+status sweep_compile(collective_kind kind, int ranks, placement placed, fabric *net, arena *memory, job *work,
+                     message *why)
+{
+    static const sim_workload workload = {begin, hear};
+    const rank_groups all = {0, ranks, 1, ranks};
+    const int passes = kind == ALL_REDUCE ? 2 : 1;
+    collective *built = ARENA_NEW(memory, collective, 1), way_back;
+    job_site site;
+    if (!built)
+        return OUT_OF_MEMORY(why);
+    TRY(job_site_open(net, placed, ranks, memory, work, &site, why));
+    TRY(kind == ALL_TO_ALL ? collective_all_to_all(&site, all, NULL, built, &way_back, why)
+                           : collective_ring(&site, all, passes, built, why));
+    work->uses = FRAMEWORK_COLLECTIVE;
+    work->workload = &workload;
+    work->description = built;
+    work->sweep.name = collective_names[kind];
+    work->sweep.ranks = ranks;
+    work->sweep.bus_factor = passes * (ranks - 1.0) / ranks;
+    return STATUS_OK;
+}
+
+void sweep_set_size(job *work, double bytes)
+{
+    const collective *built = work->description;
+    work->sweep.bytes = bytes;
+    work->run_bytes = bytes * built->fabric_bytes_per_byte * (work->warm_up + work->iterations);
+}
