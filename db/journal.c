@@ -9,6 +9,7 @@ enum { JOURNAL_CLAIM = 0 }; /* studies count from 1 */
 static const char *const state_names[] = {[ENTRY_PLANNED] = "planned",
                                           [ENTRY_WRITING] = "writing",
                                           [ENTRY_APPLIED] = "applied",
+                                          [ENTRY_DOUBTFUL] = "doubtful",
                                           [ENTRY_CLOSED] = "closed"};
 
 status db_claim_journal(database *db, message *why)
@@ -45,7 +46,8 @@ status db_add_entries(database *db, int64_t study, journal_entry *const *entries
 status db_update_entry(database *db, const journal_entry *entry, message *why)
 {
     return sql_run(db,
-                   SQL("UPDATE journal SET change = ?, state = ?, handle = ? WHERE id = ?",
+                   SQL("UPDATE journal SET change = ?, state = ?, handle = ?,"
+                       " updated = CAST(strftime('%s') AS INTEGER) WHERE id = ?",
                        AS_TEXT(entry->change), AS_TEXT(state_names[entry->state]), AS_TEXT(entry->handle),
                        AS_INTEGER(entry->id)),
                    why);
@@ -65,7 +67,8 @@ static status read_entry(sqlite3_stmt *row, void *context, message *why)
                            .url = sql_copy_text(row, 2, target->memory),
                            .change = sql_copy_text(row, 3, target->memory),
                            .state = ENTRY_WRITING, /* the careful reading of a word that is not known */
-                           .handle = sql_copy_text(row, 5, target->memory)};
+                           .handle = sql_copy_text(row, 5, target->memory),
+                           .age_s = sql_real(row, 6)};
     for (int i = 0; state && i < COUNT_OF(state_names); i++)
         if (strcmp(state, state_names[i]) == 0)
             entry.state = (entry_state)i;
@@ -78,7 +81,8 @@ status db_open_entries(database *db, arena *memory, journal_entries *entries, me
 {
     *entries = (journal_entries){0};
     return sql_each(db,
-                    PLAIN_SQL("SELECT id, switch, url, change, state, handle FROM journal"
+                    PLAIN_SQL("SELECT id, switch, url, change, state, handle, strftime('%s') - updated"
+                              " FROM journal"
                               " WHERE state != 'closed' ORDER BY url, id DESC"),
                     read_entry, &(entry_target){memory, entries}, why);
 }

@@ -11,7 +11,8 @@ typedef enum {
     ENTRY_PLANNED, /* nothing was sent */
     ENTRY_WRITING, /* something may have been, and may yet take effect */
     ENTRY_APPLIED,
-    ENTRY_CLOSED /* nothing is left to undo */
+    ENTRY_DOUBTFUL, /* the switch had its old values, but a write that got no answer could still land */
+    ENTRY_CLOSED    /* nothing is left to undo */
 } entry_state;
 
 typedef struct {
@@ -20,6 +21,7 @@ typedef struct {
     const char *change; /* JSON */
     entry_state state;
     const char *handle;
+    double age_s; /* when it was read: since its last update */
 } journal_entry;
 
 typedef LIST_OF(journal_entry) journal_entries;

@@ -59,7 +59,8 @@ static const char *const steps[DB_SCHEMA_VERSION] = {
     "  switch TEXT NOT NULL,\n"
     "  url TEXT NOT NULL,\n"
     "  change TEXT NOT NULL, -- JSON: each profile's old and new values\n"
-    "  state TEXT NOT NULL, -- planned, writing, applied or closed\n"
+    "  state TEXT NOT NULL, -- planned, writing, applied, doubtful or closed\n"
+    "  updated INTEGER NOT NULL DEFAULT (CAST(strftime('%s') AS INTEGER)),\n"
     "  handle TEXT NOT NULL -- the device's name for the latest transaction\n"
     ") STRICT;\n",
 };

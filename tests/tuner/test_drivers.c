@@ -83,7 +83,7 @@ TEST(switch_3_of_8_refusing_leaves_all_8_as_they_were)
     for (int n = 0; n < 8; n++)
         assert_string_equal(text_at(outcome, formatted("switches.%d.state", n)), states[n < 3 ? n : 3]);
     assert_as_from_the_factory();
-    assert_exits(PUSH " --apply", 1, "leaf03 failed; every switch is as it was before");
+    assert_exits(PUSH " --apply", 1, "leaf03 failed; all that the push changed is undone");
     assert_as_from_the_factory();
 }
 
@@ -114,7 +114,7 @@ TEST(every_fault_in_a_write_is_named_and_undone)
         json_t *outcome = failed(PUSH " --apply");
         assert_contains(text_at(outcome, "switches.1.problem"), cases[i][1]);
         assert_string_equal(text_at(outcome, "switches.0.state"), "restored");
-        assert_string_not_equal(text_at(outcome, "switches.1.state"), "unknown");
+        assert_string_not_equal(text_at(outcome, "switches.1.state"), "changed");
         assert_as_from_the_factory();
     }
     assert_null(strstr(read_whole("leaf02.log", NULL), "elsewhere"));
@@ -211,6 +211,23 @@ TEST(rollback_leaves_what_someone_else_has_changed)
     (void)output_of(PUSH " --apply");
     assert_contains(text_at(json_of(ROLLBACK " --apply"), "switches.0.remark"), "between two pushes");
     assert_string_equal(read_whole("leaf01.json", NULL), theirs);
+    (void)output_of(ROLLBACK " --apply --overwrite"); /* the first values are still within reach */
+    assert_as_from_the_factory();
+}
+
+TEST(after_two_pushes_rollback_tells_a_reboot_from_a_colleague)
+{
+    set_up(2);
+    const char *at_boot = read_whole("leaf01.json", NULL);
+    (void)output_of(PUSH " --apply");
+    set_advice("{\"kmin\": 3000000}");
+    (void)output_of(PUSH " --apply");
+    write_text("leaf01.json", at_boot);
+    replace_text("leaf02.json", "4000000", "5000000"); /* which only the first push wrote */
+    json_t *outcome = failed(ROLLBACK " --apply");
+    assert_string_equal(text_at(outcome, "switches.0.state"), "unchanged");
+    assert_string_equal(text_at(outcome, "switches.1.state"), "changed by others");
+    assert_contains(text_at(outcome, "switches.1.remark"), "would put 150");
 }
 
 TEST(a_queue_that_does_not_mark_is_refused)
@@ -240,6 +257,7 @@ int main(int count, char **words)
         WITH_PROGRAM(a_write_that_lands_after_its_client_gave_up_is_undone_too),
         WITH_PROGRAM(a_switch_that_cannot_be_restored_is_reported_and_stays_in_the_journal),
         WITH_PROGRAM(rollback_leaves_what_someone_else_has_changed),
+        WITH_PROGRAM(after_two_pushes_rollback_tells_a_reboot_from_a_colleague),
         WITH_PROGRAM(a_queue_that_does_not_mark_is_refused),
     };
     if (count != 2)

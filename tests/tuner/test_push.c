@@ -34,7 +34,7 @@ TEST(nvue_knows_every_final_state)
         const finished run = rocetune(PUSH " --apply");
         assert_contains(run.out,
                         formatted("the apply failed: %s: The configuration was not accepted", failures[i]));
-        assert_contains(run.err, "every switch is as it was");
+        assert_contains(run.err, "all that the push changed is undone");
     }
     static const char *const successes[] = {"applied", "auto_save", "ays"};
     for (int i = 0; i < COUNT_OF(successes); i++) {
@@ -55,6 +55,51 @@ TEST(a_restconf_clash_is_tried_again_and_a_failure_is_not)
     assert_exits(PUSH " --apply", 1, "leaf01 failed");
     plan_fault(1, "busy");
     (void)output_of(PUSH " --apply");
+}
+
+TEST(a_write_without_a_clear_answer_stays_in_the_journal)
+{
+    static const char *const faults[] = {"503", "fail-later"};
+    set_up("sonic-restconf", 1, NULL);
+    const char *before = configurations(1);
+    for (int i = 0; i < COUNT_OF(faults); i++) {
+        plan_fault(1, faults[i]);
+        assert_contains(rocetune(PUSH " --apply").out, "leaf01  unknown");
+        assert_contains(output_of(ROLLBACK " --apply"), "could still land");
+        replace_text("leaf01.json", "\"150000\"", "\"400000\""); /* and now it does */
+        assert_contains(output_of(ROLLBACK " --apply"), "leaf01  restored");
+        assert_string_equal(configurations(1), before);
+    }
+    plan_fault(1, "503");
+    (void)rocetune(PUSH " --apply");
+    run_sql("rocetune.db", "UPDATE journal SET updated = updated - 200");
+    assert_null(strstr(output_of(ROLLBACK " --apply"), "could still land"));
+    assert_contains(output_of(ROLLBACK " --apply"), "nothing to do");
+}
+
+TEST(nvue_asks_after_no_revision_that_it_was_not_given_and_leaves_marking_off)
+{
+    set_up("nvue", 1, NULL);
+    plan_fault(1, "401 write");
+    assert_contains(rocetune(PUSH " --apply").out, "leaf01  not changed");
+    assert_null(strstr(read_whole("leaf01.log", NULL), "rocetune-"));
+    (void)output_of(PUSH " --apply");
+    replace_text("leaf01.json", "\"ecn\": \"enable\"", "\"ecn\": \"disable\"");
+    (void)output_of(ROLLBACK " --apply");
+    assert_contains(configurations(1), "disable");
+    assert_null(strstr(configurations(1), "400000"));
+}
+
+TEST(eos_remarks_on_a_weight_and_refuses_while_a_timer_runs)
+{
+    set_up("eapi", 1, NULL);
+    replace_text("leaf01.json", "weight 0", "weight 12");
+    assert_contains(output_of(PUSH), "averaged queue");
+    plan_fault(1, "hang");
+    const child pushing = start_rocetune(PUSH " --apply", 0);
+    for (; !strstr(configurations(1), "400000"); pause_briefly())
+        require(is_running(pushing));
+    assert_contains(rocetune(PUSH).out, "commit timer of session rocetune-");
 }
 
 TEST(each_switch_gets_the_thresholds_of_its_tier_and_speed)
@@ -216,6 +261,9 @@ int main(void)
         WITH_PROGRAM(only_what_changes_is_sent),
         WITH_PROGRAM(nvue_knows_every_final_state),
         WITH_PROGRAM(a_restconf_clash_is_tried_again_and_a_failure_is_not),
+        WITH_PROGRAM(a_write_without_a_clear_answer_stays_in_the_journal),
+        WITH_PROGRAM(nvue_asks_after_no_revision_that_it_was_not_given_and_leaves_marking_off),
+        WITH_PROGRAM(eos_remarks_on_a_weight_and_refuses_while_a_timer_runs),
         WITH_PROGRAM(each_switch_gets_the_thresholds_of_its_tier_and_speed),
         WITH_PROGRAM(names_from_a_switch_stay_data),
         WITH_PROGRAM(eos_thresholds_in_other_units_go_back_in_their_own_words),

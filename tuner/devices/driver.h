@@ -32,14 +32,15 @@ typedef struct {
     int queue;
     double apply_timeout_s;
     bool overrides_warnings;
-    char
-        handle[NAME_SIZE]; /* names the transaction. The caller offers a new one, which `stage` may replace */
-    bool is_saved;         /* the latest commit is known to survive a reboot */
-    message remark;        /* something that the operator should know, or "" */
+    char handle[NAME_SIZE]; /* names the transaction */
+    bool may_land;          /* it may yet take effect. `commit` sets this, and `settle` clears it if it can */
+    bool is_saved;          /* the latest commit is known to survive a reboot */
+    message remark;         /* something that the operator should know, or "" */
 } switch_link;
 
 typedef struct {
     const char *name;
+    bool names_transactions;     /* `stage` gets the handle from the switch; else the caller makes one up */
     double most_bytes;           /* of a threshold */
     const char *survives_reboot; /* ends "the change survives a reboot only ..." */
 
@@ -55,8 +56,7 @@ typedef struct {
     status (*commit)(switch_link *link, const profile_set *now, const profile_set *wanted, message *why);
     status (*confirm)(switch_link *link, message *why);
 
-    /* Succeeds once the transaction of link->handle, however far it came, can have no further effect. NULL if
-     * the protocol has no way to tell. */
+    /* Waits for the transaction of link->handle to end, or ends it. NULL if the protocol has no way to. */
     status (*settle)(switch_link *link, message *why);
 } switch_driver;
 

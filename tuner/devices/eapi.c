@@ -69,11 +69,35 @@ static status show_profiles(switch_link *link, message *why)
     return call(link, json_pack("[s]", "show running-config section qos profile"), "text", true, why);
 }
 
+/* The sessions last until the next request; NULL if the switch would not list them. */
+static status list_sessions(switch_link *link, json_t **sessions, message *why)
+{
+    TRY(call(link, json_pack("[s]", "show configuration sessions"), "json", true, why));
+    *sessions = json_object_get(result_of(link), "sessions");
+    return result_of(link) || json_object_get(link->http.body, "error") ? STATUS_OK
+                                                                        : refusal(link, "reading", why);
+}
+
+static status check_no_timer_runs(switch_link *link, message *why)
+{
+    const char *name;
+    json_t *sessions, *session;
+    TRY(list_sessions(link, &sessions, why));
+    json_object_foreach (sessions, name, session)
+        if (strcmp(text_member(session, "state"), "pendingCommitTimer") == 0)
+            return FAIL(
+                STATUS_FAILED, why,
+                "the commit timer of session %.80s is running, so the configuration may be about to revert",
+                name);
+    return STATUS_OK;
+}
+
 /* Only the whole configuration says which profiles are in use, but an account may not be allowed to
  * see it. */
 static status find(switch_link *link, profile_set *found, message *why)
 {
     const char *config;
+    TRY(check_no_timer_runs(link, why));
     TRY(call(link, json_pack("[s]", "show running-config"), "text", true, why));
     if (json_object_get(link->http.body, "error")) {
         message_set(&link->remark, "could not check which profiles the interfaces use");
@@ -88,8 +112,14 @@ static status read_profiles(switch_link *link, profile_set *profiles, message *w
     const char *config;
     TRY(show_profiles(link, why));
     TRY(shown_text(link, &config, why));
-    for (int p = 0; p < profiles->count; p++)
-        TRY(eos_read_profile(config, link->queue, &profiles->of[p], why));
+    for (profile *each = profiles->of; each < profiles->of + profiles->count; each++) {
+        TRY(eos_read_profile(config, link->queue, each, why));
+        if (strstr(each->other_words, "weight") && !strstr(each->other_words, "weight 0") &&
+            !*link->remark.text)
+            message_set(&link->remark,
+                        "profile %s marks on an averaged queue, which was not simulated; its weight is kept",
+                        each->name);
+    }
     return STATUS_OK;
 }
 
@@ -123,14 +153,15 @@ static status confirm(switch_link *link, message *why)
 /* Aborting discards a session that is staged, and reverts one whose timer runs. */
 static status settle(switch_link *link, message *why)
 {
-    TRY(call(link, json_pack("[s]", "show configuration sessions"), "json", true, why));
+    json_t *sessions;
+    TRY(list_sessions(link, &sessions, why));
     if (!result_of(link))
         return refusal(link, "listing sessions", why);
-    const char *state =
-        text_member(json_object_get(json_object_get(result_of(link), "sessions"), link->handle), "state");
-    return strncmp(state, "pending", strlen("pending")) == 0
-               ? run_on_session(link, " abort", "", "aborting", why)
-               : STATUS_OK;
+    if (strncmp(text_member(json_object_get(sessions, link->handle), "state"), "pending",
+                strlen("pending")) == 0)
+        TRY(run_on_session(link, " abort", "", "aborting", why));
+    link->may_land = false;
+    return STATUS_OK;
 }
 
 const switch_driver eapi_driver = {.name = "eapi",

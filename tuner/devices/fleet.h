@@ -38,6 +38,7 @@ typedef struct {
     bool is_applying; /* else nothing is written anywhere */
     bool overrides_warnings, overwrites_others;
 
+    bool is_rolling_back;
     int count;
     member *members;
     warnings noticed;

@@ -240,6 +240,9 @@ static bool reveals(const char *words, const char *secret)
 status http_refusal(const http_client *client, const char *doing, const char *words, message *why)
 {
     const endpoint *where = client->where;
+    message login;
+    message_set(&login,
+                "%s:", where->user ? where->user : "Basic"); /* a password from netrc is not known here */
     const bool is_about_login = client->code == 401 || client->code == 403;
     message_set(why, "%s: ", doing);
     if (!http_succeeded(client))
@@ -249,8 +252,8 @@ status http_refusal(const http_client *client, const char *doing, const char *wo
     else if (client->code >= 300 && client->code < 400)
         message_append(why, "a redirect, which is never followed");
     else if (reveals(words, where->password) || reveals(words, where->enable_password) ||
-             reveals(words, "Basic "))
-        message_append(why, "the switch's message is withheld, since it repeats a password");
+             reveals(words, "Basic ") || reveals(words, login.text))
+        message_append(why, "the switch's message is withheld, since it may repeat a password");
     else if (*words)
         message_append(why, "%.300s", words);
     else

@@ -49,6 +49,12 @@ static inline bool http_succeeded(const http_client *client)
     return client->code >= 200 && client->code < 300;
 }
 
+/* Unless the latest write was never sent, or the switch itself refused it. */
+static inline bool http_write_may_land(const http_client *client)
+{
+    return client->is_write_in_doubt || http_succeeded(client);
+}
+
 /* Fails with what was being done, the latest reply's code and the switch's own words, less any secret. */
 status http_refusal(const http_client *client, const char *doing, const char *words, message *why);
 

@@ -14,8 +14,9 @@ static const double leaf_defaults[] = {150000, 1500000, 100};
 
 static const double FIRST_POLL_S = 0.05, LONGEST_POLL_S = 1;
 
-/* A revision that was asked to apply leaves `pending` at once. One that stays there this long never was. */
-static const double NEVER_APPLIED_AFTER_S = 2;
+/* A revision that stays `pending` this long was probably never asked to apply. A question that stays this
+ * long is not one that the switch is answering by itself. */
+static const double PENDING_PATIENCE_S = 2, QUESTION_PATIENCE_S = 0.5;
 
 static status call(switch_link *link, const char *method, const message *path, json_t *body, message *why)
 {
@@ -197,24 +198,35 @@ static status poll_revision(switch_link *link, revision_stage *reached, message 
                *issue = text_member(json_object_iter_value(json_object_iter(issues)), "message");
     *reached = revision ? stage_of(state) : REVISION_GONE;
     message_set(account, "%s%s%s", revision ? state : "no such revision", *issue ? ": " : "", issue);
-    if (strcmp(state, "ays") == 0 || strcmp(state, "ays_fail") == 0)
+    if (!link->overrides_warnings && (strcmp(state, "ays") == 0 || strcmp(state, "ays_fail") == 0))
         message_append(account, " (--override-warnings would answer yes)");
-    if (*reached != REVISION_ASKS)
-        return STATUS_OK;
-    /* A question is answered no, so that the revision does not hang over the switch. */
-    return call(link, "PATCH", &path, json_pack("{ss+}", "state", state, "_no"), why);
+    link->may_land &= *reached <= REVISION_ASKS;
+    return STATUS_OK;
+}
+
+/* A question is answered no, so that the revision does not hang over the switch. */
+static status decline(switch_link *link, const message *account, message *why)
+{
+    const message path = revision_path(link);
+    TRY(call(link, "PATCH", &path,
+             json_pack("{ss#+}", "state", account->text, (int)strcspn(account->text, ": "), "_no"), why));
+    link->may_land &= !http_succeeded(&link->http);
+    return STATUS_OK;
 }
 
 static status await_revision(switch_link *link, double pending_limit_s, revision_stage *reached,
                              message *account, message *why)
 {
     const double start_s = clock_seconds();
-    double pause_s = FIRST_POLL_S;
+    double pause_s = FIRST_POLL_S, asking_s = 0;
     for (;;) {
         TRY(poll_revision(link, reached, account, why));
         const double waited_s = clock_seconds() - start_s;
-        if (*reached > REVISION_PENDING || (*reached == REVISION_PENDING && waited_s > pending_limit_s))
+        if (*reached > REVISION_ASKS || (*reached == REVISION_PENDING && waited_s >= pending_limit_s))
             return STATUS_OK;
+        asking_s = *reached == REVISION_ASKS ? asking_s + pause_s : 0;
+        if (asking_s > (link->overrides_warnings ? link->apply_timeout_s / 2 : QUESTION_PATIENCE_S))
+            return decline(link, account, why);
         if (waited_s > link->apply_timeout_s)
             return http_refusal(&link->http, "the revision has not ended in time", account->text, why);
         TRY(http_pause(&link->http, pause_s, why));
@@ -229,7 +241,9 @@ static status commit(switch_link *link, const profile_set *now, const profile_se
     json_t *order = json_pack("{ss}", "state", "apply");
     if (link->overrides_warnings)
         put_member(&order, "auto-prompt", json_pack("{ss}", "ays", "ays_yes"));
-    TRY(call(link, "PATCH", &path, order, why));
+    const status code = call(link, "PATCH", &path, order, why);
+    link->may_land = http_write_may_land(&link->http);
+    TRY(code);
     if (!http_succeeded(&link->http) || !link->http.body)
         return refusal(link, "applying", why);
 
@@ -246,11 +260,12 @@ static status settle(switch_link *link, message *why)
 {
     revision_stage reached;
     message account;
-    return await_revision(link, lesser(NEVER_APPLIED_AFTER_S, link->apply_timeout_s / 2), &reached, &account,
-                          why);
+    return await_revision(link, link->may_land ? lesser(PENDING_PATIENCE_S, link->apply_timeout_s / 2) : 0,
+                          &reached, &account, why);
 }
 
 const switch_driver nvue_driver = {.name = "nvue",
+                                   .names_transactions = true,
                                    .most_bytes = INFINITY,
                                    .survives_reboot =
                                        "with auto-save, which is on by default, or after 'nv config save'",

@@ -133,10 +133,17 @@ static status journal_all(fleet *all, int64_t study_id, message *why)
     return db_add_entries(all->db, study_id, entries.items, entries.count, why);
 }
 
-/* What a switch made of our write is ours to undo, even if it is not what was sent. */
+/* What a switch made of a value that we sent is ours to undo. An old value may only be a stale reading. */
 static status own_read_back(fleet *all, member *one, const profile_set *now, message *why)
 {
-    TRY(describe_change(one, now, why));
+    profile_set new = one->wanted;
+    for (int p = 0; p < new.count; p++)
+        for (int id = LEAF_KMIN; id <= LEAF_PMAX; id++) {
+            const leaf *old = &one->held.of[p].leaves[id], *seen = &now->of[p].leaves[id];
+            if (!leaves_equal(old, &new.of[p].leaves[id]) && !leaves_equal(old, seen))
+                new.of[p].leaves[id] = *seen;
+        }
+    TRY(describe_change(one, &new, why));
     return fleet_note(all, one->entries, ENTRY_WRITING, why);
 }
 
@@ -175,6 +182,7 @@ static status change_all(fleet *all, message *why)
 static status settle_earlier_push(fleet *all, member *one, message *why)
 {
     (void)all;
+    one->link.may_land = true;
     const status code = settle_entries(one, why);
     one->entry_count = 0; /* a failure of this push undoes only this push */
     return code;
@@ -205,7 +213,7 @@ status fleet_push(fleet *all, const recommendation *advised, message *why)
     const status undone = code == STATUS_INTERRUPTED
                               ? code
                               : fleet_each(all, 0, all->count, restore, GO_ON_AFTER_FAILURE, &second);
-    message_append(why, undone == STATUS_OK ? "; every switch is as it was before"
+    message_append(why, undone == STATUS_OK ? "; all that the push changed is undone"
                                             : "; some switches may be changed, so run 'rocetune rollback'");
     return undone == STATUS_INTERRUPTED ? STATUS_INTERRUPTED : STATUS_FAILED;
 }

@@ -120,9 +120,11 @@ static status commit(switch_link *link, const profile_set *now, const profile_se
 {
     for (int made = 0; made < CLASH_ATTEMPTS; made++) {
         TRY(http_pause(&link->http, made * CLASH_PAUSE_S, why));
-        TRY(http_send(&link->http,
-                      (http_request){"PATCH", PROFILES_PATH, MEDIA_TYPE, encode_change(now, wanted), false},
-                      why));
+        const status code = http_send(
+            &link->http,
+            (http_request){"PATCH", PROFILES_PATH, MEDIA_TYPE, encode_change(now, wanted), false}, why);
+        link->may_land = http_write_may_land(&link->http);
+        TRY(code);
         if (link->http.code != 409 || strcmp(text_member(first_error(link), "error-tag"), "in-use") != 0)
             break;
     }

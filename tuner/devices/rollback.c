@@ -9,104 +9,129 @@ status settle_entries(member *one, message *why)
     const switch_driver *driver = one->listed->driver;
     for (const journal_entry *entry = one->entries; driver->settle && entry < one->entries + one->entry_count;
          entry++)
-        if (entry->state == ENTRY_WRITING) {
+        if (entry->state == ENTRY_WRITING || entry->state == ENTRY_DOUBTFUL) {
             text_format(one->link.handle, sizeof one->link.handle, "%s", entry->handle);
             TRY(driver->settle(&one->link, why));
         }
     return STATUS_OK;
 }
 
-/* Names in one->held every profile that was written to. */
-static status list_profiles(member *one, message *why)
+/* A member's entries with their JSON read. One that was only planned has no profiles. */
+typedef struct {
+    journalled_change *changes;
+    int count;
+    int undone_count; /* the newest ones, which lead to the member's wanted values */
+} history;
+
+/* Also names in one->held every profile that was written to. */
+static status read_history(member *one, history *past, message *why)
 {
+    *past = (history){.changes = ARENA_NEW(&one->memory, journalled_change, one->entry_count),
+                      .count = one->entry_count};
+    if (!past->changes)
+        return OUT_OF_MEMORY(why);
     one->held.count = 0;
-    for (const journal_entry *entry = one->entries; entry < one->entries + one->entry_count; entry++) {
-        journalled_change change;
-        if (entry->state == ENTRY_PLANNED)
+    for (int e = 0; e < past->count; e++) {
+        journalled_change *change = &past->changes[e];
+        if (one->entries[e].state == ENTRY_PLANNED)
             continue;
-        TRY(change_read(entry->change, &change, why));
-        if (one->held.count > 0 && change.queue != one->link.queue)
+        TRY(change_read(one->entries[e].change, change, why));
+        if (one->held.count > 0 && change->queue != one->link.queue)
             return FAIL(STATUS_FAILED, why, "the journal has pushes to queues %d and %d; undo them by hand",
-                        change.queue, one->link.queue);
-        one->link.queue = change.queue;
-        for (int p = 0; p < change.old.count; p++)
-            TRY(profiles_add(&one->held, change.old.of[p].name, why));
+                        change->queue, one->link.queue);
+        one->link.queue = change->queue;
+        for (int p = 0; p < change->old.count; p++)
+            TRY(profiles_add(&one->held, change->old.of[p].name, why));
     }
     return STATUS_OK;
 }
 
-static bool was_written(const profile *old, const profile *new, int id)
+static bool has_value(const profile_set *set, const profile *values, int id)
 {
-    return !leaves_equal(&old->leaves[id], &new->leaves[id]);
+    const profile *same_name = profiles_find(set, values->name);
+    return same_name && leaves_equal(&same_name->leaves[id], &values->leaves[id]);
 }
 
-static bool has_others_value(const profile *values, const profile *old, const profile *new)
+static bool was_written(const journalled_change *change, const char *name, int id)
 {
-    for (int id = LEAF_KMIN; id <= LEAF_PMAX; id++)
-        if (was_written(old, new, id) && !leaves_equal(&values->leaves[id], &new->leaves[id]) &&
-            !leaves_equal(&values->leaves[id], &old->leaves[id]))
+    const profile *old = profiles_find(&change->old, name);
+    return old && !has_value(&change->new, old, id);
+}
+
+/* Whether the value is that of entry `e`, or one from before it, as after a reboot. */
+static bool is_accounted_for(const history *past, int e, const profile *values, int id)
+{
+    for (int earlier = e; earlier < past->count; earlier++)
+        if (has_value(&past->changes[earlier].old, values, id))
             return true;
-    return false;
+    return has_value(&past->changes[e].new, values, id);
 }
 
-static void step_back(profile *values, const profile *old, const profile *new)
+/* A profile in which someone else has replaced a value that entry `e` wrote, or NULL. `was_seen` tells
+ * whether a later push found it so. */
+static const profile *find_others_value(const history *past, int e, const profile_set *set, bool *was_seen)
 {
-    for (int id = LEAF_KMIN; id <= LEAF_PMAX; id++)
-        if (was_written(old, new, id) || leaves_equal(&values->leaves[id], &old->leaves[id]))
-            values->leaves[id] = old->leaves[id];
-    values->leaves[LEAF_MARKS] = old->leaves[LEAF_MARKS];
+    for (const profile *values = set->of; values < set->of + set->count; values++)
+        for (int id = LEAF_KMIN; id <= LEAF_PMAX; id++)
+            if (was_written(&past->changes[e], values->name, id) && !is_accounted_for(past, e, values, id)) {
+                *was_seen = false;
+                for (int later = 0; later < e; later++)
+                    *was_seen |= has_value(&past->changes[later].old, values, id);
+                return values;
+            }
+    return NULL;
+}
+
+/* Marking that someone has turned off stays off. */
+static void step_back(const journalled_change *change, profile_set *set)
+{
+    for (profile *values = set->of; values < set->of + set->count; values++) {
+        const profile *old = profiles_find(&change->old, values->name);
+        for (int id = 0; old && id < LEAF_COUNT; id++)
+            if (has_value(&change->old, values, id) ||
+                (id != LEAF_MARKS && was_written(change, values->name, id)))
+                values->leaves[id] = old->leaves[id];
+    }
+}
+
+static message first_values(const history *past, profile_set set, const char *name)
+{
+    for (int e = 0; e < past->count; e++)
+        step_back(&past->changes[e], &set);
+    const profile *first = profiles_find(&set, name);
+    return first ? profile_text(first) : (message){""};
 }
 
 /* Another's value is an error if it came after our last push, and the end of the way back if it
  * came before. */
-static status trace_back(const fleet *all, member *one, profile *values, message *why)
+static status trace_back(const fleet *all, member *one, history *past, message *why)
 {
-    bool is_newest = true;
-    for (const journal_entry *entry = one->entries; entry < one->entries + one->entry_count; entry++) {
-        journalled_change change;
-        TRY(change_read(entry->change, &change, why));
-        const profile *old = profiles_find(&change.old, values->name),
-                      *new = profiles_find(&change.new, values->name);
-        if (entry->state == ENTRY_PLANNED || !old || !new)
-            continue;
-        if (!all->overwrites_others && has_others_value(values, old, new)) {
-            if (is_newest) {
-                one->state = SWITCH_CHANGED_BY_OTHERS;
-                return FAIL(
-                    STATUS_FAILED, why,
-                    "profile %s has %s, which was not pushed; 'rollback --overwrite' would put %s back",
-                    values->name, profile_text(values).text, profile_text(old).text);
+    profile_set wanted = one->held;
+    for (; past->undone_count < past->count; past->undone_count++) {
+        bool was_seen = false;
+        const profile *theirs =
+            all->overwrites_others ? NULL : find_others_value(past, past->undone_count, &wanted, &was_seen);
+        if (theirs) {
+            message_set(&one->link.remark, "'rollback --overwrite' would put %s back in profile %s",
+                        first_values(past, wanted, theirs->name).text, theirs->name);
+            if (was_seen) {
+                message_prepend(&one->link.remark, "someone set these values between two pushes; ");
+                break;
             }
-            message_set(&one->link.remark,
-                        "someone set these values between two pushes; before those it had %s",
-                        profile_text(old).text);
-            break;
+            one->state = SWITCH_CHANGED_BY_OTHERS;
+            return FAIL(STATUS_FAILED, why, "someone has changed profile %s since it was pushed",
+                        theirs->name);
         }
-        step_back(values, old, new);
-        is_newest = false;
+        step_back(&past->changes[past->undone_count], &wanted);
     }
+    one->wanted = wanted;
     return STATUS_OK;
 }
 
-static status close_entries(fleet *all, member *one, message *why)
+static status close_entries(fleet *all, member *one, int end, message *why)
 {
-    for (int i = one->entry_count - 1; all->is_applying && i >= 0; i--)
-        TRY(fleet_note(all, &one->entries[i], ENTRY_CLOSED, why));
-    return STATUS_OK;
-}
-
-/* With no way to ask whether a write is still on its way, the old values are sent after it all the same. */
-static status assume_write_landed(const member *one, profile_set *now, message *why)
-{
-    journalled_change change;
-    TRY(change_read(one->entries->change, &change, why));
-    for (profile *each = now->of; each < now->of + now->count; each++) {
-        const profile *new = profiles_find(&change.new, each->name),
-                      *old = profiles_find(&change.old, each->name);
-        for (int id = LEAF_KMIN; new &&old &&id <= LEAF_PMAX; id++)
-            if (was_written(old, new, id))
-                each->leaves[id] = new->leaves[id];
-    }
+    for (int e = 0; all->is_applying && e < end; e++)
+        TRY(fleet_note(all, &one->entries[e], ENTRY_CLOSED, why));
     return STATUS_OK;
 }
 
@@ -114,58 +139,74 @@ static status assume_write_landed(const member *one, profile_set *now, message *
 static status look_again(member *one, message *why)
 {
     profile_set now = one->held;
-    const switch_driver *driver = one->listed->driver;
-    const bool may_yet_land = !driver->settle && one->link.http.is_write_in_doubt;
     message ignored;
-    if (settle_entries(one, &ignored) != STATUS_OK || driver->read(&one->link, &now, &ignored) != STATUS_OK ||
-        may_yet_land)
+    message_prepend(why, "restoring: ");
+    if (settle_entries(one, &ignored) != STATUS_OK ||
+        one->listed->driver->read(&one->link, &now, &ignored) != STATUS_OK)
         return STATUS_FAILED;
     if (profile_sets_equal(&now, &one->wanted))
         return STATUS_OK;
-    if (profile_sets_equal(&now, &one->held))
+    if (profile_sets_equal(&now, &one->held) && !one->link.may_land)
         one->state = SWITCH_CHANGED;
-    message_prepend(why, "restoring: ");
     return STATUS_FAILED;
 }
 
-static status put_back(fleet *all, member *one, bool is_in_doubt, message *why)
+static status put_back(fleet *all, member *one, profile_set now, message *why)
 {
-    profile_set now = one->held;
-    const bool was_as_before = profile_sets_equal(&now, &one->wanted);
     bool differs;
-    if (was_as_before && is_in_doubt)
-        TRY(assume_write_landed(one, &now, why));
-    if (!profile_sets_equal(&now, &one->wanted) && transact(all, one, &now, &differs, why) != STATUS_OK)
-        TRY(look_again(one, why));
-    one->state = was_as_before ? SWITCH_UNCHANGED : SWITCH_RESTORED;
-    return close_entries(all, one, why);
+    return transact(all, one, &now, &differs, why) == STATUS_OK ? STATUS_OK : look_again(one, why);
+}
+
+/* The switch has its old values, but a write may still be on its way. If the protocol cannot ask after it,
+ * the old values are sent behind it. Either way the entry stays open for a later look. */
+static status leave_in_doubt(fleet *all, member *one, const history *past, message *why)
+{
+    if (one->entries->state != ENTRY_DOUBTFUL) {
+        profile_set if_landed = one->held;
+        for (profile *values = if_landed.of; values < if_landed.of + if_landed.count; values++) {
+            const profile *new = profiles_find(&past->changes->new, values->name);
+            if (new)
+                memcpy(values->leaves, new->leaves, LEAF_MARKS * sizeof *new->leaves);
+        }
+        if (!one->listed->driver->settle && !profile_sets_equal(&if_landed, &one->wanted))
+            TRY(put_back(all, one, if_landed, why));
+        TRY(fleet_note(all, one->entries, ENTRY_DOUBTFUL, why));
+    }
+    message_set(
+        &one->link.remark,
+        "it has its old values, but a write that got no clear answer could still land; run rollback again in %s",
+        units_rounded(one->link.apply_timeout_s, UNIT_TIME).text);
+    one->state = all->is_rolling_back ? SWITCH_UNCHANGED : SWITCH_UNKNOWN;
+    return all->is_rolling_back ? STATUS_OK : FAIL(STATUS_FAILED, why, "its state is in doubt");
 }
 
 status restore(fleet *all, member *one, message *why)
 {
-    const switch_driver *driver = one->listed->driver;
     bool was_written_to = false;
-    for (int i = 0; i < one->entry_count; i++)
-        was_written_to |= one->entries[i].state != ENTRY_PLANNED;
+    for (int e = 0; e < one->entry_count; e++)
+        was_written_to |= one->entries[e].state != ENTRY_PLANNED;
     if (!was_written_to)
-        return close_entries(all, one, why);
+        return close_entries(all, one, one->entry_count, why);
 
-    const bool is_in_doubt =
-        !driver->settle && one->entries->state == ENTRY_WRITING && one->link.http.is_write_in_doubt;
+    history past;
     one->state = SWITCH_UNKNOWN;
     one->wanted.count = 0;
-    TRY(list_profiles(one, why));
+    TRY(read_history(one, &past, why));
     if (all->is_applying)
         TRY(settle_entries(one, why));
-    TRY(driver->read(&one->link, &one->held, why));
-    profile_set wanted = one->held;
-    for (int p = 0; p < wanted.count; p++)
-        TRY(trace_back(all, one, &wanted.of[p], why));
-    one->wanted = wanted;
-    if (all->is_applying)
-        return put_back(all, one, is_in_doubt, why);
-    one->state = profile_sets_equal(&one->held, &wanted) ? SWITCH_UP_TO_DATE : SWITCH_DIFFERS;
-    return STATUS_OK;
+    TRY(one->listed->driver->read(&one->link, &one->held, why));
+    TRY(trace_back(all, one, &past, why));
+    const bool is_as_before = profile_sets_equal(&one->held, &one->wanted);
+    if (!all->is_applying) {
+        one->state = is_as_before ? SWITCH_UP_TO_DATE : SWITCH_DIFFERS;
+        return STATUS_OK;
+    }
+    if (is_as_before && one->link.may_land)
+        return leave_in_doubt(all, one, &past, why);
+    if (!is_as_before)
+        TRY(put_back(all, one, one->held, why));
+    one->state = is_as_before ? SWITCH_UNCHANGED : SWITCH_RESTORED;
+    return close_entries(all, one, past.undone_count, why);
 }
 
 /* Leaving a switch out of the inventory is a way to undo only a part. Listing it elsewhere is a mistake. */
@@ -188,12 +229,16 @@ static status check_strays(fleet *all, const journal_entries *strays, message *w
 status fleet_roll_back(fleet *all, message *why)
 {
     journal_entries strays = {0};
+    all->is_rolling_back = true;
     TRY(fleet_take_entries(all, &strays, why));
     TRY(check_strays(all, &strays, why));
     for (member *one = all->members; one < all->members + all->count; one++) {
         one->state =
             one->entry_count > 0 && one->entries->state != ENTRY_PLANNED ? SWITCH_UNREAD : SWITCH_UP_TO_DATE;
-        one->link.http.is_write_in_doubt = true; /* the process that knew is gone */
+        one->link.may_land =
+            one->entry_count > 0 &&
+            (one->entries->state == ENTRY_WRITING ||
+             (one->entries->state == ENTRY_DOUBTFUL && one->entries->age_s < one->link.apply_timeout_s));
     }
     return fleet_each(all, 0, all->count, restore, GO_ON_AFTER_FAILURE, why);
 }

@@ -71,11 +71,12 @@ static status note_handle(fleet *all, member *one, message *why)
     if (!handle)
         return OUT_OF_MEMORY(why);
     one->entries->handle = handle;
+    one->state = SWITCH_UNKNOWN;
     return fleet_note(all, one->entries, ENTRY_WRITING, why);
 }
 
 /* A switch may refuse a name that it has seen before. */
-static void offer_handle(switch_link *link)
+static void make_up_handle(switch_link *link)
 {
     struct timespec now = {0};
     (void)timespec_get(&now, TIME_UTC);
@@ -105,9 +106,11 @@ status transact(fleet *all, member *one, profile_set *now, bool *differs, messag
         was_marking &= now->of[p].leaves[LEAF_MARKS].number != 0;
     *differs = false;
     link->is_saved = false;
-    offer_handle(link);
-    TRY(note_handle(all, one, why));
-    one->state = SWITCH_UNKNOWN;
+    link->may_land = false;
+    if (!driver->names_transactions) {
+        make_up_handle(link);
+        TRY(note_handle(all, one, why));
+    }
     if (driver->stage)
         TRY(driver->stage(link, now, &one->wanted, why));
     TRY(note_handle(all, one, why));
@@ -116,5 +119,6 @@ status transact(fleet *all, member *one, profile_set *now, bool *differs, messag
     *differs = compare_read_back(now, &one->wanted, was_marking, why) != STATUS_OK;
     if (*differs)
         return STATUS_FAILED;
+    link->may_land = false;
     return driver->confirm ? driver->confirm(link, why) : STATUS_OK;
 }
