@@ -119,6 +119,7 @@ static void measure(const sim_setup *setup, const sim_result *result, int iterat
     of[METRIC_MEAN_FCT] = result->transfer_ps / greater(result->transfer_count, 1) / PS_PER_US;
     of[METRIC_OVERFLOW] = result->overflow_bytes / iterations;
     of[METRIC_FABRIC_BYTES] = result->payload_bytes / iterations;
+    of[METRIC_SKIP_FACTOR] = setup->skip_factor;
     of[METRIC_PACKET_SHARE] = result->packet_share;
     of[METRIC_COMPUTE_TIME] = of[METRIC_EXPOSED_OVERHEAD_TIME] = NAN;
     of[METRIC_EXPOSED_NVLINK_TIME] = of[METRIC_EXPOSED_FABRIC_TIME] = NAN;
@@ -154,6 +155,28 @@ static status split_iteration(const sim_setup *setup, job_run told, metrics *mea
     return STATUS_OK;
 }
 
+/* A job up to this effort is simulated whole. Beyond it the cost is shared between time and precision. */
+static const double WHOLE_EFFORT_BYTES = 4.5e12, SKIP_EXPONENT = 0.85;
+
+enum { CAREFUL_DIVISOR = 4 };
+
+int evaluate_skip_factor(const job *work, const settings *values)
+{
+    const double pairs = settings_for_job(values, SETTING_QUEUE_PAIRS, work->name);
+    return (int)clamped(pow(work->effort_bytes * pairs / WHOLE_EFFORT_BYTES, SKIP_EXPONENT), 1,
+                        MAX_SKIP_FACTOR);
+}
+
+static int skip_factor_for(const job_run *told, const run_options *options)
+{
+    const bool is_all_on_packets =
+        options->engine == &sim_packet_engine && !(options->packet_share > 0 && options->packet_share < 1);
+    if (options->no_skip || options->skip_factor > 0 || is_all_on_packets)
+        return options->no_skip ? 1 : (int)greater(options->skip_factor, 1);
+    const int usual = evaluate_skip_factor(told->work, told->values);
+    return options->is_careful ? (usual + CAREFUL_DIVISOR - 1) / CAREFUL_DIVISOR : usual;
+}
+
 static status evaluate_in(arena *memory, const scenario *model, const job_run *told,
                           const run_options *options, evaluation *outcome, message *why)
 {
@@ -169,12 +192,15 @@ static status evaluate_in(arena *memory, const scenario *model, const job_run *t
                        .cancel = options->cancel};
     const int pairs = (int)settings_for_job(told->values, SETTING_QUEUE_PAIRS, told->work->name);
     TRY(lay_routes(&model->net, told->work, pairs, memory, &setup, why));
+    setup.skip_factor = skip_factor_for(told, options);
     TRY(lay_marking(&model->net, told->values, memory, &setup, why));
 
     sim_result result;
+    const double measured_bytes =
+        told->work->run_bytes * told->work->iterations / (told->work->warm_up + told->work->iterations);
     const bool is_sampled =
         options->engine == &sim_packet_engine && options->packet_share > 0 && options->packet_share < 1;
-    TRY(is_sampled ? sim_run_sampled(&setup, options->packet_share, memory, &result, why)
+    TRY(is_sampled ? sim_run_sampled(&setup, options->packet_share, measured_bytes, memory, &result, why)
                    : sim_run(&setup, memory, &result, why));
     measure(&setup, &result, told->work->iterations, outcome);
     return told->work->uses == FRAMEWORK_NONE ? STATUS_OK

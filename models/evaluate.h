@@ -11,6 +11,8 @@ typedef struct {
     const sim_engine *engine;
     double packet_share; /* with the packet engine: under 1, only the most congested phases run on it */
     uint64_t seed;       /* varies ECMP hashing and marking */
+    int skip_factor;     /* 0 to choose it by the job's size */
+    bool is_careful;     /* then choose a quarter of that */
     bool no_skip, no_avx2;
     const atomic_bool *cancel;
 } run_options;
@@ -28,6 +30,11 @@ typedef struct {
     hot_link hot_links[HOT_LINK_COUNT]; /* longest mean queue first; among empty ones, the busiest */
     int64_t work_count;
 } evaluation;
+
+enum { MAX_SKIP_FACTOR = 100000 };
+
+/* The one that the job's size calls for; 1 if it is simulated whole. */
+int evaluate_skip_factor(const job *work, const settings *values);
 
 status evaluate_job(const scenario *model, const job *work, const settings *values,
                     const run_options *options, evaluation *outcome, message *why);

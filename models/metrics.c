@@ -17,6 +17,7 @@ const metric_info metric_table[METRIC_COUNT] = {
     [METRIC_OVERFLOW] = {"overflow_bytes", "headroom overflow", UNIT_BYTES},
     [METRIC_FABRIC_BYTES] = {"fabric_bytes", "sent into the fabric", UNIT_BYTES},
     [METRIC_PACKET_SHARE] = {"packet_share", NULL, UNIT_FRACTION},
+    [METRIC_SKIP_FACTOR] = {"skip_factor", NULL, UNIT_NUMBER},
 };
 
 void metrics_add(metrics *total, const metrics *addend, double weight)

@@ -22,6 +22,7 @@ typedef enum {
     METRIC_OVERFLOW,
     METRIC_FABRIC_BYTES,
     METRIC_PACKET_SHARE,
+    METRIC_SKIP_FACTOR,
     METRIC_COUNT
 } metric_id;
 

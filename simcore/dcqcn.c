@@ -101,12 +101,35 @@ void dcqcn_fire_timer(dcqcn_sender *sender, const dcqcn_rules *rules)
     }
 }
 
+/* Only the target leaps. The increases that are left bring the rate to where it would have been. */
+void dcqcn_leap(dcqcn_sender *sender, const dcqcn_rules *rules, sim_ps until_ps)
+{
+    if (sender->cut_at_ps != SIM_NEVER || sender->increase_at_ps > until_ps ||
+        sender->timer_stage <= rules->threshold + 1)
+        return;
+    const sim_ps count =
+        (until_ps - sender->increase_at_ps) / rules->increase_period_ps - DCQCN_SETTLING_INCREASES;
+    if (count <= 0)
+        return;
+    sender->increase_at_ps += count * rules->increase_period_ps;
+    sender->target_rate =
+        lesser(sender->target_rate + (double)count * target_step(sender, rules), sender->line_rate);
+}
+
 void dcqcn_count_bytes(dcqcn_sender *sender, const dcqcn_rules *rules)
 {
     while (sender->sent_bytes >= sender->increase_at_bytes) {
         sender->increase_at_bytes += rules->increase_bytes;
         raise_rate(sender, rules, &sender->byte_stage);
     }
+}
+
+void dcqcn_pass_unseen(dcqcn_sender *sender, sim_ps time_ps, double bytes)
+{
+    if (sender->increase_at_ps == SIM_NEVER || sender->cut_at_ps != SIM_NEVER)
+        return;
+    sender->increase_at_ps -= time_ps;
+    sender->increase_at_bytes -= round(bytes);
 }
 
 sim_ps dcqcn_earned_at_ps(dcqcn_sender sender, const dcqcn_rules *rules, sim_ps now_ps, double bytes)

@@ -20,7 +20,7 @@ static inline double dcqcn_mark_probability(const dcqcn_marking *marking, double
     return marking->pmax * (queue_bytes - marking->kmin_bytes) / (marking->kmax_bytes - marking->kmin_bytes);
 }
 
-enum { DCQCN_ALPHA_POWERS = 128 };
+enum { DCQCN_ALPHA_POWERS = 128, DCQCN_SETTLING_INCREASES = 40 };
 
 /* Rates are in bytes per picosecond. The comments give NVIDIA's names. */
 typedef struct {
@@ -69,11 +69,18 @@ static inline sim_ps dcqcn_next_timer_ps(const dcqcn_sender *sender)
 
 void dcqcn_fire_timer(dcqcn_sender *sender, const dcqcn_rules *rules);
 
+/* Passes over most of a long run of the timer's increases, up to `until_ps`, if they are all alike. */
+void dcqcn_leap(dcqcn_sender *sender, const dcqcn_rules *rules, sim_ps until_ps);
+
 /* Timers due before `now_ps` must have been fired. */
 void dcqcn_hear_cnp(dcqcn_sender *sender, const dcqcn_rules *rules, sim_ps now_ps);
 
 /* Applies the increases that sent_bytes has earned. */
 void dcqcn_count_bytes(dcqcn_sender *sender, const dcqcn_rules *rules);
+
+/* Makes the sender's timers and byte counter due as if this much more had passed without a CNP, or less if
+ * the time is negative. Nothing happens while a cut is due. */
+void dcqcn_pass_unseen(dcqcn_sender *sender, sim_ps time_ps, double bytes);
 
 /* When the sender will have earned `bytes` more after `now_ps`, if no CNP comes. */
 sim_ps dcqcn_earned_at_ps(dcqcn_sender sender, const dcqcn_rules *rules, sim_ps now_ps, double bytes);

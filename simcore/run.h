@@ -40,10 +40,11 @@ typedef struct {
     const sim_workload *workload;
     const void *workload_plan;
 
-    const sim_engine *engine; /* NULL for an infinitely fast fabric */
+    const sim_engine *engine; /* NULL for an infinitely fast fabric, which gives only the span */
     uint64_t seed;
-    bool no_skip;              /* step through everything: the check on the short cuts */
-    bool no_avx2;              /* use the portable kernel on any processor */
+    int skip_factor; /* of the operations that repeat, about one in so many is simulated; 0 or 1 for all */
+    bool no_skip;    /* step through everything: the check on the short cuts */
+    bool no_avx2;    /* use the portable kernel on any processor */
     const atomic_bool *cancel; /* may be NULL; once true, the run returns STATUS_INTERRUPTED */
 } sim_setup;
 
@@ -57,7 +58,7 @@ typedef struct {
 /* Everything covers the measured span only. */
 typedef struct {
     sim_ps span_ps;
-    double payload_bytes;
+    double payload_bytes, wire_bytes;
     double transfer_count, transfer_ps; /* how many ended, and the sum of their durations */
     double overflow_bytes;              /* arrived to find the headroom full */
     double packet_share;                /* of the bytes, the part that the packet engine moved */
@@ -71,6 +72,7 @@ status sim_run(const sim_setup *setup, arena *memory, sim_result *result, messag
 enum { SIM_MAX_PHASES = 4096 }; /* so one over this is the least share */
 
 /* Runs on the fluid engine to find the most congested phases, and then again with those phases, about
- * `packet_share` of the measured bytes, handed to the packet engine. setup->engine is ignored. */
-status sim_run_sampled(const sim_setup *setup, double packet_share, arena *memory, sim_result *result,
-                       message *why);
+ * `packet_share` of the `measured_bytes` that the workload sends, handed to the packet engine. setup->engine
+ * is ignored. */
+status sim_run_sampled(const sim_setup *setup, double packet_share, double measured_bytes, arena *memory,
+                       sim_result *result, message *why);

@@ -18,9 +18,10 @@ static traffic_pair new_pair(const sim_network *network, const sim_route *route)
     return pair;
 }
 
-void traffic_open(sim_traffic *traffic, const sim_setup *setup, arena *memory, sim_result *result)
+void traffic_open(sim_traffic *traffic)
 {
-    *traffic = (sim_traffic){.setup = setup, .memory = memory, .result = result, .stop_bytes = INFINITY};
+    const sim_setup *setup = traffic->setup;
+    arena *memory = traffic->memory;
     traffic->pairs = ARENA_NEW(memory, traffic_pair, setup->route_count);
     if (!traffic->pairs || !LIST_PUSH(memory, &traffic->notes, (traffic_note){.position = SIM_NEVER}))
         return;
@@ -59,8 +60,6 @@ void traffic_post(sim_traffic *traffic, traffic_pair *pair, int64_t wire_bytes, 
     if (!append_note(traffic, &pair->messages, (int64_t)pair->posted_bytes + wire_bytes, tag))
         return;
     pair->posted_bytes += (double)wire_bytes;
-    for (int hop = 0; hop < pair->route->hop_count; hop++)
-        traffic->result->ports[pair->route->ports[hop]].wire_bytes += (double)wire_bytes;
 }
 
 void traffic_complete_message(sim_traffic *traffic, traffic_pair *pair, sim_ps known_ps)
@@ -97,8 +96,19 @@ double traffic_run_sender(sim_traffic *traffic, traffic_pair *pair, sim_ps from_
             dcqcn_hear_cnp(sender, rules, take_note(traffic, &pair->cnps).position);
         gained_bytes += (sender->rate - rate) * (double)(until_ps - due_ps);
         pair->sender_ps = due_ps;
+        if (from_ps == until_ps && until_ps - due_ps > DCQCN_SETTLING_INCREASES * rules->increase_period_ps &&
+            !pair->cnps.first)
+            dcqcn_leap(sender, rules, until_ps); /* it was idle, so the rates on the way do not matter */
     }
     return greater(first_rate * (double)(until_ps - from_ps) + gained_bytes, 0);
+}
+
+void traffic_settle_sender(sim_traffic *traffic, traffic_pair *pair, sim_ps now_ps)
+{
+    const sim_ps until_ps =
+        sim_earlier(pair->last_cnp_ps + pair->return_ps + 2 * traffic->setup->rules.cut_period_ps, now_ps);
+    if (traffic_sender_due_ps(traffic, pair) <= until_ps)
+        (void)traffic_run_sender(traffic, pair, until_ps, until_ps);
 }
 
 status traffic_check(const sim_traffic *traffic, message *why)

@@ -48,8 +48,8 @@ static inline sim_ps traffic_round_trip_ps(const traffic_pair *pair)
     return pair->forward_ps + pair->return_ps;
 }
 
-/* When memory runs out, here and below, the arena says so. */
-void traffic_open(sim_traffic *traffic, const sim_setup *setup, arena *memory, sim_result *result);
+/* Makes the queue pairs. When memory runs out, here and below, the arena says so. */
+void traffic_open(sim_traffic *traffic);
 
 void traffic_post(sim_traffic *traffic, traffic_pair *pair, int64_t wire_bytes, int64_t tag);
 
@@ -79,6 +79,10 @@ static inline sim_ps traffic_sender_due_ps(const sim_traffic *traffic, const tra
 /* Applies the CNPs and timers up to `until_ps`, and returns the bytes that the rate allowed since `from_ps`.
  * A change that was due before that, in a step that is past, is made up for. */
 double traffic_run_sender(sim_traffic *traffic, traffic_pair *pair, sim_ps from_ps, sim_ps until_ps);
+
+/* Applies the CNPs that are on their way and the cut that they cause, as far as they are due by `now_ps`, and
+ * no later timer. */
+void traffic_settle_sender(sim_traffic *traffic, traffic_pair *pair, sim_ps now_ps);
 
 /* Checks the two things that end any loop: lack of memory, and the caller's wish. */
 status traffic_check(const sim_traffic *traffic, message *why);

@@ -27,6 +27,7 @@ typedef struct {
     const sim_pattern *pattern;
     double bytes;
     sim_ps least_ps; /* it lasts at least this long: the part that stays inside servers */
+    bool repeats;    /* many like it follow, mostly one at a time, so the driver may skip some */
 } sim_operation;
 
 typedef struct {
@@ -40,6 +41,6 @@ sim_ps sim_now_ps(const sim_driver *driver);
 void sim_post(sim_driver *driver, sim_operation operation, int64_t tag);
 void sim_set_alarm(sim_driver *driver, sim_ps at_ps, int64_t tag);
 
-/* Ends the warm-up: forgets what was counted so far. Call it when no operation is under way. */
+/* Ends the warm-up, even if there is none: forgets what was counted so far. No operation may be under way. */
 void sim_begin_measuring(sim_driver *driver);
 void sim_finish(sim_driver *driver);

@@ -81,7 +81,7 @@ static status read_settings(const document_node *section, scenario *model, messa
 
 status scenario_load(file_set *files, const char *path, scenario *model, message *why)
 {
-    *model = (scenario){0};
+    *model = (scenario){.files = files};
     model->noticed.memory = &model->memory;
     text_file file;
     document_node root;

@@ -39,6 +39,7 @@ typedef struct {
 
 typedef struct {
     const char *path;
+    const file_set *files; /* all that it was made from */
     fabric net;
     int job_count;
     job jobs[MAX_JOBS];

@@ -66,7 +66,7 @@ static status add_leg(const job_site *site, int from_rank, int to_rank, sim_leg 
 static collective finished(const job_site *site, const leg_list *legs, int step_count, double nvlink_share)
 {
     collective built = {
-        {legs->items, legs->count, step_count}, nvlink_share / sim_from_bps(site->net->nvlink_bps), 0};
+        {legs->items, legs->count, step_count}, nvlink_share / sim_from_bps(site->net->nvlink_bps), 0, 1};
     for (int i = 0; i < legs->count; i++)
         built.fabric_bytes_per_byte += legs->items[i].share * step_count;
     return built;
@@ -188,6 +188,7 @@ status collective_all_to_all(const job_site *site, rank_groups groups, const dou
             TRY(add_sender(site, groups, group, from, loads, &all, why));
     *there = finished(site, &all.there, 1, all.nvlink_share);
     *back = finished(site, &all.back, 1, all.nvlink_share);
+    there->fan_out = back->fan_out = greater((double)all.there.count / groups.count, 1);
     return STATUS_OK;
 }
 

@@ -38,6 +38,7 @@ typedef struct {
     sim_pattern pattern;
     double nvlink_ps_per_byte;
     double fabric_bytes_per_byte; /* by all the groups */
+    double fan_out;               /* the connections on which one NIC sends at once */
 } collective;
 
 /* One pass is a reduce-scatter or an all-gather, and two are an all-reduce. */
@@ -55,5 +56,5 @@ status collective_shift(const job_site *site, int first, int count, int distance
 static inline sim_operation collective_operation(const collective *chosen, double bytes, const job_run *told)
 {
     return (sim_operation){&chosen->pattern, bytes,
-                           told->instant_nvlink ? 0 : (sim_ps)(bytes * chosen->nvlink_ps_per_byte)};
+                           told->instant_nvlink ? 0 : (sim_ps)(bytes * chosen->nvlink_ps_per_byte), true};
 }

@@ -34,6 +34,7 @@ static void *begin(const void *plan, sim_driver *driver, arena *memory)
         return NULL;
     memcpy(waits_left, list->order.wait_counts, (size_t)list->count * sizeof *waits_left);
     *run = (flow_list_run){list, driver, waits_left, list->count};
+    sim_begin_measuring(driver);
     for (int flow = 0; flow < list->count; flow++)
         if (waits_left[flow] == 0)
             release_flow(run, flow);

@@ -263,6 +263,7 @@ status training_compile(const training_plan *plan, fabric *net, arena *memory, j
     work->workload = &workload;
     work->description = model;
     work->run_bytes = run_gradient_bytes * model->sync.fabric_bytes_per_byte;
+    work->effort_bytes = plan->sync.kind == SYNC_RING ? work->run_bytes : 0;
     return work->run_bytes > 0 || compute_s > 0
                ? STATUS_OK
                : BAD_INPUT(why, "the job neither computes nor uses the fabric");

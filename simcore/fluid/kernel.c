@@ -92,7 +92,7 @@ static void collect(fluid_engine *engine)
     const parcel *cells = engine->cells + (size_t)(engine->segment_count - 1) * (size_t)engine->lane_capacity;
     const double per_ps = engine->per_step_ps;
     const double now_ps = (double)engine->now_ps;
-    const double soon_ps = (double)(engine->base_step_ps - engine->short_step_ps);
+    const double base_step_ps = (double)engine->base_step_ps;
     wide total = {0};
     unsigned ends_soon = 0;
     engine->attention.count = 0;
@@ -116,6 +116,7 @@ static void collect(fluid_engine *engine)
         const wide to_deliver = WIDE(engine, lane, LANE_MESSAGE_END) - delivered;
         const wide rate =
             choose(WIDE(engine, lane, LANE_EARLIER_RATE) > 0, bytes * per_ps, WIDE(engine, lane, LANE_RATE));
+        const wide soon_ps = base_step_ps - WIDE(engine, lane, LANE_ROUND_TRIP_PS);
         ends_soon |= true_lanes((to_deliver > 0) & (to_deliver < rate * soon_ps) &
                                 (WIDE(engine, lane, LANE_BRIEF_UNTIL_PS) > now_ps));
         const wide_mask eventful =

@@ -57,8 +57,9 @@ static void clear_lane(fluid_engine *engine, int lane)
 void fluid_expect_end(fluid_engine *engine, int lane, double rate)
 {
     const double to_deliver = LANE(engine, lane, LANE_MESSAGE_END) - LANE(engine, lane, LANE_DELIVERED);
-    engine->message_ends_soon |= LANE(engine, lane, LANE_BRIEF_UNTIL_PS) > (double)engine->now_ps &&
-                                 to_deliver < rate * (double)(engine->base_step_ps - engine->short_step_ps);
+    engine->message_ends_soon |=
+        LANE(engine, lane, LANE_BRIEF_UNTIL_PS) > (double)engine->now_ps &&
+        to_deliver < rate * ((double)engine->base_step_ps - LANE(engine, lane, LANE_ROUND_TRIP_PS));
 }
 
 void fluid_take_lane(fluid_engine *engine, int flow_number)

@@ -6,7 +6,7 @@ static status load_and_run(void)
 {
     evaluation outcome;
     TRY(load_file("scenario.yaml"));
-    TRY(try_run((run_options){.engine = &sim_fluid_engine}, "", &outcome));
+    TRY(try_run((run_options){.engine = &sim_fluid_engine, .skip_factor = 3}, "", &outcome));
     return try_run((run_options){.engine = &sim_packet_engine, .packet_share = 0.5}, "", &outcome);
 }
 
@@ -33,6 +33,14 @@ TEST(a_flow_list_survives_any_failed_allocation)
     sweep("fabric: {file: topology.txt, switch_buffer: 1MB}\n" FLOW_WORKLOAD "settings: {kmin: 20KB}\n");
 }
 
+TEST(a_job_that_skips_survives_any_failed_allocation)
+{
+    sweep(
+        "fabric: {servers: 4, gpus_per_server: 2, leaves: 2, spines: 1, link: 100G}\n"
+        "workload: {model: {layers: 2, hidden: 64, heads: 2, vocabulary: 99, experts: 4, experts_per_token: 2, expert_mlp: 64},\n"
+        "  parallel: {pipeline: 2, expert: 4}, sequence: 64, global_batch: 8, gpu_tflops: 1}\n");
+}
+
 TEST(a_training_job_survives_any_failed_allocation)
 {
     write_text("layers.csv", "bytes,forward_us,backward_us\n300KB,5,9\n200KB,5,9\n");
@@ -45,6 +53,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         WITH_JOBS(a_flow_list_survives_any_failed_allocation),
+        WITH_JOBS(a_job_that_skips_survives_any_failed_allocation),
         WITH_JOBS(a_training_job_survives_any_failed_allocation),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -157,6 +157,26 @@ TEST(limiting_ends_at_the_release_rate)
     assert_false(sender.is_limited);
 }
 
+TEST(leaping_over_a_long_idle_time_equals_taking_every_increase)
+{
+    dcqcn_rules rules = plain_rules(1);
+    rules.first_cnp_rate = 10;
+    rules.hyper_rate = 0.01;
+    for (sim_ps until_ps = 1000 * US; until_ps < 3000000 * US; until_ps *= 3) {
+        dcqcn_sender plain = cut_once(&rules);
+        run_until(&plain, &rules, 500 * US);
+        dcqcn_sender fast = plain;
+        dcqcn_leap(&fast, &rules, until_ps);
+        assert_between((double)fast.increase_at_ps,
+                       (double)(until_ps - (DCQCN_SETTLING_INCREASES + 1) * rules.increase_period_ps),
+                       (double)until_ps);
+        run_until(&fast, &rules, until_ps);
+        run_until(&plain, &rules, until_ps);
+        assert_near(fast.rate, plain.rate, 1e-9);
+        assert_int_equal(fast.increase_at_ps, plain.increase_at_ps);
+    }
+}
+
 TEST(a_receiver_defers_one_cnp_to_the_end_of_its_gap)
 {
     dcqcn_rules rules = plain_rules(1);
@@ -178,6 +198,7 @@ int main(void)
         cmocka_unit_test(with_the_byte_counter_hyper_increase_needs_both_counters),
         cmocka_unit_test(the_target_is_clamped_as_the_two_flags_say),
         cmocka_unit_test(limiting_ends_at_the_release_rate),
+        cmocka_unit_test(leaping_over_a_long_idle_time_equals_taking_every_increase),
         cmocka_unit_test(a_receiver_defers_one_cnp_to_the_end_of_its_gap),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
