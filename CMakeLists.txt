@@ -12,6 +12,7 @@ endif()
 
 option(ROCETUNE_STRICT "Treat warnings as errors" OFF)
 option(ROCETUNE_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(ROCETUNE_MPI "Build rocetune-mpi if MPI is installed" ON)
 option(ROCETUNE_TESTS "Build the tests" OFF)
 
 add_compile_definitions(_GNU_SOURCE)
@@ -36,7 +37,7 @@ find_package(Threads REQUIRED)
 # A room is a library of all the C files in its folder. It may use only what it links.
 function(add_room name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.c)
-  list(FILTER sources EXCLUDE REGEX "/main\\.c$")
+  list(FILTER sources EXCLUDE REGEX "/(main|mpi/[a-z_]+)\\.c$")
   add_library(${name} STATIC ${sources})
   target_link_libraries(${name} PUBLIC ${ARGN})
 endfunction()
@@ -72,6 +73,15 @@ target_compile_definitions(tuner PUBLIC ROCETUNE_VERSION="${PROJECT_VERSION}")
 
 add_executable(rocetune tuner/main.c)
 target_link_libraries(rocetune tuner)
+
+# A program of its own, which rocetune turns into under mpirun, so that MPI costs nothing otherwise.
+if(ROCETUNE_MPI)
+  find_package(MPI COMPONENTS C QUIET)
+endif()
+if(ROCETUNE_MPI AND MPI_C_FOUND)
+  add_executable(rocetune-mpi tuner/mpi/main.c tuner/mpi/ranks.c)
+  target_link_libraries(rocetune-mpi tuner MPI::MPI_C)
+endif()
 
 add_library(objectives STATIC EXCLUDE_FROM_ALL tests/support/objectives.c)
 target_link_libraries(objectives search)

@@ -17,6 +17,8 @@ build libgsl-dev             pkg-config --exists gsl
 build libopenblas-serial-dev pkg-config --exists openblas
 build libcurl4-openssl-dev   pkg-config --exists libcurl
 test  libcmocka-dev          pkg-config --exists cmocka
+test  libopenmpi-dev         command -v mpicc
+test  openmpi-bin            command -v mpirun
 test  python3                command -v python3
 test  openssl                command -v openssl
 test  python3-pyeapi         /usr/bin/python3 -c "import pyeapi"

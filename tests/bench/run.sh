@@ -13,6 +13,10 @@ for engine in fluid packet; do
     measure python3 fidelity.py $engine
     measure python3 speed.py $engine
 done
+measure python3 speed.py long
+measure python3 speed.py jobs
+measure python3 skipping.py
+measure python3 scaling.py
 measure python3 advice.py
 measure python3 examples.py
 measure python3 push.py

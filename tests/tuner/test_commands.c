@@ -149,6 +149,22 @@ TEST(several_workloads_are_weighted_and_each_is_reported)
         formatted("simulate scenario.yaml%s", as_assignments(at(json_of("trials"), "9.settings"))));
 }
 
+TEST(a_collective_is_printed_in_the_columns_of_nccl_tests_and_can_be_tuned)
+{
+    write_text("scenario.yaml",
+               "fabric: {servers: 4, leaves: 4, spines: 3, link: 100Gbps, uplink: 25Gbps}\n"
+               "workload: {collective: all-to-all, sizes: [256KiB, 1MiB]}\ntune: {vary: [queue_pairs]}\n");
+    json_t *largest = at(json_of("simulate scenario.yaml"), "workloads.2");
+    const double time_us = number_at(largest, "metrics.iteration_time_us"), algbw = 1048576 / time_us / 1e3;
+    assert_near(number_at(largest, "collective.busbw"), 0.75 * algbw, 1e-12);
+    assert_contains(output_of("simulate scenario.yaml"),
+                    formatted("     1048576         65536     float    none      -1  %9.1f  %7.2f  %7.2f\n",
+                              time_us, algbw, 0.75 * algbw));
+    assert_contains(output_of("tune scenario.yaml"), "with the recommended settings");
+    assert_between(number_at(json_of("report"), "recommended.settings.queue_pairs"), 2, 8);
+    assert_contains(output_of("export --format job"), "NCCL_IB_SPLIT_DATA_ON_QPS=1");
+}
+
 TEST(tune_adds_a_study_and_leaves_the_others)
 {
     write_small_scenario("tune: {confirm: 0}\n");
@@ -190,6 +206,7 @@ int main(void)
         WITH_PROGRAM(a_fabric_without_congestion_gets_keep_and_the_reason),
         WITH_PROGRAM(hash_collisions_are_named_as_the_loss),
         WITH_PROGRAM(several_workloads_are_weighted_and_each_is_reported),
+        WITH_PROGRAM(a_collective_is_printed_in_the_columns_of_nccl_tests_and_can_be_tuned),
         WITH_PROGRAM(tune_adds_a_study_and_leaves_the_others),
         WITH_PROGRAM(progress_is_shown_on_a_terminal_only),
         WITH_PROGRAM(output_that_cannot_be_written_is_a_failure),

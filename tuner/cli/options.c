@@ -29,11 +29,17 @@ static const option options[OPTION_COUNT] = {
     [OPTION_SET] = {"--set", "NAME=VALUE", .help = "change a setting, or apply preset=NAME; may be repeated"},
     [OPTION_ENGINE] = {"--engine", "NAME", "the simulator", "fluid", .choices = engine_names},
     [OPTION_TRIALS] = {"--trials", "N",
-                       "the study's total of trials (for a new study: 200, or 120 for a large job)", .low = 1,
-                       .high = MAX_TRIALS},
+                       "the study's total of trials (for a new study: 200, or fewer for a large job)",
+                       .low = 1, .high = MAX_TRIALS},
     [OPTION_SEARCH] = {"--search", "NAME", "the optimiser", "bayes", .choices = search_names},
+    [OPTION_BATCH] = {"--batch", "N",
+                      "trials proposed together, in place of tune.batch; it changes the trials", .low = 1,
+                      .high = MAX_BATCH},
     [OPTION_SEED] = {"--seed", "S", "the seed of all that is random", "1", .low = 0, .high = LARGEST_SEED},
     [OPTION_SEEDS] = {"--seeds", "N", "report the mean of seeds S to S+N-1", "1", .low = 1, .high = 100000},
+    [OPTION_SKIP] = {"--skip", "K",
+                     "simulate about one in K repeated collectives (default: by the job's size)", .low = 1,
+                     .high = MAX_SKIP_FACTOR},
     [OPTION_NO_SKIP] = {"--no-skip",
                         .help = "step through everything: slower, and the check on the short cuts"},
     [OPTION_JOBS] = {"--jobs", "J", "threads (default: one for each core); results do not depend on it",
@@ -163,7 +169,10 @@ void options_print_help(const command *chosen)
     }
 }
 
-int options_thread_count(const arguments *given)
+crew options_crew(const arguments *given)
 {
-    return is_given(given, OPTION_JOBS) ? (int)given->number[OPTION_JOBS] : threads_core_count();
+    if (given->ranks)
+        return *given->ranks;
+    return crew_of_threads(is_given(given, OPTION_JOBS) ? (int)given->number[OPTION_JOBS]
+                                                        : threads_core_count());
 }

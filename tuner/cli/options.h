@@ -1,8 +1,7 @@
 /* The command line: one table of options, which both parsing and help read. */
 #pragma once
 
-#include "common/arena.h"
-#include "common/status.h"
+#include "tuner/study/crew.h"
 
 #include <stdint.h>
 #include <stdio.h>
@@ -14,8 +13,10 @@ typedef enum {
     OPTION_ENGINE,
     OPTION_TRIALS,
     OPTION_SEARCH,
+    OPTION_BATCH,
     OPTION_SEED,
     OPTION_SEEDS,
+    OPTION_SKIP,
     OPTION_NO_SKIP,
     OPTION_JOBS,
     OPTION_FORMAT,
@@ -43,6 +44,7 @@ typedef struct {
     const char *text[OPTION_COUNT]; /* NULL if it is absent and has no default; "" for a flag that is given */
     int64_t number[OPTION_COUNT];   /* of numeric options; 0 likewise */
     LIST_OF(const char *) assignments; /* every --set */
+    const crew *ranks;                 /* under MPI; else NULL */
     arena memory;
 } arguments;
 
@@ -64,5 +66,5 @@ static inline bool is_given(const arguments *given, option_id id)
     return given->text[id] != NULL;
 }
 
-/* --jobs, or else all the cores. */
-int options_thread_count(const arguments *given);
+/* The MPI ranks, or --jobs threads, or else a thread for each core. */
+crew options_crew(const arguments *given);

@@ -47,6 +47,11 @@ static status print_outcome(const scenario *model, const sample *taken, const ar
         printf("; the mean of seeds %lld to %lld.\n", seed, seed + taken->seed_count - 1);
     else
         printf(", with seed %lld.\n", seed);
+    const double skip_factor = sample_overall(model, taken).of[METRIC_SKIP_FACTOR];
+    if (skip_factor > 1.01)
+        printf(
+            "About one in %.0f repeated collectives was simulated, and the rest extrapolated; see --skip.\n",
+            skip_factor);
     const status code = print_sample(described, why);
     json_decref(described);
     return code;
@@ -60,9 +65,10 @@ static status simulate_model(const scenario *model, const arguments *given, aren
         return STATUS_BAD_INPUT;
     }
     terminal_warn(&model->noticed);
-    const crew workers = crew_of_threads(options_thread_count(given));
+    const crew workers = options_crew(given);
     const assay how = {{.engine = sim_engine_named(given->text[OPTION_ENGINE]),
                         .seed = (uint64_t)given->number[OPTION_SEED],
+                        .skip_factor = (int)given->number[OPTION_SKIP],
                         .no_skip = is_given(given, OPTION_NO_SKIP)},
                        (int)given->number[OPTION_SEEDS]};
     lab bench = {.model = model,
@@ -97,5 +103,6 @@ const command simulate_command = {
     "run a scenario with one set of settings",
     "Runs the scenario with its current settings, or with those given, and prints what it measured.\n"
     "Seeds vary ECMP hashing and ECN marking. Nothing is stored.",
-    TAKES(SET) | TAKES(ENGINE) | TAKES(SEED) | TAKES(SEEDS) | TAKES(NO_SKIP) | TAKES(JOBS) | TAKES(JSON),
+    TAKES(SET) | TAKES(ENGINE) | TAKES(SEED) | TAKES(SEEDS) | TAKES(SKIP) | TAKES(NO_SKIP) | TAKES(JOBS) |
+        TAKES(JSON),
     simulate};

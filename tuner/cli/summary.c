@@ -50,6 +50,37 @@ static void add_metrics(text_table *table, const json_t *before, const json_t *a
     }
 }
 
+static bool is_sweep(const json_t *workloads)
+{
+    return json_object_get(json_array_get(workloads, 0), "collective") != NULL;
+}
+
+/* In the columns of nccl-tests. */
+static void print_sweep(const json_t *workloads, const char *title)
+{
+    const json_t *first = json_object_get(json_array_get(workloads, 0), "collective"), *workload;
+    const char *name = text_member(first, "name");
+    const double gpus = number_member(first, "gpus");
+    double total_busbw = 0;
+    size_t w;
+    printf("\n# %s on %.0f GPUs%s\n", name, gpus, title);
+    printf("#%11s  %12s  %8s  %6s  %6s  %9s  %7s  %7s\n", "size", "count", "type", "redop", "root", "time",
+           "algbw", "busbw");
+    printf("#%11s  %12s  %8s  %6s  %6s  %9s  %7s  %7s\n", "(B)", "(elements)", "", "", "", "(us)", "(GB/s)",
+           "(GB/s)");
+    json_array_foreach (workloads, w, workload) {
+        const json_t *row = json_object_get(workload, "collective");
+        const double bytes = number_member(row, "size_bytes");
+        total_busbw += number_member(row, "busbw");
+        printf("%12.0f  %12.0f  %8s  %6s  %6d  %9.1f  %7.2f  %7.2f\n", bytes,
+               floor(bytes / sizeof(float) / (strcmp(name, "all-reduce") == 0 ? 1 : gpus)), "float",
+               strstr(name, "reduce") ? "sum" : "none", -1,
+               number_member(json_object_get(workload, "metrics"), metric_table[METRIC_ITERATION_TIME].name),
+               number_member(row, "algbw"), number_member(row, "busbw"));
+    }
+    printf("# Avg bus bandwidth    : %.4g\n", total_busbw / (double)json_array_size(workloads));
+}
+
 static cell workload_title(const json_t *workloads, size_t index, const char *plain_title)
 {
     const json_t *workload = json_array_get(workloads, index);
@@ -90,6 +121,10 @@ static status print_hot_links(const json_t *workloads, const char *title, messag
 status print_sample(const json_t *taken, message *why)
 {
     const json_t *workloads = json_object_get(taken, "workloads");
+    if (is_sweep(workloads)) {
+        print_sweep(workloads, "");
+        return STATUS_OK;
+    }
     text_table table = {.left_columns = 1};
     for (size_t w = 0; w < json_array_size(workloads); w++) {
         TABLE_ADD(&table, "");
@@ -129,7 +164,7 @@ static status print_comparison(const json_t *result, bool is_change, message *wh
     text_table table = {.left_columns = 1 | 1 << 3};
     if (is_change)
         add_changes(&table, result);
-    for (size_t w = 0; w < json_array_size(before); w++) {
+    for (size_t w = 0; !is_sweep(before) && w < json_array_size(before); w++) {
         TABLE_ADD(&table, "");
         TABLE_ADD(&table, workload_title(before, w, "Per iteration").text, "current",
                   is_change ? "recommended" : "");
@@ -137,7 +172,12 @@ static status print_comparison(const json_t *result, bool is_change, message *wh
                     json_object_get(json_array_get(after, w), "metrics"),
                     json_array_get(json_object_get(result, "limits"), w));
     }
-    return table_print(&table, why);
+    TRY(table_print(&table, why));
+    if (is_sweep(before))
+        print_sweep(before, ", with the current settings");
+    if (is_sweep(after))
+        print_sweep(after, ", with the recommended settings");
+    return STATUS_OK;
 }
 
 static status print_baselines(const json_t *result, message *why)
@@ -175,10 +215,12 @@ static void print_verdict(const json_t *result)
     message_set(&text, "%s", text_member(result, "reason"));
     if (json_is_true(json_object_get(result, "finished")))
         message_prepend(&text, "Verdict: %s. ", text_member(result, "verdict"));
+    const double share = number_member(confirmation, "traffic_share");
     if (confirmation)
         message_append(&text,
-                       " Simulated on the %s engine, with %.0f seeds that played no part in the choice.",
-                       text_member(confirmation, "engine"), number_member(confirmation, "seeds"));
+                       " Simulated %son the %s engine, with %.0f seeds that played no part in the choice.",
+                       share > 0 && share < 0.99 ? "in part " : "", text_member(confirmation, "engine"),
+                       number_member(confirmation, "seeds"));
     if (best)
         message_append(&text, " So far the best is trial %.0f, which is %.2f%% faster on the fluid engine.",
                        number_member(best, "trial"), 100 * number_member(best, "fluid_gain"));
@@ -192,8 +234,9 @@ status print_result(const json_t *result, message *why)
     if (!json_is_true(json_object_get(result, "finished")))
         return STATUS_OK;
     TRY(print_baselines(result, why));
-    TRY(print_hot_links(json_object_get(json_object_get(result, "current"), "workloads"),
-                        "Hottest links today", why));
+    const json_t *workloads = json_object_get(json_object_get(result, "current"), "workloads");
+    if (!is_sweep(workloads))
+        TRY(print_hot_links(workloads, "Hottest links today", why));
     TRY(print_comparison(result, is_change, why));
     size_t i;
     const json_t *note;

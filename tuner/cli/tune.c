@@ -18,8 +18,14 @@ static status show_result(study *subject, const arguments *given, message *why)
 
 static status finish_and_show(study *subject, const arguments *given, message *why)
 {
-    const crew workers = crew_of_threads(options_thread_count(given));
+    const crew workers = options_crew(given);
     terminal_warn(&subject->model.noticed);
+    const study_record *record = &subject->record;
+    const int at_once = record->batch * record->seeds_per_trial * subject->model.job_count;
+    if (given->ranks && workers.size > at_once && !record->result)
+        terminal_say(
+            "warning: a batch of trials keeps only %d of the %d ranks busy; a new study can take a larger --batch",
+            at_once, workers.size);
     subject->bench.workers = &workers;
     subject->bench.cancel = terminal_catch_interrupts();
     subject->bench.on_progress = terminal_show_progress;
@@ -35,7 +41,8 @@ static status finish_and_show(study *subject, const arguments *given, message *w
 static status tune(const arguments *given, message *why)
 {
     const study_request request = {given->operand, given->text[OPTION_SEARCH],
-                                   (uint64_t)given->number[OPTION_SEED], (int)given->number[OPTION_TRIALS]};
+                                   (uint64_t)given->number[OPTION_SEED], (int)given->number[OPTION_TRIALS],
+                                   (int)given->number[OPTION_BATCH]};
     study subject = {0};
     status code = study_create(&subject, given->text[OPTION_DB], &request, why);
     if (code == STATUS_OK)
@@ -78,7 +85,7 @@ const command tune_command = {
     "search for better settings, and confirm them",
     "Searches the scenario's settings on the fluid engine, confirms the best on packets, and says whether\n"
     "to change or to keep. It adds a new study to the database, and never overwrites one.",
-    TAKES(DB) | TAKES(TRIALS) | TAKES(SEARCH) | TAKES(SEED) | TAKES(JOBS) | TAKES(JSON),
+    TAKES(DB) | TAKES(TRIALS) | TAKES(SEARCH) | TAKES(BATCH) | TAKES(SEED) | TAKES(JOBS) | TAKES(JSON),
     tune};
 
 const command resume_command = {

@@ -12,6 +12,9 @@ static const double CAUTION_BY_PLACE[MAX_CONTENDERS] = {0, 1.5, -0.5, 0.5};
  * gains so many times as much; the safe one still has the second turn. */
 static const double WINNER_CAUTION = 1, BOLD_ADVANTAGE = 1.25;
 
+/* With less on packets, the engines would seem to agree whatever the truth. */
+static const double LEAST_SHARE_TO_COMPARE = 0.1;
+
 /* Entrant 0 is the current settings. */
 static status race(study *self, const assay *how, entrant *field, int count, message *why)
 {
@@ -152,9 +155,12 @@ static const entrant *second_choice(const entrant *field, int count, const entra
 
 static status compare_engines(study *self, advice *found, message *why)
 {
+    if (self->plan.packet_share < LEAST_SHARE_TO_COMPARE)
+        return STATUS_OK;
     sample on_fluid = {.values = self->model.current};
-    const assay how = {{.engine = &sim_fluid_engine, .seed = found->judged_by.options.seed},
-                       found->judged_by.seed_count};
+    assay how = found->judged_by;
+    how.options.engine = &sim_fluid_engine;
+    how.options.packet_share = 0;
     TRY(lab_measure(&self->bench, &how, &on_fluid, 1, NULL, &self->memory, why));
     found->fluid_shortfall = sample_compare(&self->model, &found->current, &on_fluid).gain;
     return STATUS_OK;

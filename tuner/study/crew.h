@@ -3,6 +3,8 @@
 
 #include "models/evaluate.h"
 
+#include <pthread.h>
+
 typedef struct {
     const settings *values;
     int job;
@@ -25,8 +27,23 @@ typedef struct crew crew;
 struct crew {
     status (*run)(const crew *self, const scenario *model, const errand_list *errands, message *why);
     simulator simulate;
-    int thread_count;
+    int size;    /* simulations at a time */
+    void *state; /* for a crew that needs any */
 };
 
 /* Threads of this process, running evaluate_job. */
 crew crew_of_threads(int thread_count);
+
+/* For crews: one run of a list. */
+typedef struct {
+    simulator simulate;
+    const scenario *model;
+    const errand_list *errands;
+    pthread_mutex_t receiving;
+} shift;
+
+/* Runs an errand on this thread, and hands it in. */
+status shift_run(shift *on, int index, message *why);
+
+/* Hands in what a simulation returned; `why` holds its message. */
+status shift_hand_in(shift *on, int index, status code, const evaluation *outcome, message *why);

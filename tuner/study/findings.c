@@ -10,8 +10,10 @@ static const double NOTABLE_DISAGREEMENT = 0.1;
 
 static void append_workload(const scenario *model, int job_index, message *text)
 {
+    const job *work = &model->jobs[job_index];
     if (model->job_count > 1)
-        message_append(text, " for workload %s", model->jobs[job_index].name);
+        message_append(text, " for %s %s", work->sweep.name ? "size" : "workload",
+                       work->sweep.name ? units_exact(work->sweep.bytes, UNIT_BYTES).text : work->name);
 }
 
 static void append_breach(const scenario *model, const tightest_limit *breach, message *text)
@@ -104,6 +106,21 @@ static void note_confirmation(const study *self, const advice *found, json_t **n
                 .text);
         add_note(notes, "partly-confirmed", &text);
     }
+}
+
+static void note_skipping(const scenario *model, const sample *current, json_t **notes)
+{
+    double factor = 1;
+    for (int j = 0; j < model->job_count; j++)
+        factor = greater(factor, sample_mean(current, j).of[METRIC_SKIP_FACTOR]);
+    message text;
+    message_set(
+        &text,
+        "The verdict simulated about one in %.0f repeated collectives. The exposed fabric time may be off by a tenth "
+        "or more, most of all with slow recovery; 'simulate --skip 1' checks it.",
+        factor);
+    if (factor > 1)
+        add_note(notes, "skipped", &text);
 }
 
 static void note_idle_marking(const scenario *model, const sample *current, json_t **notes)
@@ -224,11 +241,12 @@ json_t *encode_findings(const study *self, const advice *found)
     const sample *recommended = found->verdict == VERDICT_CHANGE ? &found->challenger.taken : &found->current;
     json_t *notes = json_array();
     note_confirmation(self, found, &notes);
+    note_skipping(model, &found->current, &notes);
     note_current_breach(model, &found->current, &notes);
     note_way_to_comply(model, found, &notes);
     note_disagreement(found, &notes);
     note_idle_marking(model, &found->current, &notes);
-    for (int j = 0; j < model->job_count; j++)
+    for (int j = model->jobs[0].sweep.name ? model->job_count - 1 : 0; j < model->job_count; j++)
         note_collisions(model, recommended, j, &notes);
     note_bounds(model, &recommended->values, &notes);
     note_barred_baseline(found, &notes);

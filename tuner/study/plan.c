@@ -33,7 +33,7 @@ static const confirmation_plan plans[] = {
 };
 
 /* A large job averages over many transfers in one run, so it needs fewer seeds. */
-static const double SMALL_RUN_BYTES = 4e9, MEDIUM_RUN_BYTES = 2e10;
+static const double SMALL_RUN_BYTES = 4e9, MEDIUM_RUN_BYTES = 2e10, LARGE_RUN_BYTES = 1e12;
 
 static double run_bytes(const scenario *model)
 {
@@ -74,7 +74,8 @@ confirmation_plan plan_confirmation(const scenario *model)
 
 int plan_default_trials(const scenario *model)
 {
-    return run_bytes(model) <= MEDIUM_RUN_BYTES ? 200 : 120;
+    const double bytes = run_bytes(model);
+    return bytes <= MEDIUM_RUN_BYTES ? 200 : bytes <= LARGE_RUN_BYTES ? 120 : 80;
 }
 
 int plan_default_seeds(const scenario *model)
@@ -94,6 +95,7 @@ assay plan_confirming_assay(const confirmation_plan *plan, uint64_t study_seed, 
                             int seed_count)
 {
     assay how = plan_fluid_assay(study_seed, stream, seed_count);
+    how.options.is_careful = stream >= SEEDS_VERDICT; /* skipping errs in ways that more seeds do not mend */
     if (plan->is_on_packets) {
         how.options.engine = &sim_packet_engine;
         how.options.packet_share = plan->packet_share;

@@ -18,6 +18,15 @@ static json_t *encode_hot_links(const fabric *net, const evaluation *run)
     return links;
 }
 
+/* The bandwidths of nccl-tests, in GB/s. */
+static json_t *encode_collective(const job *work, double time_us)
+{
+    const double algbw = work->sweep.bytes / time_us / 1e3;
+    return json_pack("{ss si so so so}", "name", work->sweep.name, "gpus", work->sweep.ranks, "size_bytes",
+                     encode_number(work->sweep.bytes), "algbw", encode_number(algbw), "busbw",
+                     encode_number(algbw * work->sweep.bus_factor));
+}
+
 static json_t *encode_measured(const scenario *model, const sample *taken)
 {
     json_t *object = json_pack("{so}", "settings", encode_settings(model, &taken->values));
@@ -35,10 +44,13 @@ json_t *encode_sample(const scenario *model, const sample *taken)
     json_t *object = encode_measured(model, taken), *workloads = json_array();
     for (int j = 0; j < model->job_count && !taken->stall; j++) {
         const metrics mean = sample_mean(taken, j);
-        append_item(&workloads,
-                    json_pack("{so sf so so}", "name", encode_text(model->jobs[j].name), "weight",
-                              model->jobs[j].weight, "metrics", encode_metrics(&mean), "hot_links",
-                              encode_hot_links(&model->net, sample_run(taken, j, 0))));
+        const job *work = &model->jobs[j];
+        json_t *workload = json_pack("{so sf so so}", "name", encode_text(work->name), "weight", work->weight,
+                                     "metrics", encode_metrics(&mean), "hot_links",
+                                     encode_hot_links(&model->net, sample_run(taken, j, 0)));
+        if (work->sweep.name)
+            put_member(&workload, "collective", encode_collective(work, mean.of[METRIC_ITERATION_TIME]));
+        append_item(&workloads, workload);
     }
     put_member(&object, "workloads", workloads);
     return object;

@@ -77,7 +77,8 @@ static status undo_greedily(const yardstick *against, settings *values, message 
 status simplify(study *self, const sample *current, entrant *winner, message *why)
 {
     const uint64_t seed = self->record.seed;
-    const int seed_count = (int)lesser(2 * self->record.seeds_per_trial, MAX_SEEDS);
+    const int trial_seeds = self->record.seeds_per_trial; /* a large job has few, and cannot afford more */
+    const int seed_count = trial_seeds <= 2 ? 2 : (int)lesser(2 * trial_seeds, MAX_SEEDS);
     const yardstick final = {self,
                              plan_confirming_assay(&self->plan, seed, SEEDS_CHOICE, current->seed_count),
                              *current, winner->taken, CONFIRMING_ERRORS};

@@ -23,15 +23,15 @@ status study_create(study *self, const char *db_path, const study_request *reque
     const char *method = request->search ? request->search : search_names[0];
     const int preferred_batch = search_preferred_batch(method);
     TRY(scenario_load(&self->files, request->scenario_path, &self->model, why));
-    if (preferred_batch == 1 && model->tuning.batch > 1)
-        return BAD_INPUT(why, "%s: tune.batch is %d, but %s proposes one trial at a time", model->path,
-                         model->tuning.batch, method);
+    const int batch = request->batch ? request->batch : model->tuning.batch;
+    if (preferred_batch == 1 && batch > 1)
+        return BAD_INPUT(why, "the batch is %d, but %s proposes one trial at a time", batch, method);
     self->record = (study_record){
         .program_version = ROCETUNE_VERSION,
         .scenario_path = model->path,
         .search = method,
         .seed = request->seed,
-        .batch = model->tuning.batch ? model->tuning.batch : preferred_batch,
+        .batch = batch ? batch : preferred_batch,
         .seeds_per_trial = model->tuning.seeds ? model->tuning.seeds : plan_default_seeds(model),
         .trial_count = request->trial_count ? request->trial_count : plan_default_trials(model),
     };

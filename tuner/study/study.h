@@ -23,7 +23,7 @@ typedef struct {
 typedef struct {
     const char *scenario_path, *search;
     uint64_t seed;
-    int trial_count;
+    int trial_count, batch;
 } study_request;
 
 /* These take a zeroed study, which must not move afterwards. Call study_release whether or not

@@ -1,0 +1,208 @@
+#include "tuner/mpi/ranks.h"
+
+#include "tuner/clock.h"
+#include "tuner/threads.h"
+
+#include <mpi.h>
+#include <string.h>
+
+enum { TAG_FILE_PATH, TAG_FILE_BYTES, TAG_ORDER, TAG_ANSWER, TAG_DISMISSAL };
+
+/* MPI's own waiting spins, and would take a core from a simulation. This sleeps a share of the time waited so
+ * far. */
+static const double NAP_SHARE = 0.05, SHORTEST_NAP_S = 10e-6, LONGEST_NAP_S = 2e-3;
+
+/* These go as plain bytes, so all ranks must run the same program on the same kind of processor. */
+typedef struct {
+    int model_version, index, job;
+    bool is_on_packets;
+    run_options options; /* without its pointers */
+    settings values;
+} order;
+
+typedef struct {
+    int index;
+    status code;
+    evaluation outcome;
+    message why;
+} answer;
+
+static void send_bytes(const void *bytes, size_t length, int rank, int tag)
+{
+    MPI_Send(bytes, (int)length, MPI_BYTE, rank, tag, MPI_COMM_WORLD);
+}
+
+static void receive_bytes(void *bytes, size_t length, const MPI_Status *waiting)
+{
+    MPI_Recv(bytes, (int)length, MPI_BYTE, waiting->MPI_SOURCE, waiting->MPI_TAG, MPI_COMM_WORLD,
+             MPI_STATUS_IGNORE);
+}
+
+/* False if it is cancelled first. */
+static bool await_message(const atomic_bool *cancel, MPI_Status *waiting)
+{
+    const double start_s = clock_seconds();
+    for (int has_come = 0; !cancel || !atomic_load(cancel);) {
+        MPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, MPI_COMM_WORLD, &has_come, waiting);
+        if (has_come)
+            return true;
+        const double nap_s = clamped(NAP_SHARE * (clock_seconds() - start_s), SHORTEST_NAP_S, LONGEST_NAP_S);
+        (void)nanosleep(&(struct timespec){.tv_nsec = (long)(1e9 * nap_s)}, NULL);
+    }
+    return false;
+}
+
+/* ---- Rank 0 ---- */
+
+typedef struct {
+    shift on;
+    rank_pool *pool;
+    int size;
+    atomic_int next;
+} round_of_errands;
+
+/* The scenario's own file comes first. */
+static void share_scenario(const scenario *model, int size)
+{
+    for (int rank = 1; rank < size; rank++)
+        for (int i = 0; i < model->files->files.count; i++) {
+            const source_file *file = &model->files->files.items[i];
+            send_bytes(file->path, strlen(file->path) + 1, rank, TAG_FILE_PATH);
+            send_bytes(file->bytes, file->length, rank, TAG_FILE_BYTES);
+        }
+}
+
+static void give_errand(round_of_errands *round, int rank)
+{
+    const errand_list *errands = round->on.errands;
+    const int index = atomic_fetch_add(&round->next, 1);
+    if (index >= errands->count)
+        return;
+    const errand task = errands->describe(errands->context, index);
+    order given = {MODEL_VERSION, index,       task.job, task.options.engine == &sim_packet_engine,
+                   task.options,  *task.values};
+    given.options.engine = NULL;
+    given.options.cancel = NULL;
+    send_bytes(&given, sizeof given, rank, TAG_ORDER);
+    round->pool->outstanding++;
+}
+
+static status dispatch(round_of_errands *round, message *why)
+{
+    const atomic_bool *cancel = round->on.errands->describe(round->on.errands->context, 0).options.cancel;
+    for (int rank = 1; rank < round->size; rank++)
+        give_errand(round, rank);
+    while (round->pool->outstanding > 0) {
+        MPI_Status waiting;
+        answer got;
+        if (!await_message(cancel, &waiting))
+            return FAIL(STATUS_INTERRUPTED, why, "interrupted");
+        receive_bytes(&got, sizeof got, &waiting);
+        round->pool->outstanding--;
+        give_errand(round, waiting.MPI_SOURCE);
+        *why = got.why;
+        if (got.code == STATUS_FAILED)
+            message_prepend(why, "rank %d: ", waiting.MPI_SOURCE);
+        TRY(shift_hand_in(&round->on, got.index, got.code, &got.outcome, why));
+    }
+    return STATUS_OK;
+}
+
+static status work_here(round_of_errands *round, message *why)
+{
+    for (int index; (index = atomic_fetch_add(&round->next, 1)) < round->on.errands->count;)
+        TRY(shift_run(&round->on, index, why));
+    return STATUS_OK;
+}
+
+static status take_role(void *context, int role, message *why)
+{
+    round_of_errands *round = context;
+    const status code = (role == 0 ? dispatch : work_here)(round, why);
+    if (code != STATUS_OK)
+        atomic_store(&round->next, round->on.errands->count);
+    return code;
+}
+
+static status run_on_ranks(const crew *self, const scenario *model, const errand_list *errands, message *why)
+{
+    round_of_errands round = {
+        {self->simulate, model, errands, PTHREAD_MUTEX_INITIALIZER}, self->state, self->size, 0};
+    if (errands->count == 0)
+        return STATUS_OK;
+    if (!round.pool->shared)
+        share_scenario(model, self->size);
+    round.pool->shared = model;
+    return threads_for_each(2, 2, take_role, &round, why);
+}
+
+crew crew_of_ranks(rank_pool *pool, int size)
+{
+    return (crew){run_on_ranks, evaluate_job, size, pool};
+}
+
+void ranks_dismiss(int size)
+{
+    for (int rank = 1; rank < size; rank++)
+        send_bytes("", 0, rank, TAG_DISMISSAL);
+}
+
+/* ---- The others ---- */
+
+typedef struct {
+    file_set files;
+    const char *next_path;
+    scenario model;
+    bool is_loaded;
+    status code; /* of loading; a failure is the answer to every order */
+    message why;
+} servant;
+
+static void take_part_of_file(servant *self, const MPI_Status *waiting)
+{
+    int length;
+    MPI_Get_count(waiting, MPI_BYTE, &length);
+    char *bytes = arena_take(&self->files.memory, (size_t)length + 1, 1);
+    if (!bytes)
+        MPI_Abort(MPI_COMM_WORLD, 1);
+    receive_bytes(bytes, (size_t)length, waiting);
+    if (waiting->MPI_TAG == TAG_FILE_PATH)
+        self->next_path = bytes;
+    else if (!LIST_PUSH(&self->files.memory, &self->files.files,
+                        (source_file){self->next_path, bytes, (size_t)length}))
+        self->code = OUT_OF_MEMORY(&self->why);
+}
+
+static status obey(servant *self, order *given, evaluation *outcome, message *why)
+{
+    if (given->model_version != MODEL_VERSION || self->files.files.count == 0)
+        return FAIL(STATUS_FAILED, why, "it runs another version of rocetune");
+    if (!self->is_loaded && self->code == STATUS_OK)
+        self->code = scenario_load(&self->files, self->files.files.items[0].path, &self->model, &self->why);
+    self->is_loaded = true;
+    if (self->code != STATUS_OK)
+        return FAIL(STATUS_FAILED, why, "%s", self->why.text);
+    given->options.engine = given->is_on_packets ? &sim_packet_engine : &sim_fluid_engine;
+    return evaluate_job(&self->model, &self->model.jobs[given->job], &given->values, &given->options, outcome,
+                        why);
+}
+
+void ranks_serve(void)
+{
+    servant self = {.files.is_sealed = true};
+    MPI_Status waiting;
+    while (await_message(NULL, &waiting) && waiting.MPI_TAG != TAG_DISMISSAL) {
+        if (waiting.MPI_TAG != TAG_ORDER) {
+            take_part_of_file(&self, &waiting);
+            continue;
+        }
+        order given = {0};
+        receive_bytes(&given, sizeof given, &waiting);
+        answer reply = {.index = given.index};
+        reply.code = obey(&self, &given, &reply.outcome, &reply.why);
+        send_bytes(&reply, sizeof reply, 0, TAG_ANSWER);
+    }
+    receive_bytes(NULL, 0, &waiting);
+    scenario_release(&self.model);
+    files_release(&self.files);
+}
