@@ -30,9 +30,11 @@ bool arena_grow(arena *memory, void *items, size_t item_bytes, int count, int *c
     }
 
 /* True once the list has room for one more item. */
+// NOLINTBEGIN(bugprone-sizeof-expression): the items may be pointers
 #define LIST_RESERVE(memory, list)       \
     ((list)->count < (list)->capacity || \
      arena_grow(memory, &(list)->items, sizeof *(list)->items, (list)->count, &(list)->capacity))
+// NOLINTEND(bugprone-sizeof-expression)
 
 /* Appends an item; false when memory runs out. */
 #define LIST_PUSH(memory, list, ...) \

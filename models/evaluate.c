@@ -155,16 +155,15 @@ static status split_iteration(const sim_setup *setup, job_run told, metrics *mea
     return STATUS_OK;
 }
 
-/* A job up to this effort is simulated whole. Beyond it the cost is shared between time and precision. */
-static const double WHOLE_EFFORT_BYTES = 4.5e12, SKIP_EXPONENT = 0.85;
+/* A job skips so much that about this effort is left, which takes a second or a few. */
+static const double SIMULATED_EFFORT_BYTES = 8.5e12;
 
 enum { CAREFUL_DIVISOR = 4 };
 
 int evaluate_skip_factor(const job *work, const settings *values)
 {
     const double pairs = settings_for_job(values, SETTING_QUEUE_PAIRS, work->name);
-    return (int)clamped(pow(work->effort_bytes * pairs / WHOLE_EFFORT_BYTES, SKIP_EXPONENT), 1,
-                        MAX_SKIP_FACTOR);
+    return (int)clamped(work->effort_bytes * pairs / SIMULATED_EFFORT_BYTES, 1, MAX_SKIP_FACTOR);
 }
 
 static int skip_factor_for(const job_run *told, const run_options *options)

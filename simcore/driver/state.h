@@ -144,11 +144,13 @@ static inline void driver_add_share(sim_driver *driver, const port_share *share,
 }
 
 /* For each queue pair of each leg of the pattern. */
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are declared
 #define FOR_EACH_ROUTE(setup, pattern, leg, r)                                                          \
     for (const sim_leg *leg = (pattern)->legs; (leg) < (pattern)->legs + (pattern)->leg_count; (leg)++) \
         for (int r = (setup)->connections[(leg)->connection].first_route,                               \
                  r##_end = (r) + (setup)->connections[(leg)->connection].route_count;                   \
              (r) < r##_end; (r)++)
+// NOLINTEND(bugprone-macro-parentheses)
 
 /* clocks.c */
 void clocks_add_alarm(sim_driver *driver, sim_ps at_ps, int kind, int64_t subject);
