@@ -8,12 +8,14 @@
 
 #include <math.h>
 
-/* After an arrival the clocks run alike for a while, so that its first, brief upset counts once. Then the
- * dilation doubles at every step. */
-enum { MOST_DOUBLINGS = 20 };
+/* After an arrival the clocks run alike for a step, so that its first, brief upset counts once. Then the
+ * dilation grows to the full in so many steps. */
+enum { RAMP_STEPS = 3 };
 
 /* Shorter steps cost as much to simulate and meet less congestion, so more of them are skipped. */
 static const double FULL_STEP_BYTES = 1.5e6;
+
+static const double MOST_DILATION = 1e6;
 
 /* A stream begins anew after a pause of so many operations, or with a size so many times another. */
 static const double LONGEST_PAUSE = 4, LARGEST_SIZE_RATIO = 2.5;
@@ -22,9 +24,8 @@ static int allowed_dilation(const sim_driver *driver, const stream *own)
 {
     const double step_bytes = own->latest.bytes * own->latest.pattern->legs->share;
     const double most = driver_skip_factor(driver) * greater(FULL_STEP_BYTES / step_bytes, 1);
-    return (int)lesser(
-        most,
-        ldexp(1, (int)lesser(own->steady_steps * (driver->is_measuring ? 1 : WARM_UP_SKIP), MOST_DOUBLINGS)));
+    const double ramp = lesser(own->steady_steps / (double)(driver->is_measuring ? RAMP_STEPS : 1), 1);
+    return (int)round(pow(lesser(most, MOST_DILATION), ramp));
 }
 
 /* A short pause, as for the host's overhead, goes unnoticed on the fabric. */
