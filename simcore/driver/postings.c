@@ -41,7 +41,7 @@ static void try_step(sim_driver *driver, int slot, int leg_index)
     posting *posted = &driver->postings.items[slot];
     const sim_pattern *pattern = posted->operation.pattern;
     leg_progress *progress = &posted->legs[leg_index];
-    if (progress->messages_out > 0 || progress->steps_done == pattern->step_count ||
+    if (progress->messages_out > 0 || progress->steps_done == posted->step_count ||
         progress->steps_fed < progress->steps_done || posted->is_dropped ||
         (posted->stands_in_for && !streams_allow_step(driver, posted->stands_in_for)))
         return;
@@ -115,6 +115,7 @@ int postings_add(sim_driver *driver, posting added)
     added.legs = posted->legs;
     added.leg_capacity = posted->leg_capacity;
     added.earliest_end_ps = sim_now_ps(driver) + added.operation.least_ps;
+    added.step_count = added.step_count ? added.step_count : pattern->step_count;
     added.legs_at_front = pattern->leg_count;
     *posted = added;
     for (int leg = 0; leg < pattern->leg_count; leg++)
@@ -140,7 +141,7 @@ static void move_front(sim_driver *driver, int slot)
 {
     posting *posted = &driver->postings.items[slot];
     const sim_pattern *pattern = posted->operation.pattern;
-    const bool was_last = ++posted->front == pattern->step_count;
+    const bool was_last = ++posted->front == posted->step_count;
     for (int leg = 0; !was_last && leg < pattern->leg_count; leg++)
         posted->legs_at_front += posted->legs[leg].steps_done == posted->front;
     if (was_last)
@@ -173,7 +174,7 @@ void postings_end_message(sim_driver *driver, int64_t message_tag)
     driver->traffic.result->transfer_count += driver->dilation;
     driver->traffic.result->transfer_ps += driver->dilation * duration_ps;
     if (posted->is_sample_of)
-        posted->is_sample_of->transfer_ps += duration_ps;
+ posted->is_sample_of->transfer_ps += duration_ps;
     const bool moves_front = progress->steps_done++ == posted->front && --posted->legs_at_front == 0;
     const int fed = posted->operation.pattern->legs[leg].feeds;
     try_step(driver, slot, leg);

@@ -35,6 +35,7 @@ typedef struct {
     stream *stands_in_for;  /* or NULL */
     repeat *is_sample_of;   /* or NULL */
     bool is_dropped;        /* it starts no more steps */
+    int step_count;         /* the pattern's, or fewer for a stand-in */
     int legs_sending;
     int front, legs_at_front; /* the steps that all legs have ended, and how many have ended no more */
     int next_free;            /* 1 + a slot, while this one is free */

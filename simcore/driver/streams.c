@@ -15,6 +15,10 @@ enum { RAMP_STEPS = 3 };
 /* Shorter steps cost as much to simulate and meet less congestion, so more of them are skipped. */
 static const double FULL_STEP_BYTES = 1.5e6;
 
+/* In a long ring the fast legs run far ahead, and a stand-in would spend all its time in that
+ * opening rush. */
+enum { MOST_STAND_IN_STEPS = 32 };
+
 static const double MOST_DILATION = 1e6;
 
 /* A stream begins anew after a pause of so many operations, or with a size so many times another. */
@@ -85,7 +89,10 @@ void streams_hear_due(sim_driver *driver, int index)
 
 static void start_stand_in(sim_driver *driver, stream *own)
 {
-    own->stand_in = 1 + postings_add(driver, (posting){.operation = own->latest, .stands_in_for = own});
+    const int step_count = (int)lesser(own->latest.pattern->step_count, MOST_STAND_IN_STEPS);
+    own->stand_in =
+        1 + postings_add(driver,
+                         (posting){.operation = own->latest, .step_count = step_count, .stands_in_for = own});
     own->stand_in_bytes = own->latest.bytes;
 }
 
