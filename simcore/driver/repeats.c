@@ -4,11 +4,17 @@
 
 #include "common/units.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 /* The first samples start from cold senders, so each stands for only so many times as much as the
  * one before. */
 enum { REUSE_GROWTH = 3 };
+
+/* A sample that differs from the last by more than this share shows senders that have yet to settle, and the
+ * next comes much sooner. That happens only so often, or a job that never settles would skip nothing. */
+static const double STEADY_SHARE = 0.1, SETBACK_DIVISOR = 16;
+enum { MOST_SETBACKS = 5 };
 
 static int compare_shares(const void *a, const void *b)
 {
@@ -86,6 +92,11 @@ void repeats_hear_sample(sim_driver *driver, repeat *own)
 {
     read_ports(driver, own, true);
     own->is_sampling = false;
+    const double change = fabs((double)(driver->now_ps - own->sample_from_ps - own->duration_ps));
+    if (driver->is_measuring && change > STEADY_SHARE * (double)own->duration_ps &&
+        own->setbacks++ < MOST_SETBACKS)
+        own->reuses_allowed =
+            (int)lesser(own->reuses_allowed, driver->skip_factor / SETBACK_DIVISOR) / REUSE_GROWTH;
     own->duration_ps = driver->now_ps - own->sample_from_ps;
     own->reuses = 0;
     own->reuses_allowed =

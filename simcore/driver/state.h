@@ -79,6 +79,7 @@ struct repeat {
     sim_ps sample_from_ps, duration_ps; /* by the network's clock */
     int reuses_allowed, reuses;         /* of the latest sample */
     int uncounted;                      /* of those, the ones that the result lacks */
+    int setbacks;
     double transfer_ps;
     LIST_OF(port_share) ports;
 };
