@@ -174,7 +174,7 @@ void postings_end_message(sim_driver *driver, int64_t message_tag)
     driver->traffic.result->transfer_count += driver->dilation;
     driver->traffic.result->transfer_ps += driver->dilation * duration_ps;
     if (posted->is_sample_of)
- posted->is_sample_of->transfer_ps += duration_ps;
+        posted->is_sample_of->transfer_ps += duration_ps;
     const bool moves_front = progress->steps_done++ == posted->front && --posted->legs_at_front == 0;
     const int fed = posted->operation.pattern->legs[leg].feeds;
     try_step(driver, slot, leg);
