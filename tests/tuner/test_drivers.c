@@ -125,19 +125,20 @@ TEST(a_fault_in_reading_stops_the_push_before_any_write)
     static const char *const cases[][2] = {{"401 read", "401"},
                                            {"500 read", "500"},
                                            {"html read", "not JSON"},
-                                           {"hang read", "timed out"},
                                            {"huge read", "over the limit"},
                                            {"truncate read always", "transfer closed"},
                                            {"wrong-certificate", "certificate"}};
     set_up(2);
-    replace_text("inventory.yaml", "defaults:\n", "defaults:\n  timeout: 2s\n");
     for (int i = 0; i < COUNT_OF(cases); i++) {
         plan_fault(2, cases[i][0]);
         assert_contains(text_at(failed(PUSH " --apply"), "switches.1.problem"), cases[i][1]);
     }
-    assert_string_equal(writes_received(2), "");
     plan_fault(2, "503 read"); /* this one passes, so a read is tried again */
     (void)output_of(PUSH);
+    replace_text("inventory.yaml", "defaults:\n", "defaults:\n  timeout: 2s\n");
+    plan_fault(2, "hang read");
+    assert_contains(text_at(failed(PUSH " --apply"), "switches.1.problem"), "timed out");
+    assert_string_equal(writes_received(2), "");
 }
 
 static void stop_in_mid_push(const char *fault, int signal_number)

@@ -87,7 +87,7 @@ url_segment http_escaped(const char *name)
 
 typedef struct {
     char *bytes;
-    size_t length;
+    size_t length, capacity;
     bool is_too_long;
     char error[CURL_ERROR_SIZE];
 } download;
@@ -97,11 +97,17 @@ static size_t collect(char *bytes, size_t size, size_t count, void *context)
     download *so_far = context;
     const size_t length = size * count;
     so_far->is_too_long = so_far->length + length > REPLY_LIMIT_BYTES;
-    char *larger = so_far->is_too_long ? NULL : realloc(so_far->bytes, so_far->length + length + 1);
-    if (!larger)
+    if (so_far->is_too_long || length == 0)
         return 0;
-    memcpy(larger + so_far->length, bytes, length);
-    so_far->bytes = larger;
+    if (so_far->length + length > so_far->capacity) {
+        const size_t capacity = 2 * (so_far->length + length);
+        char *larger = realloc(so_far->bytes, capacity);
+        if (!larger)
+            return 0;
+        so_far->bytes = larger;
+        so_far->capacity = capacity;
+    }
+    memcpy(so_far->bytes + so_far->length, bytes, length);
     so_far->length += length;
     return length;
 }
