@@ -116,7 +116,7 @@ static void note_skipping(const scenario *model, const sample *current, json_t *
     message text;
     message_set(
         &text,
-        "The verdict simulated about one in %.0f repeated collectives. The exposed fabric time may be off by a tenth "
+        "The verdict simulated about one in %.0f repeated collectives. The exposed fabric time may be off by 30%% "
         "or more, most of all with slow recovery; 'simulate --skip 1' checks it.",
         factor);
     if (factor > 1)
