@@ -5,7 +5,7 @@
 #include "models/scenario/scenario.h"
 
 /* Raise it with any change that alters results. Stored results of different versions are never mixed. */
-enum { MODEL_VERSION = 1 };
+enum { MODEL_VERSION = 2 };
 
 typedef struct {
     const sim_engine *engine;

@@ -13,6 +13,7 @@
 static const double STEP_BYTES = 200e3;
 static const double LEAST_SHORT_STEP_PS = 2e6, LEAST_BASE_STEP_PS = 8e6, MOST_BASE_STEP_PS = 16e6;
 
+enum { STEPS_TO_SETTLE = 256, SETTLED_STEP_FACTOR = 2 };
 enum { STEPS_PER_BOOKING = 32, STEPS_TO_DEADLOCK = 1000, RANDOM_PURPOSE = 0xF1D };
 
 static const fluid_kernel *best_kernel(const sim_setup *setup)
@@ -191,18 +192,31 @@ static sim_ps least_step_ps(const fluid_engine *engine)
                      engine->latest_ps - engine->now_ps);
 }
 
+/* Flows that have had the same company for long only swing about their shares, and a longer step follows that
+ * as well. PFC looks ahead by base steps, so it must be far from acting. */
+static sim_ps settled_step_ps(const fluid_engine *engine, sim_ps room_ps)
+{
+    const bool is_settled =
+        engine->now_ps - engine->lanes_changed_ps > STEPS_TO_SETTLE * engine->base_step_ps;
+    const sim_ps least_ps = least_step_ps(engine);
+    if (!is_settled || least_ps < engine->base_step_ps || engine->is_pressed || engine->segment_count > 1)
+        return least_ps;
+    return sim_later(least_ps, sim_earlier(room_ps, SETTLED_STEP_FACTOR * engine->base_step_ps));
+}
+
 /* After a step in which nothing changed, the next may run until something is due to. */
 static sim_ps next_step_ps(fluid_engine *engine, sim_ps room_ps)
 {
     const sim_setup *setup = engine->traffic->setup;
+    const sim_ps least_ps = settled_step_ps(engine, room_ps);
     const bool window_feels_queues = setup->window_bytes < INFINITY && engine->backlogged.count > 0;
     if (!engine->is_calm || engine->is_pressed || setup->no_skip || window_feels_queues ||
         engine->segment_count > 1)
-        return least_step_ps(engine);
+        return least_ps;
     const double calm_ps = lesser(engine->kernel->calm_ps(engine), fluid_ports_calm_ps(engine));
     if (calm_ps == INFINITY)
-        return least_step_ps(engine);
-    return sim_later(least_step_ps(engine), sim_earlier(room_ps, (sim_ps)lesser(calm_ps, 0x1p60) - 1));
+        return least_ps;
+    return sim_later(least_ps, sim_earlier(room_ps, (sim_ps)lesser(calm_ps, 0x1p60) - 1));
 }
 
 static status advance(void *state, sim_ps *stopped_ps, message *why)

@@ -71,6 +71,7 @@ void fluid_take_lane(fluid_engine *engine, int flow_number)
             clear_lane(engine, lane + i);
     engine->flows[flow_number].mode = FLOW_STEPPED;
     engine->is_calm = false;
+    engine->lanes_changed_ps = engine->now_ps;
     point_seats_at_lane(engine, flow_number, lane);
     fluid_copy_pair_to_lane(engine, pair, lane);
     LANE(engine, lane, LANE_DUE_PS) = 0; /* its first step may be a part of one */
@@ -100,6 +101,7 @@ void fluid_leave_lane(fluid_engine *engine, int flow_number)
     }
     clear_lane(engine, last);
     engine->is_calm = false;
+    engine->lanes_changed_ps = engine->now_ps;
 }
 
 /* Works out the bytes of the lanes whose step holds a CNP, a timer or their start. */

@@ -154,10 +154,11 @@ struct fluid_engine {
     double step_ps, per_step_ps;               /* the length of the latest step, and its inverse */
     int64_t step_number;
     sim_ps booked_ps;
-    sim_ps progress_ps;     /* the latest step that delivered something, or had no port near a pause */
-    bool message_ends_soon; /* a base step could end more than a round trip after it */
-    bool queue_may_surge;   /* in a base step it could go from empty to pausing, unseen by PFC */
-    bool is_calm;           /* nothing has changed a rate since the latest step began */
+    sim_ps lanes_changed_ps; /* when a flow last took a lane or left one */
+    sim_ps progress_ps;      /* the latest step that delivered something, or had no port near a pause */
+    bool message_ends_soon;  /* a base step could end more than a round trip after it */
+    bool queue_may_surge;    /* in a base step it could go from empty to pausing, unseen by PFC */
+    bool is_calm;            /* nothing has changed a rate since the latest step began */
 
     fluid_flow *flows; /* [route_count] */
     sim_agenda coasting;

@@ -188,6 +188,19 @@ TEST(idle_time_and_uncongested_flows_cost_a_few_events)
     assert_between((double)outcome.work_count, 1, 10);
 }
 
+TEST(long_flows_take_longer_steps_to_the_same_end)
+{
+    write_incast(3, "400MB");
+    assert_ok(load_text("fabric: {servers: 4, link: 400Gbps}\n" FLOW_WORKLOAD
+                        "settings: {rpg_time_reset: 10, rpg_ai_rate: 500}\n"));
+    evaluation quick, plain;
+    assert_ok(try_run((run_options){.engine = &sim_fluid_engine}, "", &quick));
+    assert_ok(try_run((run_options){.engine = &sim_fluid_engine, .no_skip = true}, "", &plain));
+    assert_near(time_us(quick.measured), time_us(plain.measured), 0.03);
+    const double base_steps = time_us(quick.measured) / 8;
+    assert_between((double)quick.work_count / 3, 0.4 * base_steps, 0.7 * base_steps);
+}
+
 TEST(queue_pairs_keep_their_rates_from_one_message_to_the_next)
 {
     /* Fresh queue pairs would meet at line rate in every iteration, and fill the queue as in the first. */
@@ -214,6 +227,7 @@ int main(void)
         WITH_JOBS(packets_for_the_worst_phases_agree_with_packets_throughout),
         WITH_JOBS(a_result_depends_on_its_seed_and_nothing_else),
         WITH_JOBS(idle_time_and_uncongested_flows_cost_a_few_events),
+        WITH_JOBS(long_flows_take_longer_steps_to_the_same_end),
         WITH_JOBS(queue_pairs_keep_their_rates_from_one_message_to_the_next),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
