@@ -37,32 +37,32 @@ static inline random_stream random_open(uint64_t seed, uint64_t purpose)
     return (random_stream){hash_pair(seed, purpose)};
 }
 
-static inline uint64_t random_bits(random_stream *stream)
+static inline uint64_t random_bits(random_stream *source)
 {
-    return hash_mix(stream->state += GOLDEN_GAMMA);
+    return hash_mix(source->state += GOLDEN_GAMMA);
 }
 
 /* Uniform on [0, 1). */
-static inline double random_unit(random_stream *stream)
+static inline double random_unit(random_stream *source)
 {
-    return (double)(int64_t)(random_bits(stream) >> 11) * 0x1p-53;
+    return (double)(int64_t)(random_bits(source) >> 11) * 0x1p-53;
 }
 
 /* Uniform on 0 to count - 1. */
-static inline int random_below(random_stream *stream, int count)
+static inline int random_below(random_stream *source, int count)
 {
-    return (int)(random_unit(stream) * count);
+    return (int)(random_unit(source) * count);
 }
 
 /* Exponential with mean 1, to single precision, which is half the cost. */
-static inline double random_exponential(random_stream *stream)
+static inline double random_exponential(random_stream *source)
 {
-    return -(double)logf((float)(1 - random_unit(stream)));
+    return -(double)logf((float)(1 - random_unit(source)));
 }
 
 /* Standard normal, by Box and Muller. */
-static inline double random_normal(random_stream *stream)
+static inline double random_normal(random_stream *source)
 {
-    const double radius = sqrt(2 * random_exponential(stream));
-    return radius * cos(2 * M_PI * random_unit(stream));
+    const double radius = sqrt(2 * random_exponential(source));
+    return radius * cos(2 * M_PI * random_unit(source));
 }

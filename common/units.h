@@ -16,6 +16,10 @@ typedef struct {
     char text[40];
 } unit_text;
 
+typedef struct {
+    double low, high;
+} interval;
+
 /* The result is finite. The message quotes the text and says what is expected. */
 status units_parse(const char *text, unit_kind kind, double *value, message *why);
 

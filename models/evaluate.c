@@ -1,218 +1,142 @@
-#include "models/evaluate.h"
+/* What may stand between a job and its run: other conditions, and remedies for its stragglers. */
+#include "models/simulation.h"
 
-#include "common/random.h"
-#include "models/settings/knobs.h"
-
-#include <math.h>
 #include <string.h>
 
-enum { HASHING_PURPOSE = 0xEC3F };
+/* Tried in turn, a remedy is kept if it saves this share of the time that is left. */
+static const double LEAST_REMEDY_GAIN = 0.05;
 
-/* ---- Setting up ---- */
+typedef struct {
+    fabric net;
+    job work;
+    const settings *values;
+    const run_options *options;
+    arena memory;
+} subject;
 
-static status lay_routes(const fabric *net, const job *work, int pairs, arena *memory, sim_setup *setup,
-                         message *why)
+/* A variant's hosts are among the job's own, so all that routing needs is prepared. */
+static status check_routes(const fabric *net, const job *variant, message *why)
 {
-
-    const size_t route_count = (size_t)work->demands.count * (size_t)pairs;
-    sim_route *routes = route_count <= INT32_MAX ? ARENA_NEW(memory, sim_route, route_count) : NULL;
-    sim_connection *connections = ARENA_NEW(memory, sim_connection, work->demands.count);
-    if (!routes || !connections)
-        return OUT_OF_MEMORY(why);
-
-    random_stream headers = random_open(setup->seed, HASHING_PURPOSE);
-    for (int r = 0; r < (int)route_count; r++) {
-        int found[SIM_MAX_HOPS];
-        const int hop_count =
-            routing_find(net, &work->demands.items[r / pairs], random_bits(&headers), found);
-        int *ports = ARENA_NEW(memory, int, hop_count);
-        if (!ports)
-            return OUT_OF_MEMORY(why);
-        memcpy(ports, found, (size_t)hop_count * sizeof *ports);
-        routes[r] = (sim_route){ports, hop_count, 1.0 / pairs};
-        connections[r / pairs] = (sim_connection){r - r % pairs, pairs};
-    }
-    setup->route_count = (int)route_count;
-    setup->routes = routes;
-    setup->connections = connections;
+    for (int d = 0; d < variant->demands.count; d++)
+        if (routing_check(net, &variant->demands.items[d], why) != STATUS_OK)
+            return STATUS_STALLED;
     return STATUS_OK;
 }
 
-static status lay_marking(const fabric *net, const settings *values, arena *memory, sim_setup *setup,
-                          message *why)
+/* ---- Conditions ---- */
+
+static status scale_links(subject *own, double host_bps, message *why)
 {
-    dcqcn_marking by_class[FABRIC_MAX_PORT_CLASSES] = {{0}};
-    dcqcn_marking *marking = ARENA_NEW(memory, dcqcn_marking, net->network.port_count);
-    if (!marking)
+    sim_network *network = &own->net.network;
+    sim_port *ports = ARENA_NEW(&own->memory, sim_port, network->port_count);
+    if (!ports)
         return OUT_OF_MEMORY(why);
-    for (int c = 0; c < net->class_count; c++)
-        by_class[c] = knobs_marking(values, net, net->classes[c]);
-    for (int p = 0; p < net->network.port_count; p++)
-        marking[p] = by_class[net->port_classes[p]];
-    setup->marking = marking;
+    network->ports = memcpy(ports, network->ports, (size_t)network->port_count * sizeof *ports);
+    for (sim_port *port = ports; port < ports + network->port_count; port++)
+        sim_set_port_speed(port, port->speed_bps * host_bps / network->host_speed_bps);
     return STATUS_OK;
 }
 
-/* ---- Measuring ---- */
-
-/* The time that a node's links to the tier above need for their bytes, each way, if evenly loaded. Hashing
- * decides which of those links a byte takes, and nothing more. */
-static double balanced_time_ps(const sim_network *network, const sim_result *result)
+static status apply_conditions(subject *own, const conditions *wanted, message *why)
 {
-    double longest_ps = 0;
-    for (const sim_node *node = network->nodes; node < network->nodes + network->node_count; node++) {
-        double rate = 0, up_bytes = 0, down_bytes = 0;
-        for (int exit = node->first_exit; exit < node->first_exit + node->exit_count; exit++) {
-            const int port = network->exits[exit];
-            if (network->nodes[network->ports[port].peer].tier < node->tier)
-                continue;
-            rate += network->ports[port].bytes_per_ps;
-            up_bytes += result->ports[port].wire_bytes;
-            down_bytes += result->ports[sim_reverse(port)].wire_bytes;
-        }
-        if (rate > 0)
-            longest_ps = greater(longest_ps, greater(up_bytes, down_bytes) / rate);
-    }
-    return longest_ps;
+    if (wanted->workers == 0)
+        return STATUS_OK;
+    TRY(scale_links(own, wanted->bandwidth_bps, why));
+    training_plan plan = training_of(&own->work)->plan;
+    plan.compute_scale /= wanted->compute_speed;
+    plan.sync.worker_count = wanted->workers;
+    memset(&own->work.demands, 0, sizeof own->work.demands);
+    TRY(training_compile(&plan, &own->net, &own->memory, &own->work, why));
+    return check_routes(&own->net, &own->work, why);
 }
 
-static bool is_hotter(const hot_link *a, const hot_link *b)
+/* ---- Stragglers ---- */
+
+static double severity(const worker_pace *pace)
 {
-    return a->mean_queue_bytes != b->mean_queue_bytes ? a->mean_queue_bytes > b->mean_queue_bytes
-                                                      : a->utilisation > b->utilisation;
+    return greater(pace->compute_ratio, pace->communication_ratio);
 }
 
-static void rank_link(evaluation *outcome, hot_link link)
+static void name_stragglers(const worker_pace *paces, int worker_count, evaluation *outcome)
 {
-    int place = outcome->hot_link_count;
-    outcome->hot_link_count += place < HOT_LINK_COUNT;
-    for (; place > 0 && is_hotter(&link, &outcome->hot_links[place - 1]); place--)
-        if (place < HOT_LINK_COUNT)
-            outcome->hot_links[place] = outcome->hot_links[place - 1];
-    if (place < HOT_LINK_COUNT)
-        outcome->hot_links[place] = link;
-}
-
-static void measure(const sim_setup *setup, const sim_result *result, int iterations, evaluation *outcome)
-{
-    const double ps_per_unit = (double)PS_PER_US * iterations, span_ps = greater((double)result->span_ps, 1);
-    double *of = outcome->measured.of, busiest_us = 0;
-    for (int p = 0; p < setup->network->port_count; p++) {
-        const sim_port_counters *port = &result->ports[p];
-        const double rate = setup->network->ports[p].bytes_per_ps;
-        if (port->wire_bytes == 0)
+    for (const worker_pace *pace = paces; pace < paces + worker_count; pace++) {
+        if (!is_straggler(pace))
             continue;
-        of[METRIC_PAUSE_TIME] += port->paused_ps / ps_per_unit;
-        of[METRIC_PEAK_QUEUE] = greater(of[METRIC_PEAK_QUEUE], port->peak_queue_bytes);
-        of[METRIC_MEAN_QUEUE] = greater(of[METRIC_MEAN_QUEUE], port->queue_byte_ps / span_ps);
-        of[METRIC_PEAK_QUEUE_DELAY] =
-            greater(of[METRIC_PEAK_QUEUE_DELAY], port->peak_queue_bytes / rate / PS_PER_US);
-        of[METRIC_PEAK_OVER_KMIN] = greater(
-            of[METRIC_PEAK_OVER_KMIN], port->peak_queue_bytes / greater(setup->marking[p].kmin_bytes, 1));
-        busiest_us = greater(busiest_us, port->wire_bytes / rate / ps_per_unit);
-        rank_link(outcome, (hot_link){p, port->wire_bytes / rate / span_ps, port->queue_byte_ps / span_ps,
-                                      port->peak_queue_bytes, port->paused_ps / ps_per_unit});
+        int place = outcome->straggler_count < NAMED_STRAGGLERS ? outcome->straggler_count : NAMED_STRAGGLERS;
+        outcome->straggler_count++;
+        for (; place > 0 && severity(pace) > severity(&outcome->stragglers[place - 1]); place--)
+            if (place < NAMED_STRAGGLERS)
+                outcome->stragglers[place] = outcome->stragglers[place - 1];
+        if (place < NAMED_STRAGGLERS)
+            outcome->stragglers[place] = *pace;
     }
-    of[METRIC_ITERATION_TIME] = (double)result->span_ps / ps_per_unit;
-    of[METRIC_BANDWIDTH_BOUND] = balanced_time_ps(setup->network, result) / ps_per_unit;
-    of[METRIC_COLLISION_TIME] = round(greater(busiest_us - of[METRIC_BANDWIDTH_BOUND], 0) * 1e3) / 1e3;
-    of[METRIC_MEAN_FCT] = result->transfer_ps / greater(result->transfer_count, 1) / PS_PER_US;
-    of[METRIC_OVERFLOW] = result->overflow_bytes / iterations;
-    of[METRIC_FABRIC_BYTES] = result->payload_bytes / iterations;
-    of[METRIC_SKIP_FACTOR] = setup->skip_factor;
-    of[METRIC_PACKET_SHARE] = result->packet_share;
-    of[METRIC_COMPUTE_TIME] = of[METRIC_EXPOSED_OVERHEAD_TIME] = NAN;
-    of[METRIC_EXPOSED_NVLINK_TIME] = of[METRIC_EXPOSED_FABRIC_TIME] = NAN;
-    outcome->work_count = result->work_count;
 }
 
-static status ideal_time_us(sim_setup setup, job_run told, double *time_us, message *why)
+static status run_treated(subject *own, const worker_pace *paces, unsigned remedies,
+                          const run_options *options, simulation *run, message *why)
 {
-    sim_result result = {0};
-    arena memory = {0};
-    setup.workload_plan = &told;
-    setup.engine = NULL;
-    const status code = sim_run(&setup, &memory, &result, why);
-    arena_release(&memory);
-    *time_us = (double)result.span_ps / PS_PER_US / told.work->iterations;
-    return code;
+    job *treated = remedies ? ARENA_NEW(&own->memory, job, 1) : &own->work;
+    if (!treated)
+        return OUT_OF_MEMORY(why);
+    if (remedies) {
+        TRY(stragglers_treat(&own->work, paces, remedies, &own->memory, treated, why));
+        TRY(check_routes(&own->net, treated, why));
+    }
+    return simulation_run(&own->net, treated, own->values, options, &own->memory, run, why);
 }
 
-/* Each part of an iteration is what it shrinks by when that part costs nothing: the fabric, NVLink,
- * the host. */
-static status split_iteration(const sim_setup *setup, job_run told, metrics *measured, message *why)
+static status try_in_turn(subject *own, const worker_pace *paces, const run_options *options, sim_ps span_ps,
+                          unsigned *kept, message *why)
 {
-    double no_fabric_us, no_links_us, *of = measured->of;
-    TRY(ideal_time_us(*setup, told, &no_fabric_us, why));
-    told.instant_nvlink = true;
-    TRY(ideal_time_us(*setup, told, &no_links_us, why));
-    told.instant_host = true;
-    TRY(ideal_time_us(*setup, told, &of[METRIC_COMPUTE_TIME], why));
-    of[METRIC_EXPOSED_OVERHEAD_TIME] = no_links_us - of[METRIC_COMPUTE_TIME];
-    of[METRIC_EXPOSED_NVLINK_TIME] = no_fabric_us - no_links_us;
-    of[METRIC_EXPOSED_FABRIC_TIME] = of[METRIC_ITERATION_TIME] - no_fabric_us;
-    of[METRIC_BANDWIDTH_BOUND] = greater(of[METRIC_BANDWIDTH_BOUND], of[METRIC_COMPUTE_TIME]);
+    for (remedy next = REMEDY_RELAY; next <= REMEDY_REBALANCE; next++) {
+        if (!training_allows(&training_of(&own->work)->plan, next))
+            continue;
+        simulation trial;
+        TRY(run_treated(own, paces, *kept | REMEDY_BIT(next), options, &trial, why));
+        if ((double)trial.result.span_ps < (1 - LEAST_REMEDY_GAIN) * (double)span_ps) {
+            *kept |= REMEDY_BIT(next);
+            span_ps = trial.result.span_ps;
+        }
+    }
     return STATUS_OK;
 }
 
-/* A job skips so much that about this effort is left, which takes a second or a few. */
-static const double SIMULATED_EFFORT_BYTES = 8.5e12;
-
-enum { CAREFUL_DIVISOR = 4 };
-
-int evaluate_skip_factor(const job *work, const settings *values)
+/* Remedies are chosen on the fluid engine, so that both engines judge the same ones. */
+static status run_training(subject *own, simulation *run, evaluation *outcome, message *why)
 {
-    const double pairs = settings_for_job(values, SETTING_QUEUE_PAIRS, work->name);
-    return (int)clamped(work->effort_bytes * pairs / SIMULATED_EFFORT_BYTES, 1, MAX_SKIP_FACTOR);
+    const remedy wanted = (remedy)settings_for_job(own->values, SETTING_REMEDY, own->work.name);
+    run_options first = *own->options;
+    first.engine = wanted == REMEDY_NONE ? first.engine : &sim_fluid_engine;
+    TRY(run_treated(own, NULL, 0, &first, run, why));
+    const worker_pace *paces = stragglers_diagnose(&own->work, first.seed, &run->result, &own->memory);
+    if (!paces)
+        return OUT_OF_MEMORY(why);
+    name_stragglers(paces, training_of(&own->work)->sync.worker_count, outcome);
+
+    if (outcome->straggler_count > 0 && wanted == REMEDY_IN_TURN)
+        TRY(try_in_turn(own, paces, &first, run->result.span_ps, &outcome->remedies, why));
+    else if (outcome->straggler_count > 0 && wanted != REMEDY_NONE)
+        outcome->remedies = REMEDY_BIT(wanted);
+    if (outcome->remedies == 0 && first.engine == own->options->engine)
+        return STATUS_OK;
+    return run_treated(own, paces, outcome->remedies, own->options, run, why);
 }
 
-static int skip_factor_for(const job_run *told, const run_options *options)
+static status evaluate(subject *own, evaluation *outcome, message *why)
 {
-    const bool is_all_on_packets =
-        options->engine == &sim_packet_engine && !(options->packet_share > 0 && options->packet_share < 1);
-    if (options->no_skip || options->skip_factor > 0 || is_all_on_packets)
-        return options->no_skip ? 1 : (int)greater(options->skip_factor, 1);
-    const int usual = evaluate_skip_factor(told->work, told->values);
-    return options->is_careful ? (usual + CAREFUL_DIVISOR - 1) / CAREFUL_DIVISOR : usual;
-}
-
-static status evaluate_in(arena *memory, const scenario *model, const job_run *told,
-                          const run_options *options, evaluation *outcome, message *why)
-{
-    sim_setup setup = {.network = &model->net.network,
-                       .rules = knobs_rules(told->values, &model->net),
-                       .window_bytes = told->work->window_bytes,
-                       .workload = told->work->workload,
-                       .workload_plan = told,
-                       .engine = options->engine,
-                       .seed = options->seed,
-                       .no_skip = options->no_skip,
-                       .no_avx2 = options->no_avx2,
-                       .cancel = options->cancel};
-    const int pairs = (int)settings_for_job(told->values, SETTING_QUEUE_PAIRS, told->work->name);
-    TRY(lay_routes(&model->net, told->work, pairs, memory, &setup, why));
-    setup.skip_factor = skip_factor_for(told, options);
-    TRY(lay_marking(&model->net, told->values, memory, &setup, why));
-
-    sim_result result;
-    const double measured_bytes =
-        told->work->run_bytes * told->work->iterations / (told->work->warm_up + told->work->iterations);
-    const bool is_sampled =
-        options->engine == &sim_packet_engine && options->packet_share > 0 && options->packet_share < 1;
-    TRY(is_sampled ? sim_run_sampled(&setup, options->packet_share, measured_bytes, memory, &result, why)
-                   : sim_run(&setup, memory, &result, why));
-    measure(&setup, &result, told->work->iterations, outcome);
-    return told->work->uses == FRAMEWORK_NONE ? STATUS_OK
-                                              : split_iteration(&setup, *told, &outcome->measured, why);
+    simulation run;
+    TRY(apply_conditions(own, &own->options->under, why));
+    TRY(training_of(&own->work) ? run_training(own, &run, outcome, why)
+                                : run_treated(own, NULL, 0, own->options, &run, why));
+    return simulation_measure(&run, outcome, why);
 }
 
 status evaluate_job(const scenario *model, const job *work, const settings *values,
                     const run_options *options, evaluation *outcome, message *why)
 {
-    arena memory = {0};
+    subject own = {.net = model->net, .work = *work, .values = values, .options = options};
     *outcome = (evaluation){0};
-    const status code =
-        evaluate_in(&memory, model, &(job_run){.work = work, .values = values}, options, outcome, why);
-    arena_release(&memory);
+    const status code = evaluate(&own, outcome, why);
+    arena_release(&own.memory);
     return code;
 }

@@ -3,6 +3,7 @@
 
 #include "models/metrics.h"
 #include "models/scenario/scenario.h"
+#include "models/training/stragglers.h"
 
 /* Raise it with any change that alters results. Stored results of different versions are never mixed. */
 enum { MODEL_VERSION = 2 };
@@ -10,14 +11,15 @@ enum { MODEL_VERSION = 2 };
 typedef struct {
     const sim_engine *engine;
     double packet_share; /* with the packet engine: under 1, only the most congested phases run on it */
-    uint64_t seed;       /* varies ECMP hashing and marking */
+    uint64_t seed;       /* varies hashing, marking and random stragglers */
     int skip_factor;     /* 0 to choose it by the job's size */
     bool is_careful;     /* then choose a quarter of that */
     bool no_skip, no_avx2;
+    conditions under; /* zero for those of the scenario */
     const atomic_bool *cancel;
 } run_options;
 
-enum { HOT_LINK_COUNT = 3 };
+enum { HOT_LINK_COUNT = 3, NAMED_STRAGGLERS = 8 };
 
 typedef struct {
     int port;
@@ -27,7 +29,10 @@ typedef struct {
 typedef struct {
     metrics measured;
     int hot_link_count;
-    hot_link hot_links[HOT_LINK_COUNT]; /* longest mean queue first; among empty ones, the busiest */
+    hot_link hot_links[HOT_LINK_COUNT];       /* longest mean queue first; among empty ones, the busiest */
+    int straggler_count;                      /* before any remedy; it may be more than are named */
+    worker_pace stragglers[NAMED_STRAGGLERS]; /* the slowest first */
+    unsigned remedies;                        /* that were applied, by REMEDY_BIT */
     int64_t work_count;
 } evaluation;
 

@@ -14,9 +14,22 @@ dcqcn_sender dcqcn_new_sender(double line_rate)
     return (dcqcn_sender){.line_rate = line_rate,
                           .rate = line_rate,
                           .target_rate = line_rate,
+                          .share = 1,
                           .increase_at_bytes = INFINITY,
                           .increase_at_ps = SIM_NEVER,
                           .cut_at_ps = SIM_NEVER};
+}
+
+dcqcn_sender dcqcn_new_strand(double line_rate, double share)
+{
+    dcqcn_sender strand = dcqcn_new_sender(line_rate * share);
+    strand.share = share;
+    return strand;
+}
+
+static double counter_bytes(const dcqcn_sender *sender, const dcqcn_rules *rules)
+{
+    return sender->share == 1 ? rules->increase_bytes : ceil(rules->increase_bytes * sender->share);
 }
 
 void dcqcn_set_alpha_kept(dcqcn_rules *rules, double kept)
@@ -52,12 +65,12 @@ static void cut_rate(dcqcn_sender *sender, const dcqcn_rules *rules)
     const double targets[] = {sender->target_rate, sender->rate};
     sender->target_rate = targets[clamps];
     const double kept = greater(1 - sender->alpha * rules->cut_per_alpha, rules->least_kept);
-    sender->rate = greater(sender->rate * kept, lesser(rules->min_rate, sender->line_rate));
+    sender->rate = greater(sender->rate * kept, lesser(rules->min_rate * sender->share, sender->line_rate));
 
     sender->timer_stage = sender->byte_stage = 0;
     sender->increase_at_ps = now_ps + rules->increase_period_ps;
     sender->increase_at_bytes =
-        rules->increase_bytes > 0 ? sender->sent_bytes + rules->increase_bytes : INFINITY;
+        rules->increase_bytes > 0 ? sender->sent_bytes + counter_bytes(sender, rules) : INFINITY;
     sender->cut_at_ps = SIM_NEVER;
 }
 
@@ -69,7 +82,7 @@ static double target_step(const dcqcn_sender *sender, const dcqcn_rules *rules)
         return 0;
     const bool is_hyper =
         rules->increase_bytes > 0 ? timer_passed && bytes_passed : sender->timer_stage > rules->threshold + 1;
-    return is_hyper ? rules->hyper_rate : rules->additive_rate;
+    return (is_hyper ? rules->hyper_rate : rules->additive_rate) * sender->share;
 }
 
 static void raise_rate(dcqcn_sender *sender, const dcqcn_rules *rules, int *stage)
@@ -83,11 +96,13 @@ static void raise_rate(dcqcn_sender *sender, const dcqcn_rules *rules, int *stag
         sender->increase_at_ps = SIM_NEVER;
         sender->increase_at_bytes = INFINITY;
     }
-    if (rules->release_rate > 0 && sender->rate >= lesser(rules->release_rate, sender->line_rate) &&
+    if (rules->release_rate > 0 &&
+        sender->rate >= lesser(rules->release_rate * sender->share, sender->line_rate) &&
         sender->cut_at_ps == SIM_NEVER) {
-        const double sent_bytes = sender->sent_bytes;
-        *sender = dcqcn_new_sender(sender->line_rate);
-        sender->sent_bytes = sent_bytes;
+        const dcqcn_sender released = *sender;
+        *sender = dcqcn_new_sender(released.line_rate);
+        sender->share = released.share;
+        sender->sent_bytes = released.sent_bytes;
     }
 }
 
@@ -119,7 +134,7 @@ void dcqcn_leap(dcqcn_sender *sender, const dcqcn_rules *rules, sim_ps until_ps)
 void dcqcn_count_bytes(dcqcn_sender *sender, const dcqcn_rules *rules)
 {
     while (sender->sent_bytes >= sender->increase_at_bytes) {
-        sender->increase_at_bytes += rules->increase_bytes;
+        sender->increase_at_bytes += counter_bytes(sender, rules);
         raise_rate(sender, rules, &sender->byte_stage);
     }
 }
@@ -147,9 +162,10 @@ sim_ps dcqcn_earned_at_ps(dcqcn_sender sender, const dcqcn_rules *rules, sim_ps 
 
 static void start_limiting(dcqcn_sender *sender, const dcqcn_rules *rules, sim_ps now_ps)
 {
-    const double rate =
-        rules->first_cnp_rate > 0 ? rules->first_cnp_rate : rules->first_cnp_share * sender->line_rate;
-    sender->rate = sender->target_rate = lesser(greater(rate, rules->min_rate), sender->line_rate);
+    const double rate = rules->first_cnp_rate > 0 ? rules->first_cnp_rate * sender->share
+                                                  : rules->first_cnp_share * sender->line_rate;
+    sender->rate = sender->target_rate =
+        lesser(greater(rate, rules->min_rate * sender->share), sender->line_rate);
     sender->alpha = rules->initial_alpha;
     sender->alpha_tick_ps = now_ps + rules->alpha_period_ps;
     sender->cut_tick_ps = now_ps;

@@ -49,6 +49,7 @@ void dcqcn_set_alpha_kept(dcqcn_rules *rules, double kept);
 
 typedef struct {
     double line_rate, rate, target_rate; /* bytes per picosecond */
+    double share; /* of a sprayed queue pair that this is, by which all rates and sizes scale; else 1 */
     double alpha;
     double sent_bytes;                /* on the wire so far; the engine keeps it up to date */
     double increase_at_bytes;         /* the sent_bytes at which the byte counter fires, or infinity */
@@ -61,6 +62,7 @@ typedef struct {
 } dcqcn_sender;
 
 dcqcn_sender dcqcn_new_sender(double line_rate);
+dcqcn_sender dcqcn_new_strand(double line_rate, double share);
 
 static inline sim_ps dcqcn_next_timer_ps(const dcqcn_sender *sender)
 {

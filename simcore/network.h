@@ -50,6 +50,12 @@ typedef struct {
     double headroom_bytes; /* the peer's room for what arrives after it has sent a pause */
 } sim_port;
 
+static inline void sim_set_port_speed(sim_port *port, double speed_bps)
+{
+    port->speed_bps = speed_bps;
+    port->bytes_per_ps = sim_from_bps(speed_bps);
+}
+
 typedef struct {
     bool is_switch;
     int tier;                   /* links from the nearest host: 0 host, 1 leaf, 2 spine, 3 core */

@@ -8,11 +8,28 @@
 #include <stdatomic.h>
 
 /* One queue pair's way through the fabric. */
-typedef struct {
+typedef struct sim_route {
     const int *ports; /* [hop_count] from the sender's NIC to the port that faces the receiver */
     int hop_count;
     double share; /* of its connection's bytes */
+    /* The paths between which it may be moved, each as long and from the same NIC port; it starts on the
+     * first. */
+    const struct sim_route *choices;
+    int choice_count; /* 0 if it stays */
+    /* A sprayed queue pair is several routes in a row, its strands. Each has a share of its rate, and all
+     * hear the CNPs of any. */
+    int first_strand, strand_count; /* 0 and 0 if it is whole */
+    double strand_share;
 } sim_route;
+
+typedef enum { SIM_FIXED_PATHS, SIM_FLOWLETS, SIM_TENSOR_AWARE } sim_policy;
+
+typedef struct {
+    sim_policy policy;      /* for the routes that have choices */
+    sim_ps flowlet_gap_ps;  /* the silence after which a queue pair may move */
+    sim_ps report_delay_ps; /* until a leaf knows what the others have sent */
+    sim_ps reorder_ps;      /* what a receiver needs to put a sprayed message in order */
+} sim_balancing;
 
 /* What a workload sends on. Every transfer is split among the routes. */
 typedef struct {
@@ -36,7 +53,9 @@ typedef struct {
 
     int route_count;
     const sim_route *routes; /* [route_count] */
-    const sim_connection *connections;
+    int connection_count;
+    const sim_connection *connections; /* [connection_count] */
+    sim_balancing balancing;
     const sim_workload *workload;
     const void *workload_plan;
 
@@ -64,6 +83,7 @@ typedef struct {
     double packet_share;                /* of the bytes, the part that the packet engine moved */
     int64_t work_count;                 /* the fluid engine's flow steps and coasting events: its cost */
     sim_port_counters *ports;           /* [port_count] */
+    double *sending_ps;                 /* [connection_count] how long each had a transfer under way */
 } sim_result;
 
 /* Works in `memory`, where the result's ports stay. STATUS_STALLED is a finding about the inputs. */

@@ -4,17 +4,27 @@
 
 #include <math.h>
 
-static traffic_pair new_pair(const sim_network *network, const sim_route *route)
+void traffic_reroute(const sim_traffic *traffic, traffic_pair *pair, const sim_route *path)
 {
-    traffic_pair pair = {.route = route,
-                         .sender = dcqcn_new_sender(network->ports[route->ports[0]].bytes_per_ps),
-                         .last_cnp_ps = -SIM_NEVER / 2};
-    for (int hop = 0; hop < route->hop_count; hop++) {
-        const sim_port *port = &network->ports[route->ports[hop]];
+    const sim_network *network = traffic->setup->network;
+    pair->route = path;
+    pair->forward_ps = pair->return_ps = 0;
+    for (int hop = 0; hop < path->hop_count; hop++) {
+        const sim_port *port = &network->ports[path->ports[hop]];
         const double store_and_forward_ps = hop > 0 ? sim_packet_bytes(network) / port->bytes_per_ps : 0;
-        pair.forward_ps += port->delay_ps + (sim_ps)(store_and_forward_ps + 0.5);
-        pair.return_ps += port->delay_ps + (sim_ps)(SIM_ACK_BYTES / port->bytes_per_ps + 0.5);
+        pair->forward_ps += port->delay_ps + (sim_ps)(store_and_forward_ps + 0.5);
+        pair->return_ps += port->delay_ps + (sim_ps)(SIM_ACK_BYTES / port->bytes_per_ps + 0.5);
     }
+}
+
+static traffic_pair new_pair(const sim_traffic *traffic, const sim_route *route)
+{
+    const double share = route->strand_count > 0 ? route->strand_share : 1;
+    traffic_pair pair = {
+        .sender = dcqcn_new_strand(traffic->setup->network->ports[route->ports[0]].bytes_per_ps, share),
+        .window_bytes = traffic->setup->window_bytes * share,
+        .last_cnp_ps = -SIM_NEVER / 2};
+    traffic_reroute(traffic, &pair, route->choice_count > 0 ? route->choices : route);
     return pair;
 }
 
@@ -26,7 +36,7 @@ void traffic_open(sim_traffic *traffic)
     if (!traffic->pairs || !LIST_PUSH(memory, &traffic->notes, (traffic_note){.position = SIM_NEVER}))
         return;
     for (int r = 0; r < setup->route_count; r++)
-        traffic->pairs[r] = new_pair(setup->network, &setup->routes[r]);
+        traffic->pairs[r] = new_pair(traffic, &setup->routes[r]);
 }
 
 static bool append_note(sim_traffic *traffic, traffic_chain *chain, int64_t position, int64_t tag)
@@ -65,16 +75,30 @@ void traffic_post(sim_traffic *traffic, traffic_pair *pair, int64_t wire_bytes, 
 void traffic_complete_message(sim_traffic *traffic, traffic_pair *pair, sim_ps known_ps)
 {
     const traffic_note done = take_note(traffic, &pair->messages);
-    sim_agenda_add(&traffic->agenda, traffic->memory, known_ps, TRAFFIC_MESSAGE_DONE, done.tag);
+    const sim_ps reorder_ps = pair->route->strand_count > 0 ? traffic->setup->balancing.reorder_ps : 0;
+    sim_agenda_add(&traffic->agenda, traffic->memory, known_ps + reorder_ps, TRAFFIC_MESSAGE_DONE, done.tag);
+}
+
+static void send_cnp(sim_traffic *traffic, traffic_pair *pair, sim_ps sent_ps)
+{
+    pair->last_cnp_ps = sent_ps;
+    (void)append_note(traffic, &pair->cnps, sim_later(sent_ps + pair->return_ps, pair->sender_ps), 0);
 }
 
 void traffic_see_mark(sim_traffic *traffic, traffic_pair *pair, sim_ps at_ps)
 {
+    const int strand_count = pair->route->strand_count;
+    if (strand_count >
+        0) { /* the fluid engine tells of a step's marks strand by strand, and so out of order */
+        pair = &traffic->pairs[pair->route->first_strand];
+        at_ps = pair->last_mark_ps = sim_later(at_ps, pair->last_mark_ps);
+    }
     const sim_ps sent_ps = dcqcn_answer_mark_ps(&traffic->setup->rules, pair->last_cnp_ps, at_ps);
     if (sent_ps == SIM_NEVER)
         return;
-    pair->last_cnp_ps = sent_ps;
-    (void)append_note(traffic, &pair->cnps, sim_later(sent_ps + pair->return_ps, pair->sender_ps), 0);
+    send_cnp(traffic, pair, sent_ps);
+    for (int strand = 1; strand < strand_count; strand++)
+        send_cnp(traffic, &pair[strand], sent_ps);
 }
 
 double traffic_run_sender(sim_traffic *traffic, traffic_pair *pair, sim_ps from_ps, sim_ps until_ps)

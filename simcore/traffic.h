@@ -23,8 +23,10 @@ typedef struct {
     const sim_route *route;
     dcqcn_sender sender;
     double posted_bytes, delivered_bytes;
+    double window_bytes;
     sim_ps forward_ps, return_ps; /* latency without queues: of a packet once sent, and of its answer */
     sim_ps last_cnp_ps;           /* when the receiver sent, or will send, its latest CNP */
+    sim_ps last_mark_ps;          /* of a first strand: the latest that any strand has seen */
     sim_ps sender_ps;             /* the latest CNP or timer that the sender has acted on */
     traffic_chain messages, cnps;
 } traffic_pair;
@@ -51,6 +53,9 @@ static inline sim_ps traffic_round_trip_ps(const traffic_pair *pair)
 /* Makes the queue pairs. When memory runs out, here and below, the arena says so. */
 void traffic_open(sim_traffic *traffic);
 
+/* All that the pair has sent must have been delivered. */
+void traffic_reroute(const sim_traffic *traffic, traffic_pair *pair, const sim_route *path);
+
 void traffic_post(sim_traffic *traffic, traffic_pair *pair, int64_t wire_bytes, int64_t tag);
 
 /* The delivered_bytes at which the oldest message is complete. There must be one. */
@@ -67,7 +72,7 @@ static inline bool traffic_message_arrived(const sim_traffic *traffic, const tra
 /* Retires the oldest message; its sender learns of it at `known_ps`. */
 void traffic_complete_message(sim_traffic *traffic, traffic_pair *pair, sim_ps known_ps);
 
-/* The receiver sees a marked packet at `at_ps`. */
+/* The receiver sees a marked packet at `at_ps`. The CNP goes to all the strands of a sprayed pair. */
 void traffic_see_mark(sim_traffic *traffic, traffic_pair *pair, sim_ps at_ps);
 
 /* The next CNP or timer at the pair's sender, or SIM_NEVER. */

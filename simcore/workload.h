@@ -7,7 +7,7 @@
 
 typedef struct sim_driver sim_driver;
 
-enum { SIM_NO_LEG = -1 };
+enum { SIM_NO_LEG = -1, SIM_URGENCIES = 8 };
 
 /* One connection's part in a pattern: it sends once in every step. */
 typedef struct {
@@ -28,6 +28,7 @@ typedef struct {
     double bytes;
     sim_ps least_ps; /* it lasts at least this long: the part that stays inside servers */
     bool repeats;    /* many like it follow, mostly one at a time, so the driver may skip some */
+    int urgency;     /* from 0, the most urgent, to SIM_URGENCIES - 1; only tensor-aware switches heed it */
 } sim_operation;
 
 typedef struct {
@@ -41,6 +42,10 @@ sim_ps sim_now_ps(const sim_driver *driver);
 void sim_post(sim_driver *driver, sim_operation operation, int64_t tag);
 void sim_set_alarm(sim_driver *driver, sim_ps at_ps, int64_t tag);
 
-/* Ends the warm-up, even if there is none: forgets what was counted so far. No operation may be under way. */
+/* From now on the host's links run no faster than this, both ways; 0 lifts the limit. */
+void sim_limit_host(sim_driver *driver, int host, double speed_bps);
+
+/* Ends the warm-up, even if there is none: forgets what was counted so far. An operation's bytes count when
+ * it is posted. */
 void sim_begin_measuring(sim_driver *driver);
 void sim_finish(sim_driver *driver);

@@ -25,6 +25,8 @@ typedef struct {
     double buffer_bytes;
     double first_cnp_share; /* what NICs make of rate_to_set_on_first_cnp = 0 */
 
+    sim_balancing balancing; /* without the policy, which is a setting */
+
     int class_count;
     port_class classes[FABRIC_MAX_PORT_CLASSES];
     uint8_t *port_classes; /* [port_count] meaningful for switches' ports */
@@ -34,7 +36,8 @@ typedef struct {
     uint8_t **distances; /* [switch_count] to that switch from each, once a route needs it */
 } fabric;
 
-/* Builds the network and the rest; the caller has set gpus_per_server, nvlink_bps and first_cnp_share. */
+/* Builds the network and the rest; the caller has set gpus_per_server, nvlink_bps, first_cnp_share and
+ * balancing. */
 status fabric_build(const sim_network_plan *plan, arena *memory, fabric *net, message *why);
 
 static inline int fabric_server_count(const fabric *net)

@@ -91,14 +91,73 @@ static int next_on_path(const demand *wanted, int hop)
     return wanted->path_length == 0 ? -1 : hop < wanted->path_length ? wanted->path[hop] : wanted->target;
 }
 
-int routing_find(const fabric *net, const demand *wanted, uint64_t flow_hash, int *ports)
+/* Fills the ports from `hop` on, and returns how many there are in all. */
+static int follow_hash(const fabric *net, const demand *wanted, uint64_t flow_hash, int hop, int *ports)
 {
-    int hop = 0;
-    for (int node = wanted->source; node != wanted->target; hop++) {
+    for (int node = hop > 0 ? net->network.ports[ports[hop - 1]].peer : wanted->source;
+         node != wanted->target; hop++) {
         ports[hop] = choose_port(net, node, next_on_path(wanted, hop), wanted->target, flow_hash);
         node = net->network.ports[ports[hop]].peer;
     }
     return hop;
+}
+
+typedef struct {
+    const fabric *net;
+    int target, most;
+    int ports[SIM_MAX_HOPS];
+    path_set *paths;
+} path_walk;
+
+static bool note_path(path_walk *walk, double share)
+{
+    path_set *paths = walk->paths;
+    const size_t bytes = (size_t)paths->hop_count * sizeof *walk->ports;
+    const int index = memcmp(walk->ports, paths->ports[0], bytes) == 0 ? 0 : paths->count++;
+    if (index == walk->most)
+        return false;
+    memcpy(paths->ports[index], walk->ports, bytes);
+    paths->shares[index] = share;
+    return true;
+}
+
+/* Depth first over the shortest paths. False if there are too many. */
+static bool walk_on(path_walk *walk, int hop, double share)
+{
+    const sim_network *network = &walk->net->network;
+    if (hop == walk->paths->hop_count)
+        return note_path(walk, share);
+    const int node = network->ports[walk->ports[hop - 1]].peer,
+              links_after = walk->paths->hop_count - hop - 1;
+    int way_count = 0;
+    for (int exit = 0; exit < network->nodes[node].exit_count; exit++)
+        way_count += links_to(walk->net, exit_peer(network, node, exit), walk->target) == links_after;
+    for (int exit = 0; exit < network->nodes[node].exit_count; exit++) {
+        walk->ports[hop] = exit_port(network, node, exit);
+        if (links_to(walk->net, exit_peer(network, node, exit), walk->target) == links_after &&
+            !walk_on(walk, hop + 1, share / way_count))
+            return false;
+    }
+    return true;
+}
+
+void routing_list(const fabric *net, const demand *wanted, uint64_t flow_hash, int most, path_set *paths)
+{
+    paths->count = 1;
+    paths->shares[0] = 1;
+    paths->hop_count = follow_hash(net, wanted, flow_hash, 0, paths->ports[0]);
+    if (most == 1 || wanted->path_length > 0)
+        return;
+    path_walk walk = {net, wanted->target, most, {paths->ports[0][0]}, paths};
+    if (walk_on(&walk, 1, 1))
+        return;
+    paths->shares[0] = 1.0 / most;
+    for (paths->count = 1; paths->count < most; paths->count++) {
+        paths->ports[paths->count][0] = paths->ports[0][0];
+        (void)follow_hash(net, wanted, hash_pair(flow_hash, (uint64_t)paths->count), 1,
+                          paths->ports[paths->count]);
+        paths->shares[paths->count] = 1.0 / most;
+    }
 }
 
 static status check_path(const fabric *net, const demand *wanted, message *why)
@@ -131,6 +190,11 @@ status routing_prepare(fabric *net, arena *memory, const demand *wanted, message
         if (network->nodes[last].is_switch && !net->distances[net->switch_numbers[last]])
             TRY(measure_distances(net, memory, last, why));
     }
+    return routing_check(net, wanted, why);
+}
+
+status routing_check(const fabric *net, const demand *wanted, message *why)
+{
     if (choose_port(net, wanted->source, -1, wanted->target, 0) < 0)
         return BAD_INPUT(why, "no path of switches, of at most %d links, leads from host %d to host %d",
                          SIM_MAX_HOPS, wanted->source, wanted->target);

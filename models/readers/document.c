@@ -244,6 +244,25 @@ status document_count(const document_node *map, const char *key, int low, int hi
     return STATUS_OK;
 }
 
+status document_bounds(const document_node *map, const char *key, unit_kind unit, double low, double high,
+                       interval *bounds, message *why)
+{
+    const document_node *given = document_find(map, key);
+    const document_items ends = document_as_list(given);
+    double read[2];
+    if (!given)
+        return STATUS_OK;
+    if (ends.count < 1 || ends.count > 2)
+        return BAD_NODE(given, why, "expected one value, or [SMALLEST, LARGEST]");
+    for (int i = 0; i < ends.count; i++) {
+        TRY(document_expect(&ends.items[i], NODE_TEXT, why));
+        TRY(document_blame(units_parse_within(ends.items[i].text, unit, low, high, &read[i], why), given,
+                           why));
+    }
+    *bounds = (interval){read[0], read[ends.count - 1]};
+    return bounds->low <= bounds->high ? STATUS_OK : BAD_NODE(given, why, "expected the smallest first");
+}
+
 status document_choice(const document_node *map, const char *key, const char *const *names, int *index,
                        message *why)
 {

@@ -43,6 +43,9 @@ status document_forbid(const document_node *map, const char *const *keys, const 
 status document_quantity(const document_node *map, const char *key, unit_kind unit, double low, double high,
                          double *value, message *why);
 status document_count(const document_node *map, const char *key, int low, int high, int *value, message *why);
+/* One value, or [SMALLEST, LARGEST]. */
+status document_bounds(const document_node *map, const char *key, unit_kind unit, double low, double high,
+                       interval *bounds, message *why);
 status document_choice(const document_node *map, const char *key, const char *const *names, int *index,
                        message *why);
 status document_text(const document_node *map, const char *key, const char **text, message *why);

@@ -4,8 +4,9 @@
 
 #include <string.h>
 
-enum { ID, SRC, DST, BYTES, DELAY_US, AFTER, PATH };
-static const char *const columns[] = {"id", "src", "dst", "bytes", "delay_us", "after", "path", NULL};
+enum { ID, SRC, DST, BYTES, DELAY_US, AFTER, PATH, URGENCY };
+static const char *const columns[] = {"id",    "src",  "dst",     "bytes", "delay_us",
+                                      "after", "path", "urgency", NULL};
 
 static const char *const LIST_SEPARATORS = " \t,;";
 static const double MAX_FLOW_BYTES = 1e13, MAX_DELAY_US = 1e11;
@@ -61,12 +62,14 @@ static status read_flow(flow_reader *reader, job *work, message *why)
 {
     const table_reader *table = &reader->table;
     demand wanted = {0};
-    double bytes, delay_us = 0;
+    double bytes, delay_us = 0, urgency = 0;
     TRY(read_host(reader, SRC, &wanted.source, why));
     TRY(read_host(reader, DST, &wanted.target, why));
     TRY(table_quantity(table, BYTES, UNIT_BYTES, 1, MAX_FLOW_BYTES, &bytes, why));
     if (*table_cell(table, DELAY_US))
         TRY(table_quantity(table, DELAY_US, UNIT_NUMBER, 0, MAX_DELAY_US, &delay_us, why));
+    if (*table_cell(table, URGENCY))
+        TRY(table_quantity(table, URGENCY, UNIT_COUNT, 0, SIM_URGENCIES - 1, &urgency, why));
     TRY(table_blame(read_path(reader, &wanted, why), table, PATH, why));
     TRY(at_line(routing_prepare(reader->net, reader->memory, &wanted, why), table->file->path, table->line,
                 why));
@@ -74,7 +77,8 @@ static status read_flow(flow_reader *reader, job *work, message *why)
     char *id = table_cell(table, ID);
     if (!*id && (id = arena_take(reader->memory, 12, 1)) != NULL)
         text_format(id, 12, "%d", reader->rows.count);
-    const listed_flow flow = {.bytes = bytes, .delay_ps = sim_from_seconds(delay_us / 1e6)};
+    const listed_flow flow = {
+        .bytes = bytes, .delay_ps = sim_from_seconds(delay_us / 1e6), .urgency = (int)urgency};
     if (!id ||
         !LIST_PUSH(reader->memory, &reader->rows, (flow_row){id, table_cell(table, AFTER), table->line}) ||
         !LIST_PUSH(reader->memory, &reader->flows, flow) ||

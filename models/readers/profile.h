@@ -2,7 +2,7 @@
 #pragma once
 
 #include "models/readers/files.h"
-#include "models/workloads/training.h"
+#include "models/training/training.h"
 
 /* One kind of profile. Its reader appends the layers in forward order. */
 typedef struct {

@@ -49,11 +49,43 @@ static status read_from_file(const document_node *section, file_set *files, scen
     return topology_file_read(&file, &model->memory, &model->noticed, plan, why);
 }
 
+static status read_duration(const document_node *section, const char *key, double default_s,
+                            sim_ps *duration_ps, message *why)
+{
+    TRY(document_quantity(section, key, UNIT_TIME, 0, 1, &default_s, why));
+    *duration_ps = sim_from_seconds(default_s);
+    return STATUS_OK;
+}
+
+static status read_balancing(const document_node *section, scenario *model, message *why)
+{
+    sim_balancing *balancing = &model->net.balancing;
+    int routing = ROUTING_ECMP;
+    TRY(document_choice(section, "routing", setting_table[SETTING_ROUTING].words, &routing, why));
+    model->current.entries[SETTING_ROUTING].value = routing;
+    TRY(read_duration(section, "flowlet_gap", 50e-6, &balancing->flowlet_gap_ps, why));
+    TRY(read_duration(section, "report_delay", 50e-6, &balancing->report_delay_ps, why));
+    return read_duration(section, "reorder_cost", 10e-6, &balancing->reorder_ps, why);
+}
+
+/* A slow link keeps the thresholds and the headroom that it was set up with. */
+static status build(const document_node *section, scenario *model, sim_network_plan *plan, message *why)
+{
+    const double *slowed_bps;
+    TRY(section_faults(document_find(section, "faults"), &model->memory, plan, &slowed_bps, why));
+    TRY(document_blame(fabric_build(plan, &model->memory, &model->net, why), section, why));
+    for (int p = 0; slowed_bps && p < model->net.network.port_count; p++)
+        if (slowed_bps[p / 2] > 0)
+            sim_set_port_speed(&model->net.network.ports[p], slowed_bps[p / 2]);
+    return STATUS_OK;
+}
+
 status section_fabric(const document_node *section, file_set *files, scenario *model, message *why)
 {
     TRY(document_check_keys(section,
                             KEYS(SHAPE_KEYS, "file", "gpus_per_server", "nvlink", "switch_buffer",
-                                 "pfc_alpha", "headroom", "payload", "header", "routing", "first_cnp_share"),
+                                 "pfc_alpha", "headroom", "payload", "header", "routing", "flowlet_gap",
+                                 "report_delay", "reorder_cost", "faults", "first_cnp_share"),
                             why));
     fabric *net = &model->net;
     *net = (fabric){.gpus_per_server = 1, .nvlink_bps = 3600e9, .first_cnp_share = 0.85};
@@ -63,8 +95,7 @@ status section_fabric(const document_node *section, file_set *files, scenario *m
                              .headroom_bytes = -1,
                              .payload_bytes = 4096,
                              .header_bytes = 82};
-    int routing = 0;
-    TRY(document_choice(section, "routing", KEYS("ecmp"), &routing, why));
+    TRY(read_balancing(section, model, why));
     TRY(document_count(section, "gpus_per_server", 1, 1024, &net->gpus_per_server, why));
     TRY(document_quantity(section, "nvlink", UNIT_RATE, 1e9, FABRIC_MAX_BPS, &net->nvlink_bps, why));
     TRY(document_quantity(section, "first_cnp_share", UNIT_FRACTION, 0.01, 1, &net->first_cnp_share, why));
@@ -76,5 +107,5 @@ status section_fabric(const document_node *section, file_set *files, scenario *m
 
     TRY(document_find(section, "file") ? read_from_file(section, files, model, &plan, why)
                                        : generate(section, model, &plan, why));
-    return document_blame(fabric_build(&plan, &model->memory, net, why), section, why);
+    return build(section, model, &plan, why);
 }

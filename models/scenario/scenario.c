@@ -1,6 +1,7 @@
 #include "models/scenario/sections.h"
 
 #include "models/settings/presets.h"
+#include "models/training/training.h"
 
 #include <string.h>
 #include <strings.h>
@@ -58,7 +59,7 @@ static status take_queue_pairs(scenario *model, message *why)
 /* A preset goes first wherever it is written, so that single values refine it. */
 static status read_settings(const document_node *section, scenario *model, message *why)
 {
-    settings_set_defaults(&model->current);
+
     TRY(take_queue_pairs(model, why));
     if (!section)
         return STATUS_OK;
@@ -83,17 +84,20 @@ status scenario_load(file_set *files, const char *path, scenario *model, message
 {
     *model = (scenario){.files = files};
     model->noticed.memory = &model->memory;
+    settings_set_defaults(&model->current);
     text_file file;
     document_node root;
     TRY(files_read(files, NULL, path, &file, why));
     model->path = file.path;
     TRY(document_parse(&file, &model->memory, &root, why));
-    TRY(document_check_keys(&root, KEYS("fabric", "workload", "workloads", "settings", "tune"), why));
+    TRY(document_check_keys(&root, KEYS("fabric", "workload", "workloads", "settings", "tune", "adapt"),
+                            why));
     TRY(document_require(&root, KEYS("fabric"), why));
     TRY(section_fabric(document_find(&root, "fabric"), files, model, why));
     TRY(read_workloads(&root, files, model, why));
     TRY(read_settings(document_find(&root, "settings"), model, why));
-    return section_tune(document_find(&root, "tune"), model, why);
+    TRY(section_tune(document_find(&root, "tune"), model, why));
+    return section_adapt(document_find(&root, "adapt"), model, why);
 }
 
 void scenario_release(scenario *model)
@@ -101,13 +105,56 @@ void scenario_release(scenario *model)
     arena_release(&model->memory);
 }
 
-bool scenario_uses_setting(const scenario *model, const setting_key *key)
+static bool applies_to(const job *work, const setting_key *key)
 {
     const bool names_a_job = setting_table[key->id].group == GROUP_SCHEDULER && *key->scope;
+    return job_reads_setting(work, key->id) && (!names_a_job || strcmp(work->name, key->scope) == 0);
+}
+
+bool scenario_uses_setting(const scenario *model, const setting_key *key)
+{
     for (const job *work = model->jobs; work < model->jobs + model->job_count; work++)
-        if (job_reads_setting(work, key->id) && (!names_a_job || strcmp(work->name, key->scope) == 0))
+        if (applies_to(work, key))
             return true;
     return false;
+}
+
+const varied_setting *scenario_varied(const scenario *model, int entry)
+{
+    for (const varied_setting *each = model->tuning.varied;
+         each < model->tuning.varied + model->tuning.varied_count; each++)
+        if (each->entry == entry)
+            return each;
+    return NULL;
+}
+
+bool scenario_shows_setting(const scenario *model, const settings *values, int entry)
+{
+    const setting_entry *own = &values->entries[entry];
+    const setting_info *info = &setting_table[own->key.id];
+    return scenario_uses_setting(model, &own->key) &&
+           (!info->words || *own->key.scope || scenario_varied(model, entry) ||
+            own->value != info->default_value || model->current.entries[entry].value != info->default_value);
+}
+
+status scenario_check_value(const scenario *model, const setting_key *key, double value, message *why)
+{
+    for (const job *work = model->jobs; key->id == SETTING_REMEDY && work < model->jobs + model->job_count;
+         work++)
+        if (applies_to(work, key) && !training_allows(&training_of(work)->plan, (remedy)value))
+            return BAD_INPUT(
+                why, "%s changes the training itself, so the workload must allow it, as in allow: {%s}",
+                setting_value_text(key->id, value).text,
+                (remedy)value == REMEDY_WITHHOLD ? "withhold: 50%" : "rebalance_from: 32");
+    return STATUS_OK;
+}
+
+static const char *jobs_with(setting_id id)
+{
+    return id == SETTING_ORDER    ? "sync: parameter-server"
+           : id == SETTING_REMEDY ? "framework: ddp or bytescheduler"
+           : id == SETTING_BUCKET ? "framework: ddp or megatron"
+                                  : "framework: bytescheduler";
 }
 
 status scenario_setting_key(const scenario *model, const char *name, setting_key *key, message *why)
@@ -119,9 +166,8 @@ status scenario_setting_key(const scenario *model, const char *name, setting_key
         return BAD_INPUT(why, "%s: the fabric has no %s switch ports", setting_key_text(key).text,
                          key->scope);
     if (!scenario_uses_setting(model, key))
-        return BAD_INPUT(why, "%s: no workload%s has this setting, which is for framework: %s",
-                         setting_key_text(key).text, *key->scope ? " of that name" : "",
-                         key->id == SETTING_BUCKET ? "ddp or megatron" : "bytescheduler");
+        return BAD_INPUT(why, "%s: no workload%s has this setting, which is for %s",
+                         setting_key_text(key).text, *key->scope ? " of that name" : "", jobs_with(key->id));
     return STATUS_OK;
 }
 
@@ -137,7 +183,8 @@ status scenario_assign(const scenario *model, settings *values, const char *name
     setting_key key;
     double value;
     TRY(scenario_setting_key(model, name, &key, why));
-    if (setting_parse_value(key.id, text, &value, why) != STATUS_OK) {
+    if (setting_parse_value(key.id, text, &value, why) != STATUS_OK ||
+        scenario_check_value(model, &key, value, why) != STATUS_OK) {
         message_prepend(why, "%s: ", setting_key_text(&key).text);
         return STATUS_BAD_INPUT;
     }

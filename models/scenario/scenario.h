@@ -17,8 +17,10 @@ enum {
 /* A setting that the search moves, within bounds that a device holds. */
 typedef struct {
     int entry; /* its index in the scenario's settings */
-    setting_range range;
-    bool is_range_given; /* by the user, so that even a baseline must keep to it */
+    interval range;
+    bool is_range_given;      /* by the user, so that even a baseline must keep to it */
+    int choices[MAX_CHOICES]; /* of a choice: those that the cluster has. The range is of indices
+                               * into these */
 } varied_setting;
 
 typedef enum { LIMIT_NONE, LIMIT_CURRENT, LIMIT_FIXED } limit_kind;
@@ -37,6 +39,20 @@ typedef struct {
     double confirm_bytes; /* the packet engine's budget; 0 turns confirmation off */
 } tuning_plan;
 
+/* What a running job finds, and cannot choose. */
+typedef struct {
+    double bandwidth_bps; /* available at each NIC; the other links scale with it */
+    double compute_speed; /* over the scenario's */
+    int workers;
+} conditions;
+
+typedef struct {
+    conditions low, high; /* that the predictor is trained for */
+    double threshold;     /* the least gain that is worth a change */
+    double change_cost_s;
+    int horizon; /* the iterations within which a change must repay that */
+} adapting_plan;
+
 typedef struct {
     const char *path;
     const file_set *files; /* all that it was made from */
@@ -45,6 +61,7 @@ typedef struct {
     job jobs[MAX_JOBS];
     settings current;
     tuning_plan tuning;
+    adapting_plan adapting; /* zero unless the workload is one ByteScheduler job */
     warnings noticed;
     arena memory;
 } scenario;
@@ -62,6 +79,15 @@ static inline bool scenario_has_several_workloads(const scenario *model)
 
 /* Whether any job is affected by this entry's setting. */
 bool scenario_uses_setting(const scenario *model, const setting_key *key);
+
+/* Whether results list the entry: a choice only where it is varied, or is not its default, here or today. */
+bool scenario_shows_setting(const scenario *model, const settings *values, int entry);
+
+/* NULL if the search leaves the entry alone. */
+const varied_setting *scenario_varied(const scenario *model, int entry);
+
+/* Refuses a remedy that a job with this setting does not allow. */
+status scenario_check_value(const scenario *model, const setting_key *key, double value, message *why);
 
 /* Parses a name and checks that the setting, and its scope, mean something in this scenario. */
 status scenario_setting_key(const scenario *model, const char *name, setting_key *key, message *why);

@@ -9,31 +9,22 @@
 /* The narrowest threshold field among the switches that can be pushed to: Dell Enterprise SONiC's. */
 static const double PORTABLE_THRESHOLD_BYTES = 12.48e6;
 
-static varied_setting *find_varied(tuning_plan *plan, int entry)
-{
-    for (varied_setting *each = plan->varied; each < plan->varied + plan->varied_count; each++)
-        if (each->entry == entry)
-            return each;
-    return NULL;
-}
-
-static setting_range default_range(const scenario *model, const setting_key *key)
+static interval default_range(const scenario *model, const setting_key *key)
 {
     const setting_info *info = &setting_table[key->id];
-    setting_range range = info->searched;
+    interval range = info->searched;
     port_class ports = {.speed_bps = model->net.network.host_speed_bps};
     if (info->group == GROUP_ECN)
         (void)knobs_scope_ports(&model->net, key->scope, &ports);
     if (info->spread == SPREAD_LOG_BY_SPEED) {
         const double step = setting_step(key->id), scale = ports.speed_bps / 100e9;
-        range =
-            (setting_range){ceil(range.low * scale / step) * step, ceil(range.high * scale / step) * step};
+        range = (interval){ceil(range.low * scale / step) * step, ceil(range.high * scale / step) * step};
     }
     const double ceiling = key->id == SETTING_KMAX   ? PORTABLE_THRESHOLD_BYTES
                            : key->id == SETTING_KMIN ? PORTABLE_THRESHOLD_BYTES / 2
                                                      : info->device.high;
-    return (setting_range){clamped(range.low, info->device.low, ceiling),
-                           clamped(range.high, info->device.low, ceiling)};
+    return (interval){clamped(range.low, info->device.low, ceiling),
+                      clamped(range.high, info->device.low, ceiling)};
 }
 
 /* The value that applies today where the key points, whether or not it has an entry of its own. */
@@ -52,7 +43,7 @@ static status vary_key(scenario *model, const setting_key *key, message *why)
     if (settings_find(&model->current, key->id, key->scope) < 0)
         TRY(settings_put(&model->current, key, effective_value(model, key), why));
     const int entry = settings_find(&model->current, key->id, key->scope);
-    if (find_varied(plan, entry))
+    if (scenario_varied(model, entry))
         return STATUS_OK;
     if (plan->varied_count == MAX_VARIED)
         return BAD_INPUT(why, "more than %d settings to vary", MAX_VARIED);
@@ -110,6 +101,11 @@ static status vary_named(scenario *model, const char *name, message *why)
         return BAD_INPUT(why, "unknown group '%s'; did you mean '%s'?", stem.text, nearest_group);
     setting_key key;
     TRY(scenario_setting_key(model, name, &key, why));
+    if (setting_table[key.id].words &&
+        !scenario_varied(model, settings_find(&model->current, key.id, key.scope)))
+        return BAD_INPUT(
+            why, "list the ones that the cluster has in tune.choices, as in %s: [%s, %s]; that varies it",
+            setting_table[key.id].name, setting_table[key.id].words[0], setting_table[key.id].words[1]);
     return vary_setting(model, &key, why);
 }
 
@@ -128,8 +124,52 @@ static status read_vary(const document_node *vary, scenario *model, message *why
     return STATUS_OK;
 }
 
+/* What runs today is among them, listed or not. */
+static void offer_choices(varied_setting *varied, unsigned listed, double current)
+{
+    int count = 0;
+    for (int choice = 0; choice < MAX_CHOICES; choice++)
+        if (listed >> choice & 1 || choice == current)
+            varied->choices[count++] = choice;
+    varied->range = (interval){0, count - 1};
+}
+
+static status read_choice(const document_node *node, scenario *model, message *why)
+{
+    setting_key key;
+    TRY(scenario_setting_key(model, node->key, &key, why));
+    if (!setting_table[key.id].words)
+        return BAD_INPUT(why, "this setting is a number; give it a range in tune.ranges");
+    unsigned listed = 0;
+    const document_items words = document_as_list(node);
+    for (const document_node *word = words.items; word < words.items + words.count; word++) {
+        double value;
+        TRY(setting_parse_value(key.id, word->text, &value, why));
+        TRY(scenario_check_value(model, &key, value, why));
+        listed |= 1U << (int)value;
+    }
+    TRY(vary_setting(model, &key, why));
+    for (varied_setting *each = model->tuning.varied;
+         each < model->tuning.varied + model->tuning.varied_count; each++) {
+        const setting_entry *entry = &model->current.entries[each->entry];
+        if (entry->key.id == key.id && (!*key.scope || strcmp(entry->key.scope, key.scope) == 0))
+            offer_choices(each, listed, entry->value);
+    }
+    return STATUS_OK;
+}
+
+static status read_choices(const document_node *choices, scenario *model, message *why)
+{
+    if (choices)
+        TRY(document_expect(choices, NODE_MAP, why));
+    for (int i = 0; choices && i < choices->children.count; i++)
+        TRY(document_blame(read_choice(&choices->children.items[i], model, why), &choices->children.items[i],
+                           why));
+    return STATUS_OK;
+}
+
 /* Bounds are drawn in to the search's own steps. */
-static status parse_range(const document_node *node, setting_id id, setting_range *range, message *why)
+static status parse_range(const document_node *node, setting_id id, interval *range, message *why)
 {
     const document_node *bounds = node->children.items;
     if (node->kind != NODE_LIST || node->children.count != 2 || bounds[0].kind != NODE_TEXT ||
@@ -137,7 +177,7 @@ static status parse_range(const document_node *node, setting_id id, setting_rang
         return BAD_INPUT(why, "expected [LOW, HIGH]");
     TRY(setting_parse_value(id, bounds[0].text, &range->low, why));
     TRY(setting_parse_value(id, bounds[1].text, &range->high, why));
-    const setting_range *device = &setting_table[id].device;
+    const interval *device = &setting_table[id].device;
     if (range->low < device->low || range->high > device->high)
         return BAD_INPUT(why, "a device holds only %s to %s", setting_value_text(id, device->low).text,
                          setting_value_text(id, device->high).text);
@@ -145,7 +185,7 @@ static status parse_range(const document_node *node, setting_id id, setting_rang
     range->low = ceil(range->low * per_step - 1e-6) / per_step;
     range->high = floor(range->high * per_step + 1e-6) / per_step;
     if (setting_table[id].unit != IN_FRACTION)
-        *range = (setting_range){round(range->low), round(range->high)};
+        *range = (interval){round(range->low), round(range->high)};
     if (range->low > range->high)
         return BAD_INPUT(why, "expected LOW at most HIGH, with a multiple of %s between them",
                          setting_value_text(id, setting_step(id)).text);
@@ -156,8 +196,10 @@ static status parse_range(const document_node *node, setting_id id, setting_rang
 static status read_range(const document_node *node, bool scoped_turn, scenario *model, message *why)
 {
     setting_key key;
-    setting_range range;
+    interval range;
     TRY(scenario_setting_key(model, node->key, &key, why));
+    if (setting_table[key.id].words)
+        return BAD_INPUT(why, "this setting is a choice; list its words in tune.choices");
     TRY(parse_range(node, key.id, &range, why));
     if ((*key.scope != '\0') != scoped_turn)
         return STATUS_OK;
@@ -221,13 +263,15 @@ status section_tune(const document_node *section, scenario *model, message *why)
     tuning_plan *plan = &model->tuning;
     const document_node *limits = document_find(section, "limits");
     *plan = (tuning_plan){.pause_time = {.kind = LIMIT_CURRENT}, .confirm_bytes = DEFAULT_CONFIRM_BYTES};
-    TRY(document_check_keys(section, KEYS("vary", "ranges", "limits", "seeds", "batch", "confirm"), why));
+    TRY(document_check_keys(section, KEYS("vary", "choices", "ranges", "limits", "seeds", "batch", "confirm"),
+                            why));
     TRY(document_check_keys(limits, KEYS("pause_time", "queue_delay"), why));
     TRY(read_limit(limits, "pause_time", &plan->pause_time, why));
     TRY(read_limit(limits, "queue_delay", &plan->queue_delay, why));
     TRY(document_count(section, "seeds", 1, MAX_SEEDS, &plan->seeds, why));
     TRY(document_count(section, "batch", 1, MAX_BATCH, &plan->batch, why));
     TRY(document_quantity(section, "confirm", UNIT_BYTES, 0, 1e18, &plan->confirm_bytes, why));
+    TRY(read_choices(document_find(section, "choices"), model, why));
     TRY(read_vary(document_find(section, "vary"), model, why));
     TRY(read_ranges(document_find(section, "ranges"), model, why));
     return section ? document_blame(check_room(model, why), section, why) : STATUS_OK;

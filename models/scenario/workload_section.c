@@ -1,5 +1,4 @@
 #include "models/readers/flow_table.h"
-#include "models/readers/profile.h"
 #include "models/scenario/sections.h"
 
 #include <math.h>
@@ -7,49 +6,10 @@
 
 /* Keys by the kinds of workload that have them. */
 #define REPEATED_KEYS "placement", "seed", "piece_overhead", "warm_up", "iterations"
-#define LAYERED_KEYS "sync", "parameter_servers", "workers", "compute_scale"
+#define LAYERED_KEYS "sync", "parameter_servers", "workers", "compute_scale", "stragglers", "allow"
 #define MEGATRON_KEYS \
     "parallel", "sequence", "micro_batch", "global_batch", "gpu_tflops", "expert_skew", "sharding"
 #define COLLECTIVE_KEYS "sizes", "size_factor", "gpus"
-
-static status read_layer(const document_node *item, arena *memory, layer_list *layers, message *why)
-{
-    TRY(document_check_keys(item, KEYS("name", "parameters", "bytes", "forward", "backward", "repeat"), why));
-    TRY(document_require(item, KEYS("forward", "backward"), why));
-    if (document_find(item, "parameters"))
-        TRY(document_forbid(item, KEYS("bytes"), "give either parameters or bytes", why));
-
-    layer row = {0};
-    int repeat = 1;
-    TRY(document_quantity(item, "parameters", UNIT_COUNT, 0, LAYER_MAX_BYTES / BYTES_PER_PARAMETER,
-                          &row.gradient_bytes, why));
-    row.gradient_bytes *= BYTES_PER_PARAMETER;
-    TRY(document_quantity(item, "bytes", UNIT_BYTES, 0, LAYER_MAX_BYTES, &row.gradient_bytes, why));
-    TRY(document_quantity(item, "forward", UNIT_TIME, 0, LAYER_MAX_S, &row.forward_s, why));
-    TRY(document_quantity(item, "backward", UNIT_TIME, 0, LAYER_MAX_S, &row.backward_s, why));
-    TRY(document_count(item, "repeat", 1, MAX_LAYERS, &repeat, why));
-    if (layers->count + repeat > MAX_LAYERS)
-        return BAD_NODE(item, why, "more than %d layers", MAX_LAYERS);
-    while (repeat-- > 0)
-        if (!LIST_PUSH(memory, layers, row))
-            return OUT_OF_MEMORY(why);
-    return STATUS_OK;
-}
-
-static status read_layers(const document_node *section, file_set *files, scenario *model, layer_list *layers,
-                          message *why)
-{
-    const document_node *table = document_find(section, "layers");
-    if (!table) {
-        text_file file;
-        TRY(document_read_file(document_find(section, "profile"), files, &file, why));
-        return profile_read(&file, &model->memory, &model->noticed, layers, why);
-    }
-    TRY(document_expect(table, NODE_LIST, why));
-    for (int i = 0; i < table->children.count; i++)
-        TRY(read_layer(&table->children.items[i], &model->memory, layers, why));
-    return STATUS_OK;
-}
 
 status section_placement(const document_node *section, placement *placed, message *why)
 {
@@ -58,41 +18,6 @@ status section_placement(const document_node *section, placement *placed, messag
     TRY(document_count(section, "seed", 0, INT32_MAX, &seed, why));
     *placed = (placement){is_scattered, (uint64_t)seed};
     return STATUS_OK;
-}
-
-static status read_sync(const document_node *section, const fabric *net, sync_plan *sync, message *why)
-{
-    int kind = SYNC_RING;
-    TRY(document_choice(section, "sync", KEYS("ring", "parameter-server"), &kind, why));
-    *sync = (sync_plan){.kind = (sync_kind)kind};
-    TRY(section_placement(section, &sync->placed, why));
-    if (kind == SYNC_RING) {
-        TRY(document_forbid(section, KEYS("parameter_servers"),
-                            "a ring has none; expected sync: parameter-server", why));
-    } else {
-        sync->parameter_server_count = 1;
-        TRY(document_count(section, "parameter_servers", 1, FABRIC_MAX_NODES, &sync->parameter_server_count,
-                           why));
-    }
-    sync->worker_count = fabric_server_count(net) - sync->parameter_server_count;
-    return document_count(section, "workers", 1, FABRIC_MAX_NODES, &sync->worker_count, why);
-}
-
-static status read_training(const document_node *section, file_set *files, scenario *model, job *work,
-                            message *why)
-{
-    static const framework frameworks[] = {FRAMEWORK_DDP, FRAMEWORK_BYTESCHEDULER};
-    training_plan plan = {.compute_scale = 1};
-    int chosen = 0;
-    TRY(document_choice(section, "framework", KEYS("ddp", "bytescheduler", "megatron"), &chosen, why));
-    if (chosen == COUNT_OF(frameworks))
-        return BAD_NODE(document_find(section, "framework"), why,
-                        "megatron needs a model, in place of a profile or layers");
-    work->uses = frameworks[chosen];
-    TRY(document_quantity(section, "compute_scale", UNIT_NUMBER, 0, 1000, &plan.compute_scale, why));
-    TRY(read_sync(section, &model->net, &plan.sync, why));
-    TRY(read_layers(section, files, model, &plan.layers, why));
-    return document_blame(training_compile(&plan, &model->net, &model->memory, work, why), section, why);
 }
 
 static status read_flows(const document_node *section, file_set *files, scenario *model, job *work,
@@ -151,6 +76,15 @@ static status check_keys(const document_node *section, message *why)
     return document_forbid(section, KEYS("framework"), "a bare collective has none", why);
 }
 
+static status compile(const document_node *section, file_set *files, scenario *model, job *work, message *why)
+{
+    TRY(read_repetition(section, work, why));
+    if (document_find(section, "model"))
+        return section_megatron(section, model, work, why);
+    return document_find(section, "collective") ? section_collective(section, model, work, why)
+                                                : section_training(section, files, model, work, why);
+}
+
 status section_workload(const document_node *section, file_set *files, scenario *model, message *why)
 {
     job *work = &model->jobs[model->job_count++];
@@ -163,9 +97,9 @@ status section_workload(const document_node *section, file_set *files, scenario 
                           &work->window_bytes, why));
     if (document_find(section, "flows"))
         return read_flows(section, files, model, work, why);
-    TRY(read_repetition(section, work, why));
-    if (document_find(section, "model"))
-        return section_megatron(section, model, work, why);
-    return document_find(section, "collective") ? section_collective(section, model, work, why)
-                                                : read_training(section, files, model, work, why);
+    TRY(compile(section, files, model, work, why));
+    for (int d = 0; d < work->demands.count; d++)
+        TRY(document_blame(routing_prepare(&model->net, &model->memory, &work->demands.items[d], why),
+                           section, why));
+    return STATUS_OK;
 }

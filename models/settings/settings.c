@@ -95,8 +95,9 @@ status setting_parse_key(const char *text, setting_key *key, message *why)
     *key = (setting_key){.id = (setting_id)id};
     if (!*at)
         return STATUS_OK;
-    if (setting_table[id].group == GROUP_DCQCN)
-        return BAD_INPUT(why, "%s is the same on every NIC, so it takes no @", names[id]);
+    if (setting_table[id].group == GROUP_DCQCN || setting_table[id].group == GROUP_FABRIC)
+        return BAD_INPUT(why, "%s is the same on every %s, so it takes no @", names[id],
+                         setting_table[id].group == GROUP_DCQCN ? "NIC" : "switch");
     if (setting_table[id].group == GROUP_ECN)
         return parse_port_scope(at + 1, key->scope, why);
     if (!at[1] || strlen(at + 1) >= SCOPE_SIZE)
@@ -123,9 +124,11 @@ status setting_parse_value(setting_id id, const char *text, double *value, messa
     static const char *const flag_words[] = {"false", "true", "off", "on", "no", "yes", NULL};
     const setting_info *info = &setting_table[id];
     const unit_meaning *meaning = &meanings[info->unit];
-    const int word = info->unit == IN_FLAG ? names_find(flag_words, text) : -1;
+    int word = info->unit == IN_FLAG ? names_find(flag_words, text) : -1;
+    if (info->words)
+        TRY(names_choose(info->words, text, "choice", &word, why));
     if (word >= 0)
-        *value = word % 2;
+        *value = info->words ? word : word % 2;
     else
         TRY(meaning->suffix ? parse_in_nic_unit(meaning, text, value, why)
                             : units_parse(text, meaning->kind, value, why));
@@ -148,7 +151,9 @@ setting_text setting_value_text(setting_id id, double value)
 {
     const unit_meaning *meaning = &meanings[setting_table[id].unit];
     setting_text out;
-    if (meaning->suffix)
+    if (setting_table[id].words)
+        text_format(out.text, sizeof out.text, "%s", setting_table[id].words[(int)value]);
+    else if (meaning->suffix)
         text_format(out.text, sizeof out.text, "%.0f%s", value, meaning->suffix);
     else
         text_format(out.text, sizeof out.text, "%s", units_exact(value, meaning->kind).text);

@@ -31,11 +31,21 @@ typedef enum {
     SETTING_CREDIT,
     SETTING_BUCKET,
     SETTING_QUEUE_PAIRS,
+    SETTING_ROUTING,
+    SETTING_ORDER,
+    SETTING_REMEDY,
     SETTING_COUNT
 } setting_id;
 
-/* Also where a setting lives: on switches, on NICs, in the job. */
-typedef enum { GROUP_ECN, GROUP_DCQCN, GROUP_SCHEDULER, GROUP_COUNT } setting_group;
+/* Also where a setting lives: on switches, on NICs, in the job, and on switches again. */
+typedef enum { GROUP_ECN, GROUP_DCQCN, GROUP_SCHEDULER, GROUP_FABRIC, GROUP_COUNT } setting_group;
+
+/* The values of the settings that are choices. */
+typedef enum { ROUTING_ECMP, ROUTING_FLOWLET, ROUTING_SPRAY, ROUTING_TENSOR_AWARE } routing_policy;
+typedef enum { ORDER_ALL_AT_ONCE, ORDER_FIFO, ORDER_PRIORITY, ORDER_STAGGERED } server_order;
+typedef enum { REMEDY_NONE, REMEDY_RELAY, REMEDY_WITHHOLD, REMEDY_REBALANCE, REMEDY_IN_TURN } remedy;
+
+enum { MAX_CHOICES = REMEDY_IN_TURN + 1 };
 
 /* All but the first two are whole numbers in the NIC's own unit. */
 typedef enum {
@@ -58,25 +68,22 @@ typedef enum {
 } setting_spread;
 
 typedef struct {
-    double low, high;
-} setting_range;
-
-typedef struct {
     const char *name;
     setting_group group;
     setting_unit unit;
     double default_value;
-    setting_range simulated, device, searched;
+    interval simulated, device, searched;
     setting_spread spread;
     bool is_varied_by_group; /* the others are searched only when named */
     const char *help;
+    const char *const *words; /* of a choice, ended by NULL: its value is an index. Else NULL */
 } setting_info;
 
 extern const setting_info setting_table[SETTING_COUNT];
 extern const char *const setting_group_names[GROUP_COUNT + 1];
 extern const char *const switch_tier_names[]; /* from tier 1; ended by NULL */
 
-enum { SCOPE_SIZE = 32, MAX_SETTING_ENTRIES = 64 };
+enum { SCOPE_SIZE = 32, MAX_SETTING_ENTRIES = SETTING_COUNT + 40 };
 
 /* "kmin@spine". The scope is "" for the general value; else a tier or a port speed for an ECN setting, and a
  * workload's name for a scheduler setting. */
@@ -121,7 +128,7 @@ status settings_put(settings *values, const setting_key *key, double value, mess
 /* Checks the form of the name; whether its scope exists is for the scenario to say. */
 status setting_parse_key(const char *text, setting_key *key, message *why);
 
-/* A bare number in the setting's unit, or a quantity with its own: "55", "55us". It can be simulated. */
+/* A bare number in the setting's unit, a quantity with its own, or a choice's word. It can be simulated. */
 status setting_parse_value(setting_id id, const char *text, double *value, message *why);
 
 setting_text setting_key_text(const setting_key *key);

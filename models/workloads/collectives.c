@@ -14,8 +14,8 @@ void placement_shuffle(placement how, int *servers, int count)
     }
 }
 
-status job_site_open(fabric *net, placement how, double rank_count, arena *memory, job *work, job_site *site,
-                     message *why)
+status job_site_open(const fabric *net, placement how, double rank_count, arena *memory, job *work,
+                     job_site *site, message *why)
 {
     const int server_count = fabric_server_count(net);
     if (rank_count > net->host_count)
@@ -33,7 +33,7 @@ status job_site_open(fabric *net, placement how, double rank_count, arena *memor
 status job_connect(const job_site *site, int from_host, int to_host, int *connection, message *why)
 {
     const demand wanted = {.source = from_host, .target = to_host};
-    TRY(routing_prepare(site->net, site->memory, &wanted, why));
+
     *connection = site->work->demands.count;
     return LIST_PUSH(site->memory, &site->work->demands, wanted) ? STATUS_OK : OUT_OF_MEMORY(why);
 }

@@ -1,5 +1,5 @@
 /* The traffic of collectives. Bytes between GPUs of one server stay on NVLink; all others go from NIC to NIC.
- * Each builder adds its connections to the job's demands. */
+ * Each builder adds its connections to the job's demands, which are routed afterwards. */
 #pragma once
 
 #include "models/workloads/job.h"
@@ -15,15 +15,15 @@ void placement_shuffle(placement how, int *servers, int count);
 
 /* Rank r of the job is GPU r % gpus_per_server of servers[r / gpus_per_server]. */
 typedef struct {
-    fabric *net;
+    const fabric *net;
     arena *memory;
     job *work;
     const int *servers;
 } job_site;
 
 /* Places so many ranks on the fabric's servers. */
-status job_site_open(fabric *net, placement how, double rank_count, arena *memory, job *work, job_site *site,
-                     message *why);
+status job_site_open(const fabric *net, placement how, double rank_count, arena *memory, job *work,
+                     job_site *site, message *why);
 
 status job_connect(const job_site *site, int from_host, int to_host, int *connection, message *why);
 
@@ -55,6 +55,9 @@ status collective_shift(const job_site *site, int first, int count, int distance
 
 static inline sim_operation collective_operation(const collective *chosen, double bytes, const job_run *told)
 {
-    return (sim_operation){&chosen->pattern, bytes,
-                           told->instant_nvlink ? 0 : (sim_ps)(bytes * chosen->nvlink_ps_per_byte), true};
+    return (sim_operation){.pattern = &chosen->pattern,
+                           .bytes = bytes,
+                           .least_ps =
+                               told->instant_nvlink ? 0 : (sim_ps)(bytes * chosen->nvlink_ps_per_byte),
+                           .repeats = true};
 }

@@ -47,7 +47,9 @@ static void hear(void *state, int64_t tag)
     const flow_list *list = run->list;
     const int flow = (int)(tag / 2);
     if (tag % 2 == FLOW_IS_DUE) {
-        const sim_operation transfer = {.pattern = &list->patterns[flow], .bytes = list->flows[flow].bytes};
+        const sim_operation transfer = {.pattern = &list->patterns[flow],
+                                        .bytes = list->flows[flow].bytes,
+                                        .urgency = list->flows[flow].urgency};
         sim_post(run->driver, transfer, 2 * (int64_t)flow + FLOW_HAS_ENDED);
         return;
     }

@@ -7,6 +7,7 @@
 typedef struct {
     double bytes;
     sim_ps delay_ps; /* after the last flow that it waits for, or after time 0 */
+    int urgency;
 } listed_flow;
 
 /* Flow k uses the job's demand k. The flows and the ordering, which has no cycle, must outlive the job. */

@@ -16,6 +16,7 @@ typedef struct {
     const char *name;
     double weight;  /* the weights of a scenario's jobs add up to 1 */
     framework uses; /* FRAMEWORK_NONE for a flow list */
+    bool has_parameter_servers;
 
     LIST_OF(demand) demands; /* connection k serves demand k */
     int queue_pairs;         /* per connection, as its section gives it, or 0. The setting decides */
@@ -40,6 +41,7 @@ typedef struct {
 typedef struct {
     const job *work;
     const settings *values;
+    uint64_t seed;
     bool instant_nvlink, instant_host;
 } job_run;
 
@@ -48,7 +50,7 @@ static inline sim_ps job_overhead_ps(const job_run *told)
     return told->instant_host ? 0 : sim_from_seconds(told->work->piece_overhead_s);
 }
 
-/* So many iterations have now ended, and no operation is under way. Returns whether another follows. */
+/* So many iterations have now ended. Returns whether another follows. */
 static inline bool job_end_iteration(const job_run *told, sim_driver *driver, int ended)
 {
     const bool was_last = ended == told->work->warm_up + told->work->iterations;
@@ -67,6 +69,10 @@ static inline bool job_has_gradients(const job *work)
 /* Whether the setting has any bearing on the job. */
 static inline bool job_reads_setting(const job *work, setting_id id)
 {
+    if (id == SETTING_ORDER)
+        return work->has_parameter_servers;
+    if (id == SETTING_REMEDY)
+        return work->uses == FRAMEWORK_BYTESCHEDULER || work->uses == FRAMEWORK_DDP;
     if (id == SETTING_PARTITION || id == SETTING_CREDIT)
         return work->uses == FRAMEWORK_BYTESCHEDULER;
     return id != SETTING_BUCKET || work->uses == FRAMEWORK_DDP || work->uses == FRAMEWORK_MEGATRON;

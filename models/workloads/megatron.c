@@ -164,7 +164,7 @@ static status measure_job(const pipeline *built, double gpus, job *work, message
     return STATUS_OK;
 }
 
-status megatron_compile(const megatron_plan *plan, fabric *net, arena *memory, job *work, message *why)
+status megatron_compile(const megatron_plan *plan, const fabric *net, arena *memory, job *work, message *why)
 {
     TRY(check_plan(plan, net, work, why));
     compiler with = {.plan = plan,

@@ -19,4 +19,4 @@ typedef struct {
 } megatron_plan;
 
 /* The caller has set the job's overhead and iterations. */
-status megatron_compile(const megatron_plan *plan, fabric *net, arena *memory, job *work, message *why);
+status megatron_compile(const megatron_plan *plan, const fabric *net, arena *memory, job *work, message *why);

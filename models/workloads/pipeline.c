@@ -57,7 +57,9 @@ static int64_t tag_for(int stage, happening what)
 
 static void post(const pipeline_run *run, const collective *chosen, double bytes, int stage, happening what)
 {
-    sim_post(run->driver, collective_operation(chosen, bytes, run->told), tag_for(stage, what));
+    sim_operation operation = collective_operation(chosen, bytes, run->told);
+    operation.urgency = what == BUCKET_DONE ? SIM_URGENCIES - 1 : 0; /* compute waits for all the others */
+    sim_post(run->driver, operation, tag_for(stage, what));
 }
 
 /* ---- Buckets ---- */

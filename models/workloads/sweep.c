@@ -35,8 +35,8 @@ static void hear(void *state, int64_t tag)
         launch(run);
 }
 
-status sweep_compile(collective_kind kind, int ranks, placement placed, fabric *net, arena *memory, job *work,
-                     message *why)
+status sweep_compile(collective_kind kind, int ranks, placement placed, const fabric *net, arena *memory,
+                     job *work, message *why)
 {
     static const sim_workload workload = {begin, hear};
     const rank_groups all = {0, ranks, 1, ranks};

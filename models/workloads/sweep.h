@@ -8,8 +8,8 @@ typedef enum { ALL_REDUCE, ALL_GATHER, REDUCE_SCATTER, ALL_TO_ALL } collective_k
 extern const char *const collective_names[]; /* ended by NULL */
 
 /* The caller has set the job's overhead and iterations. The job is not complete until it has a size. */
-status sweep_compile(collective_kind kind, int ranks, placement placed, fabric *net, arena *memory, job *work,
-                     message *why);
+status sweep_compile(collective_kind kind, int ranks, placement placed, const fabric *net, arena *memory,
+                     job *work, message *why);
 
 /* One rank's whole buffer, as in nccl-tests' size column. */
 void sweep_set_size(job *work, double bytes);

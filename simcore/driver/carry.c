@@ -20,7 +20,7 @@ static sim_ps quiet_ps(const dcqcn_rules *rules)
 
 pair_record *carry_record_of(const sim_driver *driver, const sim_pattern *pattern)
 {
-    return &driver->records[driver->traffic.setup->connections[pattern->legs->connection].first_route];
+    return &driver->records[driver->setup.connections[pattern->legs->connection].first_route];
 }
 
 /* The time skipped since the sender was last carried. */
@@ -45,7 +45,7 @@ static void carry(sim_driver *driver, int route, sim_ps time_ps, double sent_byt
 
 void carry_idle(sim_driver *driver, const sim_pattern *pattern)
 {
-    FOR_EACH_ROUTE (driver->traffic.setup, pattern, leg, r)
+    FOR_EACH_ROUTE (&driver->setup, pattern, leg, r)
         carry(driver, r, owed_ps(driver, r), 0);
 }
 
@@ -56,7 +56,7 @@ void carry_fast_forwarded(sim_driver *driver, int route, bool sets_the_pace)
     const traffic_pair *pair = &driver->traffic.pairs[route];
     const pair_record *record = &driver->records[route];
     const sim_ps time_ps =
-        sets_the_pace && driver->now_ps - pair->last_cnp_ps > quiet_ps(&driver->traffic.setup->rules)
+        sets_the_pace && driver->now_ps - pair->last_cnp_ps > quiet_ps(&driver->setup.rules)
             ? owed_ps(driver, route)
             : 0;
     const double rate =
@@ -71,7 +71,7 @@ void carry_reused(sim_driver *driver, const repeat *own)
     const pair_record *first = carry_record_of(driver, own->sample.pattern);
     const sim_ps reused_ps =
         sim_later(sim_earlier(first->reused_until_ps, sim_now_ps(driver)) - first->sampled_until_ps, 0);
-    FOR_EACH_ROUTE (driver->traffic.setup, own->sample.pattern, leg, r) {
+    FOR_EACH_ROUTE (&driver->setup, own->sample.pattern, leg, r) {
         const bool was_cut = driver->traffic.pairs[r].last_cnp_ps >= own->sample_from_ps;
         carry(driver, r, owed_ps(driver, r) - (was_cut ? reused_ps : 0),
               was_cut ? 0 : own->reuses * postings_wire_bytes(driver, &own->sample, leg, r));

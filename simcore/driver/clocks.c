@@ -45,7 +45,7 @@ void clocks_ring_alarms(sim_driver *driver)
         if (alarm.kind == EVENT_STREAM_DUE)
             streams_hear_due(driver, (int)alarm.subject);
         else
-            driver->traffic.setup->workload->hear(driver->workload_state, alarm.subject);
+            driver->setup.workload->hear(driver->workload_state, alarm.subject);
     }
     driver->check_ps = 0;
     plan_check(driver);
@@ -70,7 +70,7 @@ void clocks_dilate(sim_driver *driver, int dilation)
         driver->dilation -
         (double)driver->unwanted_ps / (double)sim_later(driver->now_ps - driver->dilated_from_ps, 1);
     driver->unwanted_ps = 0;
-    const int port_count = driver->traffic.setup->network->port_count;
+    const int port_count = driver->setup.network->port_count;
     const sim_port_counters *ports = driver->traffic.result->ports;
     for (int p = 0; driver->dilation > 1 && p < port_count; p++) {
         const port_share since = {p, ports[p].queue_byte_ps - driver->dilated[p].queue_byte_ps,

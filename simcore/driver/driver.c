@@ -55,9 +55,14 @@ void sim_begin_measuring(sim_driver *driver)
 {
     sim_result *result = driver->traffic.result;
     count_what_was_skipped(driver);
-    if (driver->engine)
-        memset(result->ports, 0, (size_t)driver->traffic.setup->network->port_count * sizeof *result->ports);
-    *result = (sim_result){.ports = result->ports, .work_count = result->work_count};
+    if (driver->engine) {
+        memset(result->ports, 0, (size_t)driver->setup.network->port_count * sizeof *result->ports);
+        memset(result->sending_ps, 0, (size_t)driver->setup.connection_count * sizeof *result->sending_ps);
+        loads_clear(driver);
+    }
+    driver->timing_from_ps = driver->now_ps;
+    *result = (sim_result){
+        .ports = result->ports, .sending_ps = result->sending_ps, .work_count = result->work_count};
     driver->measuring_from_ps = sim_now_ps(driver);
     driver->is_measuring = true;
     driver->added_congestion = 0;
@@ -79,6 +84,7 @@ static void hand_over(sim_driver *driver, const sim_engine *next)
     driver->engine->save(driver->engine_state, driver->now_ps, &backlogs);
     if (driver->traffic.memory->exhausted)
         return;
+    host_limits_apply(driver);
     driver->engine = next;
     driver->engine_state = next->load(&driver->traffic, driver->now_ps, &backlogs);
 }
@@ -118,9 +124,31 @@ static void open_next_phase(sim_driver *driver)
 
 /* ---- The loop ---- */
 
+static void act_on(sim_driver *driver, sim_event event)
+{
+    switch (event.kind) {
+    case TRAFFIC_MESSAGE_DONE:
+        postings_end_message(driver, balancer_end_message(driver, event.subject));
+        break;
+    case EVENT_CHECK_ALARMS:
+        clocks_ring_alarms(driver);
+        break;
+    case EVENT_PLACE_PIECES:
+        balancer_place_arrivals(driver);
+        break;
+    case EVENT_LOAD_REPORTED:
+        balancer_hear_report(driver, (int)event.subject);
+        break;
+    default:
+        driver->setup.workload->hear(driver->workload_state, event.subject);
+    }
+}
+
 static status take_turn(sim_driver *driver, message *why)
 {
     sim_traffic *traffic = &driver->traffic;
+    if (driver->limits_changed && !traffic->memory->exhausted)
+        hand_over(driver, driver->engine);
     TRY(traffic_check(traffic, why));
     sim_ps stopped_ps = SIM_NEVER;
     if (driver->engine)
@@ -141,12 +169,7 @@ static status take_turn(sim_driver *driver, message *why)
         (double)CLOCK_LIMIT_PS)
         return FAIL(STATUS_STALLED, why, "the workload has not ended after 53 simulated days");
     driver->now_ps = sim_later(driver->now_ps, event.at_ps);
-    if (event.kind == TRAFFIC_MESSAGE_DONE)
-        postings_end_message(driver, event.subject);
-    else if (event.kind == EVENT_CHECK_ALARMS)
-        clocks_ring_alarms(driver);
-    else
-        traffic->setup->workload->hear(driver->workload_state, event.subject);
+    act_on(driver, event);
     return STATUS_OK;
 }
 
@@ -155,7 +178,12 @@ static void open_fabric(sim_driver *driver)
     sim_traffic *traffic = &driver->traffic;
     const sim_setup *setup = traffic->setup;
     traffic->result->ports = ARENA_NEW(traffic->memory, sim_port_counters, setup->network->port_count);
+    traffic->result->sending_ps = ARENA_NEW(traffic->memory, double, setup->connection_count);
+    driver->connections = ARENA_NEW(traffic->memory, connection_clock, setup->connection_count);
     traffic_open(traffic);
+    loads_open(driver);
+    if (setup->balancing.policy != SIM_FIXED_PATHS)
+        driver->balancer = balancer_open(setup, traffic->memory);
     if (setup->skip_factor > 1) {
         driver->skip_factor = setup->skip_factor;
         driver->dilated = ARENA_NEW(traffic->memory, sim_port_counters, setup->network->port_count);
@@ -171,7 +199,9 @@ status sim_drive(const sim_setup *setup, const sim_phases *phases, arena *memory
 {
     *result = (sim_result){0};
     sim_driver driver = {
-        .traffic = {.setup = setup, .memory = memory, .result = result, .stop_bytes = INFINITY},
+        .setup = *setup,
+        .given_network = setup->network,
+        .traffic = {.setup = &driver.setup, .memory = memory, .result = result, .stop_bytes = INFINITY},
         .engine = setup->engine,
         .skip_factor = 1,
         .dilation = 1,
@@ -189,6 +219,8 @@ status sim_drive(const sim_setup *setup, const sim_phases *phases, arena *memory
 
     close_phase(&driver);
     count_what_was_skipped(&driver);
+    if (driver.engine)
+        loads_lay_on_ports(&driver);
     result->span_ps = sim_now_ps(&driver) - driver.measuring_from_ps;
     result->packet_share = result->wire_bytes > 0 ? lesser(driver.packet_bytes / result->wire_bytes, 1)
                                                   : setup->engine == &sim_packet_engine;

@@ -8,13 +8,13 @@
 static double payload_bytes(const sim_driver *driver, const sim_operation *operation, const sim_leg *leg,
                             int route)
 {
-    return greater(round(operation->bytes * leg->share * driver->traffic.setup->routes[route].share), 1);
+    return greater(round(operation->bytes * leg->share * driver->setup.routes[route].share), 1);
 }
 
 double postings_wire_bytes(const sim_driver *driver, const sim_operation *operation, const sim_leg *leg,
                            int route)
 {
-    const sim_network *network = driver->traffic.setup->network;
+    const sim_network *network = driver->setup.network;
     const double bytes = payload_bytes(driver, operation, leg, route);
     return bytes + ceil(bytes / network->payload_bytes) * network->header_bytes;
 }
@@ -22,7 +22,7 @@ double postings_wire_bytes(const sim_driver *driver, const sim_operation *operat
 /* Adds so many of the operation to the result's bytes. */
 void postings_count(sim_driver *driver, const sim_operation *operation, double times)
 {
-    const sim_setup *setup = driver->traffic.setup;
+    const sim_setup *setup = &driver->setup;
     sim_result *result = driver->traffic.result;
     if (times == 0)
         return;
@@ -31,9 +31,24 @@ void postings_count(sim_driver *driver, const sim_operation *operation, double t
         const double wire_bytes = messages * postings_wire_bytes(driver, operation, leg, r);
         result->payload_bytes += messages * payload_bytes(driver, operation, leg, r);
         result->wire_bytes += wire_bytes;
-        for (int hop = 0; hop < setup->routes[r].hop_count; hop++)
-            result->ports[setup->routes[r].ports[hop]].wire_bytes += wire_bytes;
+        driver->loads[r].wire_bytes += wire_bytes;
     }
+}
+
+void postings_transmit(sim_driver *driver, int pair, double wire_bytes, int64_t tag)
+{
+    traffic_post(&driver->traffic, &driver->traffic.pairs[pair], (int64_t)wire_bytes, tag);
+    if (!driver->traffic.memory->exhausted)
+        driver->engine->start(driver->engine_state, pair, driver->now_ps);
+}
+
+static void time_connection(sim_driver *driver, int connection, int change)
+{
+    connection_clock *clock = &driver->connections[connection];
+    if (clock->legs_sending > 0)
+        driver->traffic.result->sending_ps[connection] +=
+            (double)(driver->dilation * (driver->now_ps - sim_later(clock->from_ps, driver->timing_from_ps)));
+    *clock = (connection_clock){clock->legs_sending + change, driver->now_ps};
 }
 
 static void try_step(sim_driver *driver, int slot, int leg_index)
@@ -47,9 +62,10 @@ static void try_step(sim_driver *driver, int slot, int leg_index)
         return;
 
     const sim_leg *leg = &pattern->legs[leg_index];
-    const sim_connection *connection = &driver->traffic.setup->connections[leg->connection];
+    const sim_connection *connection = &driver->setup.connections[leg->connection];
     posted->legs_sending++;
     progress->started_ps = driver->now_ps;
+    time_connection(driver, leg->connection, 1);
     const int64_t tag = (int64_t)slot << 32 | leg_index;
     if (posted->stands_in_for && posted->stands_in_for->is_lone[leg_index]) {
         progress->messages_out = 1;
@@ -62,11 +78,11 @@ static void try_step(sim_driver *driver, int slot, int leg_index)
     for (int r = connection->first_route; r < connection->first_route + connection->route_count; r++) {
         if (posted->stands_in_for)
             carry_fast_forwarded(driver, r, progress->steps_done <= posted->front + 1);
-        traffic_post(&driver->traffic, &driver->traffic.pairs[r],
-                     (int64_t)postings_wire_bytes(driver, &posted->operation, leg, r), tag);
-        if (driver->traffic.memory->exhausted)
-            return;
-        driver->engine->start(driver->engine_state, r, driver->now_ps);
+        const double wire_bytes = postings_wire_bytes(driver, &posted->operation, leg, r);
+        if (driver->setup.routes[r].choice_count > 0)
+            balancer_send(driver, r, wire_bytes, posted->operation.urgency, tag);
+        else
+            postings_transmit(driver, r, wire_bytes, tag);
     }
 }
 
@@ -165,6 +181,7 @@ void postings_end_message(sim_driver *driver, int64_t message_tag)
     leg_progress *progress = &posted->legs[leg];
     if (--progress->messages_out > 0)
         return;
+    time_connection(driver, posted->operation.pattern->legs[leg].connection, -1);
     if (--posted->legs_sending == 0 && posted->is_dropped)
         free_slot(driver, slot);
     if (posted->is_dropped)

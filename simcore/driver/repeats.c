@@ -21,14 +21,23 @@ static int compare_shares(const void *a, const void *b)
     return ((const port_share *)a)->port - ((const port_share *)b)->port;
 }
 
+static bool add_ports(arena *memory, const sim_route *route, repeat *own)
+{
+    for (int hop = 0; hop < route->hop_count; hop++)
+        if (!LIST_PUSH(memory, &own->ports, (port_share){.port = route->ports[hop]}))
+            return false;
+    for (int c = 0; c < route->choice_count; c++)
+        if (!add_ports(memory, &route->choices[c], own))
+            return false;
+    return true;
+}
+
 static bool list_ports(sim_driver *driver, repeat *own)
 {
-    const sim_setup *setup = driver->traffic.setup;
+    const sim_setup *setup = &driver->setup;
     FOR_EACH_ROUTE (setup, own->sample.pattern, leg, r)
-        for (int hop = 0; hop < setup->routes[r].hop_count; hop++)
-            if (!LIST_PUSH(driver->traffic.memory, &own->ports,
-                           (port_share){.port = setup->routes[r].ports[hop]}))
-                return false;
+        if (!add_ports(driver->traffic.memory, &setup->routes[r], own))
+            return false;
     port_share *ports = own->ports.items;
     int distinct = 0;
     if (ports)

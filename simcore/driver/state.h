@@ -12,7 +12,13 @@
 #include "simcore/driver/phases.h"
 #include "simcore/engine.h"
 
-enum { EVENT_TELL_WORKLOAD = TRAFFIC_MESSAGE_DONE + 1, EVENT_STREAM_DUE, EVENT_CHECK_ALARMS };
+enum {
+    EVENT_TELL_WORKLOAD = TRAFFIC_MESSAGE_DONE + 1,
+    EVENT_STREAM_DUE,
+    EVENT_CHECK_ALARMS,
+    EVENT_PLACE_PIECES,
+    EVENT_LOAD_REPORTED
+};
 
 /* A warm-up only has to leave the senders in about the right state, so it skips this many times as much. */
 enum { WARM_UP_SKIP = 4 };
@@ -26,6 +32,7 @@ typedef struct {
 
 typedef struct stream stream;
 typedef struct repeat repeat;
+typedef struct balancer balancer;
 
 /* An operation on the fabric. */
 typedef struct {
@@ -91,7 +98,18 @@ typedef struct {
     sim_ps sampled_until_ps, reused_until_ps; /* of a pattern's first pair: by the workload's clock */
 } pair_record;
 
+typedef struct {
+    double wire_bytes;
+    double placed_bytes, *by_path; /* [choice_count] of the simulated messages, if the pair can move */
+} pair_load;
+
+typedef struct {
+    int legs_sending;
+    sim_ps from_ps;
+} connection_clock;
+
 struct sim_driver {
+    sim_setup setup; /* the caller's, but for a network with host limits */
     sim_traffic traffic;
     const sim_engine *engine;
     void *engine_state, *workload_state;
@@ -100,7 +118,15 @@ struct sim_driver {
     sim_ps measuring_from_ps;
     bool is_measuring, is_finished;
     LIST_OF(posting) postings;
-    int first_free; /* 1 + a slot, or 0 */
+    int first_free;                /* 1 + a slot, or 0 */
+    pair_load *loads;              /* [route_count] */
+    connection_clock *connections; /* [connection_count] */
+    sim_ps timing_from_ps;         /* the start of measuring, by the network's clock */
+    balancer *balancer;            /* NULL if paths are fixed */
+
+    const sim_network *given_network;
+    double *host_limits_bps; /* [node_count] or NULL; 0 for none */
+    bool limits_changed;
 
     int skip_factor;                      /* 1 for none */
     int dilation;                         /* how many times as fast the workload's clock runs */
@@ -141,8 +167,8 @@ static inline void driver_add_share(sim_driver *driver, const port_share *share,
     counters->queue_byte_ps += times * share->queue_byte_ps;
     counters->paused_ps += times * share->paused_ps;
     driver->added_congestion +=
-        times * (share->queue_byte_ps +
-                 share->paused_ps * driver->traffic.setup->network->ports[share->port].headroom_bytes);
+        times *
+        (share->queue_byte_ps + share->paused_ps * driver->setup.network->ports[share->port].headroom_bytes);
 }
 
 /* For each queue pair of each leg of the pattern. */
@@ -168,6 +194,26 @@ void postings_end_message(sim_driver *driver, int64_t message_tag);
 void postings_count(sim_driver *driver, const sim_operation *operation, double times);
 double postings_wire_bytes(const sim_driver *driver, const sim_operation *operation, const sim_leg *leg,
                            int route);
+
+void postings_transmit(sim_driver *driver, int pair, double wire_bytes, int64_t tag);
+
+/* balancer.c */
+balancer *balancer_open(const sim_setup *setup, arena *memory);
+void balancer_send(sim_driver *driver, int pair, double wire_bytes, int urgency, int64_t tag);
+void balancer_place_arrivals(sim_driver *driver);
+void balancer_hear_report(sim_driver *driver, int leaf);
+/* Returns the tag with which the message was sent. Those of other messages, which are never
+ * negative, pass. */
+int64_t balancer_end_message(sim_driver *driver, int64_t tag);
+
+/* loads.c */
+void loads_open(sim_driver *driver);
+void loads_clear(sim_driver *driver);
+void loads_note_path(sim_driver *driver, int pair, double wire_bytes);
+void loads_lay_on_ports(const sim_driver *driver);
+
+/* host_limits.c; no engine may be running. */
+void host_limits_apply(sim_driver *driver);
 
 /* streams.c */
 bool streams_take(sim_driver *driver, sim_operation operation, int64_t tag);

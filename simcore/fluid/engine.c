@@ -71,6 +71,17 @@ static bool make_ports(fluid_engine *engine, arena *memory)
     return !memory->exhausted;
 }
 
+static void allow_for_segments(fluid_engine *engine, const sim_route *route)
+{
+    int segments = 1;
+    for (int hop = 1; hop < route->hop_count; hop++)
+        segments += engine->ports[route->ports[hop]].rank <= engine->ports[route->ports[hop - 1]].rank;
+    if (segments > engine->segment_count)
+        engine->segment_count = segments;
+    for (int c = 0; c < route->choice_count; c++)
+        allow_for_segments(engine, &route->choices[c]);
+}
+
 static bool make_flows(fluid_engine *engine, arena *memory)
 {
     const sim_setup *setup = engine->traffic->setup;
@@ -80,12 +91,7 @@ static bool make_flows(fluid_engine *engine, arena *memory)
     engine->segment_count = 1;
     for (int f = 0; f < setup->route_count; f++) {
         const traffic_pair *pair = &engine->traffic->pairs[f];
-        const int *ports = pair->route->ports;
-        int segments = 1;
-        for (int hop = 1; hop < pair->route->hop_count; hop++)
-            segments += engine->ports[ports[hop]].rank <= engine->ports[ports[hop - 1]].rank;
-        if (segments > engine->segment_count)
-            engine->segment_count = segments;
+        allow_for_segments(engine, &setup->routes[f]);
         engine->short_step_ps = sim_earlier(engine->short_step_ps, traffic_round_trip_ps(pair));
         hop_total += (size_t)pair->route->hop_count;
     }

@@ -82,10 +82,11 @@ void fluid_plan_coasting(fluid_engine *engine, int flow_number)
     fluid_flow *flow = &engine->flows[flow_number];
     const traffic_pair *pair = &traffic->pairs[flow_number];
     flow->pace = lesser(lesser(pair->sender.rate, engine->ports[pair->route->ports[0]].free_rate),
-                        traffic->setup->window_bytes / (double)traffic_round_trip_ps(pair));
+                        pair->window_bytes / (double)traffic_round_trip_ps(pair));
     const double end_bytes = lesser(traffic_message_end_bytes(traffic, pair), pair->sender.increase_at_bytes);
     const double sending_ps = clamped(ceil((end_bytes - pair->delivered_bytes) / flow->pace), 0, 0x1p60);
-    flow->due_ps = sim_earlier(flow->since_ps + (sim_ps)sending_ps, traffic_sender_due_ps(traffic, pair));
+    flow->due_ps = sim_earlier(flow->since_ps + (sim_ps)sending_ps,
+                               sim_later(traffic_sender_due_ps(traffic, pair), flow->since_ps));
     sim_agenda_add(&engine->coasting, traffic->memory, flow->due_ps, 0, flow_number);
 }
 

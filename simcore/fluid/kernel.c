@@ -48,8 +48,9 @@ static inline unsigned true_lanes(wide_mask mask)
 
 /* What is unacknowledged is what waits in queues, plus a round trip's worth of the rate. With a queue the
  * step solves that for its end, which is stable at any step length. */
-static inline wide window_room(const fluid_engine *engine, int lane, double window_bytes)
+static inline wide window_room(const fluid_engine *engine, int lane)
 {
+    const wide window_bytes = WIDE(engine, lane, LANE_WINDOW);
     const wide queued = WIDE(engine, lane, LANE_SENT) - WIDE(engine, lane, LANE_DELIVERED);
     const wide round_trip_ps = WIDE(engine, lane, LANE_ROUND_TRIP_PS);
     const wide draining = WIDE(engine, lane, LANE_ARRIVAL_RATE) * engine->step_ps;
@@ -73,11 +74,11 @@ static void pace(fluid_engine *engine)
 static void offer(fluid_engine *engine)
 {
     const double step_ps = engine->step_ps;
-    const double window_bytes = engine->traffic->setup->window_bytes;
+    const bool has_window = engine->traffic->setup->window_bytes < INFINITY;
     for (int lane = 0; lane < engine->lane_count; lane += WIDTH) {
         wide bytes = wide_min(WIDE(engine, lane, LANE_STEP_SENT), WIDE(engine, lane, LANE_CEILING) * step_ps);
-        if (window_bytes < INFINITY)
-            bytes = wide_min(bytes, window_room(engine, lane, window_bytes));
+        if (has_window)
+            bytes = wide_min(bytes, window_room(engine, lane));
         bytes = (bytes + GRID_ROUNDER) - GRID_ROUNDER;
         bytes = wide_min(bytes, WIDE(engine, lane, LANE_POSTED) - WIDE(engine, lane, LANE_SENT));
 

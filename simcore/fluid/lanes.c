@@ -79,6 +79,7 @@ void fluid_take_lane(fluid_engine *engine, int flow_number)
     LANE(engine, lane, LANE_DELIVERED) = pair->delivered_bytes;
     LANE(engine, lane, LANE_CEILING) = engine->ports[pair->route->ports[0]].free_rate;
     LANE(engine, lane, LANE_ROUND_TRIP_PS) = (double)traffic_round_trip_ps(pair);
+    LANE(engine, lane, LANE_WINDOW) = pair->window_bytes;
     LANE(engine, lane, LANE_BRIEF_UNTIL_PS) =
         (double)(engine->flows[flow_number].since_ps +
                  BRIEF_STEPS * (engine->base_step_ps - engine->short_step_ps));

@@ -38,6 +38,22 @@ static void draw_marks(fluid_engine *engine, traffic_pair *pair, int lane)
     LANE(engine, lane, LANE_UNTIL_MARK) = until_mark;
 }
 
+/* The other strands of a sprayed queue pair have the same CNPs on their way. */
+static void wake_strands(fluid_engine *engine, const sim_route *route)
+{
+    for (int strand = route->first_strand; strand < route->first_strand + route->strand_count; strand++) {
+        const fluid_flow *flow = &engine->flows[strand];
+        const sim_ps due_ps = traffic_sender_due_ps(engine->traffic, &engine->traffic->pairs[strand]);
+        if (flow->mode == FLOW_STEPPED) {
+            LANE(engine, flow->lane, LANE_DUE_PS) =
+                lesser(LANE(engine, flow->lane, LANE_DUE_PS), (double)due_ps);
+        } else if (flow->mode == FLOW_COASTING && due_ps < flow->due_ps) {
+            fluid_coast_to(engine, strand, engine->now_ps);
+            fluid_plan_coasting(engine, strand);
+        }
+    }
+}
+
 /* When, within the step, the oldest message's last byte came. A flow that runs dry fills only a part of the
  * step, so its rate is better known from the step before, or from its sender if it has just begun. */
 static sim_ps arrival_ps(const fluid_engine *engine, int flow_number)
@@ -61,8 +77,10 @@ void fluid_flow_attend(fluid_engine *engine, int flow_number)
     traffic_pair *pair = &traffic->pairs[flow_number];
     const int lane = engine->flows[flow_number].lane;
     fluid_copy_lane_to_pair(engine, lane, pair);
-    if (LANE(engine, lane, LANE_UNTIL_MARK) < 0)
+    if (LANE(engine, lane, LANE_UNTIL_MARK) < 0) {
         draw_marks(engine, pair, lane);
+        wake_strands(engine, pair->route);
+    }
     if (pair->sender.sent_bytes >= pair->sender.increase_at_bytes) {
         dcqcn_count_bytes(&pair->sender, &traffic->setup->rules);
         engine->is_calm = false;

@@ -48,6 +48,7 @@ typedef enum {
     LANE_DELIVERED,
     LANE_CEILING, /* the NIC's rate, less acknowledgements */
     LANE_ROUND_TRIP_PS,
+    LANE_WINDOW,
     LANE_BRIEF_UNTIL_PS, /* after this it has run so long that ending late by a step hardly counts */
     LANE_UNTIL_MARK,     /* marked bytes still to arrive before they make a marked packet */
     LANE_STEP_SENT,      /* bytes sent in the latest step */

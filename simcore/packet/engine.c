@@ -109,8 +109,7 @@ static bool make_flows(packet_engine *engine)
         flow->route = ARENA_NEW(engine->traffic->memory, packet_port *, route->hop_count + 1);
         if (!flow->route)
             return false;
-        for (int hop = 0; hop < route->hop_count; hop++)
-            flow->route[hop] = &engine->ports[route->ports[hop]];
+        packet_follow_path(engine, flow);
     }
     return true;
 }

@@ -199,6 +199,8 @@ void packet_start(void *state, int pair, sim_ps now_ps)
     packet_port *port = flow->route[0];
     if (flow->next_in_ring)
         return;
+    if (flow->path != flow->pair->route)
+        packet_follow_path(engine, flow);
     flow->next_in_ring = port->turn ? port->turn->next_in_ring : flow;
     if (port->turn)
         port->turn->next_in_ring = flow;
@@ -221,7 +223,7 @@ HOT void send_packet(packet_engine *engine, packet_flow *flow, wheel_node *packe
     if (flow->paced_ps > now_ps + LONGEST_FIXED_GAP_PS)
         flow->paced_ps = dcqcn_earned_at_ps(*sender, &engine->setup->rules, now_ps, bytes);
     flow->unacked_bytes += bytes;
-    flow->ready_ps = flow->unacked_bytes < engine->setup->window_bytes ? flow->paced_ps : SIM_NEVER;
+    flow->ready_ps = flow->unacked_bytes < pair->window_bytes ? flow->paced_ps : SIM_NEVER;
 
     packet->port = flow->route;
     packet->pair = (int)(flow - engine->flows);
@@ -279,7 +281,7 @@ static void run_rare_event(packet_engine *engine, wheel_node *node)
     if (event.kind == PACKET_ACKED) {
         packet_flow *flow = &engine->flows[event.pair];
         flow->unacked_bytes -= event.bytes;
-        if (flow->ready_ps == SIM_NEVER && flow->unacked_bytes < engine->setup->window_bytes) {
+        if (flow->ready_ps == SIM_NEVER && flow->unacked_bytes < flow->pair->window_bytes) {
             flow->ready_ps = flow->paced_ps;
             wake_nic(engine, flow->route[0], event.at_ps);
         }

@@ -23,6 +23,7 @@ typedef struct packet_flow {
     sim_ps paced_ps;                  /* the same, were there no window */
     struct packet_flow *next_in_ring; /* NULL while it has nothing to send */
     struct packet_port **route;       /* ends with NULL */
+    const sim_route *path;            /* the one that `route` follows */
     traffic_pair *pair;
     double unacked_bytes;
 } packet_flow;
@@ -69,6 +70,14 @@ typedef struct {
     bool has_window;
     event_wheel wheel;
 } packet_engine;
+
+/* The flow has no packet in the fabric, unless it is on its pair's path already. */
+static inline void packet_follow_path(packet_engine *engine, packet_flow *flow)
+{
+    flow->path = flow->pair->route;
+    for (int hop = 0; hop < flow->path->hop_count; hop++)
+        flow->route[hop] = &engine->ports[flow->path->ports[hop]];
+}
 
 /* events.c */
 status packet_advance(void *state, sim_ps *stopped_ps, message *why);

@@ -11,7 +11,10 @@ static int route(int source, int target, uint64_t hash, int *ports)
 {
     const demand wanted = {.source = source, .target = target};
     assert_ok(routing_prepare(&loaded.net, &loaded.memory, &wanted, &said));
-    const int count = routing_find(&loaded.net, &wanted, hash, ports);
+    path_set paths;
+    routing_list(&loaded.net, &wanted, hash, 1, &paths);
+    const int count = paths.hop_count;
+    memcpy(ports, paths.ports[0], (size_t)count * sizeof *ports);
     int node = source;
     for (int hop = 0; hop < count; hop++) {
         assert_int_equal(loaded.net.network.ports[ports[hop]].node, node);

@@ -4,7 +4,8 @@
 #include "tuner/cli/options.h"
 #include "tuner/study/study.h"
 
-extern const command simulate_command, tune_command, resume_command, trials_command, report_command;
+extern const command simulate_command, compare_command, tune_command, resume_command, trials_command,
+    report_command;
 extern const command export_command, push_command, rollback_command;
 
 /* Opens the study that --db and --study name, acts on it, and closes it. */

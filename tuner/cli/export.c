@@ -36,11 +36,12 @@ static status export(const arguments *given, message *why)
 }
 
 const command export_command = {
-    "export",
-    NULL,
-    "write the advice for NICs, switches, the job or ns-3",
-    "Prints the recommended settings as a script for NICs (sysfs, debugfs, mlxconfig), as configuration for\n"
-    "switches (sonic-patch, nvue, eos, nxos), as variables for the job, or for another simulation.",
-    TAKES(DB) | TAKES(STUDY) | TAKES(FORMAT) | TAKES(TIER) | TAKES(SPEED) | TAKES(PROFILE) | TAKES(QUEUE) |
-        TAKES(WORKLOAD),
-    export};
+    .name = "export",
+    .summary = "write the advice for NICs, switches, the job or ns-3",
+    .description =
+        "Prints the recommended settings as a script for NICs (sysfs, debugfs, mlxconfig), as configuration for\n"
+        "switches (sonic-patch, nvue, eos, nxos), as variables for the job, or for another simulation.",
+    .options = TAKES(DB) | TAKES(STUDY) | TAKES(FORMAT) | TAKES(TIER) | TAKES(SPEED) | TAKES(PROFILE) |
+               TAKES(QUEUE) | TAKES(WORKLOAD),
+    .run = export,
+};

@@ -36,7 +36,7 @@ static const option options[OPTION_COUNT] = {
                       "trials proposed together, in place of tune.batch; it changes the trials", .low = 1,
                       .high = MAX_BATCH},
     [OPTION_SEED] = {"--seed", "S", "the seed of all that is random", "1", .low = 0, .high = LARGEST_SEED},
-    [OPTION_SEEDS] = {"--seeds", "N", "report the mean of seeds S to S+N-1", "1", .low = 1, .high = 100000},
+    [OPTION_SEEDS] = {"--seeds", "N", "report the mean of seeds S to S+N-1", .low = 1, .high = 100000},
     [OPTION_SKIP] = {"--skip", "K",
                      "simulate about one in K repeated collectives (default: by the job's size)", .low = 1,
                      .high = MAX_SKIP_FACTOR},
@@ -126,6 +126,28 @@ static status take_option(const command *chosen, char *const *words, int *at, ar
     return take_value(id, text, given, why);
 }
 
+static status take_operand(const command *chosen, const char *word, arguments *given, message *why)
+{
+    if (chosen->operand && !given->operand)
+        given->operand = word;
+    else if (!chosen->more_operands)
+        return BAD_INPUT(why, "unexpected '%.80s'; see 'rocetune %s --help'", word, chosen->name);
+    else if (!LIST_PUSH(&given->memory, &given->more_operands, word))
+        return OUT_OF_MEMORY(why);
+    return STATUS_OK;
+}
+
+static message usage_of(const command *chosen)
+{
+    message usage;
+    message_set(&usage, "rocetune %s", chosen->name);
+    if (chosen->operand)
+        message_append(&usage, " %s", chosen->operand);
+    if (chosen->more_operands)
+        message_append(&usage, " %s...", chosen->more_operands);
+    return usage;
+}
+
 status options_parse(const command *chosen, char *const *words, arguments *given, message *why)
 {
     *given = (arguments){0};
@@ -138,14 +160,13 @@ status options_parse(const command *chosen, char *const *words, arguments *given
             options_ended = true;
         else if (!options_ended && words[at][0] == '-' && words[at][1])
             TRY(take_option(chosen, words, &at, given, why));
-        else if (chosen->operand && !given->operand)
-            given->operand = words[at];
         else
-            return BAD_INPUT(why, "unexpected '%.80s'; see 'rocetune %s --help'", words[at], chosen->name);
+            TRY(take_operand(chosen, words[at], given, why));
     }
-    if (chosen->operand && !given->operand && !is_given(given, OPTION_HELP))
-        return BAD_INPUT(why, "expected 'rocetune %s %s'; see 'rocetune %s --help'", chosen->name,
-                         chosen->operand, chosen->name);
+    const bool lacks_operand =
+        (chosen->operand && !given->operand) || (chosen->more_operands && given->more_operands.count == 0);
+    if (lacks_operand && !is_given(given, OPTION_HELP))
+        return BAD_INPUT(why, "expected '%s'; see 'rocetune %s --help'", usage_of(chosen).text, chosen->name);
     if (is_given(given, OPTION_JSON) && is_given(given, OPTION_CSV))
         return BAD_INPUT(why, "expected --json or --csv, not both");
     return STATUS_OK;
@@ -153,8 +174,7 @@ status options_parse(const command *chosen, char *const *words, arguments *given
 
 void options_print_help(const command *chosen)
 {
-    printf("Usage: rocetune %s%s%s [OPTION]...\n\n%s\n\n", chosen->name, chosen->operand ? " " : "",
-           chosen->operand ? chosen->operand : "", chosen->description);
+    printf("Usage: %s [OPTION]...\n\n%s\n\n", usage_of(chosen).text, chosen->description);
     for (const option *each = options; each < options + OPTION_COUNT; each++) {
         if (!takes(chosen, (int)(each - options)))
             continue;

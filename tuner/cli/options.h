@@ -41,6 +41,7 @@ typedef enum {
 
 typedef struct {
     const char *operand;
+    LIST_OF(const char *) more_operands;
     const char *text[OPTION_COUNT]; /* NULL if it is absent and has no default; "" for a flag that is given */
     int64_t number[OPTION_COUNT];   /* of numeric options; 0 likewise */
     LIST_OF(const char *) assignments; /* every --set */
@@ -50,7 +51,8 @@ typedef struct {
 
 typedef struct {
     const char *name;
-    const char *operand; /* its name in help, or NULL if there is none */
+    const char *operand;       /* its name in help, or NULL if there is none */
+    const char *more_operands; /* likewise, of one or more that follow it */
     const char *summary, *description;
     uint64_t options;
     status (*run)(const arguments *given, message *why);

@@ -9,9 +9,9 @@
 #include <signal.h>
 #include <string.h>
 
-static const command *const commands[] = {&simulate_command, &tune_command,    &resume_command,
-                                          &trials_command,   &report_command,  &export_command,
-                                          &push_command,     &rollback_command};
+static const command *const commands[] = {&simulate_command, &compare_command, &tune_command,
+                                          &resume_command,   &trials_command,  &report_command,
+                                          &export_command,   &push_command,    &rollback_command};
 
 static const int exit_codes[] = {[STATUS_OK] = 0,
                                  [STATUS_FAILED] = 1,

@@ -166,6 +166,10 @@ static void say_what_is_not_pushed(const recommendation *advised, const argument
             !changes_job   ? "the NICs"
             : changes_nics ? "the NICs and the job"
                            : "the job");
+    if (recommendation_changes(advised, GROUP_FABRIC))
+        message_append(
+            &text, " It also needs routing: %s, which you must set on the switches yourself.",
+            setting_value_text(SETTING_ROUTING, settings_general(&advised->values, SETTING_ROUTING)).text);
     if (is_given(given, OPTION_JSON))
         terminal_say("%s", text.text);
     else
@@ -242,20 +246,22 @@ static status rollback(const arguments *given, message *why)
     (TAKES(DB) | TAKES(INVENTORY) | TAKES(APPLY) | TAKES(PARALLEL) | TAKES(OVERRIDE_WARNINGS) | TAKES(JSON))
 
 const command push_command = {
-    "push",
-    NULL,
-    "send the advised ECN thresholds to switches",
-    "Shows how each switch differs from the advice. With --apply it journals the old values, changes one\n"
-    "switch, reads it back, and then changes the rest. If any fails, it restores them all.\n"
-    "No driver has been tried on hardware.",
-    FLEET_OPTIONS | TAKES(STUDY) | TAKES(UNCONFIRMED),
-    push};
+    .name = "push",
+    .summary = "send the advised ECN thresholds to switches",
+    .description =
+        "Shows how each switch differs from the advice. With --apply it journals the old values, changes one\n"
+        "switch, reads it back, and then changes the rest. If any fails, it restores them all.\n"
+        "No driver has been tried on hardware.",
+    .options = FLEET_OPTIONS | TAKES(STUDY) | TAKES(UNCONFIRMED),
+    .run = push,
+};
 
 const command rollback_command = {
-    "rollback",
-    NULL,
-    "undo pushes, from the journal",
-    "Shows what would restore each switch to its values before the first push from this database. With\n"
-    "--apply it does so. It leaves alone a switch that someone else has changed since.",
-    FLEET_OPTIONS | TAKES(OVERWRITE),
-    rollback};
+    .name = "rollback",
+    .summary = "undo pushes, from the journal",
+    .description =
+        "Shows what would restore each switch to its values before the first push from this database. With\n"
+        "--apply it does so. It leaves alone a switch that someone else has changed since.",
+    .options = FLEET_OPTIONS | TAKES(OVERWRITE),
+    .run = rollback,
+};

@@ -2,6 +2,7 @@
 
 #include "tuner/cli/layout.h"
 #include "tuner/study/codec.h"
+#include "tuner/study/laggards.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -118,6 +119,49 @@ static status print_hot_links(const json_t *workloads, const char *title, messag
     return table_print(&table, why);
 }
 
+static status print_stragglers(const json_t *workloads, const char *title, message *why)
+{
+    text_table table = {.left_columns = 3};
+    size_t w, s;
+    const json_t *workload, *straggler;
+    json_array_foreach (workloads, w, workload)
+        json_array_foreach (json_object_get(workload, "stragglers"), s, straggler) {
+            const bool is_named = json_array_size(workloads) > 1;
+            cell cells[3];
+            text_format(cells[0].text, sizeof cells[0].text, "%s%sworker %.0f (server %.0f)",
+                        is_named ? text_member(workload, "name") : "", is_named ? ": " : "",
+                        number_member(straggler, "worker"), number_member(straggler, "server"));
+            text_format(cells[1].text, sizeof cells[1].text, "%.2fx",
+                        number_member(straggler, "compute_ratio"));
+            text_format(cells[2].text, sizeof cells[2].text, "%.2fx",
+                        number_member(straggler, "communication_ratio"));
+            if (table.rows.count == 0) {
+                TABLE_ADD(&table, "");
+                TABLE_ADD(&table, title, "cause", "compute", "communication");
+            }
+            TABLE_ADD(&table, cells[0].text, text_member(straggler, "cause"), cells[1].text, cells[2].text);
+        }
+    return table_print(&table, why);
+}
+
+static void print_remedies(const json_t *workloads, const char *whose)
+{
+    size_t w, r;
+    const json_t *workload, *name;
+    json_array_foreach (workloads, w, workload) {
+        message text = {""};
+        json_array_foreach (json_object_get(workload, "remedies"), r, name)
+            message_append(&text, "%s %s", r > 0 ? "," : "",
+                           json_is_string(name) ? json_string_value(name) : "");
+        if (!*text.text)
+            continue;
+        message_prepend(&text, "Remedies applied%s:", whose);
+        message_append(&text, ". %s",
+                       json_is_true(json_object_get(workload, "changes_training")) ? ONLY_TIME_COUNTED : "");
+        print_paragraph("- ", text.text);
+    }
+}
+
 status print_sample(const json_t *taken, message *why)
 {
     const json_t *workloads = json_object_get(taken, "workloads");
@@ -132,12 +176,15 @@ status print_sample(const json_t *taken, message *why)
         add_metrics(&table, json_object_get(json_array_get(workloads, w), "metrics"), NULL, NULL);
     }
     TRY(table_print(&table, why));
-    return print_hot_links(workloads, "Hottest links, first seed", why);
+    TRY(print_hot_links(workloads, "Hottest links, first seed", why));
+    TRY(print_stragglers(workloads, "Stragglers, before any remedy", why));
+    print_remedies(workloads, "");
+    return STATUS_OK;
 }
 
 static void add_changes(text_table *table, const json_t *result)
 {
-    static const char *const homes[GROUP_COUNT] = {"on switches", "on NICs", "in the job"};
+    static const char *const homes[GROUP_COUNT] = {"on switches", "on NICs", "in the job", "on switches"};
     const json_t *before = json_object_get(json_object_get(result, "current"), "settings");
     const json_t *after = json_object_get(json_object_get(result, "recommended"), "settings");
     TABLE_ADD(table, "");
@@ -148,9 +195,10 @@ static void add_changes(text_table *table, const json_t *result)
         const char *name = json_string_value(changed);
         setting_key key;
         message ignored;
-        if (name && setting_parse_key(name, &key, &ignored) == STATUS_OK)
-            TABLE_ADD(table, name, setting_value_text(key.id, number_member(before, name)).text,
-                      setting_value_text(key.id, number_member(after, name)).text,
+        if (name && setting_parse_key(name, &key, &ignored) == STATUS_OK &&
+            !isnan(setting_member(before, &key) + setting_member(after, &key)))
+            TABLE_ADD(table, name, setting_value_text(key.id, setting_member(before, &key)).text,
+                      setting_value_text(key.id, setting_member(after, &key)).text,
                       homes[setting_table[key.id].group]);
     }
 }
@@ -180,26 +228,51 @@ static status print_comparison(const json_t *result, bool is_change, message *wh
     return STATUS_OK;
 }
 
-static status print_baselines(const json_t *result, message *why)
+/* The first is what the others are measured by. */
+static status print_field(const json_t *field, const char *title, bool has_intervals, message *why)
 {
-    text_table table = {.left_columns = 1 | 1 << 4};
-    cell title;
-    text_format(title.text, sizeof title.text, "Baselines, %.0f seeds",
-                number_member(json_object_get(result, "confirmation"), "heat_seeds"));
+    text_table table = {.left_columns = 1 | 1 << 5};
     TABLE_ADD(&table, "");
-    TABLE_ADD(&table, title.text, "iteration", "change", "PFC pause");
+    TABLE_ADD(&table, title, "iteration", "change", has_intervals ? "95% interval" : "", "PFC pause");
     size_t i;
     const json_t *each;
-    json_array_foreach (json_object_get(result, "baselines"), i, each) {
-        const json_t *measured = json_object_get(each, "metrics");
+    json_array_foreach (field, i, each) {
+        const json_t *measured = json_object_get(each, "metrics"), *gain = json_object_get(each, "gain");
         const char *remark = json_object_get(each, "stall")                         ? "stalls"
                              : json_is_true(json_object_get(each, "within_limits")) ? ""
                                                                                     : "breaks a limit";
+        cell range = {""};
+        if (i > 0 && has_intervals && !isnan(number_member(gain, "low")))
+            text_format(range.text, sizeof range.text, "%s to %s", percent(-number_member(gain, "high")).text,
+                        percent(-number_member(gain, "low")).text);
         TABLE_ADD(&table, text_member(each, "name"), metric_member(measured, METRIC_ITERATION_TIME).text,
-                  i == 0 ? "" : percent(-number_member(json_object_get(each, "gain"), "mean")).text,
+                  i == 0 ? "" : percent(-number_member(gain, "mean")).text, range.text,
                   metric_member(measured, METRIC_PAUSE_TIME).text, remark);
     }
     return table_print(&table, why);
+}
+
+status print_alternatives(const json_t *alternatives, message *why)
+{
+    TRY(print_field(alternatives, "Alternative", true, why));
+    TRY(print_stragglers(json_object_get(json_array_get(alternatives, 0), "workloads"), "Stragglers today",
+                         why));
+    size_t i;
+    const json_t *each;
+    json_array_foreach (alternatives, i, each) {
+        cell whose;
+        text_format(whose.text, sizeof whose.text, " in %s", text_member(each, "name"));
+        print_remedies(json_object_get(each, "workloads"), whose.text);
+    }
+    return STATUS_OK;
+}
+
+static status print_baselines(const json_t *result, message *why)
+{
+    cell title;
+    text_format(title.text, sizeof title.text, "Baselines, %.0f seeds",
+                number_member(json_object_get(result, "confirmation"), "heat_seeds"));
+    return print_field(json_object_get(result, "baselines"), title.text, false, why);
 }
 
 static void print_verdict(const json_t *result)
@@ -237,6 +310,7 @@ status print_result(const json_t *result, message *why)
     const json_t *workloads = json_object_get(json_object_get(result, "current"), "workloads");
     if (!is_sweep(workloads))
         TRY(print_hot_links(workloads, "Hottest links today", why));
+    TRY(print_stragglers(workloads, "Stragglers today", why));
     TRY(print_comparison(result, is_change, why));
     size_t i;
     const json_t *note;

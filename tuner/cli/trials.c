@@ -92,12 +92,20 @@ static void print_csv_number(double value)
         printf("%.*g", SHOWN_DIGITS, value);
 }
 
+static void print_csv_setting(const setting_entry *entry)
+{
+    if (setting_table[entry->key.id].words)
+        print_csv_name(setting_value_text(entry->key.id, entry->value).text);
+    else
+        print_csv_number(entry->value);
+}
+
 static status list_as_csv(const listing *list, message *why)
 {
     const settings *current = &list->model->current;
     printf("number,state");
     for (int e = 0; e < current->count; e++)
-        if (scenario_uses_setting(list->model, &current->entries[e].key))
+        if (scenario_shows_setting(list->model, current, e))
             print_csv_name(setting_key_text(&current->entries[e].key).text);
     for (int id = 0; id < METRIC_COUNT; id++)
         print_csv_name(metric_table[id].name);
@@ -107,8 +115,8 @@ static status list_as_csv(const listing *list, message *why)
         TRY(read_row(list, i, &row, why));
         printf("%d,%s", row.number, row.state);
         for (int e = 0; e < current->count; e++)
-            if (scenario_uses_setting(list->model, &current->entries[e].key))
-                print_csv_number(row.values.entries[e].value);
+            if (scenario_shows_setting(list->model, current, e))
+                print_csv_setting(&row.values.entries[e]);
         for (int id = 0; id < METRIC_COUNT; id++)
             print_csv_number(row.measured.of[id]);
         print_csv_number(row.gain);
@@ -181,10 +189,11 @@ static status trials(const arguments *given, message *why)
 }
 
 const command trials_command = {
-    "trials",
-    NULL,
-    "list a study's trials",
-    "Lists a study's trials, with their results on the fluid engine. Trial 0 is the current settings.\n"
-    "It does not disturb a run.",
-    TAKES(DB) | TAKES(STUDY) | TAKES(JSON) | TAKES(CSV),
-    trials};
+    .name = "trials",
+    .summary = "list a study's trials",
+    .description =
+        "Lists a study's trials, with their results on the fluid engine. Trial 0 is the current settings.\n"
+        "It does not disturb a run.",
+    .options = TAKES(DB) | TAKES(STUDY) | TAKES(JSON) | TAKES(CSV),
+    .run = trials,
+};

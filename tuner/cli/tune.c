@@ -80,26 +80,31 @@ static status report(const arguments *given, message *why)
 }
 
 const command tune_command = {
-    "tune",
-    "SCENARIO",
-    "search for better settings, and confirm them",
-    "Searches the scenario's settings on the fluid engine, confirms the best on packets, and says whether\n"
-    "to change or to keep. It adds a new study to the database, and never overwrites one.",
-    TAKES(DB) | TAKES(TRIALS) | TAKES(SEARCH) | TAKES(BATCH) | TAKES(SEED) | TAKES(JOBS) | TAKES(JSON),
-    tune};
+    .name = "tune",
+    .operand = "SCENARIO",
+    .summary = "search for better settings, and confirm them",
+    .description =
+        "Searches the scenario's settings on the fluid engine, confirms the best on packets, and says whether\n"
+        "to change or to keep. It adds a new study to the database, and never overwrites one.",
+    .options =
+        TAKES(DB) | TAKES(TRIALS) | TAKES(SEARCH) | TAKES(BATCH) | TAKES(SEED) | TAKES(JOBS) | TAKES(JSON),
+    .run = tune,
+};
 
 const command resume_command = {
-    "resume",
-    NULL,
-    "finish an interrupted study, or extend one",
-    "Goes on with a study, from the database alone, and ends as an unbroken run would have. With a lower\n"
-    "total the advice comes from that many trials; later ones that were finished stay in the database.",
-    TAKES(DB) | TAKES(STUDY) | TAKES(TRIALS) | TAKES(JOBS) | TAKES(JSON),
-    resume};
+    .name = "resume",
+    .summary = "finish an interrupted study, or extend one",
+    .description =
+        "Goes on with a study, from the database alone, and ends as an unbroken run would have. With a lower\n"
+        "total the advice comes from that many trials; later ones that were finished stay in the database.",
+    .options = TAKES(DB) | TAKES(STUDY) | TAKES(TRIALS) | TAKES(JOBS) | TAKES(JSON),
+    .run = resume,
+};
 
-const command report_command = {"report",
-                                NULL,
-                                "print a study's result again",
-                                "Prints a study's result, or how far it has come. It does not disturb a run.",
-                                TAKES(DB) | TAKES(STUDY) | TAKES(JSON),
-                                report};
+const command report_command = {
+    .name = "report",
+    .summary = "print a study's result again",
+    .description = "Prints a study's result, or how far it has come. It does not disturb a run.",
+    .options = TAKES(DB) | TAKES(STUDY) | TAKES(JSON),
+    .run = report,
+};

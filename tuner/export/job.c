@@ -1,7 +1,7 @@
 /* A training job's settings, as shell variables in each framework's own unit. */
 #include "tuner/export/export.h"
 
-#include "models/workloads/training.h"
+#include "models/training/training.h"
 
 #include <math.h>
 #include <string.h>
@@ -46,6 +46,13 @@ static void print_start(const export_request *request, const job *work)
            pairs);
     if (pairs > 1)
         puts("export NCCL_IB_SPLIT_DATA_ON_QPS=1");
+    for (setting_id id = 0; id < SETTING_COUNT; id++) {
+        const double value = settings_for_job(&request->advised->values, id, work->name);
+        if (setting_table[id].words && job_reads_setting(work, id) &&
+            value != setting_table[id].default_value)
+            printf("\n# The advice also needs %s: %s, for which there is no variable.\n",
+                   setting_table[id].name, setting_value_text(id, value).text);
+    }
 }
 
 static status print_bytescheduler(const export_request *request, const job *work, message *why)

@@ -48,6 +48,15 @@ static status map_markings(const recommendation *advised, marking_map *map, mess
     return STATUS_OK;
 }
 
+static void append_assignment(const setting_entry *entry, message *differences)
+{
+    const setting_info *info = &setting_table[entry->key.id];
+    if (info->words)
+        message_append(differences, " --set %s=%s", info->name, info->words[(int)entry->value]);
+    else
+        message_append(differences, " --set %s=%.0f", info->name, entry->value);
+}
+
 static void list_fixed_settings(const recommendation *advised, message *differences)
 {
     const setting_entry fixed[] = {
@@ -58,10 +67,11 @@ static void list_fixed_settings(const recommendation *advised, message *differen
         {{.id = SETTING_RATE_TO_SET_ON_FIRST_CNP}, round(advised->model->net.network.host_speed_bps / 1e6)},
         {{.id = SETTING_INITIAL_ALPHA_VALUE}, 1023},
         {{.id = SETTING_CLAMP_TGT_RATE_AFTER_TIME_INC}, 1},
-        {{.id = SETTING_MIN_TIME_BETWEEN_CNPS}, 0}};
+        {{.id = SETTING_MIN_TIME_BETWEEN_CNPS}, 0},
+        {{.id = SETTING_ROUTING}, ROUTING_ECMP}};
     for (const setting_entry *each = fixed; each < fixed + COUNT_OF(fixed); each++)
         if (settings_general(&advised->values, each->key.id) != each->value)
-            message_append(differences, " --set %s=%.0f", setting_table[each->key.id].name, each->value);
+            append_assignment(each, differences);
 }
 
 static status warn_of_differences(const export_request *request, message *differences, message *why)

@@ -29,8 +29,8 @@ static void remove_partitioning(const scenario *model, settings *values)
         model_bytes = greater(model_bytes, work->gradient_bytes);
     }
     for (setting_entry *entry = values->entries; entry < values->entries + values->count; entry++)
-        if (setting_table[entry->key.id].group == GROUP_SCHEDULER && entry->key.id != SETTING_QUEUE_PAIRS &&
-            scenario_uses_setting(model, &entry->key))
+        if (setting_table[entry->key.id].group == GROUP_SCHEDULER &&
+            setting_table[entry->key.id].unit == IN_BYTES && scenario_uses_setting(model, &entry->key))
             entry->value =
                 ceil((entry->key.id == SETTING_PARTITION ? tensor_bytes : model_bytes) / 1e6) * 1e6;
 }
@@ -53,12 +53,9 @@ baseline baseline_at(const scenario *model, int index)
 
 static bool may_take(const scenario *model, int entry, double value)
 {
-    const tuning_plan *plan = &model->tuning;
-    for (const varied_setting *varied = plan->varied; varied < plan->varied + plan->varied_count; varied++)
-        if (varied->entry == entry)
-            return setting_fits_device(model->current.entries[entry].key.id, value) &&
-                   (!varied->is_range_given || (value >= varied->range.low && value <= varied->range.high));
-    return false;
+    const varied_setting *varied = scenario_varied(model, entry);
+    return varied && setting_fits_device(model->current.entries[entry].key.id, value) &&
+           (!varied->is_range_given || (value >= varied->range.low && value <= varied->range.high));
 }
 
 bool baseline_is_allowed(const scenario *model, const settings *values)

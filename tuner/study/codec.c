@@ -1,14 +1,29 @@
 #include "tuner/study/codec.h"
 
+#include "models/readers/names.h"
+
 #include <math.h>
 
 json_t *encode_settings(const scenario *model, const settings *values)
 {
     json_t *object = json_object();
     for (const setting_entry *entry = values->entries; entry < values->entries + values->count; entry++)
-        if (scenario_uses_setting(model, &entry->key))
-            put_member(&object, setting_key_text(&entry->key).text, encode_number(entry->value));
+        if (scenario_shows_setting(model, values, (int)(entry - values->entries)))
+            put_member(&object, setting_key_text(&entry->key).text,
+                       setting_table[entry->key.id].words
+                           ? json_string(setting_value_text(entry->key.id, entry->value).text)
+                           : encode_number(entry->value));
     return object;
+}
+
+double setting_member(const json_t *object, const setting_key *key)
+{
+    const char *const *words = setting_table[key->id].words;
+    const setting_text name = setting_key_text(key);
+    if (!words)
+        return number_member(object, name.text);
+    const int index = names_find(words, text_member(object, name.text));
+    return index >= 0 ? (double)index : NAN;
 }
 
 status decode_settings(json_t *object, settings *values, message *why)
@@ -18,8 +33,8 @@ status decode_settings(json_t *object, settings *values, message *why)
     json_object_foreach (object, name, value) {
         setting_key key;
         TRY(setting_parse_key(name, &key, why));
-        const setting_range *range = &setting_table[key.id].simulated;
-        const double number = number_member(object, name);
+        const interval *range = &setting_table[key.id].simulated;
+        const double number = setting_member(object, &key);
         if (!(number >= range->low && number <= range->high))
             return BAD_INPUT(why, "the database holds a damaged value of %s", name);
         TRY(settings_put(values, &key, number, why));
@@ -59,6 +74,36 @@ metrics decode_metrics(const json_t *object)
     return measured;
 }
 
+static json_t *encode_paces(const evaluation *outcome)
+{
+    json_t *paces = json_array();
+    for (int i = 0; i < outcome->straggler_count && i < NAMED_STRAGGLERS; i++) {
+        const worker_pace *pace = &outcome->stragglers[i];
+        append_item(&paces, json_pack("[iffbb]", pace->worker, pace->compute_ratio, pace->communication_ratio,
+                                      pace->is_slow_to_compute, pace->is_slow_to_communicate));
+    }
+    return json_pack("[iio]", outcome->straggler_count, (int)outcome->remedies, paces);
+}
+
+static bool decode_paces(json_t *encoded, evaluation *outcome)
+{
+    json_t *paces = NULL;
+    int remedies = 0;
+    if (encoded && json_unpack(encoded, "[iio]", &outcome->straggler_count, &remedies, &paces) != 0)
+        return false;
+    outcome->remedies = (unsigned)remedies;
+    for (int i = 0; i < outcome->straggler_count && i < NAMED_STRAGGLERS; i++) {
+        worker_pace *pace = &outcome->stragglers[i];
+        int is_slow[2];
+        if (json_unpack(json_array_get(paces, (size_t)i), "[iFFbb]", &pace->worker, &pace->compute_ratio,
+                        &pace->communication_ratio, &is_slow[0], &is_slow[1]) != 0)
+            return false;
+        pace->is_slow_to_compute = is_slow[0];
+        pace->is_slow_to_communicate = is_slow[1];
+    }
+    return true;
+}
+
 json_t *encode_outcome(const evaluation *outcome, const char *stall)
 {
     if (stall)
@@ -69,6 +114,8 @@ json_t *encode_outcome(const evaluation *outcome, const char *stall)
         append_item(&links, json_pack("[iffff]", link->port, link->utilisation, link->mean_queue_bytes,
                                       link->peak_queue_bytes, link->pause_time_us));
     put_member(&object, "hot_links", links);
+    if (outcome->straggler_count > 0)
+        put_member(&object, "stragglers", encode_paces(outcome));
     return object;
 }
 
@@ -84,7 +131,9 @@ static status decode_outcome(json_t *object, evaluation *outcome, message *why)
                         &link->mean_queue_bytes, &link->peak_queue_bytes, &link->pause_time_us) != 0)
             return BAD_INPUT(why, "the database holds a damaged evaluation");
     }
-    return STATUS_OK;
+    return decode_paces(json_object_get(object, "stragglers"), outcome)
+               ? STATUS_OK
+               : BAD_INPUT(why, "the database holds a damaged evaluation");
 }
 
 status read_outcome(const char *text, evaluation *outcome, message *why)

@@ -1,5 +1,7 @@
 #include "tuner/study/findings.h"
 
+#include "tuner/study/laggards.h"
+
 #include <math.h>
 
 /* Collisions are named when they come to this share of the iteration, and to half of what the
@@ -71,13 +73,11 @@ message verdict_reason(const scenario *model, const advice *found)
 bool is_on_search_bound(const scenario *model, const settings *values, int entry)
 {
     const double value = values->entries[entry].value;
-    const setting_range *device = &setting_table[values->entries[entry].key.id].device;
-    const tuning_plan *plan = &model->tuning;
-    for (const varied_setting *varied = plan->varied; varied < plan->varied + plan->varied_count; varied++)
-        if (varied->entry == entry)
-            return (value == varied->range.low && value > device->low) ||
-                   (value == varied->range.high && value < device->high);
-    return false;
+    const setting_info *info = &setting_table[values->entries[entry].key.id];
+    const varied_setting *varied = scenario_varied(model, entry);
+    return varied && !info->words &&
+           ((value == varied->range.low && value > info->device.low) ||
+            (value == varied->range.high && value < info->device.high));
 }
 
 static void add_note(json_t **notes, const char *kind, const message *text)
@@ -216,6 +216,15 @@ static void note_bounds(const scenario *model, const settings *values, json_t **
         add_note(notes, "on-bound", &text);
 }
 
+static void note_changed_training(const scenario *model, const sample *recommended, json_t **notes)
+{
+    bool is_changed = false;
+    for (int run = 0; run < model->job_count * recommended->seed_count; run++)
+        is_changed |= changes_training(recommended->runs[run].remedies);
+    if (is_changed)
+        add_note(notes, "only-time-counted", &(message){ONLY_TIME_COUNTED});
+}
+
 static void note_barred_baseline(const advice *found, json_t **notes)
 {
     double best_gain = greater(
@@ -248,6 +257,7 @@ json_t *encode_findings(const study *self, const advice *found)
     note_idle_marking(model, &found->current, &notes);
     for (int j = model->jobs[0].sweep.name ? model->job_count - 1 : 0; j < model->job_count; j++)
         note_collisions(model, recommended, j, &notes);
+    note_changed_training(model, recommended, &notes);
     note_bounds(model, &recommended->values, &notes);
     note_barred_baseline(found, &notes);
     if (self->trials.count < self->record.trial_count) {

@@ -2,6 +2,7 @@
 
 #include "tuner/study/codec.h"
 #include "tuner/study/findings.h"
+#include "tuner/study/laggards.h"
 
 #include <math.h>
 
@@ -48,6 +49,8 @@ json_t *encode_sample(const scenario *model, const sample *taken)
         json_t *workload = json_pack("{so sf so so}", "name", encode_text(work->name), "weight", work->weight,
                                      "metrics", encode_metrics(&mean), "hot_links",
                                      encode_hot_links(&model->net, sample_run(taken, j, 0)));
+        if (training_of(work))
+            put_members(&workload, encode_laggards(work, taken, j));
         if (work->sweep.name)
             put_member(&workload, "collective", encode_collective(work, mean.of[METRIC_ITERATION_TIME]));
         append_item(&workloads, workload);
@@ -56,7 +59,7 @@ json_t *encode_sample(const scenario *model, const sample *taken)
     return object;
 }
 
-static json_t *encode_gain(search_estimate gain)
+json_t *encode_gain(search_estimate gain)
 {
     return json_pack("{so so so}", "mean", encode_number(gain.mean), "low", encode_number(gain.low), "high",
                      encode_number(gain.high));

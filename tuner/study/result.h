@@ -7,6 +7,8 @@
 /* `settings`, `metrics`, and for each workload its own metrics and hottest links. */
 json_t *encode_sample(const scenario *model, const sample *taken);
 
+json_t *encode_gain(search_estimate gain);
+
 json_t *encode_result(const study *self, const advice *found);
 
 /* Its verdict is `keep`, since nothing has been confirmed yet. */

@@ -16,8 +16,11 @@ static const double ROOM_BY_TURN[] = {0, 0.15, 0, 0.4};
 static settings with_values(const scenario *model, const double *values)
 {
     settings all = model->current;
-    for (int d = 0; d < model->tuning.varied_count; d++)
-        all.entries[model->tuning.varied[d].entry].value = values[d];
+    for (int d = 0; d < model->tuning.varied_count; d++) {
+        const varied_setting *varied = &model->tuning.varied[d];
+        setting_entry *entry = &all.entries[varied->entry];
+        entry->value = setting_table[entry->key.id].words ? varied->choices[(int)values[d]] : values[d];
+    }
     return all;
 }
 
@@ -29,7 +32,7 @@ static bool keeps_kmin_under_kmax(const void *context, const double *values)
     return knobs_check_marking(&all, &model->net, &ignored) == STATUS_OK;
 }
 
-static search_parameter parameter_for(setting_id id, setting_range range)
+static search_parameter parameter_for(setting_id id, interval range)
 {
     static const search_scale scales[] = {[SPREAD_EVEN] = SCALE_EVEN,
                                           [SPREAD_LOG] = SCALE_LOG,
@@ -72,11 +75,23 @@ settings trials_settings_of(const trial_set *trials, int number)
     return with_values(trials->model, trials->values + (size_t)number * (size_t)trials->space.dimensions);
 }
 
+/* A choice is searched by its place among those that the cluster has. */
+static double searched_value(const varied_setting *varied, const setting_entry *entry)
+{
+    if (!setting_table[entry->key.id].words)
+        return entry->value;
+    int place = 0;
+    while (place < varied->range.high && varied->choices[place] != entry->value)
+        place++;
+    return place;
+}
+
 void trials_place(trial_set *trials, int number, const settings *values)
 {
     double *row = trials->values + (size_t)number * (size_t)trials->space.dimensions;
+    const varied_setting *varied = trials->model->tuning.varied;
     for (int d = 0; d < trials->space.dimensions; d++)
-        row[d] = values->entries[trials->model->tuning.varied[d].entry].value;
+        row[d] = searched_value(&varied[d], &values->entries[varied[d].entry]);
     space_encode(&trials->space, row, trials_point(trials, number));
 }
 

@@ -1,0 +1,78 @@
+#include "models/fabric/paths.h"
+
+#include "common/random.h"
+
+#include <string.h>
+
+enum { HASHING_PURPOSE = 0xEC3F };
+
+typedef struct {
+    arena *memory;
+    LIST_OF(sim_route) routes;
+} route_list;
+
+static sim_route route_along(arena *memory, const path_set *paths, int index, double share)
+{
+    int *ports = ARENA_NEW(memory, int, paths->hop_count);
+    if (ports)
+        memcpy(ports, paths->ports[index], (size_t)paths->hop_count * sizeof *ports);
+    return (sim_route){.ports = ports, .hop_count = paths->hop_count, .share = share};
+}
+
+static bool add_strands(route_list *list, const path_set *paths, double share)
+{
+    const int first = list->routes.count;
+    for (int p = 0; p < paths->count; p++) {
+        sim_route strand = route_along(list->memory, paths, p, share * paths->shares[p]);
+        strand.first_strand = first;
+        strand.strand_count = paths->count;
+        strand.strand_share = paths->shares[p];
+        if (!LIST_PUSH(list->memory, &list->routes, strand))
+            return false;
+    }
+    return true;
+}
+
+static bool add_whole_pair(route_list *list, const path_set *paths, double share)
+{
+    sim_route route = route_along(list->memory, paths, 0, share);
+    sim_route *choices = paths->count > 1 ? ARENA_NEW(list->memory, sim_route, paths->count) : NULL;
+    for (; choices && route.choice_count < paths->count; route.choice_count++)
+        choices[route.choice_count] = route_along(list->memory, paths, route.choice_count, share);
+    route.choices = choices;
+    return LIST_PUSH(list->memory, &list->routes, route);
+}
+
+status paths_lay(const fabric *net, const route_request *request, arena *memory, sim_setup *setup,
+                 message *why)
+{
+    static const sim_policy policies[] = {[ROUTING_ECMP] = SIM_FIXED_PATHS,
+                                          [ROUTING_FLOWLET] = SIM_FLOWLETS,
+                                          [ROUTING_SPRAY] = SIM_FIXED_PATHS,
+                                          [ROUTING_TENSOR_AWARE] = SIM_TENSOR_AWARE};
+    const double pair_count = (double)request->count * request->queue_pairs;
+    if (pair_count > INT32_MAX / 2)
+        return OUT_OF_MEMORY(why);
+    route_list list = {memory, {ARENA_NEW(memory, sim_route, pair_count), 0, (int)pair_count}};
+    sim_connection *connections = ARENA_NEW(memory, sim_connection, request->count);
+    random_stream headers = random_open(setup->seed, HASHING_PURPOSE);
+    for (int c = 0; c < request->count && !memory->exhausted; c++) {
+        connections[c].first_route = list.routes.count;
+        for (int pair = 0; pair < request->queue_pairs; pair++) {
+            path_set paths;
+            routing_list(net, &request->demands[c], random_bits(&headers),
+                         request->policy == ROUTING_ECMP ? 1 : ROUTING_MAX_PATHS, &paths);
+            const bool is_sprayed = request->policy == ROUTING_SPRAY && paths.count > 1;
+            if (!(is_sprayed ? add_strands : add_whole_pair)(&list, &paths, 1.0 / request->queue_pairs))
+                return OUT_OF_MEMORY(why);
+        }
+        connections[c].route_count = list.routes.count - connections[c].first_route;
+    }
+    setup->route_count = list.routes.count;
+    setup->routes = list.routes.items;
+    setup->connection_count = request->count;
+    setup->connections = connections;
+    setup->balancing = net->balancing;
+    setup->balancing.policy = policies[request->policy];
+    return memory->exhausted ? OUT_OF_MEMORY(why) : STATUS_OK;
+}

@@ -1,0 +1,14 @@
+/* The routes of one run: every queue pair's path, or paths, under a routing policy. */
+#pragma once
+
+#include "models/fabric/routing.h"
+
+typedef struct {
+    const demand *demands; /* [count] connection k serves demand k */
+    int count, queue_pairs;
+    routing_policy policy;
+} route_request;
+
+/* Fills the setup's routes, connections and balancing. Hashing follows its seed. */
+status paths_lay(const fabric *net, const route_request *request, arena *memory, sim_setup *setup,
+                 message *why);

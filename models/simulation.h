@@ -1,0 +1,16 @@
+/* Private: one run of one job, from setting it up to its metrics. */
+#pragma once
+
+#include "models/evaluate.h"
+
+typedef struct {
+    job_run told;
+    sim_setup setup; /* it points at `told`, so a simulation must not move */
+    sim_result result;
+} simulation;
+
+status simulation_run(const fabric *net, const job *work, const settings *values, const run_options *options,
+                      arena *memory, simulation *run, message *why);
+
+/* Fills the outcome's metrics, hottest links and cost. */
+status simulation_measure(const simulation *run, evaluation *outcome, message *why);

@@ -1,0 +1,89 @@
+#include "tuner/cli/trying.h"
+
+#include "tuner/cli/terminal.h"
+
+#include <string.h>
+
+status with_scenario(const arguments *given, scenario_action act, message *why)
+{
+    file_set files = {0};
+    arena memory = {0};
+    scenario model;
+    status code = scenario_load(&files, given->operand, &model, why);
+    if (code == STATUS_OK)
+        code = act(&model, given, &memory, why);
+    arena_release(&memory);
+    scenario_release(&model);
+    files_release(&files);
+    return code;
+}
+
+status trying_assign(const scenario *model, const char *assignment, settings *values, message *why)
+{
+    const char *equals = strchr(assignment, '=');
+    if (!equals)
+        return BAD_INPUT(why, "expected NAME=VALUE, found '%.80s'", assignment);
+    setting_text name;
+    text_format(name.text, sizeof name.text, "%.*s",
+                (int)lesser((double)(equals - assignment), sizeof name.text), assignment);
+    return scenario_assign(model, values, name.text, equals + 1, why);
+}
+
+status trying_settings(const scenario *model, const arguments *given, settings *values, message *why)
+{
+    status code = STATUS_OK;
+    *values = model->current;
+    for (int i = 0; i < given->assignments.count && code == STATUS_OK; i++)
+        code = trying_assign(model, given->assignments.items[i], values, why);
+    if (code == STATUS_OK)
+        code = knobs_check_marking(values, &model->net, why);
+    if (code != STATUS_OK)
+        message_prepend(why, "--set: ");
+    return code;
+}
+
+assay trying_assay(const arguments *given, int default_seed_count)
+{
+    return (assay){{.engine = sim_engine_named(given->text[OPTION_ENGINE]),
+                    .seed = (uint64_t)given->number[OPTION_SEED],
+                    .skip_factor = (int)given->number[OPTION_SKIP],
+                    .no_skip = is_given(given, OPTION_NO_SKIP)},
+                   is_given(given, OPTION_SEEDS) ? (int)given->number[OPTION_SEEDS] : default_seed_count};
+}
+
+status trying_measure(const scenario *model, const arguments *given, const assay *how, sample *samples,
+                      int count, arena *memory, message *why)
+{
+    terminal_warn(&model->noticed);
+    const crew workers = options_crew(given);
+    lab bench = {.model = model,
+                 .workers = &workers,
+                 .cancel = terminal_catch_interrupts(),
+                 .on_progress = terminal_show_progress,
+                 .activity = "simulating"};
+    lab_tally_for(&bench, how->options.engine)->expected = (double)model->job_count * how->seed_count * count;
+    TRY(lab_measure(&bench, how, samples, count, NULL, memory, why));
+    terminal_clear_progress();
+    return samples->stall ? FAIL(STATUS_STALLED, why, "%s", samples->stall) : STATUS_OK;
+}
+
+json_t *trying_encode(const assay *how)
+{
+    return json_pack("{ss sI si}", "engine", sim_engine_name(how->options.engine), "seed",
+                     (json_int_t)how->options.seed, "seeds", how->seed_count);
+}
+
+void trying_introduce(const scenario *model, const assay *how, const sample *taken)
+{
+    const long long seed = (long long)how->options.seed;
+    printf("Simulated on the %s engine", sim_engine_name(how->options.engine));
+    if (how->seed_count > 1)
+        printf("; the mean of seeds %lld to %lld.\n", seed, seed + how->seed_count - 1);
+    else
+        printf(", with seed %lld.\n", seed);
+    const double skip_factor = sample_overall(model, taken).of[METRIC_SKIP_FACTOR];
+    if (skip_factor > 1.01)
+        printf(
+            "About one in %.0f repeated collectives was simulated, and the rest extrapolated; see --skip.\n",
+            skip_factor);
+}

@@ -1,0 +1,31 @@
+/* What the commands have in common that simulate a scenario and store nothing. */
+#pragma once
+
+#include "models/settings/knobs.h"
+#include "tuner/cli/options.h"
+#include "tuner/json.h"
+#include "tuner/study/lab.h"
+
+#define TRYING_OPTIONS                                                                                      \
+    (TAKES(SET) | TAKES(ENGINE) | TAKES(SEED) | TAKES(SEEDS) | TAKES(SKIP) | TAKES(NO_SKIP) | TAKES(JOBS) | \
+     TAKES(JSON))
+
+/* Loads the scenario that the operand names, acts on it, and releases it and `memory`. */
+typedef status (*scenario_action)(const scenario *model, const arguments *given, arena *memory, message *why);
+status with_scenario(const arguments *given, scenario_action act, message *why);
+
+/* "NAME=VALUE". */
+status trying_assign(const scenario *model, const char *assignment, settings *values, message *why);
+
+/* The current settings, with every --set. */
+status trying_settings(const scenario *model, const arguments *given, settings *values, message *why);
+
+assay trying_assay(const arguments *given, int default_seed_count);
+
+/* It fails if the first sample stalls. */
+status trying_measure(const scenario *model, const arguments *given, const assay *how, sample *samples,
+                      int count, arena *memory, message *why);
+
+/* How it was simulated: as JSON, or in a line or two. */
+json_t *trying_encode(const assay *how);
+void trying_introduce(const scenario *model, const assay *how, const sample *taken);

@@ -1,0 +1,67 @@
+#include "tuner/study/laggards.h"
+
+/* Over the seeds that name one worker. */
+typedef struct {
+    int first_seed, seed_count, compute_count, communication_count;
+    double compute_total, communication_total;
+} tally;
+
+static int named_count(const evaluation *run)
+{
+    return run->straggler_count < NAMED_STRAGGLERS ? run->straggler_count : NAMED_STRAGGLERS;
+}
+
+static tally tally_of(const sample *taken, int job_index, int worker)
+{
+    tally found = {0};
+    for (int s = taken->seed_count - 1; s >= 0; s--) {
+        const evaluation *run = sample_run(taken, job_index, s);
+        for (const worker_pace *pace = run->stragglers; pace < run->stragglers + named_count(run); pace++) {
+            if (pace->worker != worker)
+                continue;
+            found.first_seed = s;
+            found.seed_count++;
+            found.compute_count += pace->is_slow_to_compute;
+            found.communication_count += pace->is_slow_to_communicate;
+            found.compute_total += pace->compute_ratio;
+            found.communication_total += pace->communication_ratio;
+        }
+    }
+    return found;
+}
+
+static json_t *encode_straggler(const synchronisation *sync, int worker, const tally *found)
+{
+    const bool by_compute = 2 * found->compute_count >= found->seed_count,
+               by_link = 2 * found->communication_count >= found->seed_count;
+    return json_pack("{si si ss so so si}", "worker", worker, "server", sync->workers[worker], "cause",
+                     !by_link     ? "compute"
+                     : by_compute ? "both"
+                                  : "communication",
+                     "compute_ratio", encode_number(found->compute_total / found->seed_count),
+                     "communication_ratio", encode_number(found->communication_total / found->seed_count),
+                     "seeds", found->seed_count);
+}
+
+json_t *encode_laggards(const job *work, const sample *taken, int job_index)
+{
+    const synchronisation *sync = &training_of(work)->sync;
+    json_t *named = json_array(), *applied = json_array();
+    unsigned remedies = 0;
+    for (int s = 0; s < taken->seed_count; s++) {
+        const evaluation *run = sample_run(taken, job_index, s);
+        remedies |= run->remedies;
+        for (int i = 0; i < named_count(run) && 2 * s <= taken->seed_count; i++) {
+            const int worker = run->stragglers[i].worker;
+            const tally found = tally_of(taken, job_index, worker);
+            if (found.first_seed == s && 2 * found.seed_count >= taken->seed_count && worker >= 0 &&
+                worker < sync->worker_count)
+                append_item(&named, encode_straggler(sync, worker, &found));
+        }
+    }
+    for (remedy each = REMEDY_RELAY; each <= REMEDY_REBALANCE; each++)
+        if (remedies & REMEDY_BIT(each))
+            append_item(&applied, json_string(setting_table[SETTING_REMEDY].words[each]));
+    return json_pack("{so so sb}", "stragglers", named, "remedies", applied, "changes_training",
+                     changes_training(remedies));
+}
