@@ -18,8 +18,7 @@ static void drop_broken_tail(char *text)
         text[start] = '\0';
 }
 
-__attribute__((format(printf, 3, 0))) static void write_text(char *text, size_t size, const char *format,
-                                                             va_list arguments)
+void text_format_list(char *text, size_t size, const char *format, va_list arguments)
 {
     if (vsnprintf(text, size, format, arguments) < 0)
         text[0] = '\0';
@@ -33,7 +32,7 @@ void text_format(char *text, size_t size, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    write_text(text, size, format, arguments);
+    text_format_list(text, size, format, arguments);
     va_end(arguments);
 }
 
@@ -41,7 +40,7 @@ void message_set(message *why, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    write_text(why->text, sizeof why->text, format, arguments);
+    text_format_list(why->text, sizeof why->text, format, arguments);
     va_end(arguments);
 }
 
@@ -50,7 +49,7 @@ void message_append(message *why, const char *format, ...)
     const size_t used = strlen(why->text);
     va_list arguments;
     va_start(arguments, format);
-    write_text(why->text + used, sizeof why->text - used, format, arguments);
+    text_format_list(why->text + used, sizeof why->text - used, format, arguments);
     va_end(arguments);
 }
 
@@ -59,7 +58,7 @@ void message_prepend(message *why, const char *format, ...)
     const message rest = *why;
     va_list arguments;
     va_start(arguments, format);
-    write_text(why->text, sizeof why->text, format, arguments);
+    text_format_list(why->text, sizeof why->text, format, arguments);
     va_end(arguments);
     message_append(why, "%s", rest.text);
 }

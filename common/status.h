@@ -2,6 +2,7 @@
  * message with one sentence for the user. */
 #pragma once
 
+#include <stdarg.h>
 #include <stddef.h>
 
 typedef enum {
@@ -25,6 +26,8 @@ void message_append(message *why, const char *format, ...) PRINTF_LIKE(2);
 
 /* snprintf for labels, where cutting is the right answer to a lack of room. */
 void text_format(char *text, size_t size, const char *format, ...) PRINTF_LIKE(3);
+void text_format_list(char *text, size_t size, const char *format, va_list arguments)
+    __attribute__((format(printf, 3, 0)));
 
 #define FAIL(code, why, ...) (message_set(why, __VA_ARGS__), (status)(code))
 #define BAD_INPUT(why, ...) FAIL(STATUS_BAD_INPUT, why, __VA_ARGS__)

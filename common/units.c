@@ -141,3 +141,14 @@ unit_text units_exact(double value, unit_kind kind)
     text_format(out.text, sizeof out.text, "%.15g%s", in_unit(value, chosen), chosen->name);
     return out;
 }
+
+static int compare_numbers(const void *a, const void *b)
+{
+    const double first = *(const double *)a, second = *(const double *)b;
+    return (first > second) - (first < second);
+}
+
+void sort_numbers(double *values, int count)
+{
+    qsort(values, (size_t)count, sizeof *values, compare_numbers);
+}

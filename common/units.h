@@ -33,6 +33,9 @@ unit_text units_rounded(double value, unit_kind kind);
 /* Every digit, for settings; it parses back to the same value: "1536KiB". */
 unit_text units_exact(double value, unit_kind kind);
 
+/* Rising. None may be NaN. */
+void sort_numbers(double *values, int count);
+
 /* fmin and fmax without their care for NaN, which makes each a library call. */
 static inline double lesser(double a, double b)
 {

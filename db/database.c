@@ -121,7 +121,7 @@ static status open_file(database *db, db_access access, message *why)
 
     /* The header may lag behind the log. The tables come first, so that it never lacks our marks. */
     TRY(allow_checkpoint_on_close(db, false, why));
-    TRY(schema_update(db, why));
+    TRY(schema_update(db, access, why));
     TRY(allow_checkpoint_on_close(db, true, why));
     if (access == DB_READ)
         return STATUS_OK;

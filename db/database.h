@@ -6,13 +6,14 @@
 
 #include "common/status.h"
 
-enum { DB_APPLICATION_ID = 0x526F4345 /* "RoCE" */, DB_SCHEMA_VERSION = 1 };
+enum { DB_APPLICATION_ID = 0x526F4345 /* "RoCE" */, DB_SCHEMA_VERSION = 2 };
 
 typedef struct database database;
 
 typedef enum { DB_READ, DB_WRITE, DB_CREATE } db_access;
 
-/* A file that is missing, foreign or newer is bad input, and is left untouched. */
+/* A file that is missing, foreign or newer is bad input, and is left untouched. An older one is migrated,
+ * unless it is only to be read. */
 status db_open(const char *path, db_access access, database **opened, message *why);
 
 /* Accepts NULL. Gives up every claim. */

@@ -63,6 +63,32 @@ static const char *const steps[DB_SCHEMA_VERSION] = {
     "  updated INTEGER NOT NULL DEFAULT (CAST(strftime('%s') AS INTEGER)),\n"
     "  handle TEXT NOT NULL -- the device's name for the latest transaction\n"
     ") STRICT;\n",
+
+    "CREATE TABLE predictor ( -- what `adapt train` makes\n"
+    "  id INTEGER PRIMARY KEY,\n"
+    "  created TEXT NOT NULL DEFAULT (strftime('%Y-%m-%dT%H:%M:%SZ')),\n"
+    "  scenario_path TEXT NOT NULL, -- one of its files\n"
+    "  seed INTEGER NOT NULL,\n"
+    "  model TEXT -- JSON, once it is fitted\n"
+    ") STRICT;\n"
+    "CREATE TABLE predictor_file (\n"
+    "  predictor INTEGER NOT NULL REFERENCES predictor,\n"
+    "  path TEXT NOT NULL,\n"
+    "  content BLOB NOT NULL,\n"
+    "  UNIQUE (predictor, path)\n"
+    ") STRICT;\n"
+    "CREATE TABLE predictor_trial ( -- one simulation\n"
+    "  predictor INTEGER NOT NULL REFERENCES predictor,\n"
+    "  number INTEGER NOT NULL,\n"
+    "  model_version INTEGER NOT NULL,\n"
+    "  bandwidth_bps REAL NOT NULL,\n"
+    "  compute_speed REAL NOT NULL,\n"
+    "  workers INTEGER NOT NULL,\n"
+    "  partition_bytes REAL NOT NULL,\n"
+    "  credit_bytes REAL NOT NULL,\n"
+    "  iteration_time_us REAL, -- NULL if it stalled\n"
+    "  PRIMARY KEY (predictor, number)\n"
+    ") STRICT, WITHOUT ROWID;\n",
 };
 
 status schema_check(const char *path, int64_t application_id, int64_t version, message *why)
@@ -102,12 +128,12 @@ static status take_steps(database *db, message *why)
                                                                               : sql_failure(db, why);
 }
 
-status schema_update(database *db, message *why)
+status schema_update(database *db, db_access access, message *why)
 {
-    int64_t version;
-    TRY(read_version(db, &version, why));
-    if (version == DB_SCHEMA_VERSION)
+    TRY(read_version(db, &db->version, why));
+    if (db->version == DB_SCHEMA_VERSION || (access == DB_READ && db->version > 0))
         return STATUS_OK;
+    db->version = DB_SCHEMA_VERSION;
     TRY(sql_begin(db, why));
     return sql_end(db, take_steps(db, why), why);
 }

@@ -6,5 +6,6 @@
 /* Refuses what is not a trial database of this version or an older one. */
 status schema_check(const char *path, int64_t application_id, int64_t version, message *why);
 
-/* Creates or migrates the tables in one transaction. A file that is up to date is only read. */
-status schema_update(database *db, message *why);
+/* Creates or migrates the tables in one transaction. A file that is up to date is only read, and so is an
+ * older one with DB_READ: steps only add tables. */
+status schema_update(database *db, db_access access, message *why);

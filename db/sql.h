@@ -7,11 +7,12 @@
 #include <sqlite3.h>
 #include <stdint.h>
 
-enum { SQL_CACHE_SIZE = 32 };
+enum { SQL_CACHE_SIZE = 48 };
 
 struct database {
     sqlite3 *connection;
-    int descriptor; /* for claims. Closing it drops SQLite's own locks, so it outlives the connection */
+    int64_t version; /* of its schema, which is older than ours only in a file that is just read */
+    int descriptor;  /* for claims. Closing it drops SQLite's own locks, so it outlives the connection */
     struct {
         const char *text;
         sqlite3_stmt *statement;

@@ -1,6 +1,6 @@
 #include "db/studies.h"
 
-#include "db/sql.h"
+#include "db/files.h"
 
 status db_claim_study(database *db, int64_t id, message *why)
 {
@@ -23,11 +23,7 @@ static status insert_study(database *db, study_record *record, const stored_file
             AS_INTEGER(record->seed), AS_INTEGER(record->batch), AS_INTEGER(record->seeds_per_trial),
             AS_INTEGER(record->trial_count)),
         &record->id, why));
-    for (const stored_file *file = files; file < files + file_count; file++)
-        TRY(sql_run(db,
-                    SQL("INSERT INTO study_file VALUES (?, ?, ?)", AS_INTEGER(record->id),
-                        AS_TEXT(file->path), AS_BLOB(file->bytes, file->length)),
-                    why));
+    TRY(files_insert(db, "INSERT INTO study_file VALUES (?, ?, ?)", record->id, files, file_count, why));
     return db_claim_study(db, record->id, why); /* before anyone else can see it */
 }
 
@@ -78,27 +74,10 @@ status db_find_study(database *db, int64_t id, arena *memory, study_record *reco
                      (long long)newest);
 }
 
-typedef struct {
-    stored_file_reader read;
-    void *context;
-} file_target;
-
-static status read_file(sqlite3_stmt *row, void *context, message *why)
-{
-    const file_target *target = context;
-    const char *path = (const char *)sqlite3_column_text(row, 0);
-    const void *bytes = sqlite3_column_blob(row, 1);
-    const size_t length = (size_t)sqlite3_column_bytes(row, 1);
-    if (!path || (!bytes && length > 0))
-        return OUT_OF_MEMORY(why);
-    return target->read(&(stored_file){path, bytes ? bytes : "", length}, target->context, why);
-}
-
 status db_read_files(database *db, int64_t study, stored_file_reader read, void *context, message *why)
 {
-    return sql_each(
-        db, SQL("SELECT path, content FROM study_file WHERE study = ? ORDER BY rowid", AS_INTEGER(study)),
-        read_file, &(file_target){read, context}, why);
+    return files_select(db, "SELECT path, content FROM study_file WHERE study = ? ORDER BY rowid", study,
+                        read, context, why);
 }
 
 static status set_total(database *db, int64_t study, int trial_count, message *why)

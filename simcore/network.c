@@ -3,7 +3,6 @@
 #include "common/units.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 const char *sim_tier_name(int tier)
 {
@@ -58,19 +57,13 @@ static void find_tiers(sim_network *network, int *frontier)
             network->nodes[n].tier = 1;
 }
 
-static int compare_speeds(const void *a, const void *b)
-{
-    const double first = *(const double *)a, second = *(const double *)b;
-    return (first > second) - (first < second);
-}
-
 static double commonest_host_speed_bps(const sim_network *network, double *speeds)
 {
     int count = 0;
     for (int p = 0; p < network->port_count; p++)
         if (!network->nodes[network->ports[p].node].is_switch)
             speeds[count++] = network->ports[p].speed_bps;
-    qsort(speeds, (size_t)count, sizeof *speeds, compare_speeds);
+    sort_numbers(speeds, count);
     double commonest = 0;
     for (int i = 0, run = 0, longest = 0; i < count; i++) {
         run = i > 0 && speeds[i] == speeds[i - 1] ? run + 1 : 1;

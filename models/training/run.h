@@ -31,7 +31,7 @@ typedef struct {
     bool is_forward, is_computing;
     int offered_round, offered_count; /* tensors, in the order of the backward pass */
     int *delivered;                   /* [layers] pieces that its forward pass has not used yet */
-    int turn;                         /* when staggered: 0 for the slowest */
+    int turn;                         /* when staggered */
     double compute_scale;             /* in this round */
     sim_ps host_free_ps;
 } worker_state;
@@ -111,6 +111,9 @@ static inline bool takes_part(const training_run *run, int worker_number, int ro
 
 /* tensors.c; false when memory runs out. */
 bool tensors_cut(training_run *run);
+
+/* turns.c */
+void turns_deal(training_run *run);
 
 /* workers.c */
 extern const sim_workload training_workload;

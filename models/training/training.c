@@ -48,7 +48,7 @@ status training_compile(const training_plan *plan, const fabric *net, arena *mem
     training *model = ARENA_NEW(memory, training, 1);
     if (!model)
         return OUT_OF_MEMORY(why);
-    model->plan = *plan;
+    *model = (training){.plan = *plan, .compute_s = compute_s};
     TRY(synchronisation_build(&plan->sync, net, memory, work, &model->sync, why));
     work->workload = &training_workload;
     work->description = model;

@@ -39,6 +39,7 @@ typedef struct {
 typedef struct {
     training_plan plan;
     synchronisation sync;
+    double compute_s; /* of a healthy worker's iteration */
 } training;
 
 /* The caller has set the job's framework, overhead and iterations. The plan's lists must outlive the job. */

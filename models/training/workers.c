@@ -84,21 +84,6 @@ static void hear(void *state, int64_t tag)
     }
 }
 
-/* A scheduler that has profiled its workers serves the slowest first, since it has the longest way to go. */
-static void deal_turns(training_run *run)
-{
-    const int iterations = run->told->work->warm_up + run->told->work->iterations;
-    sim_agenda by_pace = {0};
-    for (int w = 0; w < run->worker_count; w++) {
-        double total = 0;
-        for (int round = 0; round < iterations; round++)
-            total += training_health(&run->model->plan, run->told->seed, w, round).compute_factor;
-        sim_agenda_add(&by_pace, run->memory, -(sim_ps)(1e3 * total * role_of(run, w)->batch_factor), 0, w);
-    }
-    for (int turn = 0; by_pace.heap.count > 0; turn++)
-        run->workers[sim_agenda_take(&by_pace).subject].turn = turn;
-}
-
 static bool make_workers(training_run *run)
 {
     const training *model = run->model;
@@ -112,7 +97,7 @@ static bool make_workers(training_run *run)
         begin_round(run, w, 0);
     }
     if (run->order == ORDER_STAGGERED && !run->memory->exhausted)
-        deal_turns(run);
+        turns_deal(run);
     return !run->memory->exhausted;
 }
 

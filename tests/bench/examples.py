@@ -6,10 +6,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from harness import ROOT, judge, run, simulate
-
-EXAMPLES = ROOT / "examples"
-Figures = list[tuple[str, float, str, float]]
+from harness import EXAMPLES, Figures, judge, run, simulate
 
 
 def demo(scratch: Path) -> Figures:

@@ -12,9 +12,11 @@ from typing import Any
 
 ROOT = Path(__file__).resolve().parents[2]
 REFERENCE = ROOT / "tests" / "reference"
+EXAMPLES = ROOT / "examples"
 PROGRAM = os.environ.get("ROCETUNE", str(ROOT / "build" / "rocetune"))
 METRICS = ("iteration_time_us", "mean_fct_us", "peak_queue_bytes", "mean_queue_bytes", "pause_time_us")
 NOT_SETTINGS = {"name", "seeds", "iteration_time_sd_us", "ns3_cpu_s", *METRICS}
+Figures = list[tuple[str, float, str, float]]
 
 
 @dataclass
@@ -83,7 +85,7 @@ def read_cases(folder: Path) -> list[Case]:
     return cases
 
 
-def judge(figures: list[tuple[str, float, str, float]]) -> int:
+def judge(figures: Figures) -> int:
     """Prints (label, value, '<=' or '>=', bar) rows, the misses last, and returns the exit status."""
     missed = []
     for label, value, relation, bar in figures:

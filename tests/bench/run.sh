@@ -19,6 +19,8 @@ measure python3 skipping.py
 measure python3 scaling.py
 measure python3 advice.py
 measure python3 examples.py
+measure python3 mechanisms.py
+measure python3 adapting.py
 measure python3 push.py
 if "${OPTUNA_PYTHON:=python3}" -c 'import optuna, scipy, torch' 2>/dev/null; then
     measure "$OPTUNA_PYTHON" optimisers.py

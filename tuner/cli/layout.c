@@ -1,5 +1,6 @@
 #include "tuner/cli/layout.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -34,13 +35,13 @@ static void print_row(const text_table *table, const text_row *row, const int *w
 {
     int owed_spaces = 0; /* so that no line ends in them */
     for (int c = 0; row->cells[c]; c++) {
-        const char *cell = row->cells[c];
-        const int padding = widths[c] - columns_of(cell);
+        const char *text = row->cells[c];
+        const int padding = widths[c] - columns_of(text);
         const bool is_left = c < 64 && (table->left_columns >> c & 1);
         owed_spaces += is_left ? 0 : padding;
-        if (*cell) {
+        if (*text) {
             printf("%*s", owed_spaces, "");
-            print_harmless(cell, strlen(cell));
+            print_harmless(text, strlen(text));
             owed_spaces = 0;
         }
         owed_spaces += GUTTER_COLUMNS + (is_left ? padding : 0);
@@ -61,6 +62,21 @@ status table_print(text_table *table, message *why)
         print_row(table, &table->rows.items[r], widths);
     arena_release(&table->memory);
     return is_whole ? STATUS_OK : OUT_OF_MEMORY(why);
+}
+
+cell cell_of(const char *format, ...)
+{
+    cell out;
+    va_list values;
+    va_start(values, format);
+    text_format_list(out.text, sizeof out.text, format, values);
+    va_end(values);
+    return out;
+}
+
+cell cell_percent(double share)
+{
+    return isnan(share) ? (cell){"-"} : cell_of("%+.2f%%", round(1e4 * share) / 100 + 0.0);
 }
 
 void print_paragraph(const char *lead, const char *text)
@@ -89,4 +105,25 @@ status print_json(json_t *value, message *why)
     json_decref(value);
     putchar('\n');
     return code == 0 || ferror(stdout) ? STATUS_OK : OUT_OF_MEMORY(why);
+}
+
+status print_json_line(json_t *value, const char *lead, message *why)
+{
+    arena line = {0};
+    const char *text;
+    const status code = write_json(value, SHOWN_DIGITS, &line, &text, why);
+    if (code == STATUS_OK)
+        printf("%s%s", lead, text);
+    arena_release(&line);
+    return code;
+}
+
+status print_either(json_t *value, bool as_json, status (*for_people)(const json_t *value, message *why),
+                    message *why)
+{
+    if (as_json || !value)
+        return print_json(value, why);
+    const status code = for_people(value, why);
+    json_decref(value);
+    return code;
 }

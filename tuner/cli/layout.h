@@ -26,8 +26,24 @@ void table_add_cells(text_table *table, const char *const *cells);
 /* Prints and releases it. */
 status table_print(text_table *table, message *why);
 
+typedef struct {
+    char text[80];
+} cell;
+
+cell cell_of(const char *format, ...) PRINTF_LIKE(1);
+
+/* "+1.25%", or "-" for NaN. */
+cell cell_percent(double share);
+
 /* The first line starts with `lead`, and the others with as many spaces. */
 void print_paragraph(const char *lead, const char *text);
 
 /* Takes over the value, which may be NULL from a builder. */
 status print_json(json_t *value, message *why);
+
+/* The same, on one line after `lead`, and without a line end. */
+status print_json_line(json_t *value, const char *lead, message *why);
+
+/* Takes over the value likewise, and prints it as JSON or else for people. */
+status print_either(json_t *value, bool as_json, status (*for_people)(const json_t *value, message *why),
+                    message *why);

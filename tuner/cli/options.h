@@ -9,6 +9,7 @@
 typedef enum {
     OPTION_DB,
     OPTION_STUDY,
+    OPTION_PREDICTOR,
     OPTION_SET,
     OPTION_ENGINE,
     OPTION_TRIALS,

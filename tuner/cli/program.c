@@ -9,9 +9,10 @@
 #include <signal.h>
 #include <string.h>
 
-static const command *const commands[] = {&simulate_command, &compare_command, &tune_command,
-                                          &resume_command,   &trials_command,  &report_command,
-                                          &export_command,   &push_command,    &rollback_command};
+static const command *const commands[] = {&simulate_command,    &compare_command,     &tune_command,
+                                          &resume_command,      &trials_command,      &report_command,
+                                          &export_command,      &push_command,        &rollback_command,
+                                          &adapt_train_command, &adapt_serve_command, &adapt_replay_command};
 
 static const int exit_codes[] = {[STATUS_OK] = 0,
                                  [STATUS_FAILED] = 1,
@@ -24,21 +25,49 @@ static void print_overview(void)
     puts("Usage: rocetune COMMAND [OPTION]...\n\n"
          "Tunes ECN, DCQCN and communication scheduling for training jobs on RoCE fabrics, by simulation.\n");
     for (int i = 0; i < COUNT_OF(commands); i++)
-        printf("  %-10s %s\n", commands[i]->name, commands[i]->summary);
+        printf("  %-13s %s\n", commands[i]->name, commands[i]->summary);
     puts(
         "\n'rocetune COMMAND --help' lists a command's options, and 'rocetune --version' prints the version.\n"
         "Exit status: 0 done, 1 failed while running, 2 bad usage or input, 130 interrupted.");
 }
 
-static status find_command(const char *name, const command **found, message *why)
+/* A name may be two words. Sets how many it took. */
+static status find_command(char *const *words, const command **found, int *word_count, message *why)
 {
     const char *names[COUNT_OF(commands) + 1] = {0};
-    for (int i = 0; i < COUNT_OF(commands); i++)
+    const size_t length = strlen(words[0]);
+    message family = {""};
+    for (int i = 0; i < COUNT_OF(commands); i++) {
         names[i] = commands[i]->name;
+        if (strncmp(names[i], words[0], length) == 0 && names[i][length] == ' ')
+            message_append(&family, "%s'rocetune %s'", *family.text ? ", " : "", names[i]);
+    }
+    *word_count = *family.text ? 2 : 1;
+    if (*family.text && (!words[1] || words[1][0] == '-'))
+        return BAD_INPUT(why, "expected one of %s", family.text);
+    char name[96];
     int index;
+    text_format(name, sizeof name, "%s%s%s", words[0], *family.text ? " " : "", *family.text ? words[1] : "");
     TRY(names_choose(names, name, "command", &index, why));
     *found = commands[index];
     return STATUS_OK;
+}
+
+/* For "rocetune adapt --help". False if no command begins with the word. */
+static bool print_family_help(const char *word)
+{
+    int count = 0;
+    for (int i = 0; i < COUNT_OF(commands); i++)
+        if (strncmp(commands[i]->name, word, strlen(word)) == 0 && commands[i]->name[strlen(word)] == ' ') {
+            printf("%s", count++ ? "\n" : "");
+            options_print_help(commands[i]);
+        }
+    return count > 0;
+}
+
+static bool is_help(const char *word)
+{
+    return word && names_find(KEYS("--help", "-h", "help"), word) >= 0;
 }
 
 static status run_command(const command *chosen, char *const *words, const crew *ranks, message *why)
@@ -59,16 +88,18 @@ static status dispatch(char *const *words, const crew *ranks, message *why)
 {
     if (!words[0])
         return BAD_INPUT(why, "expected a command; see 'rocetune --help'");
-    const bool wants_help = names_find(KEYS("--help", "-h", "help"), words[0]) >= 0;
+    const bool wants_help = is_help(words[0]),
+               names_only_a_word = wants_help ? words[1] && !words[2] : is_help(words[1]);
+    int word_count;
     const command *chosen;
     if (strcmp(words[0], "--version") == 0) {
         printf("rocetune %s\n", ROCETUNE_VERSION);
     } else if (wants_help && !words[1]) {
         print_overview();
-    } else {
-        TRY(find_command(words[wants_help], &chosen, why));
+    } else if (!names_only_a_word || !print_family_help(words[wants_help])) {
+        TRY(find_command(words + wants_help, &chosen, &word_count, why));
         if (!wants_help)
-            return run_command(chosen, words + 1, ranks, why);
+            return run_command(chosen, words + word_count, ranks, why);
         options_print_help(chosen);
     }
     return STATUS_OK;

@@ -8,18 +8,6 @@
 #include <stdio.h>
 #include <string.h>
 
-typedef struct {
-    char text[64];
-} cell;
-
-static cell percent(double share)
-{
-    cell out = {"-"};
-    if (!isnan(share))
-        text_format(out.text, sizeof out.text, "%+.2f%%", round(1e4 * share) / 100 + 0.0);
-    return out;
-}
-
 static unit_text metric_member(const json_t *object, metric_id id)
 {
     const double value = number_member(object, metric_table[id].name);
@@ -42,9 +30,9 @@ static void add_metrics(text_table *table, const json_t *before, const json_t *a
                      new_value = number_member(after, metric_table[id].name);
         cell remark = {""};
         if (id == METRIC_ITERATION_TIME && after)
-            remark = percent(new_value / old_value - 1);
+            remark = cell_percent(new_value / old_value - 1);
         else if (!isnan(number_member(limits, metric_table[id].name)))
-            text_format(remark.text, sizeof remark.text, "limit %s", metric_member(limits, id).text);
+            remark = cell_of("limit %s", metric_member(limits, id).text);
         if (is_worth_a_row(id, old_value, new_value))
             TABLE_ADD(table, metric_table[id].label, metric_member(before, id).text,
                       after ? metric_member(after, id).text : "", remark.text);
@@ -87,10 +75,10 @@ static cell workload_title(const json_t *workloads, size_t index, const char *pl
     const json_t *workload = json_array_get(workloads, index);
     cell title;
     if (json_array_size(workloads) > 1)
-        text_format(title.text, sizeof title.text, "Workload %s (weight %.3g)", text_member(workload, "name"),
-                    number_member(workload, "weight"));
+        title = cell_of("Workload %s (weight %.3g)", text_member(workload, "name"),
+                        number_member(workload, "weight"));
     else
-        text_format(title.text, sizeof title.text, "%s", plain_title);
+        title = cell_of("%s", plain_title);
     return title;
 }
 
@@ -107,7 +95,7 @@ static status print_hot_links(const json_t *workloads, const char *title, messag
             cell busy;
             message_set(&name, "%s%s%s", is_named ? text_member(workload, "name") : "", is_named ? ": " : "",
                         text_member(link, "link"));
-            text_format(busy.text, sizeof busy.text, "%.0f%%", 100 * number_member(link, "utilisation"));
+            busy = cell_of("%.0f%%", 100 * number_member(link, "utilisation"));
             TABLE_ADD(&table, name.text, busy.text, metric_member(link, METRIC_MEAN_QUEUE).text,
                       metric_member(link, METRIC_PEAK_QUEUE).text,
                       metric_member(link, METRIC_PAUSE_TIME).text);
@@ -128,13 +116,11 @@ static status print_stragglers(const json_t *workloads, const char *title, messa
         json_array_foreach (json_object_get(workload, "stragglers"), s, straggler) {
             const bool is_named = json_array_size(workloads) > 1;
             cell cells[3];
-            text_format(cells[0].text, sizeof cells[0].text, "%s%sworker %.0f (server %.0f)",
-                        is_named ? text_member(workload, "name") : "", is_named ? ": " : "",
-                        number_member(straggler, "worker"), number_member(straggler, "server"));
-            text_format(cells[1].text, sizeof cells[1].text, "%.2fx",
-                        number_member(straggler, "compute_ratio"));
-            text_format(cells[2].text, sizeof cells[2].text, "%.2fx",
-                        number_member(straggler, "communication_ratio"));
+            cells[0] = cell_of("%s%sworker %.0f (server %.0f)", is_named ? text_member(workload, "name") : "",
+                               is_named ? ": " : "", number_member(straggler, "worker"),
+                               number_member(straggler, "server"));
+            cells[1] = cell_of("%.2fx", number_member(straggler, "compute_ratio"));
+            cells[2] = cell_of("%.2fx", number_member(straggler, "communication_ratio"));
             if (table.rows.count == 0) {
                 TABLE_ADD(&table, "");
                 TABLE_ADD(&table, title, "cause", "compute", "communication");
@@ -243,10 +229,10 @@ static status print_field(const json_t *field, const char *title, bool has_inter
                                                                                     : "breaks a limit";
         cell range = {""};
         if (i > 0 && has_intervals && !isnan(number_member(gain, "low")))
-            text_format(range.text, sizeof range.text, "%s to %s", percent(-number_member(gain, "high")).text,
-                        percent(-number_member(gain, "low")).text);
+            range = cell_of("%s to %s", cell_percent(-number_member(gain, "high")).text,
+                            cell_percent(-number_member(gain, "low")).text);
         TABLE_ADD(&table, text_member(each, "name"), metric_member(measured, METRIC_ITERATION_TIME).text,
-                  i == 0 ? "" : percent(-number_member(gain, "mean")).text, range.text,
+                  i == 0 ? "" : cell_percent(-number_member(gain, "mean")).text, range.text,
                   metric_member(measured, METRIC_PAUSE_TIME).text, remark);
     }
     return table_print(&table, why);
@@ -260,8 +246,7 @@ status print_alternatives(const json_t *alternatives, message *why)
     size_t i;
     const json_t *each;
     json_array_foreach (alternatives, i, each) {
-        cell whose;
-        text_format(whose.text, sizeof whose.text, " in %s", text_member(each, "name"));
+        const cell whose = cell_of(" in %s", text_member(each, "name"));
         print_remedies(json_object_get(each, "workloads"), whose.text);
     }
     return STATUS_OK;
@@ -269,9 +254,8 @@ status print_alternatives(const json_t *alternatives, message *why)
 
 static status print_baselines(const json_t *result, message *why)
 {
-    cell title;
-    text_format(title.text, sizeof title.text, "Baselines, %.0f seeds",
-                number_member(json_object_get(result, "confirmation"), "heat_seeds"));
+    const cell title = cell_of("Baselines, %.0f seeds",
+                               number_member(json_object_get(result, "confirmation"), "heat_seeds"));
     return print_field(json_object_get(result, "baselines"), title.text, false, why);
 }
 

@@ -54,6 +54,14 @@ void terminal_show_progress(const lab *bench)
                   left_s < 120 ? left_s : left_s / 60, left_s < 120 ? "s" : "min");
 }
 
+void terminal_show_share(const char *activity, double share_done)
+{
+    if (!isatty(STDERR_FILENO))
+        return;
+    progress_drawn_at_s = clock_seconds();
+    (void)fprintf(stderr, "\r%s; %.0f%% done\033[K", activity, 100 * share_done);
+}
+
 void terminal_clear_progress(void)
 {
     if (progress_drawn_at_s != 0)

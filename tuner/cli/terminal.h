@@ -12,6 +12,7 @@ void terminal_say(const char *format, ...) PRINTF_LIKE(1);
 
 void terminal_warn(const warnings *noticed);
 
-/* A lab's progress callback. It draws one line, and only on a terminal. */
+/* Progress callbacks. They draw one line, and only on a terminal. */
 void terminal_show_progress(const lab *bench);
+void terminal_show_share(const char *activity, double share_done);
 void terminal_clear_progress(void);

@@ -63,13 +63,7 @@ static status list_as_json(const listing *list, message *why)
             json_pack("{si ss so so so sb}", "number", row.number, "state", row.state, "settings",
                       encode_settings(list->model, &row.values), "metrics", encode_metrics(&row.measured),
                       "gain", encode_number(row.gain), "within_limits", row.is_within_limits);
-        arena line = {0};
-        const char *text;
-        const status code = write_json(item, SHOWN_DIGITS, &line, &text, why);
-        if (code == STATUS_OK)
-            printf("%s\n%s", i > 0 ? "," : "", text);
-        arena_release(&line);
-        TRY(code);
+        TRY(print_json_line(item, i > 0 ? ",\n" : "\n", why));
     }
     puts("\n]");
     return STATUS_OK;

@@ -9,11 +9,7 @@ static status show_result(study *subject, const arguments *given, message *why)
 {
     json_t *result;
     TRY(study_result(subject, &result, why));
-    if (is_given(given, OPTION_JSON))
-        return print_json(result, why);
-    const status code = print_result(result, why);
-    json_decref(result);
-    return code;
+    return print_either(result, is_given(given, OPTION_JSON), print_result, why);
 }
 
 static status finish_and_show(study *subject, const arguments *given, message *why)
@@ -85,7 +81,8 @@ const command tune_command = {
     .summary = "search for better settings, and confirm them",
     .description =
         "Searches the scenario's settings on the fluid engine, confirms the best on packets, and says whether\n"
-        "to change or to keep. It adds a new study to the database, and never overwrites one.",
+        "to change or to keep. It adds a new study to the database, and never overwrites one.\n"
+        "It runs 200 trials, or fewer for a large job, unless --trials says otherwise.",
     .options =
         TAKES(DB) | TAKES(TRIALS) | TAKES(SEARCH) | TAKES(BATCH) | TAKES(SEED) | TAKES(JOBS) | TAKES(JSON),
     .run = tune,

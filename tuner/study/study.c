@@ -1,20 +1,17 @@
 #include "tuner/study/study.h"
 
+#include "tuner/stored_scenario.h"
 #include "tuner/study/explore.h"
 #include "tuner/study/result.h"
 
 static status add_to_database(study *self, const char *db_path, message *why)
 {
-    const int count = self->files.files.count;
-    stored_file *stored = ARENA_NEW(&self->memory, stored_file, count);
+    const stored_file *stored = stored_files_of(&self->files, &self->memory);
     if (!stored)
         return OUT_OF_MEMORY(why);
-    for (int i = 0; i < count; i++) {
-        const source_file *file = &self->files.files.items[i];
-        stored[i] = (stored_file){file->path, file->bytes, file->length};
-    }
+
     TRY(db_open(db_path, DB_CREATE, &self->bench.db, why));
-    return db_add_study(self->bench.db, &self->record, stored, count, why);
+    return db_add_study(self->bench.db, &self->record, stored, self->files.files.count, why);
 }
 
 status study_create(study *self, const char *db_path, const study_request *request, message *why)
@@ -38,11 +35,6 @@ status study_create(study *self, const char *db_path, const study_request *reque
     return add_to_database(self, db_path, why);
 }
 
-static status take_file(const stored_file *file, void *files, message *why)
-{
-    return files_add(files, file->path, file->bytes, file->length, why);
-}
-
 static bool is_within(int value, int high)
 {
     return value >= 1 && value <= high;
@@ -56,7 +48,7 @@ status study_open(study *self, const char *db_path, int64_t id, db_access access
     if (!is_within(record->batch, MAX_BATCH) || !is_within(record->seeds_per_trial, MAX_SEEDS) ||
         !is_within(record->trial_count, MAX_TRIALS))
         return BAD_INPUT(why, "%s: the record of study %lld is damaged", db_path, (long long)record->id);
-    TRY(db_read_files(self->bench.db, record->id, take_file, &self->files, why));
+    TRY(db_read_files(self->bench.db, record->id, take_stored_file, &self->files, why));
     self->files.is_sealed = true;
     return scenario_load(&self->files, record->scenario_path, &self->model, why);
 }

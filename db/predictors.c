@@ -1,0 +1,86 @@
+#include "db/predictors.h"
+
+#include "db/files.h"
+
+enum { FIRST_VERSION_WITH_PREDICTORS = 2 };
+
+static status insert_predictor(database *db, predictor_record *record, const stored_file *files,
+                               int file_count, message *why)
+{
+    TRY(sql_integer(db,
+                    SQL("INSERT INTO predictor (scenario_path, seed) VALUES (?, ?) RETURNING id",
+                        AS_TEXT(record->scenario_path), AS_INTEGER(record->seed)),
+                    &record->id, why));
+    return files_insert(db, "INSERT INTO predictor_file VALUES (?, ?, ?)", record->id, files, file_count,
+                        why);
+}
+
+status db_add_predictor(database *db, predictor_record *record, const stored_file *files, int file_count,
+                        message *why)
+{
+    TRY(sql_begin(db, why));
+    return sql_end(db, insert_predictor(db, record, files, file_count, why), why);
+}
+
+static status insert_trials(database *db, int64_t predictor, int model_version, const predictor_trial *trials,
+                            int count, message *why)
+{
+    for (const predictor_trial *trial = trials; trial < trials + count; trial++)
+        TRY(sql_run(db,
+                    SQL("INSERT INTO predictor_trial VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                        AS_INTEGER(predictor), AS_INTEGER(trial->number), AS_INTEGER(model_version),
+                        AS_REAL(trial->bandwidth_bps), AS_REAL(trial->compute_speed),
+                        AS_INTEGER(trial->workers), AS_REAL(trial->partition_bytes),
+                        AS_REAL(trial->credit_bytes), AS_REAL(trial->iteration_time_us)),
+                    why));
+    return STATUS_OK;
+}
+
+status db_add_predictor_trials(database *db, int64_t predictor, int model_version,
+                               const predictor_trial *trials, int count, message *why)
+{
+    TRY(sql_begin(db, why));
+    return sql_end(db, insert_trials(db, predictor, model_version, trials, count, why), why);
+}
+
+status db_finish_predictor(database *db, int64_t predictor, const char *model, message *why)
+{
+    return sql_run(
+        db, SQL("UPDATE predictor SET model = ? WHERE id = ?", AS_TEXT(model), AS_INTEGER(predictor)), why);
+}
+
+typedef struct {
+    predictor_record *record;
+    arena *memory;
+} predictor_target;
+
+static status read_predictor(sqlite3_stmt *row, void *context, message *why)
+{
+    const predictor_target *target = context;
+    *target->record =
+        (predictor_record){sqlite3_column_int64(row, 0), sql_copy_text(row, 1, target->memory),
+                           (uint64_t)sqlite3_column_int64(row, 2), sql_copy_text(row, 3, target->memory)};
+    return target->memory->exhausted ? OUT_OF_MEMORY(why) : STATUS_OK;
+}
+
+status db_find_predictor(database *db, int64_t id, arena *memory, predictor_record *record, message *why)
+{
+    *record = (predictor_record){0};
+    if (db->version >= FIRST_VERSION_WITH_PREDICTORS)
+        TRY(sql_each(
+            db,
+            SQL("SELECT id, scenario_path, seed, model FROM predictor WHERE ? IN (0, id) AND model NOT NULL ORDER BY id DESC LIMIT 1",
+                AS_INTEGER(id)),
+            read_predictor, &(predictor_target){record, memory}, why));
+    return record->id != 0
+               ? STATUS_OK
+               : BAD_INPUT(why, "%s holds no %spredictor; 'rocetune adapt train SCENARIO' makes one",
+                           db->path, id ? "such " : "");
+}
+
+status db_read_predictor_files(database *db, int64_t predictor, stored_file_reader read, void *context,
+                               message *why)
+{
+    return files_select(db, "SELECT path, content FROM predictor_file WHERE predictor = ? ORDER BY rowid",
+                        predictor, read, context, why);
+}

@@ -1,0 +1,17 @@
+/* Changing conditions as CSV: iterations, and any of bandwidth, compute_speed, workers and noise. An empty
+ * cell or a missing column keeps what held before, which at first is the scenario's own, without noise. */
+#pragma once
+
+#include "models/scenario/scenario.h"
+
+typedef struct {
+    int iterations;
+    conditions under;
+    double noise; /* in what the job reports: the standard deviation of each logarithm */
+} condition_phase;
+
+typedef LIST_OF(condition_phase) condition_trace;
+
+/* The scenario has an adapting plan. */
+status condition_trace_read(const text_file *file, const scenario *model, arena *memory, warnings *noticed,
+                            condition_trace *trace, message *why);

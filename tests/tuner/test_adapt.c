@@ -1,0 +1,132 @@
+#include "tests/support/program.h"
+
+#include "tuner/adapt/adviser.h"
+
+/* Each piece costs the host 200 us, so a fast link wants few of them. A slow one wants many, for its pushes
+ * and pulls to overlap. */
+static void train(const char *more)
+{
+    write_text(
+        "job.yaml",
+        formatted(
+            "fabric: {servers: 3, link: 100Gbps}\n"
+            "workload: {layers: [{bytes: 8MB, forward: 50us, backward: 50us}], framework: bytescheduler, sync: parameter-server, piece_overhead: 200us, iterations: 1}\n"
+            "settings: {preset: pfc-only, partition: 8MB, credit: 16MB}\ntune: {ranges: {partition: [250KB, 8MB], credit: [8MB, 16MB]}}\n"
+            "adapt: {bandwidth: [10Gbps, 100Gbps], compute_speed: 1, %s}\n",
+            more));
+    assert_between(number_at(json_of("adapt train job.yaml --trials 240"), "held_out_error"), 0, 0.02);
+}
+
+static finished serve(const char *lines)
+{
+    write_text("lines", lines);
+    return wait_for(start_process(WORDS("sh", "-c", "exec \"$0\" adapt serve <lines", program_path), 0));
+}
+
+static json_t *answer_at(const char *output, int index)
+{
+    char *rest = formatted("%s", output), *line = NULL;
+    for (int i = 0; i <= index; i++)
+        line = strsep(&rest, "\n");
+    require(line);
+    return parsed(line);
+}
+
+TEST(a_replay_follows_the_phases_and_holds_still_in_noise)
+{
+    train("change_cost: 1ms");
+    write_text("trace.csv", "iterations,bandwidth,noise\n4000,90Gbps,3%\n600,12Gbps,\n3000,70Gbps,\n");
+    json_t *result = json_of("adapt replay trace.csv --seeds 1");
+    for (int p = 0; p < 3; p++)
+        assert_between(number_at(result, formatted("phases.%d.over_best", p)), 0, 0.03);
+    assert_true(number_at(result, "phases.0.best.partition") >
+                2 * number_at(result, "phases.1.best.partition"));
+    assert_between(number_at(result, "gain_over_best_fixed"), 0.02, 0.5);
+    assert_contains(output_of("adapt replay trace.csv --seeds 1"), "against the best fixed schedule");
+
+    write_text("trace.csv", "iterations,bandwidth,noise\n1000,30Gbps,10%\n");
+    assert_between(number_at(json_of("adapt replay trace.csv --seeds 1"), "changes"), 1, 2);
+    write_text("trace.csv", "iterations,bandwidth\n10,400Gbps\n");
+    assert_exits("adapt replay trace.csv", 2, "trace.csv:2: bandwidth: expected 100Mbps to 100Gbps");
+}
+
+TEST(serve_answers_each_good_line_and_reports_each_bad_one)
+{
+    train("change_cost: 1ms");
+    const finished run = serve(formatted(
+        "\xEF\xBB\xBF{\"bandwidth_gbps\": 10, \"step\": 7}\r\n\n{oops\n{\"bandwith_gbps\": 10}\n{\"workers\": 2.5}\n[1]\n%70000s\n"
+        "{\"credit\": 1}\n{\"workers\": \"two\"}\n{\"bandwidth_gbps\": 10}\n{\"bandwidth_gbps\": 1}\n{\"bandwidth_gbps\": 1}",
+        "x"));
+    assert_int_equal(run.exit_code, 0);
+    assert_true(json_is_true(at(answer_at(run.out, 0), "change")));
+    assert_between(number_at(answer_at(run.out, 0), "partition"), 250e3, 1e6);
+    assert_exactly(number_at(answer_at(run.out, 1), "line"), 10);
+    assert_string_equal(text_at(answer_at(run.out, 1), "reason"), "best-already");
+    assert_true(json_is_true(at(answer_at(run.out, 3), "extrapolated")));
+    static const char *const complaints[] = {"line 3 is skipped: not valid JSON",
+                                             "did you mean 'bandwidth_gbps'",
+                                             "line 5 is skipped: workers: expected a whole",
+                                             "line 6 is skipped: expected an object",
+                                             "line 7 is skipped: it is longer",
+                                             "line 8 is skipped: expected both",
+                                             "line 9 is skipped: workers"};
+    for (int i = 0; i < COUNT_OF(complaints); i++)
+        assert_contains(run.err, complaints[i]);
+}
+
+static answer first_answer(predictor *model, double threshold, double change_cost_s)
+{
+    model->model.adapting.threshold = threshold;
+    model->model.adapting.change_cost_s = change_cost_s;
+    adviser follower = adviser_open(model);
+    return adviser_hear(&follower, &(job_report){.found.bandwidth_bps = 10e9});
+}
+
+TEST(a_change_must_pass_the_threshold_repay_its_cost_and_prove_itself)
+{
+    train("horizon: 100");
+    predictor model = {0};
+    assert_ok(predictor_open(&model, "rocetune.db", 0, &said));
+    /* At 10 Gb/s whole tensors take 26 ms, and small pieces about 14: 1.2 s saved in 100 iterations. */
+    assert_int_equal(first_answer(&model, 0.6, 0).reason, ADVICE_UNDER_THRESHOLD);
+    assert_int_equal(first_answer(&model, 0.02, 1.5).reason, ADVICE_NOT_REPAID);
+    const answer taken = first_answer(&model, 0.02, 0.01);
+    assert_int_equal(taken.reason, ADVICE_CHANGE);
+
+    /* In this job, pieces under 3 MB take three times as long as the predictor thinks. */
+    adviser follower = adviser_open(&model);
+    job_report heard = {.found = {10e9, 1, 2}};
+    answer given = {.next = follower.used};
+    for (int report = 0; report < 150; report++) {
+        double point[PREDICTOR_DIMENSIONS];
+        (void)predictor_locate(&model, &heard.found, given.next, point);
+        heard.iteration_time_us =
+            exp(predictor_log_us(&model, point)) * (given.next.partition_bytes < 3e6 ? 3 : 1);
+        given = adviser_hear(&follower, &heard);
+        assert_true(report < 100 || given.next.partition_bytes >= 3e6);
+    }
+    assert_near(given.predicted_us, heard.iteration_time_us, 0.02);
+    predictor_release(&model);
+}
+
+TEST(adapt_says_what_it_needs)
+{
+    assert_exits("adapt", 2, "'rocetune adapt train', 'rocetune adapt serve'");
+    assert_exits("adapt trian x", 2, "did you mean 'adapt train'");
+    assert_contains(output_of("adapt --help"), "rocetune adapt replay TRACE");
+    assert_exits("adapt train " SOURCE_FOLDER "/examples/incast.yaml", 2, "framework: bytescheduler");
+    assert_false(file_exists("rocetune.db"));
+    (void)output_of("tune " SOURCE_FOLDER "/examples/incast.yaml --trials 2");
+    assert_exits("adapt serve", 2, "holds no predictor");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        WITH_PROGRAM(a_replay_follows_the_phases_and_holds_still_in_noise),
+        WITH_PROGRAM(serve_answers_each_good_line_and_reports_each_bad_one),
+        WITH_PROGRAM(a_change_must_pass_the_threshold_repay_its_cost_and_prove_itself),
+        WITH_PROGRAM(adapt_says_what_it_needs),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,74 @@
+/* Settings that are words: compared, searched, listed and exported. */
+#include "tests/support/program.h"
+
+static void write_job(const char *tune)
+{
+    write_text(
+        "job.yaml",
+        formatted(
+            "fabric: {servers: 4, leaves: 2, spines: 2, link: 100Gbps, faults: [{between: [4, 6], speed: 10Gbps}]}\n"
+            "workload: {layers: [{bytes: 2MB, forward: 1ms, backward: 1ms}], sync: parameter-server, stragglers: [{worker: 0, compute: 3}], allow: {rebalance_from: 16}}\n"
+            "tune: {vary: [bucket], %s}\n",
+            tune));
+}
+
+TEST(compare_runs_named_alternatives_on_the_same_seeds)
+{
+    write_job("");
+    json_t *reply = json_of(
+        "compare job.yaml same:routing=ecmp both:routing=tensor-aware,remedy=rebalance order=fifo --seeds 3");
+    assert_exactly(number_at(reply, "alternatives.1.gain.high"), 0);
+    assert_string_equal(text_at(reply, "alternatives.2.name"), "both");
+    assert_string_equal(text_at(reply, "alternatives.3.settings.order"), "fifo");
+    assert_exactly(
+        number_at(reply, "alternatives.2.metrics.iteration_time_us"),
+        number_at(json_of("simulate job.yaml --set routing=tensor-aware --set remedy=rebalance --seeds 3"),
+                  "iteration_time_us"));
+    assert_true(json_is_true(at(reply, "alternatives.2.workloads.0.changes_training")));
+    const char *text = output_of("compare job.yaml remedy=rebalance");
+    assert_contains(text, "worker 0 (server 1)");
+    assert_contains(text, "Only time was counted");
+    assert_exits("compare job.yaml", 2, "SCENARIO ALTERNATIVE...");
+    assert_exits("compare job.yaml a:routing=sprey", 2,
+                 "the alternative 'a': routing: unknown choice 'sprey'; did you mean 'spray'");
+}
+
+TEST(choices_are_searched_only_where_the_cluster_has_them)
+{
+    write_job("");
+    assert_null(json_object_get(at(json_of("tune job.yaml --trials 6"), "recommended.settings"), "routing"));
+    assert_null(strstr(output_of("trials --csv"), "routing"));
+
+    write_job("choices: {routing: [tensor-aware], remedy: [rebalance]}");
+    json_t *result = json_of("tune job.yaml --trials 24");
+    assert_string_equal(text_at(result, "recommended.settings.routing"), "tensor-aware");
+    assert_string_equal(text_at(result, "recommended.settings.remedy"), "rebalance");
+    assert_string_equal(text_at(result, "current.workloads.0.stragglers.0.cause"), "compute");
+    const char *table = output_of("trials --csv");
+    assert_contains(table, ",ecmp,none,");
+    assert_true(!strstr(table, "spray") && !strstr(table, "relay"));
+    assert_contains(output_of("resume --trials 28"), "Only time was counted");
+    assert_contains(output_of("export --format job"), "needs routing: tensor-aware");
+}
+
+TEST(a_choice_takes_no_range_and_a_number_no_choices)
+{
+    static const char *const cases[][2] = {{"choices: {kmin: [1KB]}", "give it a range"},
+                                           {"ranges: {routing: [ecmp, spray]}", "tune.choices"},
+                                           {"choices: {remedy: [withhold]}", "must allow it"},
+                                           {"choices: {routing@leaf: [spray]}", "the same on every switch"}};
+    for (int i = 0; i < COUNT_OF(cases); i++) {
+        write_job(cases[i][0]);
+        assert_exits("simulate job.yaml", 2, cases[i][1]);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        WITH_PROGRAM(compare_runs_named_alternatives_on_the_same_seeds),
+        WITH_PROGRAM(choices_are_searched_only_where_the_cluster_has_them),
+        WITH_PROGRAM(a_choice_takes_no_range_and_a_number_no_choices),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

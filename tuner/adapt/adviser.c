@@ -1,0 +1,108 @@
+#include "tuner/adapt/adviser.h"
+
+#include "models/training/training.h"
+
+/* A report this far off, in its logarithm, is an outlier, and two in a row on one side are a new phase. */
+static const double JUMP = 0.25;
+
+/* One slow report, as from a checkpoint, counts as no more than this far from what was expected. */
+static const double LARGEST_SURPRISE = 0.5;
+
+enum { SMOOTHED_REPORTS = 16, REPORTS_AFTER_CHANGE = 5 };
+
+adviser adviser_open(const predictor *model)
+{
+    return (adviser){.model = model,
+                     .errors = {.dimensions = PREDICTOR_DIMENSIONS, .context_dimensions = CONDITION_COUNT},
+                     .bandwidth_bps.value = model->model.net.network.host_speed_bps,
+                     .compute_speed.value = 1,
+                     .workers = training_of(model->model.jobs)->sync.worker_count,
+                     .used = model->candidates.items[0]};
+}
+
+/* Returns whether a new phase has begun. */
+static bool update(belief *own, double reported)
+{
+    if (reported == 0)
+        return false;
+    const double jump = log(reported / own->value), earlier = own->outlier;
+    const bool is_far = own->count > 0 && fabs(jump) > JUMP;
+    own->outlier = 0;
+    if (!is_far) {
+        own->count += own->count < SMOOTHED_REPORTS;
+        own->value *= exp(jump / own->count);
+    } else if (earlier > 0 && (earlier > own->value) == (jump > 0)) {
+        *own = (belief){.value = sqrt(earlier * reported), .count = 2};
+    } else {
+        own->outlier = reported;
+    }
+    return is_far && own->outlier == 0;
+}
+
+static conditions believed(const adviser *self)
+{
+    return (conditions){self->bandwidth_bps.value, self->compute_speed.value, self->workers};
+}
+
+static double predict_us(const adviser *self, schedule used)
+{
+    double point[PREDICTOR_DIMENSIONS];
+    const conditions now = believed(self);
+    (void)predictor_locate(self->model, &now, used, point);
+    return exp(predictor_log_us(self->model, point) + correction_at(&self->errors, point));
+}
+
+static void learn(adviser *self, const double *point, double observed_us)
+{
+    const double expected = correction_at(&self->errors, point),
+                 error = log(observed_us) - predictor_log_us(self->model, point);
+    correction_observe(&self->errors, point,
+                       self->errors.site_count == 0
+                           ? error
+                           : clamped(error, expected - LARGEST_SURPRISE, expected + LARGEST_SURPRISE));
+}
+
+static answer decide(const adviser *self, bool is_in_doubt)
+{
+    const adapting_plan *plan = &self->model->model.adapting;
+    const double present_us = predict_us(self, self->used);
+    answer best = {.next = self->used, .predicted_us = present_us};
+    for (int c = 0; c < self->model->candidates.count; c++) {
+        const double time_us = predict_us(self, self->model->candidates.items[c]);
+        if (time_us < best.predicted_us)
+            best = (answer){.next = self->model->candidates.items[c],
+                            .predicted_us = time_us,
+                            .gain = 1 - time_us / present_us};
+    }
+    const double saved_s = (present_us - best.predicted_us) / 1e6 * plan->horizon;
+    const advice_reason reason = best.gain == 0                             ? ADVICE_BEST_ALREADY
+                                 : best.gain <= plan->threshold             ? ADVICE_UNDER_THRESHOLD
+                                 : saved_s <= plan->change_cost_s           ? ADVICE_NOT_REPAID
+                                 : is_in_doubt || self->reports_to_wait > 0 ? ADVICE_SETTLING
+                                                                            : ADVICE_CHANGE;
+    return reason == ADVICE_CHANGE ? best : (answer){self->used, reason, present_us, best.gain, false};
+}
+
+answer adviser_hear(adviser *self, const job_report *heard)
+{
+    bool is_new_phase = heard->found.workers > 0 && heard->found.workers != self->workers;
+    is_new_phase |= update(&self->bandwidth_bps, heard->found.bandwidth_bps);
+    is_new_phase |= update(&self->compute_speed, heard->found.compute_speed);
+    self->workers = heard->found.workers > 0 ? heard->found.workers : self->workers;
+    self->used = heard->used.partition_bytes > 0 ? heard->used : self->used;
+    self->reports_to_wait = is_new_phase ? 0 : self->reports_to_wait - (self->reports_to_wait > 0);
+
+    double point[PREDICTOR_DIMENSIONS];
+    const conditions now = believed(self);
+    const bool is_inside = predictor_locate(self->model, &now, self->used, point);
+    const bool is_in_doubt = self->bandwidth_bps.outlier > 0 || self->compute_speed.outlier > 0;
+    if (heard->iteration_time_us > 0 && !is_in_doubt)
+        learn(self, point, heard->iteration_time_us);
+
+    answer given = decide(self, is_in_doubt);
+    given.is_extrapolated = !is_inside;
+    if (given.reason == ADVICE_CHANGE)
+        self->reports_to_wait = REPORTS_AFTER_CHANGE;
+    self->used = given.next;
+    return given;
+}
