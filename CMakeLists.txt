@@ -12,6 +12,7 @@ endif()
 
 option(ROCETUNE_STRICT "Treat warnings as errors" OFF)
 option(ROCETUNE_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(ROCETUNE_FUZZ "Build the libFuzzer target; needs Clang" OFF)
 option(ROCETUNE_MPI "Build rocetune-mpi if MPI is installed" ON)
 option(ROCETUNE_TESTS "Build the tests" OFF)
 
@@ -23,8 +24,13 @@ if(ROCETUNE_STRICT)
   add_compile_options(-Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Werror)
 endif()
 if(ROCETUNE_SANITIZE)
+  add_compile_definitions(ROCETUNE_SANITIZE)
   add_compile_options(-fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=address,undefined,float-cast-overflow)
+endif()
+
+if(ROCETUNE_FUZZ)
+  add_compile_options(-fsanitize=fuzzer-no-link)
 endif()
 
 # The engines' inner loops cross files.
@@ -54,7 +60,9 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
 endif()
 
 pkg_check_modules(yaml REQUIRED IMPORTED_TARGET yaml-0.1)
-add_room(models simcore PkgConfig::yaml)
+pkg_check_modules(jansson REQUIRED IMPORTED_TARGET jansson>=2.13)
+pkg_check_modules(zlib REQUIRED IMPORTED_TARGET zlib)
+add_room(models simcore PkgConfig::yaml PkgConfig::jansson PkgConfig::zlib)
 
 # Not GSL's own link line: that adds its reference BLAS, which is ten times slower. The serial OpenBLAS is
 # preferred because the threaded one starts spinning threads in every process that loads it.
@@ -66,7 +74,6 @@ add_room(search common ${OPENBLAS_LIBRARY} ${GSL_LIBRARY} PkgConfig::nlopt)
 pkg_check_modules(sqlite REQUIRED IMPORTED_TARGET sqlite3>=3.37)
 add_room(db common PkgConfig::sqlite)
 
-pkg_check_modules(jansson REQUIRED IMPORTED_TARGET jansson>=2.13)
 pkg_check_modules(curl REQUIRED IMPORTED_TARGET libcurl>=7.68)
 add_room(tuner models search db PkgConfig::jansson PkgConfig::curl Threads::Threads)
 target_compile_definitions(tuner PUBLIC ROCETUNE_VERSION="${PROJECT_VERSION}")
@@ -87,6 +94,11 @@ add_library(objectives STATIC EXCLUDE_FROM_ALL tests/support/objectives.c)
 target_link_libraries(objectives search)
 add_executable(optimiser_bench EXCLUDE_FROM_ALL tests/bench/optimiser_bench.c)
 target_link_libraries(optimiser_bench objectives)
+
+if(ROCETUNE_FUZZ)
+  add_executable(fuzz_parser tests/fuzz/fuzz_parser.c tests/support/parsers.c)
+  target_link_libraries(fuzz_parser tuner -fsanitize=fuzzer)
+endif()
 
 if(ROCETUNE_TESTS)
   enable_testing()

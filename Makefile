@@ -3,7 +3,7 @@ STRICT ?= OFF
 JOBS ?= $(shell nproc)
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all demo test test-sanitized lint format bench clean
+.PHONY: all demo test test-sanitized lint format bench fuzz clean
 
 define build
 	@scripts/packages.sh $(2)
@@ -36,6 +36,10 @@ format:
 bench: all
 	cmake --build --preset release --target optimiser_bench
 	tests/bench/run.sh
+
+fuzz:
+	$(call build,fuzz,build fuzz)
+	tests/fuzz/run.sh 600 $(JOBS)
 
 clean:
 	rm -rf build

@@ -8,7 +8,7 @@
 enum { ALIGNMENT_BYTES = 32 };
 
 /* Under AddressSanitizer every piece is a block of its own, so that overruns show. */
-#ifdef __SANITIZE_ADDRESS__
+#ifdef ROCETUNE_SANITIZE
 enum { BLOCK_BYTES = 0 };
 #else
 enum { BLOCK_BYTES = 32 * 1024 };

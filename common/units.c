@@ -150,5 +150,6 @@ static int compare_numbers(const void *a, const void *b)
 
 void sort_numbers(double *values, int count)
 {
-    qsort(values, (size_t)count, sizeof *values, compare_numbers);
+    if (count > 1)
+        qsort(values, (size_t)count, sizeof *values, compare_numbers);
 }

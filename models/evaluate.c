@@ -25,23 +25,13 @@ static status check_routes(const fabric *net, const job *variant, message *why)
 
 /* ---- Conditions ---- */
 
-static status scale_links(subject *own, double host_bps, message *why)
-{
-    sim_network *network = &own->net.network;
-    sim_port *ports = ARENA_NEW(&own->memory, sim_port, network->port_count);
-    if (!ports)
-        return OUT_OF_MEMORY(why);
-    network->ports = memcpy(ports, network->ports, (size_t)network->port_count * sizeof *ports);
-    for (sim_port *port = ports; port < ports + network->port_count; port++)
-        sim_set_port_speed(port, port->speed_bps * host_bps / network->host_speed_bps);
-    return STATUS_OK;
-}
-
 static status apply_conditions(subject *own, const conditions *wanted, message *why)
 {
+    const double share = wanted->workers > 0 ? wanted->bandwidth_bps / own->net.network.host_speed_bps : 1;
+    if (share != 1 || own->net.efficiency != 1)
+        TRY(fabric_scale_links(&own->net.network, share, own->net.efficiency, &own->memory, why));
     if (wanted->workers == 0)
         return STATUS_OK;
-    TRY(scale_links(own, wanted->bandwidth_bps, why));
     training_plan plan = training_of(&own->work)->plan;
     plan.compute_scale /= wanted->compute_speed;
     plan.sync.worker_count = wanted->workers;

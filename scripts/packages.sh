@@ -11,6 +11,7 @@ build cmake                  command -v cmake
 build pkg-config             command -v pkg-config
 build libyaml-dev            pkg-config --exists yaml-0.1
 build libjansson-dev         pkg-config --exists jansson
+build zlib1g-dev             pkg-config --exists zlib
 build libsqlite3-dev         pkg-config --exists sqlite3
 build libnlopt-dev           pkg-config --exists nlopt
 build libgsl-dev             pkg-config --exists gsl
@@ -24,6 +25,8 @@ test  openssl                command -v openssl
 test  python3-pyeapi         /usr/bin/python3 -c "import pyeapi"
 test  libyang2-tools         command -v yanglint
 test  shellcheck             command -v shellcheck
+fuzz  clang                  command -v clang
+fuzz  libclang-rt-dev        has_fuzzer
 lint  clang-format           command -v clang-format
 lint  clang-tidy             command -v clang-tidy
 lint  flake8                 flake8 --version
@@ -32,6 +35,10 @@ lint  mypy                   mypy --version
 
 has_header() {
     echo "#include <$1>" | cc -E -
+}
+
+has_fuzzer() {
+    ls "$(clang -print-runtime-dir)"/libclang_rt.fuzzer*
 }
 
 missing=$(echo "$NEEDS" | while read -r group package probe; do

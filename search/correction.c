@@ -1,12 +1,14 @@
 #include "search/correction.h"
 
+#include "common/units.h"
 #include "search/method.h"
 
 #include <gsl/gsl_linalg.h>
 #include <string.h>
 
 /* Standard deviations of the parts and of one observation, and how far the parts reach in the unit cube. */
-static const double GENERAL_ERROR = 0.3, CONTEXT_ERROR = 0.2, LOCAL_ERROR = 0.07, NOISE = 0.05;
+static const double GENERAL_ERROR = 0.3, CONTEXT_ERROR = 0.2, LOCAL_ERROR = 0.07;
+static const double PRIOR_NOISE = 0.1, PRIOR_OBSERVATIONS = 4, LEAST_NOISE = 0.03;
 static const double CONTEXT_REACH = 0.3, LOCAL_REACH = 0.12, POOLING_REACH = 0.03;
 
 /* Beyond so many, a site's mean favours the recent, so that it can follow a drift. */
@@ -50,11 +52,14 @@ static correction_site *site_for(correction *self, const double *point)
 static void solve_weights(correction *self)
 {
     const size_t count = (size_t)self->site_count;
+    const double noise_variance = greater((PRIOR_OBSERVATIONS * PRIOR_NOISE * PRIOR_NOISE + self->scatter) /
+                                              (PRIOR_OBSERVATIONS + self->scatter_count),
+                                          LEAST_NOISE * LEAST_NOISE);
     double cells[CORRECTION_CAPACITY * CORRECTION_CAPACITY], weights[CORRECTION_CAPACITY];
     for (size_t i = 0; i < count; i++) {
         for (size_t j = 0; j < count; j++)
             cells[i * count + j] = covariance(self, self->sites[i].point, self->sites[j].point) +
-                                   (i == j ? NOISE * NOISE / self->sites[i].count : 0);
+                                   (i == j ? noise_variance / self->sites[i].count : 0);
         weights[i] = self->sites[i].mean_error;
     }
     gsl_matrix_view matrix = gsl_matrix_view_array(cells, count, count);
@@ -69,6 +74,9 @@ static void solve_weights(correction *self)
 void correction_observe(correction *self, const double *point, double error)
 {
     correction_site *site = site_for(self, point);
+    self->scatter +=
+        (error - site->mean_error) * (error - site->mean_error) * site->count / (site->count + 1);
+    self->scatter_count += site->count > 0;
     site->count += site->count < MOST_POOLED;
     site->mean_error += (error - site->mean_error) / site->count;
     site->seen_at = ++self->observation_count;

@@ -19,6 +19,7 @@ typedef struct {
     int dimensions, context_dimensions;
     int site_count;
     int64_t observation_count;
+    double scatter, scatter_count; /* squared differences within sites, which tell the noise */
     correction_site sites[CORRECTION_CAPACITY];
 } correction;
 

@@ -26,9 +26,10 @@ typedef struct {
 typedef struct {
     const sim_pattern *pattern;
     double bytes;
-    sim_ps least_ps; /* it lasts at least this long: the part that stays inside servers */
-    bool repeats;    /* many like it follow, mostly one at a time, so the driver may skip some */
-    int urgency;     /* from 0, the most urgent, to SIM_URGENCIES - 1; only tensor-aware switches heed it */
+    sim_ps least_ps;      /* it lasts at least this long: the part that stays inside servers */
+    sim_ps step_delay_ps; /* from the end of a leg's messages to the end of its step */
+    bool repeats;         /* many like it follow, mostly one at a time, so the driver may skip some */
+    int urgency; /* from 0, the most urgent, to SIM_URGENCIES - 1; only tensor-aware switches heed it */
 } sim_operation;
 
 typedef struct {

@@ -3,14 +3,23 @@
 
 #include "db/studies.h"
 #include "models/readers/files.h"
+#include "models/readers/gzip.h"
 
-/* As many as the set has, pointing into it; NULL when memory runs out. */
+enum { PACKED_FROM_BYTES = 8 << 20 };
+
+/* As many as the set has, the large ones gzipped; NULL when memory runs out. */
 static inline const stored_file *stored_files_of(const file_set *set, arena *memory)
 {
     stored_file *stored = ARENA_NEW(memory, stored_file, set->files.count);
-    for (int i = 0; stored && i < set->files.count; i++)
-        stored[i] =
-            (stored_file){set->files.items[i].path, set->files.items[i].bytes, set->files.items[i].length};
+    for (int i = 0; stored && i < set->files.count; i++) {
+        const source_file *file = &set->files.items[i];
+        byte_run content = {file->bytes, file->length};
+        message ignored;
+        if (file->length >= PACKED_FROM_BYTES && !gzip_recognises(file->bytes, file->length) &&
+            gzip_pack(file->bytes, file->length, memory, &content, &ignored) != STATUS_OK)
+            return NULL;
+        stored[i] = (stored_file){file->path, content.bytes, content.length};
+    }
     return stored;
 }
 

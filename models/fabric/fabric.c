@@ -46,6 +46,20 @@ status fabric_build(const sim_network_plan *plan, arena *memory, fabric *net, me
     return classify_ports(net, why);
 }
 
+status fabric_scale_links(sim_network *network, double share, double host_share, arena *memory, message *why)
+{
+    sim_port *ports = ARENA_NEW(memory, sim_port, network->port_count);
+    if (!ports)
+        return OUT_OF_MEMORY(why);
+    for (int p = 0; p < network->port_count; p++) {
+        ports[p] = network->ports[p];
+        sim_set_port_speed(&ports[p], ports[p].speed_bps * share *
+                                          (network->nodes[ports[p].node].is_switch ? 1 : host_share));
+    }
+    network->ports = ports;
+    return STATUS_OK;
+}
+
 link_name fabric_link_name(const fabric *net, int port)
 {
     const sim_port *link = &net->network.ports[port];

@@ -21,7 +21,9 @@ typedef struct {
     int host_count;
     int *hosts; /* [host_count] node ids, server by server */
     int gpus_per_server;
-    double nvlink_bps; /* per GPU, each way */
+    double nvlink_bps;     /* per GPU, each way */
+    double step_latency_s; /* that a host adds to each step of a collective */
+    double efficiency;     /* the share of its link that a host can fill */
     double buffer_bytes;
     double first_cnp_share; /* what NICs make of rate_to_set_on_first_cnp = 0 */
 
@@ -36,9 +38,12 @@ typedef struct {
     uint8_t **distances; /* [switch_count] to that switch from each, once a route needs it */
 } fabric;
 
-/* Builds the network and the rest; the caller has set gpus_per_server, nvlink_bps, first_cnp_share and
- * balancing. */
+/* Builds the network and the rest; the caller has set what a plan does not give. */
 status fabric_build(const sim_network_plan *plan, arena *memory, fabric *net, message *why);
+
+/* Gives the network ports of its own, with every link so many times as fast, and those out of hosts times the
+ * second share too. */
+status fabric_scale_links(sim_network *network, double share, double host_share, arena *memory, message *why);
 
 static inline int fabric_server_count(const fabric *net)
 {

@@ -6,7 +6,7 @@
 #include <strings.h>
 #include <yaml.h>
 
-enum { MAX_ANCHORS = 1024, MAX_KEYS = 1024 };
+enum { MAX_ANCHORS = 1024, MAX_KEYS = 1024, NOTED_DEPTH = 3 };
 
 typedef struct {
     const char *name;
@@ -22,14 +22,6 @@ typedef struct {
 } tree_builder;
 
 /* ---- Parsing ---- */
-
-static int line_at(const char *text, size_t offset)
-{
-    int line = 1;
-    for (size_t i = 0; i < offset && text[i]; i++)
-        line += text[i] == '\n';
-    return line;
-}
 
 static status next_event(tree_builder *builder, message *why)
 {
@@ -159,6 +151,62 @@ status document_parse(const text_file *file, arena *memory, document_node *root,
     return code;
 }
 
+/* ---- The ledger ---- */
+
+static const char *section_name(ledger *notes, const char *outer, const char *key)
+{
+    message name;
+    message_set(&name, "%s%s%s", outer ? outer : "", outer ? "." : "", key);
+    return arena_copy_text(notes->memory, name.text, strlen(name.text));
+}
+
+static void name_sections(document_node *map, ledger *notes, const char *name, int depth)
+{
+    map->notes = notes;
+    map->section = name;
+    for (document_node *child = map->children.items;
+         depth > 0 && child < map->children.items + map->children.count; child++) {
+        char number[16];
+        text_format(number, sizeof number, "%d", (int)(child - map->children.items));
+        if (child->kind != NODE_LIST || !name)
+            name_sections(child, notes,
+                          section_name(notes, name, map->kind == NODE_MAP ? child->key : number), depth - 1);
+    }
+}
+
+void document_keep_ledger(document_node *root, ledger *notes)
+{
+    name_sections(root, notes, NULL, NOTED_DEPTH);
+}
+
+const document_node *document_section(const document_node *map, const char *key)
+{
+    const document_node *found = document_find(map, key);
+    document_node *empty =
+        found || !map || !map->notes ? NULL : ARENA_NEW(map->notes->memory, document_node, 1);
+    if (!empty)
+        return found;
+    *empty = (document_node){.kind = NODE_MAP,
+                             .path = map->path,
+                             .line = map->line,
+                             .key = key,
+                             .text = "",
+                             .notes = map->notes,
+                             .section = section_name(map->notes, map->section, key)};
+    return empty;
+}
+
+void document_note(const document_node *map, const char *key, const char *value, const char *origin)
+{
+    const document_node *given = document_find(map, key);
+    if (!map || !map->notes || !map->section)
+        return;
+    if (origin || !given)
+        ledger_note(map->notes, map->section, key, value, "%s", origin ? origin : "default");
+    else
+        ledger_note(map->notes, map->section, key, value, "%s:%d", given->path, given->line);
+}
+
 /* ---- Reading ---- */
 
 const document_node *document_find(const document_node *map, const char *key)
@@ -219,10 +267,12 @@ status document_forbid(const document_node *map, const char *const *keys, const 
 status document_text(const document_node *map, const char *key, const char **text, message *why)
 {
     const document_node *node = document_find(map, key);
-    if (!node)
-        return STATUS_OK;
-    TRY(document_expect(node, NODE_TEXT, why));
-    *text = node->text;
+    if (node) {
+        TRY(document_expect(node, NODE_TEXT, why));
+        *text = node->text;
+    }
+    if (*text)
+        document_note(map, key, *text, NULL);
     return STATUS_OK;
 }
 
@@ -231,9 +281,12 @@ status document_quantity(const document_node *map, const char *key, unit_kind un
 {
     const char *text = NULL;
     TRY(document_text(map, key, &text, why));
-    return text ? document_blame(units_parse_within(text, unit, low, high, value, why),
-                                 document_find(map, key), why)
-                : STATUS_OK;
+    if (text)
+        TRY(document_blame(units_parse_within(text, unit, low, high, value, why), document_find(map, key),
+                           why));
+    if (map && map->notes && *value >= low && *value <= high)
+        document_note(map, key, units_exact(*value, unit).text, NULL);
+    return STATUS_OK;
 }
 
 status document_count(const document_node *map, const char *key, int low, int high, int *value, message *why)
@@ -249,17 +302,19 @@ status document_bounds(const document_node *map, const char *key, unit_kind unit
 {
     const document_node *given = document_find(map, key);
     const document_items ends = document_as_list(given);
-    double read[2];
-    if (!given)
-        return STATUS_OK;
-    if (ends.count < 1 || ends.count > 2)
+    double read[2] = {0};
+    if (given && (ends.count < 1 || ends.count > 2))
         return BAD_NODE(given, why, "expected one value, or [SMALLEST, LARGEST]");
     for (int i = 0; i < ends.count; i++) {
         TRY(document_expect(&ends.items[i], NODE_TEXT, why));
         TRY(document_blame(units_parse_within(ends.items[i].text, unit, low, high, &read[i], why), given,
                            why));
     }
-    *bounds = (interval){read[0], read[ends.count - 1]};
+    if (given)
+        *bounds = (interval){read[0], read[ends.count - 1]};
+    message text;
+    message_set(&text, "[%s, %s]", units_exact(bounds->low, unit).text, units_exact(bounds->high, unit).text);
+    document_note(map, key, text.text, NULL);
     return bounds->low <= bounds->high ? STATUS_OK : BAD_NODE(given, why, "expected the smallest first");
 }
 
@@ -268,9 +323,11 @@ status document_choice(const document_node *map, const char *key, const char *co
 {
     const char *text = NULL;
     TRY(document_text(map, key, &text, why));
-    return text
-               ? document_blame(names_choose(names, text, "choice", index, why), document_find(map, key), why)
-               : STATUS_OK;
+    if (text)
+        TRY(document_blame(names_choose(names, text, "choice", index, why), document_find(map, key), why));
+    if (*index >= 0)
+        document_note(map, key, names[*index], NULL);
+    return STATUS_OK;
 }
 
 status document_read_file(const document_node *node, file_set *files, text_file *file, message *why)

@@ -3,6 +3,7 @@
 
 #include "common/units.h"
 #include "models/readers/files.h"
+#include "models/readers/ledger.h"
 #include "models/readers/names.h"
 
 enum { DOCUMENT_MAX_DEPTH = 32 };
@@ -16,6 +17,8 @@ typedef struct document_node {
     const char *key;  /* its own in a map; its list's in a list */
     const char *text; /* "" for an empty value, which also passes for an empty map */
     LIST_OF(struct document_node) children;
+    ledger *notes;       /* where typed reads from this map are noted, or NULL */
+    const char *section; /* its name there */
 } document_node;
 
 /* The root must be a map. An alias shares its anchor's children, so nothing is ever expanded. */
@@ -23,6 +26,16 @@ status document_parse(const text_file *file, arena *memory, document_node *root,
 
 /* NULL if `map` is NULL or lacks the key. */
 const document_node *document_find(const document_node *map, const char *key);
+
+/* From now on, typed reads from the root's sections note their values, given or not. */
+void document_keep_ledger(document_node *root, ledger *notes);
+
+/* The map under the key, or an empty one if there is none, so that its defaults are noted too. NULL if memory
+ * runs out, which the typed reads take for an empty map as well. */
+const document_node *document_section(const document_node *map, const char *key);
+
+/* Notes a value that did not come from the map's own key. */
+void document_note(const document_node *map, const char *key, const char *value, const char *origin);
 
 /* Says where: "path:line: key: message". Passes the status on. */
 status document_blame(status code, const document_node *node, message *why);

@@ -1,47 +1,50 @@
 #include "models/readers/files.h"
 
+#include "models/readers/gzip.h"
+
 #include <errno.h>
 #include <iconv.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
+
+static status keep_file(file_set *set, const char *path, byte_run content, message *why)
+{
+    const source_file file = {.path = arena_copy_text(&set->memory, path, strlen(path)),
+                              .bytes = content.bytes,
+                              .length = content.length};
+    return file.path && file.bytes && LIST_PUSH(&set->memory, &set->files, file) ? STATUS_OK
+                                                                                 : OUT_OF_MEMORY(why);
+}
 
 status files_add(file_set *set, const char *path, const void *bytes, size_t length, message *why)
 {
-    const source_file file = {arena_copy_text(&set->memory, path, strlen(path)),
-                              arena_copy_text(&set->memory, bytes, length), length};
-    if (!file.path || !file.bytes || !LIST_PUSH(&set->memory, &set->files, file))
-        return OUT_OF_MEMORY(why);
-    return STATUS_OK;
+    return keep_file(set, path, (byte_run){arena_copy_text(&set->memory, bytes, length), length}, why);
 }
 
-/* Reads to the end without asking for the size first, so that pipes work too. */
+/* A regular file is read into one piece of its size. A pipe has none, so its piece grows. */
 static status add_stream(file_set *set, const char *path, FILE *stream, message *why)
 {
-    char *bytes = NULL;
-    size_t length = 0;
-    status code = STATUS_OK;
-    for (size_t capacity = 1 << 16; code == STATUS_OK && !feof(stream); capacity *= 2) {
-        const size_t room = capacity > FILE_LIMIT_BYTES ? (size_t)FILE_LIMIT_BYTES + 1 : capacity;
-        char *larger = realloc(bytes, room);
-        if (!larger) {
-            code = OUT_OF_MEMORY(why);
-            break;
-        }
-        bytes = larger;
-        length += fread(bytes + length, 1, room - length, stream);
+    struct stat about;
+    size_t room =
+        fstat(fileno(stream), &about) == 0 && about.st_size > 0 ? (size_t)about.st_size + 1 : 1 << 16;
+    byte_run content = {0};
+    for (bool is_too_large = room > (size_t)FILE_LIMIT_BYTES + 1; !feof(stream); room *= 2) {
+        if (is_too_large || content.length > FILE_LIMIT_BYTES)
+            return BAD_INPUT(why, "%s is over the limit of %d MiB", path, FILE_LIMIT_BYTES >> 20);
+        room = room > FILE_LIMIT_BYTES ? (size_t)FILE_LIMIT_BYTES + 1 : room;
+        char *larger = arena_take(&set->memory, room + 1, 1);
+        if (!larger)
+            return OUT_OF_MEMORY(why);
+        content.bytes = content.bytes ? memcpy(larger, content.bytes, content.length) : larger;
+        content.length += fread(content.bytes + content.length, 1, room - content.length, stream);
         if (ferror(stream))
-            code = BAD_INPUT(why, "cannot read %s: %s", path, strerror(errno));
-        else if (length > FILE_LIMIT_BYTES)
-            code = BAD_INPUT(why, "%s is over the limit of %d MiB", path, FILE_LIMIT_BYTES >> 20);
+            return BAD_INPUT(why, "cannot read %s: %s", path, strerror(errno));
     }
-    if (code == STATUS_OK)
-        code = files_add(set, path, bytes, length, why);
-    free(bytes);
-    return code;
+    return keep_file(set, path, content, why);
 }
 
-static status find_file(file_set *set, const char *path, const source_file **found, message *why)
+static status find_file(file_set *set, const char *path, source_file **found, message *why)
 {
     for (*found = set->files.items; *found < set->files.items + set->files.count; ++*found)
         if (strcmp((*found)->path, path) == 0)
@@ -59,21 +62,27 @@ static status find_file(file_set *set, const char *path, const source_file **fou
     return STATUS_OK;
 }
 
-static bool convert(const source_file *file, const char *encoding, char *text, size_t *length)
+/* Without a place for the text it only checks that the bytes are in this encoding. */
+static bool convert(byte_run from, const char *encoding, byte_run *text)
 {
     iconv_t converter = iconv_open("UTF-8", encoding);
     if (converter == (iconv_t)-1) // NOLINT(performance-no-int-to-ptr): iconv's way to fail
         return false;
-    char *in = (char *)file->bytes, *out = text;
-    size_t in_left = file->length, out_left = 3 * file->length;
-    const bool converted = iconv(converter, &in, &in_left, &out, &out_left) != (size_t)-1;
+    char discarded[1 << 14], *out;
+    bool is_converted;
+    do {
+        out = text ? text->bytes : discarded;
+        size_t room = text ? 3 * from.length : sizeof discarded;
+        is_converted = iconv(converter, &from.bytes, &from.length, &out, &room) != (size_t)-1;
+    } while (!is_converted && errno == E2BIG && !text);
     (void)iconv_close(converter);
-    *length = (size_t)(out - text);
-    return converted;
+    if (text)
+        text->length = (size_t)(out - text->bytes);
+    return is_converted;
 }
 
 /* One line ending, and a plain space for the no-break space that editors and spreadsheets put in. */
-static void tidy(char *text, size_t length)
+static size_t tidy(char *text, size_t length)
 {
     const char *in = text + (length >= 3 && memcmp(text, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0),
                *end = text + length;
@@ -90,24 +99,43 @@ static void tidy(char *text, size_t length)
         }
     }
     *out = '\0';
+    return (size_t)(out - text);
 }
 
-static status decode(const source_file *file, arena *memory, const char **decoded, message *why)
+static status refuse_binary(const char *path, byte_run content, message *why)
 {
-    char *text = arena_take(memory, 3 * file->length + 1, 1);
-    if (!text)
-        return OUT_OF_MEMORY(why);
-    const bool is_utf16 = file->length >= 2 && (memcmp(file->bytes, "\xFF\xFE", 2) == 0 ||
-                                                memcmp(file->bytes, "\xFE\xFF", 2) == 0);
-    size_t length = 0;
-    const bool is_text =
-        is_utf16 ? convert(file, "UTF-16", text, &length)
-                 : convert(file, "UTF-8", text, &length) || convert(file, "CP1252", text, &length);
-    if (!is_text || memchr(text, '\0', length))
-        return BAD_INPUT(why, "%s is not a text file; expected UTF-8, or UTF-16 with a byte-order mark",
-                         file->path);
-    tidy(text, length);
-    *decoded = text;
+    if (memmem(content.bytes, content.length, "comm_size", strlen("comm_size")))
+        return BAD_INPUT(why, "%s is of a kind that is not supported here: a Chakra execution trace", path);
+    if (strncmp(content.bytes, "SQLite format", strlen("SQLite format")) == 0)
+        return BAD_INPUT(why, "%s is a database; 'rocetune report --db' reads those", path);
+    return BAD_INPUT(why, "%s is not a text file; expected UTF-8, or UTF-16 with a byte-order mark", path);
+}
+
+/* UTF-8 is tidied where it lies, so that a large file takes its size only once. */
+static status decode(source_file *file, arena *memory, message *why)
+{
+    byte_run content = {file->bytes, file->length};
+    if (gzip_recognises(file->bytes, file->length)) {
+        const status code = gzip_unpack(file->bytes, file->length, FILE_LIMIT_BYTES, memory, &content, why);
+        if (code == STATUS_BAD_INPUT)
+            message_prepend(why, "%s ", file->path);
+        TRY(code);
+    }
+    const bool is_utf16 =
+        strncmp(content.bytes, "\xFF\xFE", 2) == 0 || strncmp(content.bytes, "\xFE\xFF", 2) == 0;
+    byte_run text = content;
+    if (is_utf16 || !convert(content, "UTF-8", NULL)) {
+        text.bytes = arena_take(memory, 3 * content.length + 1, 1);
+        if (!text.bytes)
+            return OUT_OF_MEMORY(why);
+        if (!convert(content, is_utf16 ? "UTF-16" : "CP1252", &text))
+            return refuse_binary(file->path, content, why);
+    }
+    if (memchr(text.bytes, '\0', text.length) || (text.length > 0 && (unsigned char)text.bytes[0] < '\t'))
+        return refuse_binary(file->path, content, why);
+    text.length = tidy(text.bytes, text.length);
+    file->length = text.bytes == file->bytes ? text.length : file->length;
+    file->text = text.bytes;
     return STATUS_OK;
 }
 
@@ -129,10 +157,12 @@ status files_read(file_set *set, const char *beside, const char *path, text_file
     const char *joined = files_locate(&set->memory, beside, path);
     if (!joined)
         return OUT_OF_MEMORY(why);
-    const source_file *found;
+    source_file *found;
     TRY(find_file(set, joined, &found, why));
-    file->path = found->path;
-    return decode(found, &set->memory, &file->text, why);
+    if (!found->text)
+        TRY(decode(found, &set->memory, why));
+    *file = (text_file){found->path, found->text};
+    return STATUS_OK;
 }
 
 void files_release(file_set *set)
@@ -146,6 +176,26 @@ status warnings_add(warnings *list, const message *note, message *why)
     return LIST_PUSH(list->memory, &list->notes, *note) ? STATUS_OK : OUT_OF_MEMORY(why);
 }
 
+void warnings_note(warnings *list, const char *format, ...)
+{
+    message note = {"there are more warnings than these"};
+    va_list values;
+    va_start(values, format);
+    if (list->notes.count < MAX_WARNINGS)
+        text_format_list(note.text, sizeof note.text, format, values);
+    va_end(values);
+    if (list->notes.count <= MAX_WARNINGS)
+        (void)LIST_PUSH(list->memory, &list->notes, note);
+}
+
+bool text_has_near_start(const text_file *file, const char *const *parts)
+{
+    const size_t length = strnlen(file->text, 1 << 16);
+    while (*parts && !memmem(file->text, length, *parts, strlen(*parts)))
+        parts++;
+    return *parts != NULL;
+}
+
 bool lines_next(line_cursor *cursor)
 {
     if (*cursor->rest == '\0')
@@ -155,6 +205,21 @@ bool lines_next(line_cursor *cursor)
     cursor->rest = cursor->start + cursor->length + (cursor->start[cursor->length] == '\n');
     cursor->number++;
     return true;
+}
+
+int line_at(const char *text, size_t offset)
+{
+    int line = 1;
+    for (size_t i = 0; i < offset && text[i]; i++)
+        line += text[i] == '\n';
+    return line;
+}
+
+status in_file(status code, const char *path, message *why)
+{
+    if (code == STATUS_BAD_INPUT)
+        message_prepend(why, "%s: ", path);
+    return code;
 }
 
 status at_line(status code, const char *path, int line, message *why)

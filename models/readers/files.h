@@ -5,12 +5,16 @@
 #include "common/arena.h"
 #include "common/status.h"
 
-enum { FILE_LIMIT_BYTES = 256 << 20 };
+enum {
+    FILE_LIMIT_BYTES = 900 << 20 /* also once it is unpacked; SQLite holds no more */,
+    MAX_WARNINGS = 100
+};
 
 typedef struct {
     const char *path;
-    const char *bytes; /* as on disk */
+    char *bytes; /* as on disk, or the text itself once that is read; either gives the same text */
     size_t length;
+    const char *text;
 } source_file;
 
 typedef struct {
@@ -31,7 +35,7 @@ status files_add(file_set *set, const char *path, const void *bytes, size_t leng
 /* `path` is relative to the folder of `beside`, which may be NULL. Returns NULL when memory runs out. */
 const char *files_locate(arena *memory, const char *beside, const char *path);
 
-/* Reads the file that files_locate gives. The text lives as long as the set. */
+/* Reads the file that files_locate gives, gzipped or not. The text lives as long as the set. */
 status files_read(file_set *set, const char *beside, const char *path, text_file *file, message *why);
 
 void files_release(file_set *set);
@@ -43,6 +47,12 @@ typedef struct {
 } warnings;
 
 status warnings_add(warnings *list, const message *note, message *why);
+
+/* The same for readers, which check the arena later. Beyond MAX_WARNINGS they are dropped. */
+void warnings_note(warnings *list, const char *format, ...) PRINTF_LIKE(2);
+
+/* Whether one of the NULL-ended parts is in the first 64 KiB. */
+bool text_has_near_start(const text_file *file, const char *const *parts);
 
 /* Walks a text line by line. */
 typedef struct {
@@ -59,7 +69,10 @@ static inline line_cursor lines_of(const text_file *file)
 
 bool lines_next(line_cursor *cursor);
 
-/* Puts "path:line: " before the message, and passes the status on. */
+int line_at(const char *text, size_t offset);
+
+/* These put "path: " or "path:line: " before the message, and pass the status on. */
+status in_file(status code, const char *path, message *why);
 status at_line(status code, const char *path, int line, message *why);
 
 #define BAD_LINE(path, line, why, ...) \

@@ -111,9 +111,8 @@ static status place_column(table_reader *table, int position, message *why)
     const char *nearest = names_nearest(table->names, name);
     if (nearest)
         return BAD_LINE(path, table->line, why, "unknown column '%.80s'; did you mean '%s'?", name, nearest);
-    message note;
-    message_set(&note, "%s:%d: the column '%.80s' is ignored", path, table->line, name);
-    return warnings_add(table->noticed, &note, why);
+    warnings_note(table->noticed, "%s:%d: the column '%.80s' is ignored", path, table->line, name);
+    return STATUS_OK;
 }
 
 status table_open(table_reader *table, const text_file *file, const char *const *names, arena *memory,
@@ -136,6 +135,18 @@ status table_open(table_reader *table, const text_file *file, const char *const 
     for (int position = 0; position < table->cell_count; position++)
         TRY(place_column(table, position, why));
     return STATUS_OK;
+}
+
+bool table_recognises(const text_file *file, const char *const *names)
+{
+    enum { HEAD_BYTES = 8192 };
+    char head[HEAD_BYTES], scratch[HEAD_BYTES + 2];
+    const size_t length = strnlen(file->text, HEAD_BYTES - 1);
+    memcpy(head, file->text, length);
+    head[length] = '\0';
+    table_reader table = {
+        .file = &(text_file){file->path, head}, .names = names, .next_line = 1, .scratch = scratch};
+    return find_header(&table);
 }
 
 status table_require(const table_reader *table, int column, message *why)
@@ -162,10 +173,8 @@ status table_next_row(table_reader *table, bool *found, message *why)
         TRY(read_row(table, why));
         if (!is_total_row(table))
             continue;
-        message note;
-        message_set(&note, "%s:%d: this row is taken for a total, and ignored", table->file->path,
-                    table->line);
-        TRY(warnings_add(table->noticed, &note, why));
+        warnings_note(table->noticed, "%s:%d: this row is taken for a total, and ignored", table->file->path,
+                      table->line);
         table->cell_count = 0;
     }
     *found = table->cell_count > 0;

@@ -27,6 +27,9 @@ typedef struct {
 status table_open(table_reader *table, const text_file *file, const char *const *names, arena *memory,
                   warnings *noticed, message *why);
 
+/* Whether table_open would find a header near the start. */
+bool table_recognises(const text_file *file, const char *const *names);
+
 static inline bool table_has(const table_reader *table, int column)
 {
     return table->position[column] >= 0;

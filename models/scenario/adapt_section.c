@@ -3,8 +3,9 @@
 
 #include "models/training/training.h"
 
-status section_adapt(const document_node *section, scenario *model, message *why)
+status section_adapt(const document_node *root, scenario *model, message *why)
 {
+    const document_node *section = document_find(root, "adapt");
     if (model->job_count > 1 || model->jobs[0].uses != FRAMEWORK_BYTESCHEDULER)
         return section ? BAD_NODE(section, why, "this needs one workload, with framework: bytescheduler")
                        : STATUS_OK;

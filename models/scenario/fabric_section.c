@@ -1,5 +1,5 @@
 #include "models/fabric/clos.h"
-#include "models/readers/topology_file.h"
+#include "models/formats/topology_file.h"
 #include "models/scenario/sections.h"
 
 #define SHAPE_KEYS                                                                                \
@@ -42,11 +42,27 @@ static status generate(const document_node *section, scenario *model, sim_networ
 static status read_from_file(const document_node *section, file_set *files, scenario *model,
                              sim_network_plan *plan, message *why)
 {
+    const document_node *name = document_find(section, "file");
     text_file file;
+    const file_format *format;
+    reading found = {.noticed.memory = &model->memory};
+    topology_servers servers;
+    fabric *net = &model->net;
     TRY(document_forbid(section, KEYS(SHAPE_KEYS), "the topology file decides this; give one or the other",
                         why));
-    TRY(document_read_file(document_find(section, "file"), files, &file, why));
-    return topology_file_read(&file, &model->memory, &model->noticed, plan, why);
+    TRY(section_open_file(name, files, ROLE_BIT(ROLE_FABRIC), &ns3_topology_format, &file, &format, why));
+    TRY(topology_file_read(&file, &found, plan, &servers, why));
+    if (servers.gpus_per_server > 0 && servers.gpus_per_server != net->gpus_per_server) {
+        TRY(document_forbid(section, KEYS("gpus_per_server"), "the topology file gives another number", why));
+        net->gpus_per_server = servers.gpus_per_server;
+        document_note(section, "gpus_per_server", units_exact(net->gpus_per_server, UNIT_COUNT).text,
+                      file.path);
+    }
+    if (servers.nvlink_bps > 0 && !document_find(section, "nvlink")) {
+        net->nvlink_bps = greater(servers.nvlink_bps, LEAST_NVLINK_BPS);
+        document_note(section, "nvlink", units_exact(net->nvlink_bps, UNIT_RATE).text, file.path);
+    }
+    return section_close_file(name, &file, &found, model, why);
 }
 
 static status read_duration(const document_node *section, const char *key, double default_s,
@@ -88,7 +104,7 @@ status section_fabric(const document_node *section, file_set *files, scenario *m
                                  "report_delay", "reorder_cost", "faults", "first_cnp_share"),
                             why));
     fabric *net = &model->net;
-    *net = (fabric){.gpus_per_server = 1, .nvlink_bps = 3600e9, .first_cnp_share = 0.85};
+    *net = (fabric){.gpus_per_server = 1, .nvlink_bps = 3600e9, .efficiency = 1, .first_cnp_share = 0.85};
     /* The header is Ethernet, IPv4, UDP, BTH and ICRC, with the preamble and the gap between frames. */
     sim_network_plan plan = {.buffer_bytes = 32 << 20,
                              .pfc_alpha = 0.125,
@@ -97,10 +113,12 @@ status section_fabric(const document_node *section, file_set *files, scenario *m
                              .header_bytes = 82};
     TRY(read_balancing(section, model, why));
     TRY(document_count(section, "gpus_per_server", 1, 1024, &net->gpus_per_server, why));
-    TRY(document_quantity(section, "nvlink", UNIT_RATE, 1e9, FABRIC_MAX_BPS, &net->nvlink_bps, why));
+    TRY(document_quantity(section, "nvlink", UNIT_RATE, LEAST_NVLINK_BPS, FABRIC_MAX_BPS, &net->nvlink_bps,
+                          why));
     TRY(document_quantity(section, "first_cnp_share", UNIT_FRACTION, 0.01, 1, &net->first_cnp_share, why));
     TRY(document_quantity(section, "switch_buffer", UNIT_BYTES, 1e4, 64e9, &plan.buffer_bytes, why));
     TRY(document_quantity(section, "pfc_alpha", UNIT_FRACTION, 1e-3, 64, &plan.pfc_alpha, why));
+    document_note(section, "headroom", "enough for each link", NULL);
     TRY(document_quantity(section, "headroom", UNIT_BYTES, 0, 1e9, &plan.headroom_bytes, why));
     TRY(document_quantity(section, "payload", UNIT_BYTES, 256, 16384, &plan.payload_bytes, why));
     TRY(document_quantity(section, "header", UNIT_BYTES, 0, 256, &plan.header_bytes, why));

@@ -1,9 +1,10 @@
+#include "models/formats/hf_config.h"
 #include "models/scenario/sections.h"
 #include "models/workloads/megatron.h"
 
 enum { MAX_WIDTH = 1 << 20, MAX_COUNT = 1 << 24 };
 
-static status read_experts(const document_node *node, transformer *shape, message *why)
+static status read_experts(const document_node *node, transformer_shape *shape, message *why)
 {
     if (!document_find(node, "experts")) {
         TRY(document_require(node, KEYS("mlp"), why));
@@ -16,12 +17,12 @@ static status read_experts(const document_node *node, transformer *shape, messag
     return document_count(node, "expert_mlp", 1, MAX_WIDTH, &shape->expert_mlp, why);
 }
 
-static status read_shape(const document_node *node, transformer *shape, message *why)
+static status read_shape(const document_node *node, transformer_shape *shape, message *why)
 {
     if (node->kind != NODE_MAP)
         return BAD_NODE(
             node, why,
-            "expected the model's shape, as in {layers: 32, hidden: 4096, mlp: 14336, heads: 32, vocabulary: 128256}");
+            "expected a config.json, or the model's shape, as in {layers: 32, hidden: 4096, mlp: 14336, heads: 32, vocabulary: 128256}");
     TRY(document_check_keys(node,
                             KEYS("layers", "hidden", "mlp", "heads", "kv_heads", "head_dim", "vocabulary",
                                  "experts", "experts_per_token", "expert_mlp"),
@@ -39,6 +40,27 @@ static status read_shape(const document_node *node, transformer *shape, message 
     return read_experts(node, shape, why);
 }
 
+static status read_model(const document_node *section, file_set *files, scenario *model, transformer *parts,
+                         message *why)
+{
+    const document_node *node = document_find(section, "model");
+    text_file file = {.path = "its shape"};
+    if (node->kind == NODE_TEXT && *node->text) {
+        const file_format *format;
+        reading found = {.noticed.memory = &model->memory};
+        TRY(section_open_file(node, files, ROLE_BIT(ROLE_MODEL), &hf_config_format, &file, &format, why));
+        TRY(hf_config_read(&file, &found, parts, why));
+        TRY(section_close_file(node, &file, &found, model, why));
+    } else {
+        transformer_shape shape = {0};
+        TRY(read_shape(node, &shape, why));
+        *parts = transformer_of(&shape);
+    }
+    document_note(section, "parameters", units_exact(transformer_parameters(parts), UNIT_COUNT).text,
+                  file.path);
+    return STATUS_OK;
+}
+
 /* Data parallelism takes the GPUs that are left, unless it is given. */
 static status read_parallelism(const document_node *node, int gpus, megatron_plan *plan, message *why)
 {
@@ -50,14 +72,15 @@ static status read_parallelism(const document_node *node, int gpus, megatron_pla
     return document_count(node, "data", 1, MAX_COUNT, &plan->data, why);
 }
 
-status section_megatron(const document_node *section, scenario *model, job *work, message *why)
+status section_megatron(const document_node *section, file_set *files, scenario *model, job *work,
+                        message *why)
 {
     megatron_plan plan = {.tensor = 1, .pipeline = 1, .expert = 1, .micro_batch = 1};
     int is_megatron = 0, is_fully_sharded = 0;
     TRY(document_choice(section, "framework", KEYS("megatron"), &is_megatron, why));
     TRY(document_require(section, KEYS("sequence", "global_batch", "gpu_tflops"), why));
-    TRY(read_shape(document_find(section, "model"), &plan.shape, why));
-    TRY(read_parallelism(document_find(section, "parallel"), model->net.host_count, &plan, why));
+    TRY(read_model(section, files, model, &plan.shape, why));
+    TRY(read_parallelism(document_section(section, "parallel"), model->net.host_count, &plan, why));
     TRY(document_count(section, "sequence", 1, MAX_COUNT, &plan.sequence, why));
     TRY(document_count(section, "micro_batch", 1, MAX_COUNT, &plan.micro_batch, why));
     TRY(document_count(section, "global_batch", 1, MAX_COUNT, &plan.global_batch, why));

@@ -37,67 +37,83 @@ static status read_workloads(const document_node *root, file_set *files, scenari
     return STATUS_OK;
 }
 
-static status read_setting(const document_node *node, scenario *model, message *why)
+status section_open_file(const document_node *name, file_set *files, unsigned roles,
+                         const file_format *fallback, text_file *file, const file_format **format,
+                         message *why)
 {
-    TRY(document_expect(node, NODE_TEXT, why));
-    return at_line(scenario_assign(model, &model->current, node->key, node->text, why), node->path,
-                   node->line, why);
-}
-
-static status take_queue_pairs(scenario *model, message *why)
-{
-    for (const job *work = model->jobs; work < model->jobs + model->job_count; work++) {
-        setting_key key = {.id = SETTING_QUEUE_PAIRS};
-        if (scenario_has_several_workloads(model))
-            text_format(key.scope, SCOPE_SIZE, "%s", work->name);
-        if (work->queue_pairs > 0)
-            TRY(settings_put(&model->current, &key, work->queue_pairs, why));
+    TRY(document_read_file(name, files, file, why));
+    TRY(document_blame(format_for(file, roles, fallback, format, why), name, why));
+    if (name->notes && name->section && strrchr(name->section, '.')) {
+        message section, value;
+        message_set(&section, "%.*s", (int)(strrchr(name->section, '.') - name->section), name->section);
+        message_set(&value, "%s (%s)", name->text, (*format)->name);
+        ledger_note(name->notes, section.text, name->key, value.text, "%s:%d", name->path, name->line);
     }
     return STATUS_OK;
 }
 
-/* A preset goes first wherever it is written, so that single values refine it. */
-static status read_settings(const document_node *section, scenario *model, message *why)
+status section_close_file(const document_node *name, const text_file *file, const reading *found,
+                          scenario *model, message *why)
 {
+    if (model->memory.exhausted)
+        return OUT_OF_MEMORY(why);
+    if (*found->obstacle.text)
+        return BAD_NODE(name, why, "%s: %s", file->path, found->obstacle.text);
+    for (int i = 0; i < found->noticed.notes.count; i++)
+        TRY(warnings_add(&model->noticed, &found->noticed.notes.items[i], why));
+    return STATUS_OK;
+}
 
-    TRY(take_queue_pairs(model, why));
-    if (!section)
+/* The block that `calibrate` writes, or the name of a file that holds it. */
+static status read_calibration(const document_node *root, file_set *files, scenario *model, message *why)
+{
+    const document_node *section = document_section(root, "calibration");
+    document_node other;
+    model->is_calibrated = document_find(root, "calibration") != NULL;
+    if (section && *section->text) {
+        text_file file;
+        TRY(document_read_file(section, files, &file, why));
+        TRY(document_parse(&file, &model->memory, &other, why));
+        TRY(document_check_keys(&other, KEYS("calibration"), why));
+        TRY(document_require(&other, KEYS("calibration"), why));
+        document_keep_ledger(&other, &model->origins);
+        section = document_find(&other, "calibration");
+    }
+    fabric *net = &model->net;
+    TRY(document_check_keys(section, KEYS("step_latency", "efficiency", "nvlink"), why));
+    TRY(document_quantity(section, "step_latency", UNIT_TIME, 0, MAX_STEP_LATENCY_S, &net->step_latency_s,
+                          why));
+    TRY(document_quantity(section, "efficiency", UNIT_FRACTION, LEAST_EFFICIENCY, 1, &net->efficiency, why));
+    if (!document_find(section, "nvlink"))
         return STATUS_OK;
-    TRY(document_expect(section, NODE_MAP, why));
-    const document_node *chosen_preset = document_find(section, "preset");
-    if (chosen_preset)
-        TRY(read_setting(chosen_preset, model, why));
-    for (int i = 0; i < section->children.count; i++)
-        if (&section->children.items[i] != chosen_preset)
-            TRY(read_setting(&section->children.items[i], model, why));
-    TRY(document_blame(knobs_check_marking(&model->current, &model->net, why), section, why));
-    const double kmax_bytes = settings_general(&model->current, SETTING_KMAX);
-    if (kmax_bytes >= sim_packet_bytes(&model->net.network))
-        return STATUS_OK;
-    message note;
-    message_set(&note, "%s:%d: kmax is %.0f bytes, less than one packet; did you mean %.0fKB?", section->path,
-                section->line, kmax_bytes, kmax_bytes);
-    return warnings_add(&model->noticed, &note, why);
+    TRY(document_quantity(section, "nvlink", UNIT_RATE, LEAST_NVLINK_BPS, FABRIC_MAX_BPS, &net->nvlink_bps,
+                          why));
+    document_note(document_find(root, "fabric"), "nvlink", units_exact(net->nvlink_bps, UNIT_RATE).text,
+                  "calibration.nvlink");
+    return STATUS_OK;
 }
 
 status scenario_load(file_set *files, const char *path, scenario *model, message *why)
 {
     *model = (scenario){.files = files};
-    model->noticed.memory = &model->memory;
+    model->noticed.memory = model->origins.memory = &model->memory;
     settings_set_defaults(&model->current);
     text_file file;
     document_node root;
     TRY(files_read(files, NULL, path, &file, why));
     model->path = file.path;
     TRY(document_parse(&file, &model->memory, &root, why));
-    TRY(document_check_keys(&root, KEYS("fabric", "workload", "workloads", "settings", "tune", "adapt"),
-                            why));
+    TRY(document_check_keys(
+        &root, KEYS("fabric", "workload", "workloads", "settings", "tune", "adapt", "calibration"), why));
+    document_keep_ledger(&root, &model->origins);
     TRY(document_require(&root, KEYS("fabric"), why));
     TRY(section_fabric(document_find(&root, "fabric"), files, model, why));
+    TRY(read_calibration(&root, files, model, why));
     TRY(read_workloads(&root, files, model, why));
-    TRY(read_settings(document_find(&root, "settings"), model, why));
-    TRY(section_tune(document_find(&root, "tune"), model, why));
-    return section_adapt(document_find(&root, "adapt"), model, why);
+    TRY(section_settings(document_find(&root, "settings"), files, model, why));
+    TRY(section_tune(&root, model, why));
+    TRY(section_adapt(&root, model, why));
+    return model->memory.exhausted ? OUT_OF_MEMORY(why) : STATUS_OK;
 }
 
 void scenario_release(scenario *model)

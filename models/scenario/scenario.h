@@ -2,6 +2,7 @@
 #pragma once
 
 #include "models/readers/files.h"
+#include "models/readers/ledger.h"
 #include "models/workloads/job.h"
 
 enum {
@@ -13,6 +14,11 @@ enum {
 };
 
 #define DEFAULT_CONFIRM_BYTES 1e12
+
+/* The bounds of what is calibrated. */
+#define MAX_STEP_LATENCY_S 1e-2
+#define LEAST_EFFICIENCY 0.001
+#define LEAST_NVLINK_BPS 1e9
 
 /* A setting that the search moves, within bounds that a device holds. */
 typedef struct {
@@ -62,6 +68,8 @@ typedef struct {
     settings current;
     tuning_plan tuning;
     adapting_plan adapting; /* zero unless the workload is one ByteScheduler job */
+    bool is_calibrated;
+    ledger origins;
     warnings noticed;
     arena memory;
 } scenario;

@@ -1,9 +1,19 @@
 /* The readers of a scenario's sections, in the order in which they run. */
 #pragma once
 
+#include "models/formats/format.h"
 #include "models/readers/document.h"
 #include "models/scenario/scenario.h"
 #include "models/workloads/collectives.h"
+
+/* Reads the file that a node names, and tells its kind as format_for does. */
+status section_open_file(const document_node *name, file_set *files, unsigned roles,
+                         const file_format *fallback, text_file *file, const file_format **format,
+                         message *why);
+
+/* Refuses a file that has an obstacle, and passes its warnings on. */
+status section_close_file(const document_node *name, const text_file *file, const reading *found,
+                          scenario *model, message *why);
 
 status section_fabric(const document_node *section, file_set *files, scenario *model, message *why);
 /* Takes the failed links out of the plan. `slowed_bps` has each other link's speed, 0 if it is well, or is
@@ -16,11 +26,18 @@ status section_workload(const document_node *section, file_set *files, scenario 
 
 /* Its parts. */
 status section_placement(const document_node *section, placement *placed, message *why);
-status section_training(const document_node *section, file_set *files, scenario *model, job *work,
+status section_flows(const document_node *section, file_set *files, scenario *model, job *work, message *why);
+status section_script(const document_node *section, const text_file *file, const file_format *format,
+                      scenario *model, job *work, message *why);
+/* The profile is NULL if the layers are given in place. */
+status section_training(const document_node *section, const text_file *profile, const file_format *format,
+                        scenario *model, job *work, message *why);
+status section_megatron(const document_node *section, file_set *files, scenario *model, job *work,
                         message *why);
-status section_megatron(const document_node *section, scenario *model, job *work, message *why);
 status section_collective(const document_node *section, scenario *model, job *work, message *why);
 
 /* `section` may be NULL. */
-status section_tune(const document_node *section, scenario *model, message *why);
-status section_adapt(const document_node *section, scenario *model, message *why);
+status section_settings(const document_node *section, file_set *files, scenario *model, message *why);
+
+status section_tune(const document_node *root, scenario *model, message *why);
+status section_adapt(const document_node *root, scenario *model, message *why);

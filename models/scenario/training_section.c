@@ -1,4 +1,4 @@
-#include "models/readers/profile.h"
+#include "models/formats/profile.h"
 #include "models/scenario/sections.h"
 
 #include <math.h>
@@ -29,14 +29,14 @@ static status read_layer(const document_node *item, arena *memory, layer_list *l
     return STATUS_OK;
 }
 
-static status read_layers(const document_node *section, file_set *files, scenario *model, layer_list *layers,
-                          message *why)
+static status read_layers(const document_node *section, const text_file *profile, const file_format *format,
+                          scenario *model, layer_list *layers, message *why)
 {
     const document_node *table = document_find(section, "layers");
-    if (!table) {
-        text_file file;
-        TRY(document_read_file(document_find(section, "profile"), files, &file, why));
-        return profile_read(&file, &model->memory, &model->noticed, layers, why);
+    if (profile) {
+        reading found = {.noticed.memory = &model->memory};
+        TRY((format == &pipedream_format ? pipedream_read : layer_table_read)(profile, &found, layers, why));
+        return section_close_file(document_find(section, "profile"), profile, &found, model, why);
     }
     TRY(document_expect(table, NODE_LIST, why));
     for (int i = 0; i < table->children.count; i++)
@@ -103,8 +103,8 @@ static status read_stragglers(const document_node *section, const job *work, are
     return STATUS_OK;
 }
 
-status section_training(const document_node *section, file_set *files, scenario *model, job *work,
-                        message *why)
+status section_training(const document_node *section, const text_file *profile, const file_format *format,
+                        scenario *model, job *work, message *why)
 {
     static const framework frameworks[] = {FRAMEWORK_DDP, FRAMEWORK_BYTESCHEDULER};
     training_plan plan = {.compute_scale = 1};
@@ -117,6 +117,6 @@ status section_training(const document_node *section, file_set *files, scenario 
     TRY(document_quantity(section, "compute_scale", UNIT_NUMBER, 0, 1000, &plan.compute_scale, why));
     TRY(read_sync(section, &model->net, &plan.sync, why));
     TRY(read_stragglers(section, work, &model->memory, &plan, why));
-    TRY(read_layers(section, files, model, &plan.layers, why));
+    TRY(read_layers(section, profile, format, model, &plan.layers, why));
     return document_blame(training_compile(&plan, &model->net, &model->memory, work, why), section, why);
 }

@@ -245,10 +245,8 @@ static status check_room(const scenario *model, message *why)
 
 static status read_limit(const document_node *limits, const char *key, limit *bound, message *why)
 {
-    const char *text = NULL;
+    const char *text = bound->kind == LIMIT_CURRENT ? "current" : "none";
     TRY(document_text(limits, key, &text, why));
-    if (!text)
-        return STATUS_OK;
     const int word = names_find(KEYS("none", "current"), text);
     double seconds = 0;
     if (word < 0 && document_quantity(limits, key, UNIT_TIME, 0, 1e9, &seconds, why) != STATUS_OK)
@@ -258,10 +256,28 @@ static status read_limit(const document_node *limits, const char *key, limit *bo
     return STATUS_OK;
 }
 
-status section_tune(const document_node *section, scenario *model, message *why)
+static void note_varied(scenario *model)
 {
+    for (const varied_setting *each = model->tuning.varied;
+         each < model->tuning.varied + model->tuning.varied_count; each++) {
+        const setting_key *key = &model->current.entries[each->entry].key;
+        const char *const *words = setting_table[key->id].words;
+        message text = {""};
+        for (int i = 0; words && i <= each->range.high; i++)
+            message_append(&text, "%s%s", i > 0 ? ", " : "", words[each->choices[i]]);
+        if (!words)
+            message_set(&text, "%s to %s", setting_value_text(key->id, each->range.low).text,
+                        setting_value_text(key->id, each->range.high).text);
+        ledger_note(&model->origins, words ? "tune.choices" : "tune.ranges", setting_key_text(key).text,
+                    text.text, "%s", words || each->is_range_given ? model->path : "default");
+    }
+}
+
+status section_tune(const document_node *root, scenario *model, message *why)
+{
+    const document_node *section = document_section(root, "tune");
     tuning_plan *plan = &model->tuning;
-    const document_node *limits = document_find(section, "limits");
+    const document_node *limits = document_section(section, "limits");
     *plan = (tuning_plan){.pause_time = {.kind = LIMIT_CURRENT}, .confirm_bytes = DEFAULT_CONFIRM_BYTES};
     TRY(document_check_keys(section, KEYS("vary", "choices", "ranges", "limits", "seeds", "batch", "confirm"),
                             why));
@@ -274,5 +290,6 @@ status section_tune(const document_node *section, scenario *model, message *why)
     TRY(read_choices(document_find(section, "choices"), model, why));
     TRY(read_vary(document_find(section, "vary"), model, why));
     TRY(read_ranges(document_find(section, "ranges"), model, why));
-    return section ? document_blame(check_room(model, why), section, why) : STATUS_OK;
+    note_varied(model);
+    return document_find(root, "tune") ? document_blame(check_room(model, why), section, why) : STATUS_OK;
 }

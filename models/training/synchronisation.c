@@ -58,7 +58,7 @@ static status build_parameter_servers(const job_site *site, const int *parameter
 static status build_ring(const job_site *site, int server_count, collective *ring, message *why)
 {
     const int ranks = server_count * site->net->gpus_per_server;
-    return collective_ring(site, (rank_groups){0, ranks, 1, ranks}, 2, ring, why);
+    return collective_build(site, ALL_REDUCE, (rank_groups){0, ranks, 1, ranks}, ring, why);
 }
 
 status synchronisation_build(const sync_plan *plan, const fabric *net, arena *memory, job *work,

@@ -2,6 +2,9 @@
 
 #include "common/random.h"
 
+const char *const collective_names[] = {
+    "all-reduce", "all-gather", "reduce-scatter", "all-to-all", "broadcast", "send-receive", NULL};
+
 enum { PLACEMENT_PURPOSE = 0x91ACE };
 
 void placement_shuffle(placement how, int *servers, int count)
@@ -65,8 +68,10 @@ static status add_leg(const job_site *site, int from_rank, int to_rank, sim_leg 
 
 static collective finished(const job_site *site, const leg_list *legs, int step_count, double nvlink_share)
 {
-    collective built = {
-        {legs->items, legs->count, step_count}, nvlink_share / sim_from_bps(site->net->nvlink_bps), 0, 1};
+    collective built = {.pattern = {legs->items, legs->count, step_count},
+                        .nvlink_ps_per_byte = nvlink_share / sim_from_bps(site->net->nvlink_bps),
+                        .latency_ps = site->net->step_latency_s * PS_PER_S,
+                        .fan_out = 1};
     for (int i = 0; i < legs->count; i++)
         built.fabric_bytes_per_byte += legs->items[i].share * step_count;
     return built;
@@ -124,11 +129,13 @@ static status add_ring(const job_site *site, rank_groups groups, int group, doub
     return STATUS_OK;
 }
 
-/* In a pass over N ranks every link of a ring moves (N - 1) / N of the buffer. The steps within a server are
- * folded into those between servers. */
-status collective_ring(const job_site *site, rank_groups groups, int passes, collective *ring, message *why)
+/* In a pass over N ranks every link of a ring moves (N - 1) / N of the buffer, or in a broadcast all of it.
+ * The steps within a server are folded into those between servers. */
+static status build_ring(const job_site *site, rank_groups groups, collective_kind kind, collective *ring,
+                         message *why)
 {
-    const double link_share = passes * (groups.size - 1.0) / groups.size;
+    const int passes = kind == ALL_REDUCE ? 2 : 1;
+    const double link_share = groups.size > 1 ? collective_bus_factor(kind, groups.size) : 0;
     double nvlink_share = 0;
     int step_count = 0;
     for (int group = 0; group < groups.count / groups.size; group++) {
@@ -141,6 +148,7 @@ status collective_ring(const job_site *site, rank_groups groups, int passes, col
     for (int group = 0; step_count > 0 && group < groups.count / groups.size; group++)
         TRY(add_ring(site, groups, group, link_share / step_count, &legs, why));
     *ring = finished(site, &legs, step_count, nvlink_share);
+    ring->latency_ps *= passes * (groups.size - 1);
     return STATUS_OK;
 }
 
@@ -201,4 +209,27 @@ status collective_shift(const job_site *site, int first, int count, int distance
             TRY(add_leg(site, rank, rank + distance, (sim_leg){.feeds = SIM_NO_LEG, .share = 1}, &legs, why));
     *shift = finished(site, &legs, 1, legs.count < count);
     return STATUS_OK;
+}
+
+static status build_exchange(const job_site *site, rank_groups groups, collective *built, message *why)
+{
+    leg_list legs = {0};
+    for (int group = 0; group < groups.count / groups.size; group++)
+        for (int member = 0; member < groups.size; member++) {
+            const int from = member_rank(groups, group, member),
+                      to = member_rank(groups, group, (member + 1) % groups.size);
+            if (server_of(site, from) != server_of(site, to))
+                TRY(add_leg(site, from, to, (sim_leg){.feeds = SIM_NO_LEG, .share = 1}, &legs, why));
+        }
+    *built = finished(site, &legs, 1, legs.count < groups.count);
+    return STATUS_OK;
+}
+
+status collective_build(const job_site *site, collective_kind kind, rank_groups groups, collective *built,
+                        message *why)
+{
+    if (kind == ALL_TO_ALL)
+        return collective_all_to_all(site, groups, NULL, built, &(collective){0}, why);
+    return kind == SEND_RECEIVE ? build_exchange(site, groups, built, why)
+                                : build_ring(site, groups, kind, built, why);
 }

@@ -6,6 +6,9 @@
 
 enum { MAX_CONNECTIONS = 1 << 22 };
 
+/* The host's time for one, unless a scenario says otherwise. */
+#define COLLECTIVE_LAUNCH_S 10e-6
+
 typedef struct {
     bool is_scattered; /* servers in seeded random order, not by number */
     uint64_t seed;
@@ -33,16 +36,27 @@ typedef struct {
     int first, count, stride, size;
 } rank_groups;
 
+typedef enum { ALL_REDUCE, ALL_GATHER, REDUCE_SCATTER, ALL_TO_ALL, BROADCAST, SEND_RECEIVE } collective_kind;
+extern const char *const collective_names[]; /* ended by NULL */
+
+/* The share of the buffer that each rank sends, as nccl-tests reckons it. */
+static inline double collective_bus_factor(collective_kind kind, int ranks)
+{
+    return kind >= BROADCAST ? 1 : (kind == ALL_REDUCE ? 2 : 1) * (ranks - 1.0) / ranks;
+}
+
 /* Its size is one rank's whole buffer: the input of a reduce-scatter, the result of an all-gather. */
 typedef struct {
     sim_pattern pattern;
     double nvlink_ps_per_byte;
     double fabric_bytes_per_byte; /* by all the groups */
+    double latency_ps;            /* that the hosts add over all its steps, those inside servers too */
     double fan_out;               /* the connections on which one NIC sends at once */
 } collective;
 
-/* One pass is a reduce-scatter or an all-gather, and two are an all-reduce. */
-status collective_ring(const job_site *site, rank_groups groups, int passes, collective *ring, message *why);
+/* All but the all-to-all go round rings. In a send-receive each rank sends its buffer to the next. */
+status collective_build(const job_site *site, collective_kind kind, rank_groups groups, collective *built,
+                        message *why);
 
 /* Member j of a group gets the share loads[j] of every member's buffer, or an even share if that is NULL. The
  * way back uses the same connections. */
@@ -55,9 +69,11 @@ status collective_shift(const job_site *site, int first, int count, int distance
 
 static inline sim_operation collective_operation(const collective *chosen, double bytes, const job_run *told)
 {
-    return (sim_operation){.pattern = &chosen->pattern,
-                           .bytes = bytes,
-                           .least_ps =
-                               told->instant_nvlink ? 0 : (sim_ps)(bytes * chosen->nvlink_ps_per_byte),
-                           .repeats = true};
+    const double latency_ps = told->instant_host ? 0 : chosen->latency_ps;
+    return (sim_operation){
+        .pattern = &chosen->pattern,
+        .bytes = bytes,
+        .least_ps = (sim_ps)(latency_ps + (told->instant_nvlink ? 0 : bytes * chosen->nvlink_ps_per_byte)),
+        .step_delay_ps = (sim_ps)(latency_ps / greater(chosen->pattern.step_count, 1)),
+        .repeats = true};
 }

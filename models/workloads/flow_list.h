@@ -4,6 +4,9 @@
 #include "models/readers/ordering.h"
 #include "models/workloads/job.h"
 
+#define FLOW_MAX_BYTES 1e13
+#define FLOW_MAX_DELAY_S 1e5
+
 typedef struct {
     double bytes;
     sim_ps delay_ps; /* after the last flow that it waits for, or after time 0 */

@@ -84,23 +84,30 @@ static bool add_block(const compiler *with, pipeline_stage *stage, double dense,
     return LIST_PUSH(with->site.memory, &stage->blocks, block);
 }
 
-/* Layers are spread as evenly as they go. The last stages, of which one has the head, get the fewer. */
+static bool add_layer(const compiler *with, int number, pipeline_stage *stage)
+{
+    const transformer *shape = &with->plan->shape;
+    const bool is_dense = number < shape->dense_layers;
+    const double mlp = is_dense ? shape->dense_mlp : shape->mlp, expert = is_dense ? 0 : shape->expert;
+    return add_block(with, stage, shape->attention, 0,
+                     2 * shape->attention + transformer_score_flops(shape, with->plan->sequence), true) &&
+           add_block(with, stage, mlp, expert * shape->experts,
+                     2 * mlp + 2 * expert * shape->experts_per_token * with->heaviest_load, true);
+}
+
+/* Layers are spread as evenly as they go. The last stages, of which one has the head, get the fewer. A head
+ * that is tied to the embedding needs a copy of its own only on another stage. */
 static bool add_blocks(const compiler *with, int number, pipeline_stage *stage)
 {
-    const megatron_plan *plan = with->plan;
-    const transformer *shape = &plan->shape;
-    const double attention = transformer_attention(shape), mlp = transformer_mlp(shape),
-                 embedding = transformer_embedding(shape);
-    const double expert_flops =
-        2 * transformer_expert(shape) * shape->experts_per_token * with->heaviest_load;
-    bool is_added = number > 0 || add_block(with, stage, embedding, 0, 0, false);
-    for (int layer = number; is_added && layer < shape->layers; layer += plan->pipeline)
-        is_added = add_block(with, stage, attention, 0,
-                             2 * attention + transformer_score_flops(shape, plan->sequence), true) &&
-                   add_block(with, stage, mlp, transformer_expert(shape) * shape->experts,
-                             2 * mlp + expert_flops, true);
-    return is_added && (number + 1 < plan->pipeline ||
-                        add_block(with, stage, embedding + shape->hidden, 0, 2 * embedding, false));
+    const transformer *shape = &with->plan->shape;
+    const int stages = with->plan->pipeline, each = shape->layers / stages, more = shape->layers % stages;
+    const int first = number * each + (number < more ? number : more);
+    bool is_added = number > 0 || add_block(with, stage, shape->embedding, 0, 0, false);
+    for (int layer = first; is_added && layer < first + each + (number < more); layer++)
+        is_added = add_layer(with, layer, stage);
+    const double head = shape->is_tied && stages == 1 ? 0 : shape->head;
+    return is_added && (number + 1 < stages ||
+                        add_block(with, stage, head + shape->last_norm, 0, 2 * shape->head, false));
 }
 
 static status connect_stage(const compiler *with, int number, pipeline_stage *stage, message *why)
@@ -108,13 +115,14 @@ static status connect_stage(const compiler *with, int number, pipeline_stage *st
     const megatron_plan *plan = with->plan;
     const job_site *site = &with->site;
     const int count = plan->tensor * plan->data, first = number * count;
-    TRY(collective_ring(site, (rank_groups){first, count, 1, plan->tensor}, 2, &stage->tensor_ring, why));
-    TRY(collective_ring(site, (rank_groups){first, count, plan->tensor, plan->data}, 1,
-                        &stage->data_rings[DENSE], why));
+    TRY(collective_build(site, ALL_REDUCE, (rank_groups){first, count, 1, plan->tensor}, &stage->tensor_ring,
+                         why));
+    TRY(collective_build(site, ALL_GATHER, (rank_groups){first, count, plan->tensor, plan->data},
+                         &stage->data_rings[DENSE], why));
     if (plan->shape.experts > 0) {
         const rank_groups same_experts = {first, count, plan->tensor * plan->expert,
                                           plan->data / plan->expert};
-        TRY(collective_ring(site, same_experts, 1, &stage->data_rings[EXPERT], why));
+        TRY(collective_build(site, ALL_GATHER, same_experts, &stage->data_rings[EXPERT], why));
         TRY(collective_all_to_all(site, (rank_groups){first, count, plan->tensor, plan->expert}, with->loads,
                                   &stage->dispatch, &stage->combine, why));
     }

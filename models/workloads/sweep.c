@@ -1,7 +1,5 @@
 #include "models/workloads/sweep.h"
 
-const char *const collective_names[] = {"all-reduce", "all-gather", "reduce-scatter", "all-to-all", NULL};
-
 typedef struct {
     const job_run *told;
     sim_driver *driver;
@@ -40,20 +38,19 @@ status sweep_compile(collective_kind kind, int ranks, placement placed, const fa
 {
     static const sim_workload workload = {begin, hear};
     const rank_groups all = {0, ranks, 1, ranks};
-    const int passes = kind == ALL_REDUCE ? 2 : 1;
-    collective *built = ARENA_NEW(memory, collective, 1), way_back;
+
+    collective *built = ARENA_NEW(memory, collective, 1);
     job_site site;
     if (!built)
         return OUT_OF_MEMORY(why);
     TRY(job_site_open(net, placed, ranks, memory, work, &site, why));
-    TRY(kind == ALL_TO_ALL ? collective_all_to_all(&site, all, NULL, built, &way_back, why)
-                           : collective_ring(&site, all, passes, built, why));
+    TRY(collective_build(&site, kind, all, built, why));
     work->uses = FRAMEWORK_COLLECTIVE;
     work->workload = &workload;
     work->description = built;
     work->sweep.name = collective_names[kind];
     work->sweep.ranks = ranks;
-    work->sweep.bus_factor = passes * (ranks - 1.0) / ranks;
+    work->sweep.bus_factor = collective_bus_factor(kind, ranks);
     return STATUS_OK;
 }
 

@@ -3,10 +3,6 @@
 
 #include "models/workloads/collectives.h"
 
-typedef enum { ALL_REDUCE, ALL_GATHER, REDUCE_SCATTER, ALL_TO_ALL } collective_kind;
-
-extern const char *const collective_names[]; /* ended by NULL */
-
 /* The caller has set the job's overhead and iterations. The job is not complete until it has a size. */
 status sweep_compile(collective_kind kind, int ranks, placement placed, const fabric *net, arena *memory,
                      job *work, message *why);

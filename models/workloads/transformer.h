@@ -1,40 +1,56 @@
-/* A decoder-only transformer with gated MLPs, as Llama, Qwen and Mixtral are: its parameters and
- * its FLOPs. */
+/* A decoder-only transformer, by the parameters of its parts. */
 #pragma once
 
+#include <stdbool.h>
+
+typedef struct {
+    int layers, hidden, heads;
+    int experts, experts_per_token; /* 0 for a dense model */
+    int dense_layers;               /* the first so many have no experts */
+    double attention;               /* of a layer, with its norm */
+    double mlp;                     /* that every token passes, with its norm and the router */
+    double dense_mlp;               /* the same in the dense layers */
+    double expert;                  /* one */
+    double embedding, head, last_norm;
+    bool is_tied;       /* the head is the embedding */
+    double score_width; /* heads times their size */
+} transformer;
+
+/* The usual kind, with gated MLPs and no biases, as Llama and Mixtral are. */
 typedef struct {
     int layers, hidden, heads, kv_heads, head_dim, vocabulary;
     int mlp; /* width of the MLP that every token passes; may be 0 with experts */
     int experts, experts_per_token, expert_mlp; /* all 0 for a dense model */
-} transformer;
+} transformer_shape;
 
-/* The parts of a layer, and the ends of the model, in parameters. */
-
-static inline double transformer_attention(const transformer *shape)
+static inline transformer transformer_of(const transformer_shape *shape)
 {
-    return 2.0 * shape->hidden * shape->head_dim * ((double)shape->heads + shape->kv_heads) + shape->hidden;
+    const double hidden = shape->hidden;
+    return (transformer){.layers = shape->layers,
+                         .hidden = shape->hidden,
+                         .heads = shape->heads,
+                         .experts = shape->experts,
+                         .experts_per_token = shape->experts_per_token,
+                         .attention =
+                             2 * hidden * shape->head_dim * ((double)shape->heads + shape->kv_heads) + hidden,
+                         .mlp = hidden * (3.0 * shape->mlp + shape->experts + 1),
+                         .expert = 3 * hidden * shape->expert_mlp,
+                         .embedding = hidden * shape->vocabulary,
+                         .head = hidden * shape->vocabulary,
+                         .last_norm = hidden,
+                         .score_width = (double)shape->heads * shape->head_dim};
 }
 
-/* With its norm, and the router if there is one. */
-static inline double transformer_mlp(const transformer *shape)
+static inline double transformer_parameters(const transformer *model)
 {
-    return shape->hidden * (3.0 * shape->mlp + shape->experts + 1);
-}
-
-static inline double transformer_expert(const transformer *shape)
-{
-    return 3.0 * shape->hidden * shape->expert_mlp;
-}
-
-/* The input embedding; the output head is as large, and not tied to it. */
-static inline double transformer_embedding(const transformer *shape)
-{
-    return (double)shape->vocabulary * shape->hidden;
+    return model->embedding + (model->is_tied ? 0 : model->head) + model->last_norm +
+           model->layers * model->attention + model->dense_layers * model->dense_mlp +
+           (model->layers - model->dense_layers) * (model->mlp + model->experts * model->expert);
 }
 
 /* A token's forward pass costs two FLOPs for each parameter that it meets, and these in each layer for its
  * scores and their weighted sum. The backward pass costs twice as much. */
-static inline double transformer_score_flops(const transformer *shape, int sequence)
+static inline double transformer_score_flops(const transformer *model, int sequence)
 {
-    return 4.0 * sequence * shape->heads * shape->head_dim;
+    return 4.0 * sequence * model->score_width;
 }

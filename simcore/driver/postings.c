@@ -181,6 +181,13 @@ void postings_end_message(sim_driver *driver, int64_t message_tag)
     leg_progress *progress = &posted->legs[leg];
     if (--progress->messages_out > 0)
         return;
+    progress->is_delayed = !progress->is_delayed && posted->operation.step_delay_ps > 0;
+    if (progress->is_delayed) {
+        progress->messages_out = 1;
+        sim_agenda_add(&driver->traffic.agenda, driver->traffic.memory,
+                       driver->now_ps + posted->operation.step_delay_ps, TRAFFIC_MESSAGE_DONE, message_tag);
+        return;
+    }
     time_connection(driver, posted->operation.pattern->legs[leg].connection, -1);
     if (--posted->legs_sending == 0 && posted->is_dropped)
         free_slot(driver, slot);

@@ -27,6 +27,7 @@ typedef struct {
     int steps_done;
     int steps_fed;    /* steps that its feeder has ended */
     int messages_out; /* of the step under way; 0 between steps */
+    bool is_delayed;  /* they have ended, and the step's delay is running */
     sim_ps started_ps;
 } leg_progress;
 

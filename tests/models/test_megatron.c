@@ -117,7 +117,7 @@ TEST(plans_that_do_not_fit_are_refused_with_their_numbers)
         {DENSE_MODEL ", global_batch: 16000000", "steps of compute"},
         {DENSE_MODEL ", global_batch: 8, framework: ddp", "expected megatron"},
         {DENSE_MODEL ", global_batch: 8, sync: ring", "with a profile or layers"},
-        {"model: config.json, global_batch: 8", "expected the model's shape"},
+        {"model: [llama], global_batch: 8", "or the model's shape"},
     };
     for (int i = 0; i < COUNT_OF(cases); i++)
         assert_refused(load_text(formatted(

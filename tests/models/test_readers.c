@@ -1,4 +1,4 @@
-#include "models/readers/profile.h"
+#include "models/formats/profile.h"
 #include "tests/support/jobs.h"
 
 static double time_of_flows(void)
@@ -82,9 +82,10 @@ TEST(a_topology_file_is_read_and_checked)
 
 static status read_layers(const char *text, layer_list *layers)
 {
-    warnings noticed = {.memory = &test_memory};
+    const text_file file = {"profile", text};
     *layers = (layer_list){0};
-    return profile_read(&(text_file){"profile", text}, &test_memory, &noticed, layers, &said);
+    return (format_of(&file) == &pipedream_format ? pipedream_read : layer_table_read)(
+        &file, &(reading){.noticed.memory = &test_memory}, layers, &said);
 }
 
 #define NODE(name, kind, forward, size)                  \

@@ -2,7 +2,7 @@
  * done. */
 #pragma once
 
-#include "models/readers/condition_trace.h"
+#include "models/formats/condition_trace.h"
 #include "tuner/adapt/predictor.h"
 #include "tuner/json.h"
 

@@ -51,6 +51,9 @@ static const option options[OPTION_COUNT] = {
     [OPTION_PROFILE] = {"--profile", "NAME", .help = "for switches: the profile or policy to change"},
     [OPTION_QUEUE] = {"--queue", "N", "for switches: the RoCE queue", "3", .low = 0, .high = 15},
     [OPTION_WORKLOAD] = {"--workload", "NAME", .help = "for job: which one, if the study has several"},
+    [OPTION_DIALECT] = {"--dialect", "NAME", "of a workload that could be in several",
+                        .choices = dialect_names},
+    [OPTION_PORT] = {"--port", "NAME", .help = "for settings: whose to take, if a file's ports differ"},
     [OPTION_INVENTORY] = {"--inventory", "FILE", .help = "the list of switches"},
     [OPTION_APPLY] = {"--apply", .help = "make the changes; without it, only read"},
     [OPTION_PARALLEL] = {"--parallel", "N", "switches at a time", "16", .low = 1, .high = 256},
@@ -187,6 +190,16 @@ void options_print_help(const command *chosen)
             printf(" (default: %s)", each->default_text);
         putchar('\n');
     }
+}
+
+file_hints options_hints(const arguments *given)
+{
+    return (file_hints){.speaks = is_given(given, OPTION_DIALECT)
+                                      ? (dialect)(1 + names_find(dialect_names, given->text[OPTION_DIALECT]))
+                                      : DIALECT_UNKNOWN,
+                        .port = given->text[OPTION_PORT],
+                        .has_queue = is_given(given, OPTION_QUEUE),
+                        .queue = (int)given->number[OPTION_QUEUE]};
 }
 
 crew options_crew(const arguments *given)

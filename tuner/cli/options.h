@@ -1,6 +1,7 @@
 /* The command line: one table of options, which both parsing and help read. */
 #pragma once
 
+#include "models/formats/format.h"
 #include "tuner/study/crew.h"
 
 #include <stdint.h>
@@ -26,6 +27,8 @@ typedef enum {
     OPTION_PROFILE,
     OPTION_QUEUE,
     OPTION_WORKLOAD,
+    OPTION_DIALECT,
+    OPTION_PORT,
     OPTION_INVENTORY,
     OPTION_APPLY,
     OPTION_PARALLEL,
@@ -68,6 +71,9 @@ static inline bool is_given(const arguments *given, option_id id)
 {
     return given->text[id] != NULL;
 }
+
+/* From --dialect, --port and --queue. */
+file_hints options_hints(const arguments *given);
 
 /* The MPI ranks, or --jobs threads, or else a thread for each core. */
 crew options_crew(const arguments *given);

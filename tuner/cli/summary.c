@@ -1,5 +1,6 @@
 #include "tuner/cli/summary.h"
 
+#include "models/readers/names.h"
 #include "tuner/cli/layout.h"
 #include "tuner/study/codec.h"
 #include "tuner/study/laggards.h"
@@ -62,8 +63,9 @@ static void print_sweep(const json_t *workloads, const char *title)
         const double bytes = number_member(row, "size_bytes");
         total_busbw += number_member(row, "busbw");
         printf("%12.0f  %12.0f  %8s  %6s  %6d  %9.1f  %7.2f  %7.2f\n", bytes,
-               floor(bytes / sizeof(float) / (strcmp(name, "all-reduce") == 0 ? 1 : gpus)), "float",
-               strstr(name, "reduce") ? "sum" : "none", -1,
+               floor(bytes / sizeof(float) /
+                     (names_find(KEYS("all-gather", "reduce-scatter", "all-to-all"), name) >= 0 ? gpus : 1)),
+               "float", strstr(name, "reduce") ? "sum" : "none", -1,
                number_member(json_object_get(workload, "metrics"), metric_table[METRIC_ITERATION_TIME].name),
                number_member(row, "algbw"), number_member(row, "busbw"));
     }

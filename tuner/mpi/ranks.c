@@ -169,7 +169,7 @@ static void take_part_of_file(servant *self, const MPI_Status *waiting)
     if (waiting->MPI_TAG == TAG_FILE_PATH)
         self->next_path = bytes;
     else if (!LIST_PUSH(&self->files.memory, &self->files.files,
-                        (source_file){self->next_path, bytes, (size_t)length}))
+                        (source_file){self->next_path, bytes, (size_t)length, NULL}))
         self->code = OUT_OF_MEMORY(&self->why);
 }
 

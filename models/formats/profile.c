@@ -1,4 +1,4 @@
-#include "models/readers/profile.h"
+#include "models/formats/profile.h"
 
 #include "models/readers/table.h"
 
@@ -24,20 +24,20 @@ static status read_seconds(const table_reader *table, int column, double *second
     return STATUS_OK;
 }
 
-static status read_layer_table(const text_file *file, arena *memory, warnings *noticed, layer_list *layers,
-                               message *why)
+status layer_table_read(const text_file *file, reading *found, layer_list *layers, message *why)
 {
+    arena *memory = found->noticed.memory;
     table_reader table;
     int size, forward, backward;
-    TRY(table_open(&table, file, columns, memory, noticed, why));
+    TRY(table_open(&table, file, columns, memory, &found->noticed, why));
     TRY(choose_column(&table, PARAMETERS, &size, why));
     TRY(choose_column(&table, FORWARD_MS, &forward, why));
     TRY(choose_column(&table, BACKWARD_MS, &backward, why));
     const double bytes_each = size == PARAMETERS ? BYTES_PER_PARAMETER : 1;
     for (;;) {
-        bool found;
-        TRY(table_next_row(&table, &found, why));
-        if (!found)
+        bool has_row;
+        TRY(table_next_row(&table, &has_row, why));
+        if (!has_row)
             return STATUS_OK;
         layer row;
         TRY(table_quantity(&table, size, size == PARAMETERS ? UNIT_COUNT : UNIT_BYTES, 0,
@@ -50,11 +50,37 @@ static status read_layer_table(const text_file *file, arena *memory, warnings *n
     }
 }
 
-status profile_read(const text_file *file, arena *memory, warnings *noticed, layer_list *layers, message *why)
+void layers_describe(const layer_list *layers, reading *found)
 {
-    static const profile_reader *const readers[] = {&pipedream_reader};
-    for (int i = 0; i < COUNT_OF(readers); i++)
-        if (readers[i]->recognises(file))
-            return readers[i]->read(file, memory, noticed, layers, why);
-    return read_layer_table(file, memory, noticed, layers, why);
+    layer total = {0};
+    double largest_bytes = 0, weighted_count = 0;
+    for (const layer *each = layers->items; each < layers->items + layers->count; each++) {
+        total = (layer){total.gradient_bytes + each->gradient_bytes, total.forward_s + each->forward_s,
+                        total.backward_s + each->backward_s};
+        largest_bytes = greater(largest_bytes, each->gradient_bytes);
+        weighted_count += each->gradient_bytes > 0;
+    }
+    reading_number(found, "layers", UNIT_COUNT, layers->count);
+    reading_number(found, "layers_with_weights", UNIT_COUNT, weighted_count);
+    reading_number(found, "parameters", UNIT_COUNT, total.gradient_bytes / BYTES_PER_PARAMETER);
+    reading_number(found, "gradient_bytes", UNIT_BYTES, total.gradient_bytes);
+    reading_number(found, "largest_tensor_bytes", UNIT_BYTES, largest_bytes);
+    reading_number(found, "forward_time_us", UNIT_TIME, 1e6 * total.forward_s);
+    reading_number(found, "backward_time_us", UNIT_TIME, 1e6 * total.backward_s);
 }
+
+static bool recognises(const text_file *file)
+{
+    return table_recognises(file, columns + FORWARD_MS);
+}
+
+static status describe(const text_file *file, reading *found, message *why)
+{
+    layer_list layers = {0};
+    TRY(layer_table_read(file, found, &layers, why));
+    layers_describe(&layers, found);
+    return STATUS_OK;
+}
+
+const file_format layer_table_format = {"layer-table", "a CSV table of a model's layers", ROLE_LAYERS,
+                                        recognises, describe};

@@ -1,5 +1,7 @@
-#include "models/readers/flow_table.h"
+#include "models/formats/flow_table.h"
 
+#include "models/formats/format.h"
+#include "models/readers/names.h"
 #include "models/readers/table.h"
 
 #include <string.h>
@@ -9,7 +11,7 @@ static const char *const columns[] = {"id",    "src",  "dst",     "bytes", "dela
                                       "after", "path", "urgency", NULL};
 
 static const char *const LIST_SEPARATORS = " \t,;";
-static const double MAX_FLOW_BYTES = 1e13, MAX_DELAY_US = 1e11;
+
 enum { CYCLE_NAMES_SHOWN = 8 };
 
 typedef struct {
@@ -65,9 +67,9 @@ static status read_flow(flow_reader *reader, job *work, message *why)
     double bytes, delay_us = 0, urgency = 0;
     TRY(read_host(reader, SRC, &wanted.source, why));
     TRY(read_host(reader, DST, &wanted.target, why));
-    TRY(table_quantity(table, BYTES, UNIT_BYTES, 1, MAX_FLOW_BYTES, &bytes, why));
+    TRY(table_quantity(table, BYTES, UNIT_BYTES, 1, FLOW_MAX_BYTES, &bytes, why));
     if (*table_cell(table, DELAY_US))
-        TRY(table_quantity(table, DELAY_US, UNIT_NUMBER, 0, MAX_DELAY_US, &delay_us, why));
+        TRY(table_quantity(table, DELAY_US, UNIT_NUMBER, 0, 1e6 * FLOW_MAX_DELAY_S, &delay_us, why));
     if (*table_cell(table, URGENCY))
         TRY(table_quantity(table, URGENCY, UNIT_COUNT, 0, SIM_URGENCIES - 1, &urgency, why));
     TRY(table_blame(read_path(reader, &wanted, why), table, PATH, why));
@@ -130,13 +132,20 @@ static status refuse_cycle(const flow_reader *reader, const ordering *order, mes
     return at_line(STATUS_BAD_INPUT, reader->table.file->path, rows[order->in_cycle].line, why);
 }
 
+static status open_table(table_reader *table, const text_file *file, arena *memory, warnings *noticed,
+                         message *why)
+{
+    TRY(table_open(table, file, columns, memory, noticed, why));
+    for (int column = SRC; column <= BYTES; column++)
+        TRY(table_require(table, column, why));
+    return STATUS_OK;
+}
+
 status flow_table_read(const text_file *file, fabric *net, arena *memory, warnings *noticed, job *work,
                        message *why)
 {
     flow_reader reader = {.net = net, .memory = memory};
-    TRY(table_open(&reader.table, file, columns, memory, noticed, why));
-    for (int column = SRC; column <= BYTES; column++)
-        TRY(table_require(&reader.table, column, why));
+    TRY(open_table(&reader.table, file, memory, noticed, why));
     for (bool found = true; found;) {
         TRY(table_next_row(&reader.table, &found, why));
         if (found)
@@ -154,3 +163,30 @@ status flow_table_read(const text_file *file, fabric *net, arena *memory, warnin
         return refuse_cycle(&reader, &order, why);
     return flow_list_compile(reader.flows.items, reader.flows.count, &order, memory, work, why);
 }
+
+static bool recognises(const text_file *file)
+{
+    return table_recognises(file, KEYS("src", "dst", "bytes"));
+}
+
+/* Hosts and paths can be checked only against a fabric. */
+static status describe(const text_file *file, reading *found, message *why)
+{
+    table_reader table;
+    double count = 0, total_bytes = 0, bytes;
+    TRY(open_table(&table, file, found->noticed.memory, &found->noticed, why));
+    for (bool has_row = true; has_row;) {
+        TRY(table_next_row(&table, &has_row, why));
+        if (!has_row)
+            continue;
+        TRY(table_quantity(&table, BYTES, UNIT_BYTES, 1, FLOW_MAX_BYTES, &bytes, why));
+        count++;
+        total_bytes += bytes;
+    }
+    reading_number(found, "flows", UNIT_COUNT, count);
+    reading_number(found, "total_bytes", UNIT_BYTES, total_bytes);
+    return STATUS_OK;
+}
+
+const file_format flow_table_format = {"flow-table", "a CSV table of flows", ROLE_FLOWS, recognises,
+                                       describe};

@@ -5,8 +5,8 @@
  *
  * Times are in milliseconds and sizes in bytes. */
 #include "common/units.h"
+#include "models/formats/profile.h"
 #include "models/readers/ordering.h"
-#include "models/readers/profile.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -29,6 +29,7 @@ typedef struct {
     arena *memory;
     LIST_OF(graph_node) nodes;
     LIST_OF(graph_edge) edges;
+    double loading_s;
 } graph;
 
 static bool recognises(const text_file *file)
@@ -51,13 +52,14 @@ static status read_field(const char *fields, const char *name, double high, doub
     return STATUS_BAD_INPUT;
 }
 
-static status read_cost(const char *description, const char *fields, layer *cost, message *why)
+static status read_cost(graph *model, const char *description, const char *fields, layer *cost, message *why)
 {
     TRY(read_field(fields, "forward_compute_time", LAYER_MAX_S * 1e3, &cost->forward_s, why));
     TRY(read_field(fields, "backward_compute_time", LAYER_MAX_S * 1e3, &cost->backward_s, why));
     TRY(read_field(fields, "parameter_size", LAYER_MAX_BYTES, &cost->gradient_bytes, why));
     /* An Input node's time is data loading, which runs beside the GPU. */
     const bool is_input = strncmp(description, "Input", strlen("Input")) == 0;
+    model->loading_s += is_input ? cost->forward_s / 1e3 : 0;
     cost->forward_s = is_input ? 0 : cost->forward_s / 1e3;
     cost->backward_s /= 1e3;
     return STATUS_OK;
@@ -84,7 +86,7 @@ static status read_line(graph *model, const line_cursor *cursor, message *why)
         return LIST_PUSH(model->memory, &model->edges, edge) ? STATUS_OK : OUT_OF_MEMORY(why);
     }
     graph_node node = {.name = text, .line = cursor->number};
-    TRY(read_cost(second, fields, &node.cost, why));
+    TRY(read_cost(model, second, fields, &node.cost, why));
     return LIST_PUSH(model->memory, &model->nodes, node) ? STATUS_OK : OUT_OF_MEMORY(why);
 }
 
@@ -124,10 +126,9 @@ static status order_nodes(graph *model, ordering *order, message *why)
     return STATUS_OK;
 }
 
-static status read_profile(const text_file *file, arena *memory, warnings *noticed, layer_list *layers,
-                           message *why)
+status pipedream_read(const text_file *file, reading *found, layer_list *layers, message *why)
 {
-    (void)noticed;
+    arena *memory = found->noticed.memory;
     graph model = {.path = file->path, .memory = memory};
     for (line_cursor cursor = lines_of(file); lines_next(&cursor);)
         TRY(at_line(read_line(&model, &cursor, why), file->path, cursor.number, why));
@@ -138,7 +139,17 @@ static status read_profile(const text_file *file, arena *memory, warnings *notic
     for (int i = 0; i < model.nodes.count; i++)
         if (!LIST_PUSH(memory, layers, model.nodes.items[order.order[i]].cost))
             return OUT_OF_MEMORY(why);
+    reading_number(found, "edges", UNIT_COUNT, model.edges.count);
+    reading_number(found, "ignored_data_loading_us", UNIT_TIME, 1e6 * model.loading_s);
     return STATUS_OK;
 }
 
-const profile_reader pipedream_reader = {recognises, read_profile};
+static status describe(const text_file *file, reading *found, message *why)
+{
+    layer_list layers = {0};
+    TRY(pipedream_read(file, found, &layers, why));
+    layers_describe(&layers, found);
+    return STATUS_OK;
+}
+
+const file_format pipedream_format = {"pipedream", "a PipeDream profile", ROLE_LAYERS, recognises, describe};

@@ -1,5 +1,6 @@
-#include "models/readers/condition_trace.h"
+#include "models/formats/condition_trace.h"
 
+#include "models/formats/format.h"
 #include "models/readers/table.h"
 #include "models/training/training.h"
 
@@ -35,3 +36,23 @@ status condition_trace_read(const text_file *file, const scenario *model, arena 
             return OUT_OF_MEMORY(why);
     }
 }
+
+static bool recognises(const text_file *file)
+{
+    return table_recognises(file, columns);
+}
+
+/* The other columns can be checked only against a scenario. */
+static status describe(const text_file *file, reading *found, message *why)
+{
+    table_reader table;
+    int count = -1;
+    TRY(table_open(&table, file, columns, found->noticed.memory, &found->noticed, why));
+    for (bool has_row = true; has_row; count++)
+        TRY(table_next_row(&table, &has_row, why));
+    reading_number(found, "rows", UNIT_COUNT, count);
+    return STATUS_OK;
+}
+
+const file_format condition_trace_format = {"condition-trace", "a trace of changing conditions",
+                                            ROLE_CONDITIONS, recognises, describe};

@@ -1,0 +1,194 @@
+#include "models/formats/format.h"
+
+#include "models/readers/json_file.h"
+#include "models/readers/names.h"
+#include "models/readers/words.h"
+
+#include <math.h>
+#include <string.h>
+
+const char *const dialect_names[] = {"simai", "astra-sim", "hpcc", "ns3-rdma", "conweave", NULL};
+
+/* ---- Kinds that have no reader here ---- */
+
+static bool has_top_key(const text_file *file, const char *key)
+{
+    for (line_cursor cursor = lines_of(file); lines_next(&cursor);)
+        if (strncasecmp(cursor.start, key, strlen(key)) == 0)
+            return true;
+    return false;
+}
+
+static bool is_scenario(const text_file *file)
+{
+    return has_top_key(file, "fabric:") || has_top_key(file, "workload:") ||
+           has_top_key(file, "workloads:") ||
+           (json_file_recognises(file) && text_has_near_start(file, KEYS("\"fabric\"")));
+}
+
+static bool is_inventory(const text_file *file)
+{
+    return has_top_key(file, "switches:");
+}
+
+static bool is_containerlab(const text_file *file)
+{
+    return has_top_key(file, "topology:");
+}
+
+static bool is_dot(const text_file *file)
+{
+    return has_top_key(file, "graph ") || has_top_key(file, "digraph ") || has_top_key(file, "strict graph");
+}
+
+static bool is_aicb_list(const text_file *file)
+{
+    return text_has_near_start(file, KEYS("comm_type,comm_group", "comm_type;comm_group"));
+}
+
+static bool is_perftest(const text_file *file)
+{
+    return text_has_near_start(file, KEYS("BW average[", "t_typical["));
+}
+
+static bool is_efficiency_table(const text_file *file)
+{
+    return strncasecmp(file->text, "Size", 4) == 0 && text_has_near_start(file, KEYS("Node"));
+}
+
+static bool is_nccl_json(const text_file *file)
+{
+    return json_file_recognises(file) && text_has_near_start(file, KEYS("\"bus_bw\"", "\"out_of_place\""));
+}
+
+static bool is_distribution(const text_file *file)
+{
+    word_line line;
+    int count = 0;
+    for (words_open(&line, file);
+         count < 3 && words_next(&line, false) && line.count == 2 && words_leading_numbers(&line) == 2;)
+        count++;
+    return count == 3;
+}
+
+static const file_format others[] = {
+    {"scenario", "a scenario", ROLE_SCENARIO, is_scenario, NULL},
+    {"inventory", "an inventory of switches; 'rocetune push' checks it", ROLE_NONE, is_inventory, NULL},
+    {"containerlab", "a containerlab topology", ROLE_NONE, is_containerlab, NULL},
+    {"dot", "a cabling plan in DOT", ROLE_NONE, is_dot, NULL},
+    {"aicb-csv", "an AICB operation list, without timings", ROLE_NONE, is_aicb_list, NULL},
+    {"perftest", "perftest output", ROLE_NONE, is_perftest, NULL},
+    {"simai-ratios", "a SimAI efficiency table", ROLE_NONE, is_efficiency_table, NULL},
+    {"nccl-tests-json", "nccl-tests output in JSON", ROLE_NONE, is_nccl_json, NULL},
+    {"flow-cdf", "a flow-size distribution", ROLE_NONE, is_distribution, NULL},
+};
+
+/* ---- Telling kinds apart ---- */
+
+const file_format *format_of(const text_file *file)
+{
+    static const file_format *const formats[] = {
+        &profiler_trace_format, &hf_config_format,      &sonic_config_format, &simai_topology_format,
+        &ns3_topology_format,   &text_workload_format,  &ns3_flows_format,    &pipedream_format,
+        &nccl_log_format,       &ns3_settings_format,   &nic_dump_format,     &flow_table_format,
+        &layer_table_format,    &condition_trace_format};
+    if (!json_file_recognises(file) && is_scenario(file))
+        return &others[0]; /* first, since its settings would pass for a NIC's */
+    for (int i = 0; i < COUNT_OF(formats); i++)
+        if (formats[i]->recognises(file))
+            return formats[i];
+    for (int i = 0; i < COUNT_OF(others); i++)
+        if (others[i].recognises(file))
+            return &others[i];
+    return NULL;
+}
+
+status format_require(const text_file *file, const file_format **format, message *why)
+{
+    *format = format_of(file);
+    if (!*format)
+        return BAD_INPUT(
+            why,
+            "%s is %s; expected a scenario, a topology, a workload, a model's config.json, settings of switches or NICs, or nccl-tests output",
+            file->path, file->text[strspn(file->text, " \t\n")] ? "of no kind that rocetune knows" : "empty");
+    return (*format)->role != ROLE_NONE ? STATUS_OK
+                                        : BAD_INPUT(why, "%s is of a kind that is not supported here: %s",
+                                                    file->path, (*format)->title);
+}
+
+status format_for(const text_file *file, unsigned roles, const file_format *fallback,
+                  const file_format **format, message *why)
+{
+    static const char *const homes[] = {
+        [ROLE_FABRIC] = "fabric.file",       [ROLE_FLOWS] = "workload.flows",
+        [ROLE_LAYERS] = "workload.profile",  [ROLE_SCRIPT] = "workload.profile",
+        [ROLE_MODEL] = "workload.model",     [ROLE_SETTINGS] = "settings.from",
+        [ROLE_LOG] = "'rocetune calibrate'", [ROLE_CONDITIONS] = "'rocetune adapt replay'",
+        [ROLE_SCENARIO] = "'rocetune tune'"};
+    *format = fallback;
+    if (fallback && (fallback->recognises(file) || !format_of(file)))
+        return STATUS_OK;
+    TRY(format_require(file, format, why));
+    return roles & ROLE_BIT((*format)->role) ? STATUS_OK
+                                             : BAD_INPUT(why, "%s is %s, which is for %s", file->path,
+                                                         (*format)->title, homes[(*format)->role]);
+}
+
+status format_read(const file_format *format, const text_file *file, reading *found, message *why)
+{
+    const status code = format->describe(file, found, why);
+    return found->noticed.memory->exhausted ? OUT_OF_MEMORY(why) : code;
+}
+
+/* ---- For readers ---- */
+
+void reading_number(reading *found, const char *name, unit_kind unit, double number)
+{
+    (void)LIST_PUSH(found->noticed.memory, &found->facts,
+                    (fact){.name = name, .unit = unit, .number = number});
+}
+
+void reading_series(reading *found, const char *name, unit_kind unit, const double *series, int count)
+{
+    if (series)
+        (void)LIST_PUSH(found->noticed.memory, &found->facts,
+                        (fact){.name = name, .unit = unit, .number = count, .series = series});
+}
+
+void reading_text(reading *found, const char *name, const char *format, ...)
+{
+    message written;
+    va_list values;
+    va_start(values, format);
+    text_format_list(written.text, sizeof written.text, format, values);
+    va_end(values);
+    const char *text = arena_copy_text(found->noticed.memory, written.text, strlen(written.text));
+    (void)LIST_PUSH(found->noticed.memory, &found->facts, (fact){.name = name, .text = text});
+}
+
+status reading_setting(reading *found, const char *path, found_setting added, message *why)
+{
+    const setting_info *info = &setting_table[added.id];
+    if (added.value < info->simulated.low || added.value > info->simulated.high)
+        return BAD_LINE(path, added.line > 0 ? added.line : 1, why, "that makes %s %g; expected %s to %s",
+                        info->name, added.value, setting_value_text(added.id, info->simulated.low).text,
+                        setting_value_text(added.id, info->simulated.high).text);
+    for (found_setting *each = found->settings.items; each < found->settings.items + found->settings.count;
+         each++)
+        if (each->id == added.id && each->speed_bps == added.speed_bps) {
+            *each = added;
+            return STATUS_OK;
+        }
+    if (found->settings.count == 8 * MAX_SETTING_ENTRIES)
+        return BAD_LINE(path, added.line > 0 ? added.line : 1, why, "more than %d settings",
+                        found->settings.count);
+    return LIST_PUSH(found->noticed.memory, &found->settings, added) ? STATUS_OK : OUT_OF_MEMORY(why);
+}
+
+double reading_fact(const reading *found, const char *name)
+{
+    for (int i = 0; i < found->facts.count; i++)
+        if (strcmp(found->facts.items[i].name, name) == 0)
+            return found->facts.items[i].number;
+    return NAN;
+}

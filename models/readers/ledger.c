@@ -1,0 +1,29 @@
+#include "models/readers/ledger.h"
+
+#include <string.h>
+
+static const char *kept(ledger *notes, const char *text)
+{
+    return arena_copy_text(notes->memory, text, strlen(text));
+}
+
+void ledger_note(ledger *notes, const char *section, const char *key, const char *value,
+                 const char *origin_format, ...)
+{
+    message name, origin;
+    va_list values;
+    va_start(values, origin_format);
+    text_format_list(origin.text, sizeof origin.text, origin_format, values);
+    va_end(values);
+    message_set(&name, "%s.%s", section, key);
+    const ledger_entry added = {kept(notes, name.text), kept(notes, value), kept(notes, origin.text)};
+    if (notes->memory->exhausted)
+        return;
+    for (ledger_entry *each = notes->entries.items; each < notes->entries.items + notes->entries.count;
+         each++)
+        if (strcmp(each->key, added.key) == 0) {
+            *each = added;
+            return;
+        }
+    (void)LIST_PUSH(notes->memory, &notes->entries, added);
+}

@@ -1,0 +1,85 @@
+#include "tests/support/parsers.h"
+
+#include "models/formats/condition_trace.h"
+#include "models/formats/format.h"
+#include "tuner/adapt/protocol.h"
+#include "tuner/devices/eos_config.h"
+
+#include <string.h>
+
+#define FABRIC "fabric: {servers: 8, gpus_per_server: 2, link: 100Gbps}\n"
+#define JOB "workload: {layers: [{bytes: 1MB, forward: 1ms, backward: 1ms}], framework: bytescheduler}\n"
+#define FROM_FILE "fabric: {file: input}\nworkload: {collective: all-reduce, sizes: 1MB, gpus: 4}\n"
+#define SETTINGS                                                                       \
+    "fabric: {servers: 4, leaves: 2, spines: 1, link: 100Gbps, uplink: 400Gbps}\n" JOB \
+    "settings: {from: input}\n"
+
+static status describe(file_set *files, text_file *file, message *why)
+{
+    const file_format *format;
+    TRY(files_read(files, NULL, "input", file, why));
+    TRY(format_require(file, &format, why));
+    return format->describe ? format_read(format, file, &(reading){.noticed.memory = &files->memory}, why)
+                            : STATUS_OK;
+}
+
+/* As `inspect` reads it, and then as the scenario does. */
+static status feed_file(const parser *self, const uint8_t *bytes, size_t length, message *why)
+{
+    file_set files = {.is_sealed = true};
+    text_file file = {0};
+    scenario model = {0};
+    const bool is_scenario = self->scenario && !*self->scenario, is_trace = strstr(self->sample, "condition");
+    status code = files_add(&files, "input", bytes, length, why);
+    if (code == STATUS_OK)
+        code = describe(&files, &file, why);
+    if (self->scenario &&
+        (code = files_add(&files, "job", self->scenario, strlen(self->scenario), why)) == STATUS_OK)
+        code = scenario_load(&files, is_scenario ? "input" : "job", &model, why);
+    if (code == STATUS_OK && is_trace && file.text)
+        code = condition_trace_read(&file, &model, &model.memory, &model.noticed, &(condition_trace){0}, why);
+    scenario_release(&model);
+    files_release(&files);
+    return code;
+}
+
+static status feed_report(const parser *self, const uint8_t *bytes, size_t length, message *why)
+{
+    (void)self;
+    return protocol_read_report((const char *)bytes, length, &(job_report){0}, why);
+}
+
+static status feed_eos(const parser *self, const uint8_t *bytes, size_t length, message *why)
+{
+    (void)self;
+    arena memory = {0};
+    profile_set found = {0};
+    const char *text = arena_copy_text(&memory, (const char *)bytes, length);
+    status code = text ? eos_find_profiles(text, 3, &found, &(message){""}, why) : OUT_OF_MEMORY(why);
+    if (code == STATUS_OK && found.count > 0)
+        code = eos_read_profile(text, 3, found.of, why);
+    arena_release(&memory);
+    return code;
+}
+
+const parser parsers[] = {
+    {"ns3-topology.txt", feed_file, FROM_FILE},
+    {"simai-topology.txt", feed_file, FROM_FILE},
+    {"ns3-flows.txt", feed_file, FABRIC "workload: {flows: input, packet_size: 1000}\n"},
+    {"flow-table.csv", feed_file, FABRIC "workload: {flows: input}\n"},
+    {"layer-table.csv", feed_file, FABRIC "workload: {profile: input}\n"},
+    {"pipedream.txt", feed_file, FABRIC "workload: {profile: input}\n"},
+    {"text-workload.txt", feed_file, FABRIC "workload: {profile: input}\n"},
+    {"pytorch-trace.json", feed_file, FABRIC "workload: {profile: input}\n"},
+    {"hf-config.json", feed_file,
+     FABRIC "workload: {model: input, sequence: 64, global_batch: 16, gpu_tflops: 1}\n"},
+    {"sonic-config.json", feed_file, SETTINGS},
+    {"nic-settings.txt", feed_file, SETTINGS},
+    {"ns3-settings.txt", feed_file, SETTINGS},
+    {"nccl-tests.log", feed_file, NULL},
+    {"condition-trace.csv", feed_file, FABRIC JOB},
+    {"scenario.yaml", feed_file, ""},
+    {"job-report.json", feed_report, NULL},
+    {"eos-config.txt", feed_eos, NULL},
+    {NULL, NULL, NULL},
+};
