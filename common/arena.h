@@ -29,6 +29,9 @@ bool arena_grow(arena *memory, void *items, size_t item_bytes, int count, int *c
         int count, capacity; \
     }
 
+/* Past its last item. An empty list has no array, and C allows no arithmetic on NULL. */
+#define LIST_END(list) ((list)->count > 0 ? (list)->items + (list)->count : (list)->items)
+
 /* True once the list has room for one more item. */
 // NOLINTBEGIN(bugprone-sizeof-expression): the items may be pointers
 #define LIST_RESERVE(memory, list)       \

@@ -94,7 +94,7 @@ const file_format *format_of(const text_file *file)
         &layer_table_format,    &condition_trace_format};
     if (!json_file_recognises(file) && is_scenario(file))
         return &others[0]; /* first, since its settings would pass for a NIC's */
-    for (int i = 0; i < COUNT_OF(formats); i++)
+    for (int i = 0; i < COUNT_OF(formats) && !is_aicb_list(file); i++) /* its src and dst are no flows */
         if (formats[i]->recognises(file))
             return formats[i];
     for (int i = 0; i < COUNT_OF(others); i++)
@@ -173,8 +173,7 @@ status reading_setting(reading *found, const char *path, found_setting added, me
         return BAD_LINE(path, added.line > 0 ? added.line : 1, why, "that makes %s %g; expected %s to %s",
                         info->name, added.value, setting_value_text(added.id, info->simulated.low).text,
                         setting_value_text(added.id, info->simulated.high).text);
-    for (found_setting *each = found->settings.items; each < found->settings.items + found->settings.count;
-         each++)
+    for (found_setting *each = found->settings.items; each < LIST_END(&found->settings); each++)
         if (each->id == added.id && each->speed_bps == added.speed_bps) {
             *each = added;
             return STATUS_OK;

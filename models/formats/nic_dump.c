@@ -125,8 +125,8 @@ static status take_entry(dump_reader *reader, const dump_entry *entry, message *
         return STATUS_OK;
     found_setting added = {.id = (setting_id)id, .line = reader->line.cursor.number};
     TRY(read_value(&reader->line, entry, added.id, &added.value, why));
-    for (const found_setting *earlier = found->settings.items;
-         earlier < found->settings.items + found->settings.count; earlier++) {
+    for (const found_setting *earlier = found->settings.items; earlier < LIST_END(&found->settings);
+         earlier++) {
         if (earlier->id != added.id)
             continue;
         if (earlier->value != added.value && strcmp(reader->first_ports[id].text, entry->port.text) == 0)

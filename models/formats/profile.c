@@ -54,7 +54,7 @@ void layers_describe(const layer_list *layers, reading *found)
 {
     layer total = {0};
     double largest_bytes = 0, weighted_count = 0;
-    for (const layer *each = layers->items; each < layers->items + layers->count; each++) {
+    for (const layer *each = layers->items; each < LIST_END(layers); each++) {
         total = (layer){total.gradient_bytes + each->gradient_bytes, total.forward_s + each->forward_s,
                         total.backward_s + each->backward_s};
         largest_bytes = greater(largest_bytes, each->gradient_bytes);

@@ -121,8 +121,8 @@ static void sum_up(const text_file *file, const trace_events *events, trace_span
 {
     double bytes = 0, reduced_bytes = 0;
     int used_count = 0, ignored_count = 0;
-    for (const trace_collective *each = events->collectives.items;
-         each < events->collectives.items + events->collectives.count; each++)
+    for (const trace_collective *each = events->collectives.items; each < LIST_END(&events->collectives);
+         each++)
         if (is_during(each, step)) {
             ++*(each->bytes > 0 ? &used_count : &ignored_count);
             bytes += each->bytes;

@@ -164,8 +164,7 @@ static void name_sections(document_node *map, ledger *notes, const char *name, i
 {
     map->notes = notes;
     map->section = name;
-    for (document_node *child = map->children.items;
-         depth > 0 && child < map->children.items + map->children.count; child++) {
+    for (document_node *child = map->children.items; depth > 0 && child < LIST_END(&map->children); child++) {
         char number[16];
         text_format(number, sizeof number, "%d", (int)(child - map->children.items));
         if (child->kind != NODE_LIST || !name)

@@ -46,7 +46,7 @@ static status add_stream(file_set *set, const char *path, FILE *stream, message 
 
 static status find_file(file_set *set, const char *path, source_file **found, message *why)
 {
-    for (*found = set->files.items; *found < set->files.items + set->files.count; ++*found)
+    for (*found = set->files.items; *found < LIST_END(&set->files); ++*found)
         if (strcmp((*found)->path, path) == 0)
             return STATUS_OK;
     if (set->is_sealed)

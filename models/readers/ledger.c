@@ -19,8 +19,7 @@ void ledger_note(ledger *notes, const char *section, const char *key, const char
     const ledger_entry added = {kept(notes, name.text), kept(notes, value), kept(notes, origin.text)};
     if (notes->memory->exhausted)
         return;
-    for (ledger_entry *each = notes->entries.items; each < notes->entries.items + notes->entries.count;
-         each++)
+    for (ledger_entry *each = notes->entries.items; each < LIST_END(&notes->entries); each++)
         if (strcmp(each->key, added.key) == 0) {
             *each = added;
             return;

@@ -16,8 +16,7 @@ static status read_workloads(const document_node *root, file_set *files, scenari
     if (sections.count < 1 || sections.count > MAX_WORKLOADS)
         return BAD_NODE(several, why, "expected 1 to %d workloads, found %d", MAX_WORKLOADS, sections.count);
 
-    for (const document_node *section = sections.items; section < sections.items + sections.count;
-         section++) {
+    for (const document_node *section = sections.items; section < LIST_END(&sections); section++) {
         const job *work = &model->jobs[model->job_count];
         if (sections.count > 1) {
             TRY(document_expect(section, NODE_MAP, why));

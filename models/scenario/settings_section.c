@@ -77,8 +77,7 @@ static status put(const settings_file *from, const found_setting *given, const c
 static const found_setting *threshold_at(const reading *found, setting_id id, double speed_bps, bool *has_any)
 {
     const found_setting *best = NULL;
-    for (const found_setting *each = found->settings.items;
-         each < found->settings.items + found->settings.count; each++) {
+    for (const found_setting *each = found->settings.items; each < LIST_END(&found->settings); each++) {
         *has_any |= each->id == id;
         best =
             each->id == id && (each->speed_bps == speed_bps || (each->speed_bps == 0 && !best)) ? each : best;
@@ -131,8 +130,7 @@ static status take_file(const settings_file *from, message *why)
 {
     scenario *model = from->model;
     const reading *found = from->found;
-    for (const found_setting *each = found->settings.items;
-         each < found->settings.items + found->settings.count; each++)
+    for (const found_setting *each = found->settings.items; each < LIST_END(&found->settings); each++)
         if (setting_table[each->id].group != GROUP_ECN)
             TRY(put(from, each, "", why));
     if (found->starts_at_line_rate)
@@ -191,8 +189,7 @@ status section_settings(const document_node *section, file_set *files, scenario 
     const document_items listed = document_as_list(from);
     for (int i = 0; i < listed.count; i++)
         TRY(read_file(&listed.items[i], files, model, why));
-    for (const document_node *each = section->children.items;
-         each < section->children.items + section->children.count; each++)
+    for (const document_node *each = section->children.items; each < LIST_END(&section->children); each++)
         if (each != chosen_preset && each != from)
             TRY(read_setting(each, model, why));
     TRY(document_blame(knobs_check_marking(&model->current, &model->net, why), section, why));

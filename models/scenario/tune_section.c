@@ -114,7 +114,7 @@ static status read_vary(const document_node *vary, scenario *model, message *why
     for (setting_group group = 0; !vary && group < GROUP_COUNT; group++)
         TRY(vary_group(model, group, "", why));
     const document_items names = document_as_list(vary);
-    for (const document_node *name = names.items; name < names.items + names.count; name++) {
+    for (const document_node *name = names.items; name < LIST_END(&names); name++) {
         TRY(document_expect(name, NODE_TEXT, why));
         TRY(document_blame(vary_named(model, name->text, why), name, why));
     }
@@ -142,7 +142,7 @@ static status read_choice(const document_node *node, scenario *model, message *w
         return BAD_INPUT(why, "this setting is a number; give it a range in tune.ranges");
     unsigned listed = 0;
     const document_items words = document_as_list(node);
-    for (const document_node *word = words.items; word < words.items + words.count; word++) {
+    for (const document_node *word = words.items; word < LIST_END(&words); word++) {
         double value;
         TRY(setting_parse_value(key.id, word->text, &value, why));
         TRY(scenario_check_value(model, &key, value, why));

@@ -30,7 +30,7 @@ status training_compile(const training_plan *plan, const fabric *net, arena *mem
 {
     double compute_s = 0;
     work->gradient_bytes = 0;
-    for (const layer *each = plan->layers.items; each < plan->layers.items + plan->layers.count; each++) {
+    for (const layer *each = plan->layers.items; each < LIST_END(&plan->layers); each++) {
         work->gradient_bytes += each->gradient_bytes;
         work->largest_tensor_bytes = greater(work->largest_tensor_bytes, each->gradient_bytes);
         compute_s += (each->forward_s + each->backward_s) * plan->compute_scale;

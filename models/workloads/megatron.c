@@ -135,8 +135,7 @@ static double iteration_bytes(const pipeline *built, const pipeline_stage *stage
 {
     double each_micro_batch =
         built->sent_bytes * (stage->to_next.fabric_bytes_per_byte + stage->to_previous.fabric_bytes_per_byte);
-    for (const model_block *block = stage->blocks.items; block < stage->blocks.items + stage->blocks.count;
-         block++)
+    for (const model_block *block = stage->blocks.items; block < LIST_END(&stage->blocks); block++)
         each_micro_batch +=
             2 * block->is_reduced * built->activation_bytes * stage->tensor_ring.fabric_bytes_per_byte +
             all_to_all_weight * 4 * block->has_experts * built->routed_bytes *

@@ -108,8 +108,7 @@ static void look_from_leaf(sim_driver *driver, int pair, double sign)
     balancer *self = driver->balancer;
     const sim_route *path = driver->traffic.pairs[pair].route;
     const leaf_view *view = &self->leaves[leaf_of(driver, path)];
-    for (const report *each = view->unreported.items; each < view->unreported.items + view->unreported.count;
-         each++)
+    for (const report *each = view->unreported.items; each < LIST_END(&view->unreported); each++)
         add_load(self, each->path, each->urgency, sign * each->bytes);
     for (int urgency = 0; urgency < SIM_URGENCIES; urgency++)
         add_load(self, path, urgency, -sign * self->movers[pair].own.bytes[urgency]);

@@ -75,7 +75,7 @@ static void count_reuses(sim_driver *driver, repeat *own)
 /* Before a sample this leaves the counters' values in the shares, and after it their growth. */
 static void read_ports(const sim_driver *driver, repeat *own, bool is_after)
 {
-    for (port_share *share = own->ports.items; share < own->ports.items + own->ports.count; share++) {
+    for (port_share *share = own->ports.items; share < LIST_END(&own->ports); share++) {
         const sim_port_counters *counters = &driver->traffic.result->ports[share->port];
         share->queue_byte_ps = greater(counters->queue_byte_ps - (is_after ? share->queue_byte_ps : 0), 0);
         share->paused_ps = greater(counters->paused_ps - (is_after ? share->paused_ps : 0), 0);

@@ -48,7 +48,7 @@ static void charge_feeders(fluid_engine *engine, const fluid_port *port)
 {
     const int64_t step = engine->step_number;
     const double drain_per_byte = port->sent_rate / greater(port->queue_bytes, 1);
-    for (const fluid_seat *seat = port->seats.items; seat < port->seats.items + port->seats.count; seat++) {
+    for (const fluid_seat *seat = port->seats.items; seat < LIST_END(&port->seats); seat++) {
         pfc_account *account = &engine->ports[seat->feeder].pfc;
         if (account->held_step == step) {
             account->held_bytes += seat->held_bytes;

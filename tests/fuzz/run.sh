@@ -10,7 +10,7 @@ if [ "$1" = --one ]; then
     cp "tests/samples/$3" "$runs/corpus/"
     gzip -c "tests/samples/$3" >"$runs/corpus/packed"
     result=clean
-    FUZZ_SAMPLE=$3 build/fuzz/fuzz_parser "$runs/corpus" -max_total_time="$2" -max_len=4096 -rss_limit_mb=4096 \
+    FUZZ_SAMPLE=$3 build/fuzz/fuzz_parser "$runs/corpus" -max_total_time="$2" -max_len=4096 -rss_limit_mb=3072 -timeout=60 \
         -artifact_prefix="$runs/" >"$runs/log" 2>&1 || result="FAILED; see $runs/log"
     echo "$3: $result. $(tail -n 1 "$runs/log")"
     [ "$result" = clean ]

@@ -29,8 +29,8 @@ static void print_notes(const warnings *noticed)
 static json_t *encode_scenario(const scenario *model)
 {
     json_t *values = json_object();
-    for (const ledger_entry *each = model->origins.entries.items;
-         each < model->origins.entries.items + model->origins.entries.count; each++)
+    for (const ledger_entry *each = model->origins.entries.items; each < LIST_END(&model->origins.entries);
+         each++)
         put_member(
             &values, each->key,
             json_pack("{so so}", "value", encode_text(each->value), "from", encode_text(each->origin)));
@@ -55,8 +55,8 @@ static status show_scenario(const scenario *model, bool as_json, message *why)
     text_table table = {.left_columns = UINT64_MAX};
     TABLE_ADD(&table, "");
     TABLE_ADD(&table, "key", "value", "from");
-    for (const ledger_entry *each = model->origins.entries.items;
-         each < model->origins.entries.items + model->origins.entries.count; each++)
+    for (const ledger_entry *each = model->origins.entries.items; each < LIST_END(&model->origins.entries);
+         each++)
         TABLE_ADD(&table, each->key, each->value, each->origin);
     TRY(table_print(&table, why));
     print_notes(&model->noticed);
@@ -146,8 +146,7 @@ static status print_reading(const text_file *file, const file_format *format, co
     TABLE_ADD(&table, "");
     for (int i = 0; i < found->facts.count; i++)
         add_fact(&table, &found->facts.items[i]);
-    for (const found_setting *each = found->settings.items;
-         each < found->settings.items + found->settings.count; each++)
+    for (const found_setting *each = found->settings.items; each < LIST_END(&found->settings); each++)
         TABLE_ADD(&table, name_of(each).text, setting_value_text(each->id, each->value).text);
     TRY(table_print(&table, why));
     print_notes(&found->noticed);

@@ -212,7 +212,7 @@ status restore(fleet *all, member *one, message *why)
 /* Leaving a switch out of the inventory is a way to undo only a part. Listing it elsewhere is a mistake. */
 static status check_strays(fleet *all, const journal_entries *strays, message *why)
 {
-    for (const journal_entry *entry = strays->items; entry < strays->items + strays->count; entry++)
+    for (const journal_entry *entry = strays->items; entry < LIST_END(strays); entry++)
         for (const member *one = all->members; one < all->members + all->count; one++)
             if (one->entry_count == 0 && strcmp(one->listed->name, entry->switch_name) == 0)
                 return BAD_NODE(one->listed->source, why, "%s was pushed to at %s; expected that url",
