@@ -1,7 +1,9 @@
 #include "common/arena.h"
 
 #include <limits.h>
+#include <stdarg.h>
 #include <stdint.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -78,6 +80,22 @@ bool arena_grow(arena *memory, void *items, size_t item_bytes, int count, int *c
     memcpy(items, &moved, sizeof moved);
     *capacity = larger;
     return true;
+}
+
+char *arena_format(arena *memory, const char *format, ...)
+{
+    char *made;
+    va_list values;
+    va_start(values, format);
+    const int length = vasprintf(&made, format, values);
+    va_end(values);
+    if (length < 0) {
+        memory->exhausted = true;
+        return NULL;
+    }
+    char *text = arena_copy_text(memory, made, (size_t)length);
+    free(made);
+    return text;
 }
 
 void arena_release(arena *memory)

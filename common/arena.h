@@ -15,6 +15,7 @@ typedef struct {
 /* NULL when memory runs out; never for a count of zero. */
 void *arena_take(arena *memory, size_t count, size_t item_bytes);
 char *arena_copy_text(arena *memory, const char *text, size_t length);
+char *arena_format(arena *memory, const char *format, ...) __attribute__((format(printf, 2, 3)));
 void arena_release(arena *memory);
 
 /* Moves the first `count` items of the array that `items` points at to one of twice the capacity. */

@@ -46,6 +46,10 @@ status search_ask(search *optimiser, const search_history *history, double *poin
 status search_regress(int dimensions, const double *points, const double *values, int count,
                       const double *queries, int query_count, double *estimates, message *why);
 
+/* The least of a cheap function over the unit cube, by NLopt's DIRECT and then Subplex. */
+typedef double (*search_cost)(const double *point, const void *context);
+status search_minimise(search_cost cost, const void *context, int dimensions, double *point, message *why);
+
 /* The mean of some samples, with its standard error and its 95% interval by Student's t. */
 typedef struct {
     double mean, error, low, high;

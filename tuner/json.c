@@ -78,7 +78,7 @@ const char *text_member(const json_t *object, const char *key)
 status write_json(json_t *value, int digits, arena *memory, const char **text, message *why)
 {
     allocation_failed = false;
-    char *dumped = json_dumps(value, JSON_COMPACT | JSON_REAL_PRECISION((size_t)digits));
+    char *dumped = json_dumps(value, JSON_ENCODE_ANY | JSON_COMPACT | JSON_REAL_PRECISION((size_t)digits));
     *text = dumped && !allocation_failed ? arena_copy_text(memory, dumped, strlen(dumped)) : NULL;
     free(dumped);
     json_decref(value);

@@ -31,6 +31,11 @@ static bool is_inventory(const text_file *file)
     return has_top_key(file, "switches:");
 }
 
+static bool is_calibration(const text_file *file)
+{
+    return has_top_key(file, "calibration:");
+}
+
 static bool is_containerlab(const text_file *file)
 {
     return has_top_key(file, "topology:");
@@ -74,6 +79,8 @@ static bool is_distribution(const text_file *file)
 static const file_format others[] = {
     {"scenario", "a scenario", ROLE_SCENARIO, is_scenario, NULL},
     {"inventory", "an inventory of switches; 'rocetune push' checks it", ROLE_NONE, is_inventory, NULL},
+    {"calibration", "a calibration; a scenario names it as 'calibration: FILE'", ROLE_NONE, is_calibration,
+     NULL},
     {"containerlab", "a containerlab topology", ROLE_NONE, is_containerlab, NULL},
     {"dot", "a cabling plan in DOT", ROLE_NONE, is_dot, NULL},
     {"aicb-csv", "an AICB operation list, without timings", ROLE_NONE, is_aicb_list, NULL},

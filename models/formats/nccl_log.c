@@ -215,9 +215,6 @@ static void sum_up(log_reader *reader)
     reading_number(found, "last_size_bytes", UNIT_BYTES, last->bytes);
     reading_number(found, "last_time_us", UNIT_TIME, last->time_us);
     reading_number(found, "last_busbw", UNIT_NUMBER, last->busbw);
-    if (log->is_on_one_server)
-        warnings_note(&found->noticed, "%s: it ran inside one server, so it tells nothing about the fabric",
-                      reader->line.path);
     if (reader->run_count > 1)
         message_set(&found->obstacle, "it holds %d runs; put each in a file of its own", reader->run_count);
     else if (log->gpus.high < 2)
@@ -254,7 +251,11 @@ status nccl_log_read(const text_file *file, reading *found, nccl_log *log, messa
 static status describe(const text_file *file, reading *found, message *why)
 {
     nccl_log log;
-    return nccl_log_read(file, found, &log, why);
+    TRY(nccl_log_read(file, found, &log, why));
+    if (log.is_on_one_server)
+        warnings_note(&found->noticed, "%s: it ran inside one server, so it tells nothing about the fabric",
+                      file->path);
+    return STATUS_OK;
 }
 
 const file_format nccl_log_format = {"nccl-tests", "nccl-tests output", ROLE_LOG, recognises, describe};

@@ -70,7 +70,8 @@ static collective finished(const job_site *site, const leg_list *legs, int step_
 {
     collective built = {.pattern = {legs->items, legs->count, step_count},
                         .nvlink_ps_per_byte = nvlink_share / sim_from_bps(site->net->nvlink_bps),
-                        .latency_ps = site->net->step_latency_s * PS_PER_S,
+                        .step_latency_ps = site->net->step_latency_s * PS_PER_S,
+                        .host_steps = 1,
                         .fan_out = 1};
     for (int i = 0; i < legs->count; i++)
         built.fabric_bytes_per_byte += legs->items[i].share * step_count;
@@ -148,7 +149,7 @@ static status build_ring(const job_site *site, rank_groups groups, collective_ki
     for (int group = 0; step_count > 0 && group < groups.count / groups.size; group++)
         TRY(add_ring(site, groups, group, link_share / step_count, &legs, why));
     *ring = finished(site, &legs, step_count, nvlink_share);
-    ring->latency_ps *= passes * (groups.size - 1);
+    ring->host_steps = passes * (groups.size - 1);
     return STATUS_OK;
 }
 

@@ -50,8 +50,9 @@ typedef struct {
     sim_pattern pattern;
     double nvlink_ps_per_byte;
     double fabric_bytes_per_byte; /* by all the groups */
-    double latency_ps;            /* that the hosts add over all its steps, those inside servers too */
-    double fan_out;               /* the connections on which one NIC sends at once */
+    double step_latency_ps;
+    int host_steps; /* that pay it: those inside servers too */
+    double fan_out; /* the connections on which one NIC sends at once */
 } collective;
 
 /* All but the all-to-all go round rings. In a send-receive each rank sends its buffer to the next. */
@@ -69,7 +70,7 @@ status collective_shift(const job_site *site, int first, int count, int distance
 
 static inline sim_operation collective_operation(const collective *chosen, double bytes, const job_run *told)
 {
-    const double latency_ps = told->instant_host ? 0 : chosen->latency_ps;
+    const double latency_ps = told->instant_host ? 0 : chosen->step_latency_ps * chosen->host_steps;
     return (sim_operation){
         .pattern = &chosen->pattern,
         .bytes = bytes,

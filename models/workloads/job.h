@@ -35,6 +35,8 @@ typedef struct {
         const char *name; /* NULL unless the job is one size of a bare collective */
         int ranks;
         double bytes, bus_factor;
+        double host_steps,
+            nvlink_share; /* steps that pay the hosts' latency; the part of the buffer on each NVLink */
     } sweep;
 } job;
 

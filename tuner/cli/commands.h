@@ -6,7 +6,7 @@
 
 extern const command simulate_command, compare_command, tune_command, resume_command, trials_command,
     report_command;
-extern const command inspect_command;
+extern const command init_command, inspect_command, calibrate_command;
 extern const command export_command, push_command, rollback_command;
 extern const command adapt_train_command, adapt_serve_command, adapt_replay_command;
 

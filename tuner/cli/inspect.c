@@ -16,7 +16,7 @@ static json_t *encode_notes(const warnings *noticed)
     return notes;
 }
 
-static void print_notes(const warnings *noticed)
+static void print_warnings(const warnings *noticed)
 {
     for (int i = 0; i < noticed->notes.count; i++) {
         printf("%s", i == 0 ? "\n" : "");
@@ -59,7 +59,7 @@ static status show_scenario(const scenario *model, bool as_json, message *why)
          each++)
         TABLE_ADD(&table, each->key, each->value, each->origin);
     TRY(table_print(&table, why));
-    print_notes(&model->noticed);
+    print_warnings(&model->noticed);
     return STATUS_OK;
 }
 
@@ -149,7 +149,7 @@ static status print_reading(const text_file *file, const file_format *format, co
     for (const found_setting *each = found->settings.items; each < LIST_END(&found->settings); each++)
         TABLE_ADD(&table, name_of(each).text, setting_value_text(each->id, each->value).text);
     TRY(table_print(&table, why));
-    print_notes(&found->noticed);
+    print_warnings(&found->noticed);
     if (*found->obstacle.text) {
         message_set(&line, "It cannot be used as it is: %s.", found->obstacle.text);
         putchar('\n');

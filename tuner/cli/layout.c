@@ -99,6 +99,16 @@ void print_paragraph(const char *lead, const char *text)
     putchar('\n');
 }
 
+void print_notes(const json_t *notes)
+{
+    size_t i;
+    const json_t *note;
+    json_array_foreach (notes, i, note) {
+        printf("%s", i == 0 ? "\n" : "");
+        print_paragraph("- ", text_member(note, "text"));
+    }
+}
+
 status print_json(json_t *value, message *why)
 {
     const int code = json_dumpf(value, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(SHOWN_DIGITS));

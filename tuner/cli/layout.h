@@ -38,6 +38,9 @@ cell cell_percent(double share);
 /* The first line starts with `lead`, and the others with as many spaces. */
 void print_paragraph(const char *lead, const char *text);
 
+/* A list of objects with a `text`. */
+void print_notes(const json_t *notes);
+
 /* Takes over the value, which may be NULL from a builder. */
 status print_json(json_t *value, message *why);
 

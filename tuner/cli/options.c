@@ -1,6 +1,7 @@
 #include "tuner/cli/options.h"
 
 #include "models/readers/names.h"
+#include "models/workloads/collectives.h"
 #include "tuner/export/export.h"
 #include "tuner/threads.h"
 
@@ -22,12 +23,15 @@ typedef struct {
 
 static const char *const engine_names[] = {"fluid", "packet", NULL};
 
+static const char *const fabric_type_names[] = {"leaf-spine", "rail", NULL};
+
 static const option options[OPTION_COUNT] = {
     [OPTION_DB] = {"--db", "FILE", "the trial database", .default_text = "rocetune.db"},
     [OPTION_STUDY] = {"--study", "N", "which of its studies (default: the newest)", .low = 1,
                       .high = INT32_MAX},
     [OPTION_PREDICTOR] = {"--predictor", "N", "which of its predictors (default: the newest)", .low = 1,
                           .high = INT32_MAX},
+    [OPTION_TRIAL] = {"--trial", "N", "a trial, in place of the advice", .low = 0, .high = MAX_TRIALS},
     [OPTION_SET] = {"--set", "NAME=VALUE", .help = "change a setting, or apply preset=NAME; may be repeated"},
     [OPTION_ENGINE] = {"--engine", "NAME", "the simulator", "fluid", .choices = engine_names},
     [OPTION_TRIALS] = {"--trials", "N", "the total of trials", .low = 1, .high = MAX_TRIALS},
@@ -51,6 +55,19 @@ static const option options[OPTION_COUNT] = {
     [OPTION_PROFILE] = {"--profile", "NAME", .help = "for switches: the profile or policy to change"},
     [OPTION_QUEUE] = {"--queue", "N", "for switches: the RoCE queue", "3", .low = 0, .high = 15},
     [OPTION_WORKLOAD] = {"--workload", "NAME", .help = "for job: which one, if the study has several"},
+    [OPTION_TYPE] = {"--type", "NAME", "the fabric's wiring", .choices = fabric_type_names},
+    [OPTION_SERVERS] = {"--servers", "N", "how many servers", .low = 1, .high = FABRIC_MAX_NODES},
+    [OPTION_GPUS_PER_SERVER] = {"--gpus-per-server", "N", "GPUs in each, with a NIC for every one", .low = 1,
+                                .high = 1024},
+    [OPTION_LINK] = {"--link", "RATE", .help = "the speed of each NIC, as in 400Gbps"},
+    [OPTION_LEAVES] = {"--leaves", "N", "how many leaf switches", .low = 1, .high = FABRIC_MAX_NODES},
+    [OPTION_SPINES] = {"--spines", "N", "how many spine switches", .low = 0, .high = FABRIC_MAX_NODES},
+    [OPTION_KEY] = {"--key", "KEY=VALUE",
+                    .help = "any other key, as in workload.sequence=8192; may be repeated"},
+    [OPTION_COLLECTIVE] = {"--collective", "NAME", "for logs that do not say", .choices = collective_names},
+    [OPTION_GPUS] = {"--gpus", "N", "for logs that do not say: how many ran", .low = 2,
+                     .high = FABRIC_MAX_NODES},
+    [OPTION_HOLD_OUT] = {"--hold-out", .help = "fit every other size, and test on the rest"},
     [OPTION_DIALECT] = {"--dialect", "NAME", "of a workload that could be in several",
                         .choices = dialect_names},
     [OPTION_PORT] = {"--port", "NAME", .help = "for settings: whose to take, if a file's ports differ"},
@@ -61,6 +78,9 @@ static const option options[OPTION_COUNT] = {
     [OPTION_OVERRIDE_WARNINGS] = {"--override-warnings",
                                   .help = "answer yes to NVUE's warnings, as about files edited by hand"},
     [OPTION_OVERWRITE] = {"--overwrite", .help = "restore even values that someone else has changed"},
+    [OPTION_OUTPUT] = {"--output", "FILE", .help = "where to write it"},
+    [OPTION_TRACE] = {"--trace", "FILE", .help = "write the first seed's timeline, for Perfetto"},
+    [OPTION_HTML] = {"--html", "FILE", .help = "write a page for the change review"},
     [OPTION_JSON] = {"--json", .help = "print JSON"},
     [OPTION_CSV] = {"--csv", .help = "print CSV"},
     [OPTION_HELP] = {"--help", .help = "print this"},
@@ -108,7 +128,8 @@ static status take_value(option_id id, const char *text, arguments *given, messa
             given->number[id] > about->high)
             return BAD_INPUT(why, "%s: expected a whole number from %lld to %lld, found '%.80s'", about->name,
                              (long long)about->low, (long long)about->high, text);
-    } else if (id == OPTION_SET && !LIST_PUSH(&given->memory, &given->assignments, text)) {
+    } else if ((id == OPTION_SET || id == OPTION_KEY) &&
+               !LIST_PUSH(&given->memory, &given->assignments, text)) {
         return OUT_OF_MEMORY(why);
     }
     return STATUS_OK;
@@ -147,7 +168,7 @@ static message usage_of(const command *chosen)
     if (chosen->operand)
         message_append(&usage, " %s", chosen->operand);
     if (chosen->more_operands)
-        message_append(&usage, " %s...", chosen->more_operands);
+        message_append(&usage, chosen->operand ? " %s..." : " [%s]...", chosen->more_operands);
     return usage;
 }
 
@@ -167,7 +188,7 @@ status options_parse(const command *chosen, char *const *words, arguments *given
             TRY(take_operand(chosen, words[at], given, why));
     }
     const bool lacks_operand =
-        (chosen->operand && !given->operand) || (chosen->more_operands && given->more_operands.count == 0);
+        chosen->operand && (!given->operand || (chosen->more_operands && given->more_operands.count == 0));
     if (lacks_operand && !is_given(given, OPTION_HELP))
         return BAD_INPUT(why, "expected '%s'; see 'rocetune %s --help'", usage_of(chosen).text, chosen->name);
     if (is_given(given, OPTION_JSON) && is_given(given, OPTION_CSV))
@@ -183,9 +204,13 @@ void options_print_help(const command *chosen)
             continue;
         char usage[40];
         text_format(usage, sizeof usage, "%s %s", each->name, each->value_name ? each->value_name : "");
-        printf("  %-19s %s", usage, each->help);
+        printf("  %-20s %s", usage, each->help);
         for (int i = 0; each->choices && each->choices[i]; i++)
-            printf("%s%s", i == 0 ? ": " : i % 8 == 6 ? ",\n                      " : ", ", each->choices[i]);
+            printf("%s%s",
+                   i == 0       ? ": "
+                   : i % 8 == 6 ? ",\n                       "
+                                : ", ",
+                   each->choices[i]);
         if (each->default_text)
             printf(" (default: %s)", each->default_text);
         putchar('\n');

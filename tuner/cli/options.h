@@ -11,6 +11,7 @@ typedef enum {
     OPTION_DB,
     OPTION_STUDY,
     OPTION_PREDICTOR,
+    OPTION_TRIAL,
     OPTION_SET,
     OPTION_ENGINE,
     OPTION_TRIALS,
@@ -27,6 +28,16 @@ typedef enum {
     OPTION_PROFILE,
     OPTION_QUEUE,
     OPTION_WORKLOAD,
+    OPTION_TYPE,
+    OPTION_SERVERS,
+    OPTION_GPUS_PER_SERVER,
+    OPTION_LINK,
+    OPTION_LEAVES,
+    OPTION_SPINES,
+    OPTION_KEY,
+    OPTION_COLLECTIVE,
+    OPTION_GPUS,
+    OPTION_HOLD_OUT,
     OPTION_DIALECT,
     OPTION_PORT,
     OPTION_INVENTORY,
@@ -35,6 +46,9 @@ typedef enum {
     OPTION_UNCONFIRMED,
     OPTION_OVERRIDE_WARNINGS,
     OPTION_OVERWRITE,
+    OPTION_OUTPUT,
+    OPTION_TRACE,
+    OPTION_HTML,
     OPTION_JSON,
     OPTION_CSV,
     OPTION_HELP,
@@ -48,7 +62,7 @@ typedef struct {
     LIST_OF(const char *) more_operands;
     const char *text[OPTION_COUNT]; /* NULL if it is absent and has no default; "" for a flag that is given */
     int64_t number[OPTION_COUNT];   /* of numeric options; 0 likewise */
-    LIST_OF(const char *) assignments; /* every --set */
+    LIST_OF(const char *) assignments; /* every --set, or every --key */
     const crew *ranks;                 /* under MPI; else NULL */
     arena memory;
 } arguments;
@@ -56,7 +70,7 @@ typedef struct {
 typedef struct {
     const char *name;
     const char *operand;       /* its name in help, or NULL if there is none */
-    const char *more_operands; /* likewise, of one or more that follow it */
+    const char *more_operands; /* likewise, of one or more that follow it; without it, of any number */
     const char *summary, *description;
     uint64_t options;
     status (*run)(const arguments *given, message *why);

@@ -3,6 +3,7 @@
 #include "models/readers/names.h"
 #include "tuner/cli/layout.h"
 #include "tuner/study/codec.h"
+#include "tuner/study/findings.h"
 #include "tuner/study/laggards.h"
 
 #include <math.h>
@@ -266,9 +267,9 @@ static void print_verdict(const json_t *result)
     const json_t *confirmation = json_object_get(result, "confirmation"),
                  *best = json_object_get(result, "best_trial");
     message text;
-    message_set(&text, "Study %.0f of %s: %.0f trials by %s.", number_member(result, "study"),
+    message_set(&text, "Study %.0f of %s: %.0f trials by %s. %s", number_member(result, "study"),
                 text_member(result, "scenario"), number_member(result, "trials"),
-                text_member(result, "search"));
+                text_member(result, "search"), calibration_remark(result));
     print_paragraph("", text.text);
     putchar('\n');
     message_set(&text, "%s", text_member(result, "reason"));
@@ -298,11 +299,6 @@ status print_result(const json_t *result, message *why)
         TRY(print_hot_links(workloads, "Hottest links today", why));
     TRY(print_stragglers(workloads, "Stragglers today", why));
     TRY(print_comparison(result, is_change, why));
-    size_t i;
-    const json_t *note;
-    json_array_foreach (json_object_get(result, "notes"), i, note) {
-        printf("%s", i == 0 ? "\n" : "");
-        print_paragraph("- ", text_member(note, "text"));
-    }
+    print_notes(json_object_get(result, "notes"));
     return STATUS_OK;
 }

@@ -269,3 +269,10 @@ json_t *encode_findings(const study *self, const advice *found)
     }
     return notes;
 }
+
+const char *calibration_remark(const json_t *result)
+{
+    return json_is_true(json_object_get(result, "calibrated"))
+               ? "The scenario is calibrated."
+               : "The scenario is not calibrated against a cluster; see 'rocetune calibrate'.";
+}

@@ -5,6 +5,9 @@
 
 message verdict_reason(const scenario *model, const advice *found);
 
+/* Whether a result's scenario was calibrated, as a sentence. */
+const char *calibration_remark(const json_t *result);
+
 /* A list of notes, each with a `kind` for scripts and a `text` for people. */
 json_t *encode_findings(const study *self, const advice *found);
 

@@ -123,10 +123,10 @@ static json_t *encode_confirmation(const study *self, const advice *found)
 static json_t *encode_heading(const study *self, int trials_done, bool is_finished)
 {
     const study_record *record = &self->record;
-    return json_pack("{sI so so sI si si sb}", "study", (json_int_t)record->id, "scenario",
+    return json_pack("{sI so so sI si si sb sb}", "study", (json_int_t)record->id, "scenario",
                      encode_text(record->scenario_path), "search", encode_text(record->search), "seed",
                      (json_int_t)record->seed, "trials", trials_done, "model_version", MODEL_VERSION,
-                     "finished", is_finished);
+                     "finished", is_finished, "calibrated", self->model.is_calibrated);
 }
 
 json_t *encode_result(const study *self, const advice *found)

@@ -1,0 +1,61 @@
+/* Fits the model's host-side constants to nccl-tests logs. docs/own-files.md has the method. */
+#pragma once
+
+#include "models/formats/nccl_log.h"
+#include "models/scenario/benchmark.h"
+#include "tuner/json.h"
+#include "tuner/study/lab.h"
+
+typedef enum { CONSTANT_STEP_LATENCY, CONSTANT_EFFICIENCY, CONSTANT_NVLINK, CONSTANT_COUNT } constant_id;
+
+typedef enum { ROW_FITTED, ROW_HELD_OUT, ROW_SMALL, ROW_COLLAPSED } row_use;
+
+typedef struct {
+    double bytes, measured_us, simulated_us;
+    row_use use;
+    double wire_us; /* what the fabric would add at an efficiency of 1 */
+} calibration_row;
+
+typedef struct {
+    const char *path;
+    benchmark run;
+    double host_steps, nvlink_share; /* of its collective */
+    LIST_OF(calibration_row) rows;   /* by size */
+} calibration_log;
+
+/* What settles a log that does not say; NULL or 0 if not given. */
+typedef struct {
+    const char *collective;
+    int gpus;
+} log_hints;
+
+/* Set `bench`, `holds_out` and `noticed.memory`, in which all of it lives, and zero the rest. */
+typedef struct {
+    lab bench;
+    bool holds_out; /* every other size */
+    LIST_OF(calibration_log) logs;
+    double constants[CONSTANT_COUNT]; /* seconds, a fraction, bits per second */
+    bool is_fitted[CONSTANT_COUNT];
+    warnings noticed;
+} calibration;
+
+status calibration_add_log(calibration *self, const text_file *file, log_hints hints, message *why);
+
+/* Sets the constants, and each row's simulated time with them. */
+status calibration_fit(calibration *self, message *why);
+
+/* The lines for a scenario. */
+message calibration_block(const calibration *self);
+
+/* docs/commands.md lists the fields. */
+json_t *encode_calibration(const calibration *self);
+
+static inline bool crosses_fabric(const calibration_log *log)
+{
+    return log->run.gpus > log->run.gpus_per_server;
+}
+
+static inline double row_error(const calibration_row *row)
+{
+    return row->simulated_us / row->measured_us - 1;
+}

@@ -1,0 +1,177 @@
+/* What a calibration found, and what it could not explain. */
+#include "tuner/calibration/calibration.h"
+
+#include <math.h>
+
+/* A row that is simulated no closer than this is not explained. */
+static const double UNEXPLAINED_ERROR = 0.25;
+
+/* Healthy hosts fill more of their links than this. */
+static const double SUSPECT_EFFICIENCY = 0.5;
+
+/* A latency is trusted on up to so many times the GPUs that it was fitted on. */
+enum { FARTHEST_REACH = 4 };
+
+static const struct {
+    const char *key, *field;
+    unit_kind unit;
+    const char *needs;
+} constant_table[CONSTANT_COUNT] = {
+    {"step_latency", "step_latency_us", UNIT_TIME, "smaller sizes, at which the bandwidth is still rising"},
+    {"efficiency", "efficiency", UNIT_FRACTION, "a run across servers"},
+    {"nvlink", "nvlink_bps", UNIT_RATE, "a run inside one server"},
+};
+
+message calibration_block(const calibration *self)
+{
+    message block = {"calibration: {"};
+    for (int c = 0; c < CONSTANT_COUNT; c++)
+        message_append(&block, "%s: %s%s", constant_table[c].key,
+                       units_exact(self->constants[c], constant_table[c].unit).text,
+                       c + 1 < CONSTANT_COUNT ? ", " : "}");
+    return block;
+}
+
+/* ---- Notes ---- */
+
+static void add_note(json_t **notes, const char *kind, const message *text)
+{
+    append_item(notes, json_pack("{ss so}", "kind", kind, "text", encode_text(text->text)));
+}
+
+typedef enum { EXPLAINED, COLLAPSE, SLOWER, FASTER, MISFIT_COUNT } misfit_kind;
+
+static misfit_kind misfit_of(const calibration_row *row)
+{
+    if (row->use == ROW_SMALL || fabs(row_error(row)) <= UNEXPLAINED_ERROR)
+        return EXPLAINED;
+    return row_error(row) > 0 ? FASTER : row->use == ROW_COLLAPSED ? COLLAPSE : SLOWER;
+}
+
+static void note_misfit(const calibration_log *log, misfit_kind kind, json_t **notes)
+{
+    static const char *const accounts[MISFIT_COUNT] = {
+        [COLLAPSE] =
+            "The bandwidth collapses there, which the model cannot explain, so they are left out of the fit. Look for packet loss, a PFC storm or a faulty link before tuning.",
+        [SLOWER] = "The model cannot explain why the cluster is slower.",
+        [FASTER] =
+            "NCCL may have used another algorithm than a ring, or the links are faster than the scenario says."};
+    message text = {""};
+    interval ratios = {INFINITY, 0};
+    for (const calibration_row *row = log->rows.items; row < LIST_END(&log->rows); row++)
+        if (misfit_of(row) == kind) {
+            const double ratio = row->measured_us / row->simulated_us;
+            ratios = (interval){lesser(ratios.low, ratio), greater(ratios.high, ratio)};
+            message_append(&text, "%s%s", *text.text ? ", " : "", units_exact(row->bytes, UNIT_BYTES).text);
+        }
+    if (!*text.text)
+        return;
+    message_prepend(&text, "%s: some sizes took %s %.2g times as long as simulated. %s Sizes: ", log->path,
+                    kind == FASTER ? "as little as" : "up to", kind == FASTER ? ratios.low : ratios.high,
+                    accounts[kind]);
+    message_append(&text, ".");
+    add_note(notes, kind == COLLAPSE ? "collapse" : "unexplained", &text);
+}
+
+static void note_constants(const calibration *self, json_t **notes)
+{
+    message text;
+    for (int c = 0; c < CONSTANT_COUNT; c++) {
+        message_set(&text, "%s stays as the scenario has it; fitting it needs %s.", constant_table[c].key,
+                    constant_table[c].needs);
+        if (!self->is_fitted[c])
+            add_note(notes, "not-fitted", &text);
+    }
+    const double efficiency = self->constants[CONSTANT_EFFICIENCY];
+    if (!self->is_fitted[CONSTANT_EFFICIENCY])
+        return;
+    if (efficiency == 1)
+        add_note(
+            notes, "at-bound",
+            &(message){
+                "The efficiency is at its bound of 100%. Check that the scenario has the cluster's link speed."});
+    else if (efficiency < SUSPECT_EFFICIENCY)
+        add_note(
+            notes, "low-efficiency",
+            &(message){
+                "Hosts fill less than half of their links. That is seldom a constant of the hosts: check that the scenario has the cluster's link speed, and that the run used a NIC for each GPU."});
+}
+
+static void note_reach(const calibration *self, json_t **notes)
+{
+    message text;
+    int most_gpus = 0;
+    for (const calibration_log *log = self->logs.items; log < LIST_END(&self->logs); log++) {
+        most_gpus = (int)greater(most_gpus, log->run.gpus);
+        message_set(&text, "%s ran inside one server, so it tells nothing about the fabric.", log->path);
+        if (!crosses_fabric(log))
+            add_note(notes, "nothing-about-fabric", &text);
+    }
+    const int host_count = self->bench.model->net.host_count;
+    message_set(
+        &text,
+        "step_latency includes the fixed costs of runs on at most %d GPUs, and a ring pays it at every step, so it may be too long for the scenario's %d. Add a log of a larger run.",
+        most_gpus, host_count);
+    if (self->is_fitted[CONSTANT_STEP_LATENCY] && host_count > FARTHEST_REACH * most_gpus)
+        add_note(notes, "extrapolated", &text);
+}
+
+static json_t *encode_notes(const calibration *self)
+{
+    json_t *notes = json_array();
+    for (const calibration_log *log = self->logs.items; log < LIST_END(&self->logs); log++)
+        for (misfit_kind kind = COLLAPSE; kind < MISFIT_COUNT; kind++)
+            note_misfit(log, kind, &notes);
+    note_reach(self, &notes);
+    note_constants(self, &notes);
+    for (const message *note = self->noticed.notes.items; note < LIST_END(&self->noticed.notes); note++)
+        add_note(&notes, "reading", note);
+    return notes;
+}
+
+/* ---- Rows ---- */
+
+static json_t *encode_log(const calibration_log *log)
+{
+    static const char *const uses[] = {"fitted", "held-out", "small", "collapsed"};
+    json_t *rows = json_array();
+    for (const calibration_row *row = log->rows.items; row < LIST_END(&log->rows); row++)
+        append_item(&rows,
+                    json_pack("{so sf sf sf ss sb}", "size_bytes", encode_number(row->bytes), "measured_us",
+                              row->measured_us, "simulated_us", row->simulated_us, "error", row_error(row),
+                              "use", uses[row->use], "unexplained", misfit_of(row) != EXPLAINED));
+    return json_pack("{so ss si si sb so}", "file", encode_text(log->path), "collective",
+                     collective_names[log->run.kind], "gpus", log->run.gpus, "gpus_per_server",
+                     log->run.gpus_per_server, "crosses_fabric", crosses_fabric(log), "rows", rows);
+}
+
+/* Null if no row has this use. */
+static json_t *encode_median_error(const calibration *self, row_use use)
+{
+    LIST_OF(double) errors = {0};
+    for (const calibration_log *log = self->logs.items; log < LIST_END(&self->logs); log++)
+        for (const calibration_row *row = log->rows.items; row < LIST_END(&log->rows); row++)
+            if (row->use == use && !LIST_PUSH(self->noticed.memory, &errors, fabs(row_error(row))))
+                return NULL;
+    sort_numbers(errors.items, errors.count);
+    return errors.count == 0
+               ? json_null()
+               : encode_number((errors.items[(errors.count - 1) / 2] + errors.items[errors.count / 2]) / 2);
+}
+
+json_t *encode_calibration(const calibration *self)
+{
+    json_t *constants = json_object(), *fitted = json_array(), *logs = json_array();
+    for (int c = 0; c < CONSTANT_COUNT; c++) {
+        put_member(&constants, constant_table[c].field,
+                   encode_number(self->constants[c] * (constant_table[c].unit == UNIT_TIME ? 1e6 : 1)));
+        if (self->is_fitted[c])
+            append_item(&fitted, json_string(constant_table[c].key));
+    }
+    for (const calibration_log *log = self->logs.items; log < LIST_END(&self->logs); log++)
+        append_item(&logs, encode_log(log));
+    return json_pack("{so so ss so so so so}", "calibration", constants, "fitted", fitted, "block",
+                     calibration_block(self).text, "median_error", encode_median_error(self, ROW_FITTED),
+                     "held_out_median_error", encode_median_error(self, ROW_HELD_OUT), "notes",
+                     encode_notes(self), "logs", logs);
+}

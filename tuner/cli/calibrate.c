@@ -1,0 +1,101 @@
+#include "tuner/cli/commands.h"
+
+#include "tuner/calibration/calibration.h"
+#include "tuner/cli/layout.h"
+#include "tuner/cli/output_file.h"
+#include "tuner/cli/terminal.h"
+#include "tuner/cli/trying.h"
+
+#include <math.h>
+#include <string.h>
+
+#define BLOCK_MARK "# Fitted by rocetune calibrate.\n"
+
+static status print_log(const json_t *log, message *why)
+{
+    message heading;
+    message_set(&heading, "%s: %s on %.0f GPUs, %.0f to a server", text_member(log, "file"),
+                text_member(log, "collective"), number_member(log, "gpus"),
+                number_member(log, "gpus_per_server"));
+    print_paragraph("", heading.text);
+    text_table table = {.left_columns = 3 << 4};
+    TABLE_ADD(&table, "size", "measured", "simulated", "error");
+    size_t r;
+    const json_t *row;
+    json_array_foreach (json_object_get(log, "rows"), r, row)
+        TABLE_ADD(&table, units_exact(number_member(row, "size_bytes"), UNIT_BYTES).text,
+                  units_rounded(number_member(row, "measured_us") / 1e6, UNIT_TIME).text,
+                  units_rounded(number_member(row, "simulated_us") / 1e6, UNIT_TIME).text,
+                  cell_of("%+.1f%%", 100 * number_member(row, "error")).text,
+                  strcmp(text_member(row, "use"), "small") == 0 ? "too small to fit"
+                                                                : text_member(row, "use"),
+                  json_is_true(json_object_get(row, "unexplained")) ? "not explained" : "");
+    TABLE_ADD(&table, "");
+    return table_print(&table, why);
+}
+
+static status print_calibration(const json_t *found, message *why)
+{
+    size_t i;
+    const json_t *log;
+    json_array_foreach (json_object_get(found, "logs"), i, log)
+        TRY(print_log(log, why));
+    printf("The median error is %.1f%% on the fitted sizes", 100 * number_member(found, "median_error"));
+    if (!isnan(number_member(found, "held_out_median_error")))
+        printf(", and %.1f%% on those held out", 100 * number_member(found, "held_out_median_error"));
+    puts(".");
+    print_notes(json_object_get(found, "notes"));
+    printf("\nFor the scenario:\n\n%s\n", text_member(found, "block"));
+    return STATUS_OK;
+}
+
+static status fit_to_logs(const scenario *model, const arguments *given, file_set *files, message *why)
+{
+    const char *output = given->text[OPTION_OUTPUT];
+    const crew workers = options_crew(given);
+    const log_hints hints = {given->text[OPTION_COLLECTIVE], (int)given->number[OPTION_GPUS]};
+    calibration fit = {.bench = {.model = model, .workers = &workers, .cancel = terminal_catch_interrupts()},
+                       .holds_out = is_given(given, OPTION_HOLD_OUT),
+                       .noticed.memory = &files->memory};
+    if (output)
+        TRY(output_check(output, BLOCK_MARK, why));
+    for (int i = 0; i < given->more_operands.count; i++) {
+        text_file file;
+        TRY(files_read(files, NULL, given->more_operands.items[i], &file, why));
+        TRY(calibration_add_log(&fit, &file, hints, why));
+    }
+    terminal_warn(&model->noticed);
+    TRY(calibration_fit(&fit, why));
+    char block[256];
+    text_format(block, sizeof block, BLOCK_MARK "%s\n", calibration_block(&fit).text);
+    if (output)
+        TRY(output_write(output, BLOCK_MARK, output_text, block, why));
+    return print_either(encode_calibration(&fit), is_given(given, OPTION_JSON), print_calibration, why);
+}
+
+static status calibrate_on(const scenario *model, const arguments *given, arena *memory, message *why)
+{
+    (void)memory;
+    file_set files = {0};
+    const status code = fit_to_logs(model, given, &files, why);
+    files_release(&files);
+    return code;
+}
+
+static status calibrate(const arguments *given, message *why)
+{
+    return with_scenario(given, calibrate_on, why);
+}
+
+const command calibrate_command = {
+    .name = "calibrate",
+    .operand = "SCENARIO",
+    .more_operands = "LOG",
+    .summary = "fit the model to nccl-tests output from your cluster",
+    .description =
+        "Runs each log's collective on the scenario's fabric and current settings, fits the hosts' latency per\n"
+        "step, their efficiency and the NVLink rate, and prints measured against simulated time for each size.\n"
+        "Add the block that it prints to the scenario, or write it with --output and add 'calibration: FILE'.",
+    .options = TAKES(COLLECTIVE) | TAKES(GPUS) | TAKES(HOLD_OUT) | TAKES(OUTPUT) | TAKES(JOBS) | TAKES(JSON),
+    .run = calibrate,
+};
