@@ -75,7 +75,7 @@ pkg_check_modules(sqlite REQUIRED IMPORTED_TARGET sqlite3>=3.37)
 add_room(db common PkgConfig::sqlite)
 
 pkg_check_modules(curl REQUIRED IMPORTED_TARGET libcurl>=7.68)
-add_room(tuner models search db PkgConfig::jansson PkgConfig::curl Threads::Threads)
+add_room(tuner models search db PkgConfig::jansson PkgConfig::zlib PkgConfig::curl Threads::Threads)
 target_compile_definitions(tuner PUBLIC ROCETUNE_VERSION="${PROJECT_VERSION}")
 
 add_executable(rocetune tuner/main.c)

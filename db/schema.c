@@ -88,7 +88,14 @@ static const char *const steps[DB_SCHEMA_VERSION] = {
     "  credit_bytes REAL NOT NULL,\n"
     "  iteration_time_us REAL, -- NULL if it stalled\n"
     "  PRIMARY KEY (predictor, number)\n"
-    ") STRICT, WITHOUT ROWID;\n",
+    ") STRICT, WITHOUT ROWID;\n"
+
+    "CREATE TABLE confirmation ( -- what `confirm` made of a trial\n"
+    "  study INTEGER NOT NULL REFERENCES study,\n"
+    "  trial INTEGER NOT NULL,\n"
+    "  result TEXT NOT NULL, -- JSON\n"
+    "  PRIMARY KEY (study, trial)\n"
+    ") STRICT;\n",
 };
 
 status schema_check(const char *path, int64_t application_id, int64_t version, message *why)

@@ -112,21 +112,35 @@ static status run_training(subject *own, simulation *run, evaluation *outcome, m
     return run_treated(own, paces, outcome->remedies, own->options, run, why);
 }
 
-static status evaluate(subject *own, evaluation *outcome, message *why)
+static status run_subject(subject *own, simulation *run, evaluation *outcome, message *why)
 {
-    simulation run;
+    *outcome = (evaluation){0};
     TRY(apply_conditions(own, &own->options->under, why));
-    TRY(training_of(&own->work) ? run_training(own, &run, outcome, why)
-                                : run_treated(own, NULL, 0, own->options, &run, why));
-    return simulation_measure(&run, outcome, why);
+    return training_of(&own->work) ? run_training(own, run, outcome, why)
+                                   : run_treated(own, NULL, 0, own->options, run, why);
 }
 
 status evaluate_job(const scenario *model, const job *work, const settings *values,
                     const run_options *options, evaluation *outcome, message *why)
 {
     subject own = {.net = model->net, .work = *work, .values = values, .options = options};
-    *outcome = (evaluation){0};
-    const status code = evaluate(&own, outcome, why);
+    simulation run;
+    status code = run_subject(&own, &run, outcome, why);
+    if (code == STATUS_OK)
+        code = simulation_measure(&run, outcome, why);
+    arena_release(&own.memory);
+    return code;
+}
+
+status evaluate_timeline(const scenario *model, const job *work, const settings *values,
+                         const run_options *options, sim_timeline *timeline, message *why)
+{
+    subject own = {.net = model->net, .work = *work, .values = values, .options = options};
+    simulation run;
+    own.work.iterations = 1;
+    status code = run_subject(&own, &run, &(evaluation){0}, why);
+    if (code == STATUS_OK)
+        code = simulation_replay(&run, &own.memory, timeline, why);
     arena_release(&own.memory);
     return code;
 }

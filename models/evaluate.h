@@ -43,3 +43,8 @@ int evaluate_skip_factor(const job *work, const settings *values);
 
 status evaluate_job(const scenario *model, const job *work, const settings *values,
                     const run_options *options, evaluation *outcome, message *why);
+
+/* The first measured iteration, on one engine throughout. The caller sets the timeline's arena, and may name
+ * its first port. */
+status evaluate_timeline(const scenario *model, const job *work, const settings *values,
+                         const run_options *options, sim_timeline *timeline, message *why);

@@ -14,3 +14,6 @@ status simulation_run(const fabric *net, const job *work, const settings *values
 
 /* Fills the outcome's metrics, hottest links and cost. */
 status simulation_measure(const simulation *run, evaluation *outcome, message *why);
+
+/* Runs it again to fill the timeline, whose ports are first topped up with the most congested. */
+status simulation_replay(simulation *run, arena *memory, sim_timeline *timeline, message *why);

@@ -4,7 +4,7 @@
 
 #include "search/method.h"
 
-enum { GP_CAPACITY = 160 };
+enum { GP_CAPACITY = SEARCH_MOST_REGRESSED };
 
 /* Natural logarithms: of each length scale, then of the signal's and the noise's variance. */
 typedef struct {

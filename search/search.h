@@ -42,7 +42,10 @@ bool search_takes_revisions(const search *optimiser);
 /* Writes a snapped point that the history does not hold. `found` is false if none seems to be left. */
 status search_ask(search *optimiser, const search_history *history, double *point, bool *found, message *why);
 
-/* Regression by a Gaussian process, for values that are known, with noise, at a few points of the cube. */
+enum { SEARCH_MOST_REGRESSED = 160 };
+
+/* Regression by a Gaussian process, for values that are known, with noise, at a few points of the cube. Of
+ * more than the most it takes the last. */
 status search_regress(int dimensions, const double *points, const double *values, int count,
                       const double *queries, int query_count, double *estimates, message *why);
 

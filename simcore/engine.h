@@ -27,6 +27,9 @@ struct sim_engine {
      * is reached. In the last case it sets `stopped_ps` to the time. */
     status (*advance)(void *engine, sim_ps *stopped_ps, message *why);
 
+    /* The pair's running total, for observers. */
+    double (*sent_bytes)(const void *engine, int pair, sim_ps now_ps);
+
     /* Brings the traffic up to the time where `advance` stopped, and lists the queues. It ends the engine. */
     void (*save)(void *engine, sim_ps now_ps, sim_backlogs *backlogs);
 };

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "simcore/dcqcn.h"
+#include "simcore/timeline.h"
 #include "simcore/workload.h"
 
 #include <stdatomic.h>
@@ -65,6 +66,7 @@ typedef struct {
     bool no_skip;    /* step through everything: the check on the short cuts */
     bool no_avx2;    /* use the portable kernel on any processor */
     const atomic_bool *cancel; /* may be NULL; once true, the run returns STATUS_INTERRUPTED */
+    sim_timeline *timeline;    /* to fill, or NULL */
 } sim_setup;
 
 typedef struct {

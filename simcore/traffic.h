@@ -43,7 +43,17 @@ typedef struct {
     int free_note;
     double delivered_bytes; /* by all pairs */
     double stop_bytes;      /* engines hand back control when delivered_bytes reaches this */
+
+    sim_ps observe_ps; /* when the observer next wants a look; SIM_NEVER if there is none */
+    void (*observe)(void *observer, sim_ps now_ps);
+    void *observer;
 } sim_traffic;
+
+static inline void traffic_pass_time(const sim_traffic *traffic, sim_ps now_ps)
+{
+    if (now_ps >= traffic->observe_ps)
+        traffic->observe(traffic->observer, now_ps);
+}
 
 static inline sim_ps traffic_round_trip_ps(const traffic_pair *pair)
 {

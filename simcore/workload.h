@@ -21,6 +21,7 @@ typedef struct {
 typedef struct {
     const sim_leg *legs;
     int leg_count, step_count;
+    const char *name; /* for timelines */
 } sim_pattern;
 
 typedef struct {
@@ -38,9 +39,17 @@ typedef struct {
     void (*hear)(void *state, int64_t tag);
 } sim_workload;
 
-/* These calls do not fail: if memory runs out, the run ends with that status after the workload returns. */
+typedef struct {
+    const char *name; /* for timelines, like the worker */
+    int worker;
+    sim_ps duration_ps;
+} sim_work;
+
+/* Tags are never negative. These calls do not fail: if memory runs out, the run ends with that status after
+ * the workload returns. */
 sim_ps sim_now_ps(const sim_driver *driver);
 void sim_post(sim_driver *driver, sim_operation operation, int64_t tag);
+void sim_compute(sim_driver *driver, sim_work work, int64_t tag);
 void sim_set_alarm(sim_driver *driver, sim_ps at_ps, int64_t tag);
 
 /* From now on the host's links run no faster than this, both ways; 0 lifts the limit. */

@@ -20,7 +20,7 @@ static status join_servers(const job_site *site, int from, int to, sim_pattern *
     sim_leg *legs = ARENA_NEW(site->memory, sim_leg, gpus);
     if (!legs)
         return OUT_OF_MEMORY(why);
-    *pattern = (sim_pattern){.legs = legs, .leg_count = gpus, .step_count = 1};
+    *pattern = (sim_pattern){.legs = legs, .leg_count = gpus, .step_count = 1, .name = "piece"};
     for (int gpu = 0; gpu < gpus; gpu++) {
         legs[gpu] = (sim_leg){.feeds = SIM_NO_LEG, .share = 1.0 / gpus};
         TRY(job_connect(site, fabric_host(site->net, from, gpu), fabric_host(site->net, to, gpu),

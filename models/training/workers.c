@@ -30,8 +30,9 @@ static void compute_if_ready(const training_run *run, int number)
     const double seconds = (own->is_forward ? current->forward_s : current->backward_s) * own->compute_scale;
     own->delivered[own->layer] -= own->is_forward ? run->needed[own->layer] : 0;
     own->is_computing = true;
-    sim_set_alarm(run->driver, sim_now_ps(run->driver) + sim_from_seconds(seconds),
-                  news_tag((news){LAYER_COMPUTED, number, 0}));
+    sim_compute(run->driver,
+                (sim_work){own->is_forward ? "forward" : "backward", number, sim_from_seconds(seconds)},
+                news_tag((news){LAYER_COMPUTED, number, 0}));
 }
 
 void workers_deliver(training_run *run, int number, int layer_number)

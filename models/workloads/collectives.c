@@ -66,9 +66,10 @@ static status add_leg(const job_site *site, int from_rank, int to_rank, sim_leg 
     return LIST_PUSH(site->memory, legs, leg) ? STATUS_OK : OUT_OF_MEMORY(why);
 }
 
-static collective finished(const job_site *site, const leg_list *legs, int step_count, double nvlink_share)
+static collective finished(const job_site *site, const char *name, const leg_list *legs, int step_count,
+                           double nvlink_share)
 {
-    collective built = {.pattern = {legs->items, legs->count, step_count},
+    collective built = {.pattern = {legs->items, legs->count, step_count, name},
                         .nvlink_ps_per_byte = nvlink_share / sim_from_bps(site->net->nvlink_bps),
                         .step_latency_ps = site->net->step_latency_s * PS_PER_S,
                         .host_steps = 1,
@@ -148,7 +149,7 @@ static status build_ring(const job_site *site, rank_groups groups, collective_ki
     leg_list legs = {0};
     for (int group = 0; step_count > 0 && group < groups.count / groups.size; group++)
         TRY(add_ring(site, groups, group, link_share / step_count, &legs, why));
-    *ring = finished(site, &legs, step_count, nvlink_share);
+    *ring = finished(site, collective_names[kind], &legs, step_count, nvlink_share);
     ring->host_steps = passes * (groups.size - 1);
     return STATUS_OK;
 }
@@ -195,8 +196,8 @@ status collective_all_to_all(const job_site *site, rank_groups groups, const dou
     for (int group = 0; group < groups.count / groups.size; group++)
         for (int from = 0; from < groups.size; from++)
             TRY(add_sender(site, groups, group, from, loads, &all, why));
-    *there = finished(site, &all.there, 1, all.nvlink_share);
-    *back = finished(site, &all.back, 1, all.nvlink_share);
+    *there = finished(site, collective_names[ALL_TO_ALL], &all.there, 1, all.nvlink_share);
+    *back = finished(site, collective_names[ALL_TO_ALL], &all.back, 1, all.nvlink_share);
     there->fan_out = back->fan_out = greater((double)all.there.count / groups.count, 1);
     return STATUS_OK;
 }
@@ -208,7 +209,7 @@ status collective_shift(const job_site *site, int first, int count, int distance
     for (int rank = first; rank < first + count; rank++)
         if (server_of(site, rank) != server_of(site, rank + distance))
             TRY(add_leg(site, rank, rank + distance, (sim_leg){.feeds = SIM_NO_LEG, .share = 1}, &legs, why));
-    *shift = finished(site, &legs, 1, legs.count < count);
+    *shift = finished(site, "pipeline send", &legs, 1, legs.count < count);
     return STATUS_OK;
 }
 
@@ -222,7 +223,7 @@ static status build_exchange(const job_site *site, rank_groups groups, collectiv
             if (server_of(site, from) != server_of(site, to))
                 TRY(add_leg(site, from, to, (sim_leg){.feeds = SIM_NO_LEG, .share = 1}, &legs, why));
         }
-    *built = finished(site, &legs, 1, legs.count < groups.count);
+    *built = finished(site, collective_names[SEND_RECEIVE], &legs, 1, legs.count < groups.count);
     return STATUS_OK;
 }
 

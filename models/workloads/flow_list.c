@@ -71,7 +71,7 @@ status flow_list_compile(const listed_flow *flows, int count, const ordering *or
         return OUT_OF_MEMORY(why);
     for (int flow = 0; flow < count; flow++) {
         legs[flow] = (sim_leg){.connection = flow, .feeds = SIM_NO_LEG, .share = 1};
-        patterns[flow] = (sim_pattern){.legs = &legs[flow], .leg_count = 1, .step_count = 1};
+        patterns[flow] = (sim_pattern){.legs = &legs[flow], .leg_count = 1, .step_count = 1, .name = "flow"};
         work->run_bytes += flows[flow].bytes;
     }
     *list = (flow_list){flows, patterns, count, *order};

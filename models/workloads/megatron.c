@@ -126,6 +126,8 @@ static status connect_stage(const compiler *with, int number, pipeline_stage *st
         TRY(collective_all_to_all(site, (rank_groups){first, count, plan->tensor, plan->expert}, with->loads,
                                   &stage->dispatch, &stage->combine, why));
     }
+    stage->data_rings[DENSE].pattern.name = "bucket"; /* scattered or gathered, on the same ring */
+    stage->data_rings[EXPERT].pattern.name = "expert bucket";
     if (number + 1 < plan->pipeline)
         TRY(collective_shift(site, first, count, count, &stage->to_next, why));
     return number > 0 ? collective_shift(site, first, count, -count, &stage->to_previous, why) : STATUS_OK;

@@ -170,9 +170,10 @@ static bool begin_part(const pipeline_run *run, stage_run *own)
     own->part = own->part == REDUCING ? BEFORE_BLOCK : own->part + 1;
     switch (own->part) {
     case COMPUTING:
-        sim_set_alarm(run->driver,
-                      sim_now_ps(run->driver) + sim_from_seconds((1 + own->is_backward) * block->forward_s),
-                      tag_for(own->number, PART_DONE));
+        sim_compute(run->driver,
+                    (sim_work){own->is_backward ? "backward" : "forward", own->number,
+                               sim_from_seconds((1 + own->is_backward) * block->forward_s)},
+                    tag_for(own->number, PART_DONE));
         return true;
     case DISPATCHING:
     case COMBINING:

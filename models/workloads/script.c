@@ -45,7 +45,9 @@ static void go_on(script_run *run)
     }
     if (!run->is_busy && run->ended_count >= listed->steps.items[run->step].awaited_count) {
         run->is_busy = true;
-        wait_for(run, sim_from_seconds(listed->steps.items[run->step].compute_s), run->step, COMPUTED);
+        sim_compute(run->driver,
+                    (sim_work){"compute", 0, sim_from_seconds(listed->steps.items[run->step].compute_s)},
+                    (int64_t)run->step * HAPPENINGS + COMPUTED);
     }
 }
 

@@ -45,7 +45,7 @@ void clocks_ring_alarms(sim_driver *driver)
         if (alarm.kind == EVENT_STREAM_DUE)
             streams_hear_due(driver, (int)alarm.subject);
         else
-            driver->setup.workload->hear(driver->workload_state, alarm.subject);
+            driver_tell_workload(driver, alarm.subject);
     }
     driver->check_ps = 0;
     plan_check(driver);

@@ -25,9 +25,18 @@ const sim_engine *sim_engine_named(const char *name)
 
 /* ---- What workloads call ---- */
 
+void sim_compute(sim_driver *driver, sim_work work, int64_t tag)
+{
+    if (driver->recorder)
+        recorder_note_compute(driver, work);
+    sim_set_alarm(driver, sim_now_ps(driver) + work.duration_ps, tag);
+}
+
 void sim_post(sim_driver *driver, sim_operation operation, int64_t tag)
 {
     const sim_pattern *pattern = operation.pattern;
+    if (driver->recorder)
+        tag = recorder_open_operation(driver, &operation, tag);
     if (!driver->engine || pattern->leg_count == 0 || pattern->step_count == 0) {
         sim_set_alarm(driver, sim_now_ps(driver) + operation.least_ps, tag);
         return;
@@ -69,6 +78,8 @@ void sim_begin_measuring(sim_driver *driver)
     driver->phase_from_bytes = driver->traffic.delivered_bytes;
     if (driver->phases)
         driver->traffic.stop_bytes = driver->traffic.delivered_bytes;
+    if (driver->setup.timeline && driver->engine)
+        recorder_begin(driver);
 }
 
 void sim_finish(sim_driver *driver)
@@ -140,7 +151,7 @@ static void act_on(sim_driver *driver, sim_event event)
         balancer_hear_report(driver, (int)event.subject);
         break;
     default:
-        driver->setup.workload->hear(driver->workload_state, event.subject);
+        driver_tell_workload(driver, event.subject);
     }
 }
 
@@ -169,6 +180,7 @@ static status take_turn(sim_driver *driver, message *why)
         (double)CLOCK_LIMIT_PS)
         return FAIL(STATUS_STALLED, why, "the workload has not ended after 53 simulated days");
     driver->now_ps = sim_later(driver->now_ps, event.at_ps);
+    traffic_pass_time(traffic, driver->now_ps);
     act_on(driver, event);
     return STATUS_OK;
 }
@@ -198,15 +210,18 @@ status sim_drive(const sim_setup *setup, const sim_phases *phases, arena *memory
                  message *why)
 {
     *result = (sim_result){0};
-    sim_driver driver = {
-        .setup = *setup,
-        .given_network = setup->network,
-        .traffic = {.setup = &driver.setup, .memory = memory, .result = result, .stop_bytes = INFINITY},
-        .engine = setup->engine,
-        .skip_factor = 1,
-        .dilation = 1,
-        .phases = phases,
-        .phase = -1};
+    sim_driver driver = {.setup = *setup,
+                         .given_network = setup->network,
+                         .traffic = {.setup = &driver.setup,
+                                     .memory = memory,
+                                     .result = result,
+                                     .stop_bytes = INFINITY,
+                                     .observe_ps = SIM_NEVER},
+                         .engine = setup->engine,
+                         .skip_factor = 1,
+                         .dilation = 1,
+                         .phases = phases,
+                         .phase = -1};
     if (driver.engine)
         open_fabric(&driver);
     driver.workload_state =
@@ -217,6 +232,8 @@ status sim_drive(const sim_setup *setup, const sim_phases *phases, arena *memory
     while (!driver.is_finished)
         TRY(take_turn(&driver, why));
 
+    if (driver.recorder)
+        recorder_end(&driver);
     close_phase(&driver);
     count_what_was_skipped(&driver);
     if (driver.engine)

@@ -34,6 +34,7 @@ typedef struct {
 typedef struct stream stream;
 typedef struct repeat repeat;
 typedef struct balancer balancer;
+typedef struct recorder recorder;
 
 /* An operation on the fabric. */
 typedef struct {
@@ -124,6 +125,7 @@ struct sim_driver {
     connection_clock *connections; /* [connection_count] */
     sim_ps timing_from_ps;         /* the start of measuring, by the network's clock */
     balancer *balancer;            /* NULL if paths are fixed */
+    recorder *recorder;            /* NULL unless a timeline is being filled */
 
     const sim_network *given_network;
     double *host_limits_bps; /* [node_count] or NULL; 0 for none */
@@ -161,12 +163,28 @@ static inline sim_ps driver_skipped_ps(const sim_driver *driver)
     return driver->skipped_ps + (driver->now_ps - driver->dilated_from_ps) * (driver->dilation - 1);
 }
 
+/* recorder.c. While an operation is recorded it bears a negative tag in place of the workload's. */
+void recorder_begin(sim_driver *driver);
+void recorder_note_compute(sim_driver *driver, sim_work work);
+int64_t recorder_open_operation(sim_driver *driver, const sim_operation *operation, int64_t tag);
+int64_t recorder_close_operation(sim_driver *driver, int64_t tag);
+void recorder_discount(recorder *self, const port_share *share, double times); /* what was not simulated */
+void recorder_end(sim_driver *driver);
+
+static inline void driver_tell_workload(sim_driver *driver, int64_t tag)
+{
+    driver->setup.workload->hear(driver->workload_state,
+                                 tag < 0 ? recorder_close_operation(driver, tag) : tag);
+}
+
 /* Counts what a port went through so many more times. */
 static inline void driver_add_share(sim_driver *driver, const port_share *share, double times)
 {
     sim_port_counters *counters = &driver->traffic.result->ports[share->port];
     counters->queue_byte_ps += times * share->queue_byte_ps;
     counters->paused_ps += times * share->paused_ps;
+    if (driver->recorder)
+        recorder_discount(driver->recorder, share, times);
     driver->added_congestion +=
         times *
         (share->queue_byte_ps + share->paused_ps * driver->setup.network->ports[share->port].headroom_bytes);

@@ -240,12 +240,25 @@ static status advance(void *state, sim_ps *stopped_ps, message *why)
             fluid_run_coasting_event(engine);
         else
             return STATUS_OK;
+        traffic_pass_time(traffic, sim_later(engine->now_ps, engine->latest_ps));
         if (engine->near.count > 0 &&
             engine->now_ps - engine->progress_ps > STEPS_TO_DEADLOCK * engine->base_step_ps)
             return traffic_deadlock(traffic, engine->near.items[0], engine->progress_ps, why);
     }
     *stopped_ps = sim_later(engine->now_ps, engine->latest_ps);
     return STATUS_OK;
+}
+
+static double sent_bytes(const void *state, int pair, sim_ps now_ps)
+{
+    const fluid_engine *engine = state;
+    const fluid_flow *flow = &engine->flows[pair];
+    const traffic_pair *own = &engine->traffic->pairs[pair];
+    if (flow->mode == FLOW_STEPPED)
+        return LANE(engine, flow->lane, LANE_SENT);
+    const double coasted_bytes =
+        flow->mode == FLOW_COASTING ? flow->pace * (double)(now_ps - flow->since_ps) : 0;
+    return lesser(own->sender.sent_bytes + coasted_bytes, own->posted_bytes);
 }
 
 static void save(void *state, sim_ps now_ps, sim_backlogs *backlogs)
@@ -259,4 +272,4 @@ static void save(void *state, sim_ps now_ps, sim_backlogs *backlogs)
             fluid_flow_save(engine, f, backlogs);
 }
 
-const sim_engine sim_fluid_engine = {"fluid", load, start, advance, save};
+const sim_engine sim_fluid_engine = {"fluid", load, start, advance, sent_bytes, save};

@@ -141,4 +141,10 @@ static void *load(sim_traffic *traffic, sim_ps now_ps, const sim_backlogs *backl
     return engine;
 }
 
-const sim_engine sim_packet_engine = {"packet", load, packet_start, packet_advance, save};
+static double sent_bytes(const void *state, int pair, sim_ps now_ps)
+{
+    (void)now_ps;
+    return ((const packet_engine *)state)->traffic->pairs[pair].sender.sent_bytes;
+}
+
+const sim_engine sim_packet_engine = {"packet", load, packet_start, packet_advance, sent_bytes, save};

@@ -320,6 +320,7 @@ status packet_advance(void *state, sim_ps *stopped_ps, message *why)
     for (unsigned turns = 1; traffic->delivered_bytes < traffic->stop_bytes; turns++) {
         if (turns % SLOTS_PER_CHECK == 0)
             TRY(traffic_check(traffic, why));
+        traffic_pass_time(traffic, slot_start_ps(engine));
         const sim_ps until_ps = sim_agenda_next_ps(&traffic->agenda);
         wheel_node *event = wheel_take_slot(&engine->wheel, until_ps);
         if (!event)

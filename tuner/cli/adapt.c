@@ -3,8 +3,8 @@
 
 #include "tuner/adapt/protocol.h"
 #include "tuner/adapt/replay.h"
-#include "tuner/cli/layout.h"
 #include "tuner/cli/terminal.h"
+#include "tuner/layout.h"
 
 #include <errno.h>
 #include <string.h>

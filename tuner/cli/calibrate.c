@@ -1,10 +1,10 @@
 #include "tuner/cli/commands.h"
 
 #include "tuner/calibration/calibration.h"
-#include "tuner/cli/layout.h"
 #include "tuner/cli/output_file.h"
 #include "tuner/cli/terminal.h"
 #include "tuner/cli/trying.h"
+#include "tuner/layout.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,9 +1,9 @@
 /* Named alternatives beside the current settings, all on the same seeds. */
 #include "tuner/cli/commands.h"
 
-#include "tuner/cli/layout.h"
 #include "tuner/cli/summary.h"
 #include "tuner/cli/trying.h"
+#include "tuner/layout.h"
 #include "tuner/study/result.h"
 
 #include <string.h>

@@ -1,6 +1,7 @@
 #include "tuner/cli/commands.h"
 
 #include "models/readers/names.h"
+#include "tuner/cli/stored.h"
 #include "tuner/cli/terminal.h"
 #include "tuner/export/export.h"
 
@@ -22,7 +23,7 @@ static status export_study(study *subject, const arguments *given, message *why)
         message_prepend(why, "--speed: ");
         return STATUS_BAD_INPUT;
     }
-    TRY(recommendation_read(subject, &advised, why));
+    TRY(chosen_advice(subject, given, &advised, why));
     TRY(export_advice(given->text[OPTION_FORMAT], &request, why));
     terminal_warn(&noticed);
     return STATUS_OK;
@@ -41,7 +42,7 @@ const command export_command = {
     .description =
         "Prints the recommended settings as a script for NICs (sysfs, debugfs, mlxconfig), as configuration for\n"
         "switches (sonic-patch, nvue, eos, nxos), as variables for the job, or for another simulation.",
-    .options = TAKES(DB) | TAKES(STUDY) | TAKES(FORMAT) | TAKES(TIER) | TAKES(SPEED) | TAKES(PROFILE) |
-               TAKES(QUEUE) | TAKES(WORKLOAD),
+    .options = TAKES(DB) | TAKES(STUDY) | TAKES(TRIAL) | TAKES(FORMAT) | TAKES(TIER) | TAKES(SPEED) |
+               TAKES(PROFILE) | TAKES(QUEUE) | TAKES(WORKLOAD),
     .run = export,
 };

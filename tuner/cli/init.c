@@ -4,6 +4,7 @@
 #include "models/readers/names.h"
 #include "tuner/cli/output_file.h"
 #include "tuner/cli/terminal.h"
+#include "tuner/json.h"
 
 #include <math.h>
 #include <stdlib.h>

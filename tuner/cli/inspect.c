@@ -2,8 +2,8 @@
 #include "tuner/cli/commands.h"
 
 #include "models/readers/names.h"
-#include "tuner/cli/layout.h"
 #include "tuner/cli/trying.h"
+#include "tuner/layout.h"
 #include "tuner/study/codec.h"
 
 #include <string.h>

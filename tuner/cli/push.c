@@ -1,9 +1,10 @@
 /* The commands that talk to switches. */
 #include "tuner/cli/commands.h"
 
-#include "tuner/cli/layout.h"
+#include "tuner/cli/stored.h"
 #include "tuner/cli/terminal.h"
 #include "tuner/devices/fleet.h"
+#include "tuner/layout.h"
 
 #include <signal.h>
 #include <string.h>
@@ -179,11 +180,13 @@ static void say_what_is_not_pushed(const recommendation *advised, const argument
 static status push_advice(study *subject, const inventory *listed, const arguments *given, message *why)
 {
     recommendation advised;
-    TRY(recommendation_read(subject, &advised, why));
+    TRY(chosen_advice(subject, given, &advised, why));
     if (!advised.is_change && is_given(given, OPTION_JSON))
         return print_json(encode_fleet(&(fleet){0}), why);
     if (!advised.is_change) {
-        printf("The verdict of study %lld is keep, so there is nothing to push.\n",
+        printf(advised.trial == THE_ADVICE
+                   ? "The verdict of study %lld is keep, so there is nothing to push.\n"
+                   : "That trial of study %lld has the current settings, so there is nothing to push.\n",
                (long long)advised.study_id);
         return STATUS_OK;
     }
@@ -252,7 +255,7 @@ const command push_command = {
         "Shows how each switch differs from the advice. With --apply it journals the old values, changes one\n"
         "switch, reads it back, and then changes the rest. If any fails, it restores them all.\n"
         "No driver has been tried on hardware.",
-    .options = FLEET_OPTIONS | TAKES(STUDY) | TAKES(UNCONFIRMED),
+    .options = FLEET_OPTIONS | TAKES(STUDY) | TAKES(TRIAL) | TAKES(UNCONFIRMED),
     .run = push,
 };
 

@@ -1,8 +1,11 @@
 #include "tuner/cli/commands.h"
 
-#include "tuner/cli/layout.h"
+#include "tuner/cli/output_file.h"
 #include "tuner/cli/summary.h"
+#include "tuner/cli/terminal.h"
 #include "tuner/cli/trying.h"
+#include "tuner/layout.h"
+#include "tuner/report/trace.h"
 #include "tuner/study/result.h"
 
 /* The metrics come first, at the top level. */
@@ -15,12 +18,47 @@ static status print_as_json(json_t *described, const assay *how, message *why)
     return print_json(reply, why);
 }
 
+typedef struct {
+    const fabric *net;
+    trace_part parts[MAX_WORKLOADS];
+    int count;
+} trace;
+
+static status put_trace(FILE *stream, const void *context, message *why)
+{
+    const trace *made = context;
+    return trace_write(stream, made->net, made->parts, made->count, why);
+}
+
+/* Of a sweep, only the largest size. */
+static status write_trace(const scenario *model, const settings *values, run_options options,
+                          const char *path, arena *memory, message *why)
+{
+    trace made = {.net = &model->net};
+    options.cancel = terminal_catch_interrupts();
+    for (int j = scenario_has_several_workloads(model) ? 0 : model->job_count - 1; j < model->job_count;
+         j++) {
+        trace_part *part = &made.parts[made.count++];
+        *part = (trace_part){model->jobs[j].name, {.memory = memory}};
+        TRY(evaluate_timeline(model, &model->jobs[j], values, &options, &part->timeline, why));
+        if (part->timeline.is_cut)
+            terminal_say("warning: the trace keeps to the first %d spans and %d workers or stages",
+                         TIMELINE_MAX_SPANS, TIMELINE_MAX_WORKERS);
+    }
+    return output_write(path, TRACE_MARK, put_trace, &made, why);
+}
+
 static status simulate_on(const scenario *model, const arguments *given, arena *memory, message *why)
 {
     sample taken;
     const assay how = trying_assay(given, 1);
     TRY(trying_settings(model, given, &taken.values, why));
+    const char *trace_path = given->text[OPTION_TRACE];
+    if (trace_path)
+        TRY(output_check(trace_path, TRACE_MARK, why));
     TRY(trying_measure(model, given, &how, &taken, 1, memory, why));
+    if (trace_path)
+        TRY(write_trace(model, &taken.values, how.options, trace_path, memory, why));
 
     json_t *described = encode_sample(model, &taken);
     if (!described)
@@ -45,6 +83,6 @@ const command simulate_command = {
     .description =
         "Runs the scenario with its current settings, or with those given, and prints what it measured. It takes\n"
         "one seed unless --seeds says otherwise. Seeds vary hashing, marking and random stragglers.",
-    .options = TRYING_OPTIONS,
+    .options = TRYING_OPTIONS | TAKES(TRACE),
     .run = simulate,
 };

@@ -1,7 +1,7 @@
 #include "tuner/cli/summary.h"
 
 #include "models/readers/names.h"
-#include "tuner/cli/layout.h"
+#include "tuner/layout.h"
 #include "tuner/study/codec.h"
 #include "tuner/study/findings.h"
 #include "tuner/study/laggards.h"
@@ -171,40 +171,28 @@ status print_sample(const json_t *taken, message *why)
     return STATUS_OK;
 }
 
-static void add_changes(text_table *table, const json_t *result)
+static void add_changes(text_table *table, const json_t *result, const json_t *other, const char *title)
 {
-    static const char *const homes[GROUP_COUNT] = {"on switches", "on NICs", "in the job", "on switches"};
-    const json_t *before = json_object_get(json_object_get(result, "current"), "settings");
-    const json_t *after = json_object_get(json_object_get(result, "recommended"), "settings");
     TABLE_ADD(table, "");
-    TABLE_ADD(table, "Settings to change", "current", "recommended");
-    size_t i;
-    const json_t *changed;
-    json_array_foreach (json_object_get(result, "changed"), i, changed) {
-        const char *name = json_string_value(changed);
-        setting_key key;
-        message ignored;
-        if (name && setting_parse_key(name, &key, &ignored) == STATUS_OK &&
-            !isnan(setting_member(before, &key) + setting_member(after, &key)))
-            TABLE_ADD(table, name, setting_value_text(key.id, setting_member(before, &key)).text,
-                      setting_value_text(key.id, setting_member(after, &key)).text,
-                      homes[setting_table[key.id].group]);
-    }
+    TABLE_ADD(table, "Settings to change", "current", title);
+    setting_change change;
+    for (size_t i = 0; i < json_array_size(json_object_get(result, "changed")); i++)
+        if (decode_change(result, other, i, &change))
+            TABLE_ADD(table, change.name, change.before.text, change.after.text, change.home);
 }
 
-static status print_comparison(const json_t *result, bool is_change, message *why)
+/* `other` is the sample beside the current settings', or NULL. */
+static status print_comparison(const json_t *result, const json_t *other, const char *title, message *why)
 {
     const json_t *current = json_object_get(result, "current"),
                  *before = json_object_get(current, "workloads");
-    const json_t *after =
-        is_change ? json_object_get(json_object_get(result, "recommended"), "workloads") : NULL;
+    const json_t *after = json_object_get(other, "workloads");
     text_table table = {.left_columns = 1 | 1 << 3};
-    if (is_change)
-        add_changes(&table, result);
+    if (other)
+        add_changes(&table, result, other, title);
     for (size_t w = 0; !is_sweep(before) && w < json_array_size(before); w++) {
         TABLE_ADD(&table, "");
-        TABLE_ADD(&table, workload_title(before, w, "Per iteration").text, "current",
-                  is_change ? "recommended" : "");
+        TABLE_ADD(&table, workload_title(before, w, "Per iteration").text, "current", other ? title : "");
         add_metrics(&table, json_object_get(json_array_get(before, w), "metrics"),
                     json_object_get(json_array_get(after, w), "metrics"),
                     json_array_get(json_object_get(result, "limits"), w));
@@ -213,7 +201,7 @@ static status print_comparison(const json_t *result, bool is_change, message *wh
     if (is_sweep(before))
         print_sweep(before, ", with the current settings");
     if (is_sweep(after))
-        print_sweep(after, ", with the recommended settings");
+        print_sweep(after, cell_of(", with the %s settings", title).text);
     return STATUS_OK;
 }
 
@@ -264,8 +252,7 @@ static status print_baselines(const json_t *result, message *why)
 
 static void print_verdict(const json_t *result)
 {
-    const json_t *confirmation = json_object_get(result, "confirmation"),
-                 *best = json_object_get(result, "best_trial");
+    const json_t *best = json_object_get(result, "best_trial");
     message text;
     message_set(&text, "Study %.0f of %s: %.0f trials by %s. %s", number_member(result, "study"),
                 text_member(result, "scenario"), number_member(result, "trials"),
@@ -275,12 +262,7 @@ static void print_verdict(const json_t *result)
     message_set(&text, "%s", text_member(result, "reason"));
     if (json_is_true(json_object_get(result, "finished")))
         message_prepend(&text, "Verdict: %s. ", text_member(result, "verdict"));
-    const double share = number_member(confirmation, "traffic_share");
-    if (confirmation)
-        message_append(&text,
-                       " Simulated %son the %s engine, with %.0f seeds that played no part in the choice.",
-                       share > 0 && share < 0.99 ? "in part " : "", text_member(confirmation, "engine"),
-                       number_member(confirmation, "seeds"));
+    message_append(&text, " %s", confirmation_remark(result).text);
     if (best)
         message_append(&text, " So far the best is trial %.0f, which is %.2f%% faster on the fluid engine.",
                        number_member(best, "trial"), 100 * number_member(best, "fluid_gain"));
@@ -298,7 +280,16 @@ status print_result(const json_t *result, message *why)
     if (!is_sweep(workloads))
         TRY(print_hot_links(workloads, "Hottest links today", why));
     TRY(print_stragglers(workloads, "Stragglers today", why));
-    TRY(print_comparison(result, is_change, why));
+    TRY(print_comparison(result, is_change ? json_object_get(result, "recommended") : NULL, "recommended",
+                         why));
     print_notes(json_object_get(result, "notes"));
     return STATUS_OK;
+}
+
+status print_choice(const json_t *result, message *why)
+{
+    message text;
+    message_set(&text, "%s %s", text_member(result, "reason"), confirmation_remark(result).text);
+    print_paragraph("", text.text);
+    return print_comparison(result, result, "chosen", why);
 }

@@ -11,3 +11,5 @@ status print_alternatives(const json_t *alternatives, message *why);
 
 /* A study's result. */
 status print_result(const json_t *result, message *why);
+
+status print_choice(const json_t *result, message *why);

@@ -68,3 +68,10 @@ void terminal_clear_progress(void)
         (void)fputs("\r\033[K", stderr);
     progress_drawn_at_s = 0;
 }
+
+void terminal_attend(lab *bench, const crew *workers)
+{
+    bench->workers = workers;
+    bench->cancel = terminal_catch_interrupts();
+    bench->on_progress = terminal_show_progress;
+}

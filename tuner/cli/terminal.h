@@ -7,6 +7,9 @@
 /* From now on the first SIGINT or SIGTERM sets the flag that is returned, and a second ends the process. */
 const atomic_bool *terminal_catch_interrupts(void);
 
+/* Gives the bench its workers, that flag and a progress line. */
+void terminal_attend(lab *bench, const crew *workers);
+
 /* One line, after the program's name. */
 void terminal_say(const char *format, ...) PRINTF_LIKE(1);
 

@@ -1,64 +1,19 @@
-/* Lists a study's trials. They are read in one go, so that a slow pager never holds the database. */
 #include "tuner/cli/commands.h"
 
-#include "tuner/cli/layout.h"
+#include "tuner/cli/stored.h"
+#include "tuner/layout.h"
 #include "tuner/study/codec.h"
+#include "tuner/study/history.h"
 
 #include <math.h>
 #include <string.h>
 
-typedef struct {
-    const scenario *model;
-    LIST_OF(trial_record) records;
-    arena *memory;
-} listing;
-
-static status copy_trial(const trial_record *record, void *context, message *why)
-{
-    listing *list = context;
-    trial_record copy = *record;
-    copy.settings = arena_copy_text(list->memory, record->settings, strlen(record->settings));
-    if (record->metrics)
-        copy.metrics = arena_copy_text(list->memory, record->metrics, strlen(record->metrics));
-    return LIST_PUSH(list->memory, &list->records, copy) && !list->memory->exhausted ? STATUS_OK
-                                                                                     : OUT_OF_MEMORY(why);
-}
-
-/* A trial with its JSON read. Its metrics are all NaN unless it is complete. */
-typedef struct {
-    int number;
-    const char *state;
-    settings values;
-    metrics measured;
-    double gain;
-    bool is_within_limits;
-} trial_row;
-
-static status read_row(const listing *list, int index, trial_row *row, message *why)
-{
-    const trial_record *record = &list->records.items[index];
-    json_t *measured = NULL;
-    *row = (trial_row){.number = record->number,
-                       .state = record->model_version == 0 ? "pending"
-                                : record->metrics          ? "complete"
-                                                           : "stalled",
-                       .values = list->model->current,
-                       .gain = 0 - expm1(record->objective),
-                       .is_within_limits = record->excess <= 0};
-    TRY(read_settings(record->settings, &row->values, why));
-    if (record->metrics)
-        TRY(read_json(record->metrics, &measured, why));
-    row->measured = decode_metrics(measured);
-    json_decref(measured);
-    return STATUS_OK;
-}
-
-static status list_as_json(const listing *list, message *why)
+static status list_as_json(const history *list, message *why)
 {
     putchar('[');
     for (int i = 0; i < list->records.count; i++) {
         trial_row row;
-        TRY(read_row(list, i, &row, why));
+        TRY(history_row(list, i, &row, why));
         json_t *item =
             json_pack("{si ss so so so sb}", "number", row.number, "state", row.state, "settings",
                       encode_settings(list->model, &row.values), "metrics", encode_metrics(&row.measured),
@@ -94,7 +49,7 @@ static void print_csv_setting(const setting_entry *entry)
         print_csv_number(entry->value);
 }
 
-static status list_as_csv(const listing *list, message *why)
+static status list_as_csv(const history *list, message *why)
 {
     const settings *current = &list->model->current;
     printf("number,state");
@@ -106,7 +61,7 @@ static status list_as_csv(const listing *list, message *why)
     puts(",gain,within_limits");
     for (int i = 0; i < list->records.count; i++) {
         trial_row row;
-        TRY(read_row(list, i, &row, why));
+        TRY(history_row(list, i, &row, why));
         printf("%d,%s", row.number, row.state);
         for (int e = 0; e < current->count; e++)
             if (scenario_shows_setting(list->model, current, e))
@@ -152,13 +107,13 @@ static void add_table_row(text_table *table, const scenario *model, const trial_
     table_add_cells(table, cells);
 }
 
-static status list_as_table(const listing *list, message *why)
+static status list_as_table(const history *list, message *why)
 {
     text_table table = {.left_columns = 1 << 1};
     add_table_row(&table, list->model, NULL);
     for (int i = 0; i < list->records.count; i++) {
         trial_row row;
-        const status code = read_row(list, i, &row, why);
+        const status code = history_row(list, i, &row, why);
         if (code != STATUS_OK) {
             arena_release(&table.memory);
             return code;
@@ -170,8 +125,8 @@ static status list_as_table(const listing *list, message *why)
 
 static status list_trials(study *subject, const arguments *given, message *why)
 {
-    listing list = {.model = &subject->model, .memory = &subject->memory};
-    TRY(db_read_trials(subject->bench.db, subject->record.id, 0, MAX_TRIALS, copy_trial, &list, why));
+    history list;
+    TRY(history_read(subject, 0, MAX_TRIALS, &list, why));
     if (is_given(given, OPTION_JSON))
         return list_as_json(&list, why);
     return is_given(given, OPTION_CSV) ? list_as_csv(&list, why) : list_as_table(&list, why);

@@ -56,11 +56,8 @@ status trying_measure(const scenario *model, const arguments *given, const assay
 {
     terminal_warn(&model->noticed);
     const crew workers = options_crew(given);
-    lab bench = {.model = model,
-                 .workers = &workers,
-                 .cancel = terminal_catch_interrupts(),
-                 .on_progress = terminal_show_progress,
-                 .activity = "simulating"};
+    lab bench = {.model = model, .activity = "simulating"};
+    terminal_attend(&bench, &workers);
     lab_tally_for(&bench, how->options.engine)->expected = (double)model->job_count * how->seed_count * count;
     TRY(lab_measure(&bench, how, samples, count, NULL, memory, why));
     terminal_clear_progress();

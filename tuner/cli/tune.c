@@ -1,16 +1,8 @@
-/* The commands that make or show a study's result. */
+/* The commands that run a study. */
 #include "tuner/cli/commands.h"
 
-#include "tuner/cli/layout.h"
-#include "tuner/cli/summary.h"
+#include "tuner/cli/stored.h"
 #include "tuner/cli/terminal.h"
-
-static status show_result(study *subject, const arguments *given, message *why)
-{
-    json_t *result;
-    TRY(study_result(subject, &result, why));
-    return print_either(result, is_given(given, OPTION_JSON), print_result, why);
-}
 
 static status finish_and_show(study *subject, const arguments *given, message *why)
 {
@@ -22,9 +14,7 @@ static status finish_and_show(study *subject, const arguments *given, message *w
         terminal_say(
             "warning: a batch of trials keeps only %d of the %d ranks busy; a new study can take a larger --batch",
             at_once, workers.size);
-    subject->bench.workers = &workers;
-    subject->bench.cancel = terminal_catch_interrupts();
-    subject->bench.on_progress = terminal_show_progress;
+    terminal_attend(&subject->bench, &workers);
     const status code = study_finish(subject, why);
     terminal_clear_progress();
     subject->bench.workers = NULL;
@@ -47,16 +37,6 @@ static status tune(const arguments *given, message *why)
     return code;
 }
 
-status with_study(const arguments *given, db_access access, study_action act, message *why)
-{
-    study subject = {0};
-    status code = study_open(&subject, given->text[OPTION_DB], given->number[OPTION_STUDY], access, why);
-    if (code == STATUS_OK)
-        code = act(&subject, given, why);
-    study_release(&subject);
-    return code;
-}
-
 static status go_on(study *subject, const arguments *given, message *why)
 {
     TRY(study_claim(subject, why));
@@ -68,11 +48,6 @@ static status go_on(study *subject, const arguments *given, message *why)
 static status resume(const arguments *given, message *why)
 {
     return with_study(given, DB_WRITE, go_on, why);
-}
-
-static status report(const arguments *given, message *why)
-{
-    return with_study(given, DB_READ, show_result, why);
 }
 
 const command tune_command = {
@@ -96,12 +71,4 @@ const command resume_command = {
         "total the advice comes from that many trials; later ones that were finished stay in the database.",
     .options = TAKES(DB) | TAKES(STUDY) | TAKES(TRIALS) | TAKES(JOBS) | TAKES(JSON),
     .run = resume,
-};
-
-const command report_command = {
-    .name = "report",
-    .summary = "print a study's result again",
-    .description = "Prints a study's result, or how far it has come. It does not disturb a run.",
-    .options = TAKES(DB) | TAKES(STUDY) | TAKES(JSON),
-    .run = report,
 };

@@ -2,15 +2,17 @@
 
 #include "models/readers/names.h"
 #include "models/settings/knobs.h"
-#include "tuner/cli/layout.h"
+#include "tuner/layout.h"
 #include "tuner/study/codec.h"
 
 void export_print_heading(const export_request *request, const char *comment_mark, const char *subject)
 {
     const recommendation *advised = request->advised;
-    printf("%s %s, from rocetune study %lld (verdict: %s%s).\n", comment_mark, subject,
-           (long long)advised->study_id, advised->is_change ? "change" : "keep",
-           advised->is_confirmed ? "" : "; not confirmed on packets");
+    const cell source = advised->trial == THE_ADVICE
+                            ? cell_of("verdict: %s", advised->is_change ? "change" : "keep")
+                            : cell_of("trial %d", advised->trial);
+    printf("%s %s, from rocetune study %lld (%s%s).\n", comment_mark, subject, (long long)advised->study_id,
+           source.text, advised->is_confirmed ? "" : "; not confirmed on packets");
 }
 
 static status export_json(const export_request *request, message *why)
@@ -26,10 +28,11 @@ static status export_json(const export_request *request, message *why)
                               "kmax", encode_number(marking.kmax_bytes), "pmax",
                               encode_number(marking.pmax)));
     }
-    return print_json(json_pack("{sI ss sb so so}", "study", (json_int_t)advised->study_id, "verdict",
-                                advised->is_change ? "change" : "keep", "confirmed", advised->is_confirmed,
-                                "settings", encode_settings(advised->model, &advised->values), "ports",
-                                classes),
+    return print_json(json_pack("{sI so ss sb so so}", "study", (json_int_t)advised->study_id, "trial",
+                                advised->trial == THE_ADVICE ? json_null() : json_integer(advised->trial),
+                                "verdict", advised->is_change ? "change" : "keep", "confirmed",
+                                advised->is_confirmed, "settings",
+                                encode_settings(advised->model, &advised->values), "ports", classes),
                       why);
 }
 

@@ -2,8 +2,8 @@
 #include "tuner/export/export.h"
 
 #include "models/settings/knobs.h"
-#include "tuner/cli/layout.h"
 #include "tuner/devices/eos_config.h"
+#include "tuner/layout.h"
 
 #include <ctype.h>
 #include <math.h>

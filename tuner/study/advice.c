@@ -190,3 +190,12 @@ status advise(study *self, advice *found, message *why)
     }
     return compare_engines(self, found, why);
 }
+
+/* On seeds that no attempt has used. */
+status advise_on_choice(study *self, const settings *values, advice *found, message *why)
+{
+    lab_tally_for(&self->bench, self->plan.is_on_packets ? &sim_packet_engine : &sim_fluid_engine)->expected =
+        2.0 * self->model.job_count * self->plan.verdict_seeds;
+    return judge(self, &(entrant){.taken.values = self->model.current}, &(entrant){.taken.values = *values},
+                 VERDICT_ATTEMPTS, found, why);
+}

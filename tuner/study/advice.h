@@ -40,6 +40,9 @@ typedef struct {
 
 status advise(study *self, advice *found, message *why);
 
+/* The verdict alone, on settings that the user chose. */
+status advise_on_choice(study *self, const settings *values, advice *found, message *why);
+
 /* Undoes as many of the winner's changes as it can do without. Both are on the final's seeds. */
 status simplify(study *self, const sample *current, entrant *winner, message *why);
 

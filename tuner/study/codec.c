@@ -42,6 +42,24 @@ status decode_settings(json_t *object, settings *values, message *why)
     return STATUS_OK;
 }
 
+bool decode_change(const json_t *result, const json_t *other, size_t index, setting_change *change)
+{
+    static const char *const homes[GROUP_COUNT] = {"on switches", "on NICs", "in the job", "on switches"};
+    const char *name = json_string_value(json_array_get(json_object_get(result, "changed"), index));
+    setting_key key;
+    message ignored;
+    if (!name || setting_parse_key(name, &key, &ignored) != STATUS_OK)
+        return false;
+    const double before =
+                     setting_member(json_object_get(json_object_get(result, "current"), "settings"), &key),
+                 after = setting_member(json_object_get(other, "settings"), &key);
+    if (isnan(before + after))
+        return false;
+    *change = (setting_change){name, homes[setting_table[key.id].group], setting_value_text(key.id, before),
+                               setting_value_text(key.id, after)};
+    return true;
+}
+
 status write_settings(const scenario *model, const settings *values, arena *memory, const char **text,
                       message *why)
 {

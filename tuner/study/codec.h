@@ -13,6 +13,14 @@ double setting_member(const json_t *object, const setting_key *key);
 /* Changes the values that the object names. */
 status decode_settings(json_t *object, settings *values, message *why);
 
+typedef struct {
+    const char *name, *home; /* "kmin", "on switches" */
+    setting_text before, after;
+} setting_change;
+
+/* Item `index` of a result's `changed`, from its `current` to the other sample. False if it is damaged. */
+bool decode_change(const json_t *result, const json_t *other, size_t index, setting_change *change);
+
 /* The text that identifies settings in the database. */
 status write_settings(const scenario *model, const settings *values, arena *memory, const char **text,
                       message *why);

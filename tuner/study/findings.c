@@ -30,13 +30,35 @@ static void append_breach(const scenario *model, const tightest_limit *breach, m
     append_workload(model, breach->job, text);
 }
 
+static message gain_text(const search_estimate *gain)
+{
+    message text;
+    message_set(&text, "%.2f%% (95%% interval %.2f%% to %.2f%%)", 100 * gain->mean, 100 * gain->low,
+                100 * gain->high);
+    return text;
+}
+
+message choice_reason(const scenario *model, int trial, const entrant *chosen)
+{
+    message reason;
+    if (chosen->taken.stall) {
+        message_set(&reason, "Trial %d stalled on a fresh seed: %s.", trial, chosen->taken.stall);
+        return reason;
+    }
+    const bool is_within = keeps_limits(&chosen->versus_current);
+    message_set(&reason, "Trial %d gains %s, %s", trial, gain_text(&chosen->versus_current.gain).text,
+                is_within ? "and keeps the limits" : "but ");
+    if (!is_within)
+        append_breach(model, &chosen->versus_current.tightest, &reason);
+    message_append(&reason, ".");
+    return reason;
+}
+
 message verdict_reason(const scenario *model, const advice *found)
 {
     const entrant *challenger = &found->challenger;
-    const search_estimate *gain = &challenger->versus_current.gain;
-    message reason, saving;
-    message_set(&saving, "%.2f%% (95%% interval %.2f%% to %.2f%%)", 100 * gain->mean, 100 * gain->low,
-                100 * gain->high);
+    const message saving = gain_text(&challenger->versus_current.gain);
+    message reason;
     switch (found->verdict) {
     case VERDICT_CHANGE:
         message_set(&reason, "The recommended settings shorten the iteration by %s and keep the limits.",
@@ -268,6 +290,18 @@ json_t *encode_findings(const study *self, const advice *found)
         add_note(&notes, "exhausted", &text);
     }
     return notes;
+}
+
+message confirmation_remark(const json_t *result)
+{
+    const json_t *confirmation = json_object_get(result, "confirmation");
+    const double share = number_member(confirmation, "traffic_share");
+    message text = {""};
+    if (confirmation)
+        message_set(&text, "Simulated %son the %s engine, with %.0f seeds that played no part in the choice.",
+                    share > 0 && share < 0.99 ? "in part " : "", text_member(confirmation, "engine"),
+                    number_member(confirmation, "seeds"));
+    return text;
 }
 
 const char *calibration_remark(const json_t *result)

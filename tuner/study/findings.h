@@ -5,6 +5,11 @@
 
 message verdict_reason(const scenario *model, const advice *found);
 
+message choice_reason(const scenario *model, int trial, const entrant *chosen);
+
+/* How a verdict or a choice was simulated, as a sentence; "" if it was not. */
+message confirmation_remark(const json_t *result);
+
 /* Whether a result's scenario was calibrated, as a sentence. */
 const char *calibration_remark(const json_t *result);
 

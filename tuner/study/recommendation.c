@@ -1,25 +1,56 @@
 #include "tuner/study/recommendation.h"
 
 #include "models/settings/knobs.h"
+#include "tuner/study/choice.h"
 #include "tuner/study/codec.h"
 
 #include <string.h>
 
-status recommendation_read(study *subject, recommendation *advised, message *why)
+static status take_advice(const json_t *result, recommendation *advised, message *why)
 {
-    if (!subject->record.result)
+    if (!json_is_true(json_object_get(result, "finished")))
         return BAD_INPUT(why,
                          "study %lld is not finished, so it has no confirmed advice; run 'rocetune resume'",
-                         (long long)subject->record.id);
-    json_t *result;
-    TRY(read_json(subject->record.result, &result, why));
+                         (long long)advised->study_id);
+    advised->is_change = strcmp(text_member(result, "verdict"), "change") == 0;
+    advised->is_confirmed = json_is_true(json_object_get(result, "confirmed"));
+    return decode_settings(json_object_get(json_object_get(result, "recommended"), "settings"),
+                           &advised->values, why);
+}
+
+/* `judged` is NULL if the trial never was. */
+static status take_trial(const json_t *judged, recommendation *advised, message *why)
+{
+    const int trial = advised->trial;
+    if (!judged)
+        return BAD_INPUT(
+            why, "trial %d was not a finalist, and has not been confirmed; run 'rocetune confirm --trial %d'",
+            trial, trial);
+    if (json_object_get(judged, "stall"))
+        return BAD_INPUT(why, "trial %d stalled when it was confirmed: %s", trial,
+                         text_member(judged, "stall"));
+    TRY(decode_settings(json_object_get(judged, "settings"), &advised->values, why));
+    advised->is_change = !settings_equal(&advised->values, &advised->model->current);
+    advised->is_confirmed = json_is_true(json_object_get(judged, "confirmed"));
+    if (!json_is_true(json_object_get(judged, "within_limits")))
+        message_set(&advised->caution, "trial %d breaks a limit of the scenario", trial);
+    else if (advised->is_change && !(number_member(json_object_get(judged, "gain"), "low") > 0))
+        message_set(&advised->caution, "trial %d may be no faster than the current settings", trial);
+    return STATUS_OK;
+}
+
+status recommendation_read(study *subject, int trial, recommendation *advised, message *why)
+{
+    json_t *result, *judged = NULL;
+    TRY(study_result(subject, &result, why));
     *advised = (recommendation){.model = &subject->model,
                                 .study_id = subject->record.id,
-                                .values = subject->model.current,
-                                .is_change = strcmp(text_member(result, "verdict"), "change") == 0,
-                                .is_confirmed = json_is_true(json_object_get(result, "confirmed"))};
-    const status code = decode_settings(json_object_get(json_object_get(result, "recommended"), "settings"),
-                                        &advised->values, why);
+                                .trial = trial,
+                                .values = subject->model.current};
+    status code = trial == THE_ADVICE ? STATUS_OK : choice_find(subject, result, trial, &judged, why);
+    if (code == STATUS_OK)
+        code = trial == THE_ADVICE ? take_advice(result, advised, why) : take_trial(judged, advised, why);
+    json_decref(judged);
     json_decref(result);
     return code;
 }

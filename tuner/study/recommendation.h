@@ -6,12 +6,16 @@
 typedef struct {
     const scenario *model;
     int64_t study_id;
+    int trial; /* or THE_ADVICE */
     settings values;
     bool is_change, is_confirmed;
+    message caution; /* about a trial that was chosen, or "" */
 } recommendation;
 
-/* An unfinished study is bad input. */
-status recommendation_read(study *subject, recommendation *advised, message *why);
+enum { THE_ADVICE = -1 };
+
+/* An unfinished study is bad input, and so is a trial that has not been confirmed. */
+status recommendation_read(study *subject, int trial, recommendation *advised, message *why);
 
 /* The class of ports that a tier and a speed pick out; either may be 0. With neither, it is the leaves' ports
  * at the hosts' speed; with a tier alone, its slowest; with a speed alone, the lowest tier that has it. */

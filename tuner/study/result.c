@@ -153,6 +153,23 @@ json_t *encode_result(const study *self, const advice *found)
     return result;
 }
 
+json_t *encode_choice(const study *self, int trial, const advice *found)
+{
+    const scenario *model = &self->model;
+    const entrant *chosen = &found->challenger;
+    json_t *result = json_pack("{sI si si sb so so sb}", "study", (json_int_t)self->record.id, "trial", trial,
+                               "model_version", MODEL_VERSION, "confirmed", self->plan.is_on_packets,
+                               "reason", encode_text(choice_reason(model, trial, chosen).text), "gain",
+                               encode_gain(chosen->versus_current.gain), "within_limits",
+                               keeps_limits(&chosen->versus_current));
+    put_member(&result, "changed", encode_changed(model, &chosen->taken.values, false));
+    put_members(&result, encode_sample(model, &chosen->taken));
+    put_member(&result, "current", encode_sample(model, &found->current));
+    put_member(&result, "limits", encode_limits(model, &found->current));
+    put_member(&result, "confirmation", encode_confirmation(self, found));
+    return result;
+}
+
 typedef struct {
     int finished_count, best_number;
     search_score best;

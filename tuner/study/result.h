@@ -11,5 +11,8 @@ json_t *encode_gain(search_estimate gain);
 
 json_t *encode_result(const study *self, const advice *found);
 
+/* A chosen trial's sample, with the current settings' beside it. */
+json_t *encode_choice(const study *self, int trial, const advice *found);
+
 /* Its verdict is `keep`, since nothing has been confirmed yet. */
 status unfinished_result(study *self, json_t **result, message *why);

@@ -89,13 +89,18 @@ static void expect_runs(study *self)
         model->job_count * plan_packet_runs(&self->plan, model, trial_count);
 }
 
+void study_prepare(study *self)
+{
+    self->bench.model = &self->model;
+    self->bench.study = self->record.id;
+    self->plan = plan_confirmation(&self->model);
+}
+
 status study_finish(study *self, message *why)
 {
     if (self->record.result)
         return STATUS_OK;
-    self->bench.model = &self->model;
-    self->bench.study = self->record.id;
-    self->plan = plan_confirmation(&self->model);
+    study_prepare(self);
     expect_runs(self);
 
     advice *found = ARENA_NEW(&self->memory, advice, 1);

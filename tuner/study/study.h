@@ -43,6 +43,9 @@ status study_claim(study *self, message *why);
 /* Sets a new total of trials. */
 status study_resize(study *self, int trial_count, message *why);
 
+/* Makes the bench and the plan ready to simulate. */
+void study_prepare(study *self);
+
 /* Does whatever is left to do, and stores the result. */
 status study_finish(study *self, message *why);
 

@@ -1,4 +1,4 @@
-#include "tuner/cli/layout.h"
+#include "tuner/layout.h"
 
 #include <math.h>
 #include <stdio.h>

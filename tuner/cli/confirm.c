@@ -1,0 +1,36 @@
+#include "tuner/cli/commands.h"
+
+#include "tuner/cli/stored.h"
+#include "tuner/cli/summary.h"
+#include "tuner/cli/terminal.h"
+#include "tuner/layout.h"
+#include "tuner/study/choice.h"
+
+static status confirm_trial(study *subject, const arguments *given, message *why)
+{
+    const crew workers = options_crew(given);
+    json_t *result;
+    TRY(study_claim(subject, why));
+    terminal_attend(&subject->bench, &workers);
+    const status code = choice_confirm(subject, (int)given->number[OPTION_TRIAL], &result, why);
+    terminal_clear_progress();
+    subject->bench.workers = NULL;
+    return code == STATUS_OK ? print_either(result, is_given(given, OPTION_JSON), print_choice, why) : code;
+}
+
+static status confirm(const arguments *given, message *why)
+{
+    if (!is_given(given, OPTION_TRIAL))
+        return BAD_INPUT(why, "expected --trial N; 'rocetune trials' lists them");
+    return with_study(given, DB_WRITE, confirm_trial, why);
+}
+
+const command confirm_command = {
+    .name = "confirm",
+    .summary = "judge a trial of your choice on packets",
+    .description =
+        "Runs a trial against the current settings on fresh seeds, as the verdict was run, and stores the result.\n"
+        "'rocetune export' and 'rocetune push' then take it with --trial. The study's advice stays as it is.",
+    .options = TAKES(DB) | TAKES(STUDY) | TAKES(TRIAL) | TAKES(JOBS) | TAKES(JSON),
+    .run = confirm,
+};

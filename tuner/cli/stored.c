@@ -1,0 +1,32 @@
+#include "tuner/cli/stored.h"
+
+#include "tuner/cli/summary.h"
+#include "tuner/cli/terminal.h"
+#include "tuner/layout.h"
+
+status with_study(const arguments *given, db_access access, study_action act, message *why)
+{
+    study subject = {0};
+    status code = study_open(&subject, given->text[OPTION_DB], given->number[OPTION_STUDY], access, why);
+    if (code == STATUS_OK)
+        code = act(&subject, given, why);
+    study_release(&subject);
+    return code;
+}
+
+status chosen_advice(study *subject, const arguments *given, recommendation *advised, message *why)
+{
+    TRY(recommendation_read(subject,
+                            is_given(given, OPTION_TRIAL) ? (int)given->number[OPTION_TRIAL] : THE_ADVICE,
+                            advised, why));
+    if (*advised->caution.text)
+        terminal_say("warning: %s", advised->caution.text);
+    return STATUS_OK;
+}
+
+status show_result(study *subject, const arguments *given, message *why)
+{
+    json_t *result;
+    TRY(study_result(subject, &result, why));
+    return print_either(result, is_given(given, OPTION_JSON), print_result, why);
+}

@@ -1,0 +1,125 @@
+/* Plots of the heat, in which the finalists and the baselines ran on the same seeds. */
+#include "tuner/report/sections.h"
+
+enum { ROW_HEIGHT = 26, MARGINS_HEIGHT = 84, NAMES_WIDTH = 250 };
+
+static search_estimate gain_of(const json_t *entry)
+{
+    const json_t *gain = json_object_get(entry, "gain");
+    return (search_estimate){.mean = number_member(gain, "mean"),
+                             .low = number_member(gain, "low"),
+                             .high = number_member(gain, "high")};
+}
+
+static interval range_with_gain(interval range, search_estimate gain)
+{
+    return range_with(range_with(range_with(range, gain.mean), gain.low), gain.high);
+}
+
+static chart open_rows(page *self, int count, interval range, const char *axis_title, const char *title)
+{
+    chart plot = {&self->out,
+                  FULL_WIDTH,
+                  MARGINS_HEIGHT + ROW_HEIGHT * count,
+                  NAMES_WIDTH,
+                  .x = {axis_title, range_padded(range_with(range, 0)), UNIT_FRACTION},
+                  .y = {.range = {-count, 0}, .has_own_ticks = true}};
+    chart_open(&plot, title);
+    chart_segment(&plot, (pen){PEN_LINE, "#777777", 1}, NULL, (interval){0, 0}, plot.y.range);
+    return plot;
+}
+
+static double put_row(chart *plot, int row, const char *name, search_estimate gain, const char *colour,
+                      const char *key)
+{
+    const double y = -row - 0.5;
+    chart_y_tick(plot, y, name);
+    chart_segment(plot, (pen){PEN_LINE, colour, 2}, NULL, (interval){gain.low, gain.high}, (interval){y, y});
+    chart_dot(plot, (pen){PEN_DOTS, colour, 9}, key, gain.mean, y);
+    return y;
+}
+
+/* ---- Baselines ---- */
+
+typedef struct {
+    char name[80];
+    search_estimate gain;
+} lead;
+
+static double half_width(search_estimate gain)
+{
+    return (gain.high - gain.low) / 2;
+}
+
+/* Both gains are over the current settings, but on different seeds, so their errors add in squares. */
+static lead lead_over(const json_t *baseline, search_estimate advised, bool is_current)
+{
+    const search_estimate own = is_current ? (search_estimate){0} : gain_of(baseline);
+    const double ratio = (1 - advised.mean) / (1 - own.mean);
+    const double spread =
+        ratio * hypot(half_width(advised) / (1 - advised.mean), half_width(own) / (1 - own.mean));
+    lead found = {.gain = {.mean = 1 - ratio, .low = 1 - ratio - spread, .high = 1 - ratio + spread}};
+    text_format(found.name, sizeof found.name, "%s%s", text_member(baseline, "name"),
+                json_object_get(baseline, "stall")                         ? " (stalls)"
+                : json_is_true(json_object_get(baseline, "within_limits")) ? ""
+                                                                           : " (breaks a limit)");
+    return found;
+}
+
+void section_baselines(page *self)
+{
+    const json_t *baselines = json_object_get(self->result, "baselines");
+    const int count = (int)lesser((double)json_array_size(baselines), MAX_BASELINES);
+    lead leads[MAX_BASELINES];
+    interval range = NO_RANGE;
+    for (int i = 0; i < count; i++) {
+        leads[i] = lead_over(json_array_get(baselines, (size_t)i), gain_of(self->result), i == 0);
+        range = range_with_gain(range, leads[i].gain);
+    }
+    markup_add(
+        &self->out,
+        "<h2>Gain over each baseline</h2>\n<p class=\"aside\">The share of each baseline's iteration time that the %s settings "
+        "save, with its 95%% interval. The vendors' presets ran on %.0f seeds each.</p>\n",
+        self->is_change ? "advised" : "current",
+        number_member(json_object_get(self->result, "confirmation"), "heat_seeds"));
+    chart plot = open_rows(self, count, range, "time saved", "Gain over each baseline");
+    for (int i = 0; i < count; i++)
+        chart_label(&plot, leads[i].gain.mean,
+                    put_row(&plot, i, leads[i].name, leads[i].gain, COLOUR_CHOSEN, NULL), BESIDE,
+                    COLOUR_CHOSEN, cell_percent(leads[i].gain.mean).text);
+    chart_close(&plot);
+}
+
+/* ---- Finalists ---- */
+
+void section_engines(page *self)
+{
+    const json_t *finalists = json_object_get(self->result, "finalists"), *each;
+    const bool is_on_packets = json_is_true(json_object_get(self->result, "confirmed"));
+    interval range = NO_RANGE;
+    size_t i;
+    json_array_foreach (finalists, i, each)
+        range = range_with(range_with_gain(range, gain_of(each)), number_member(each, "fluid_gain"));
+    if (json_array_size(finalists) == 0)
+        return;
+    markup_add(
+        &self->out,
+        "<h2>Fluid against packets</h2>\n<p class=\"aside\">%s The fluid figures are the best of many, so they tend to flatter.</p>\n",
+        is_on_packets
+            ? "Each finalist's gain in the search, and when it ran again on the packet engine with other seeds."
+            : "Nothing ran on packets in this study, so the finalists ran again on the fluid engine, with other seeds.");
+    chart plot = open_rows(self, (int)json_array_size(finalists), range,
+                           "time saved over the current settings", "Fluid against packet results");
+    json_array_foreach (finalists, i, each) {
+        char name[80];
+        text_format(name, sizeof name, "%s%s", text_member(each, "name"),
+                    json_is_true(json_object_get(each, "within_limits")) ? "" : " (breaks a limit)");
+        const double y = put_row(&plot, (int)i, name, gain_of(each), COLOUR_CHOSEN,
+                                 i > 0           ? NULL
+                                 : is_on_packets ? "packets, with 95% interval"
+                                                 : "again, with 95% interval");
+        chart_dot(&plot, (pen){PEN_DOTS, COLOUR_LIMIT, 6}, i > 0 ? NULL : "fluid, in the search",
+                  number_member(each, "fluid_gain"), y);
+    }
+    chart_close(&plot);
+}

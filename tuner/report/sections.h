@@ -1,0 +1,43 @@
+/* Private: the parts of the page, in their order, and what they draw on. */
+#pragma once
+
+#include "tuner/layout.h"
+#include "tuner/report/chart.h"
+#include "tuner/study/study.h"
+
+#include <math.h>
+
+/* A complete trial, on the fluid engine. */
+typedef struct {
+    int number;
+    double time_us, pause_us;
+    double change; /* in the objective: the share by which it is slower than trial 0 */
+    bool is_within_limits;
+    const double *point; /* in the search space's cube */
+} plotted_trial;
+
+typedef struct {
+    study *subject;
+    const json_t *result;
+    bool is_finished, is_change;
+    trial_set space; /* holds the points */
+    LIST_OF(plotted_trial) trials;
+    metrics current;           /* trial 0's */
+    const plotted_trial *best; /* within the limits, if any is */
+    interval changes; /* that plots show: the slowest trials would hide the differences that matter */
+    markup out;
+} page;
+
+void section_verdict(page *self);
+void section_baselines(page *self);
+void section_trade_offs(page *self);
+void section_progress(page *self);
+status section_importance(page *self, message *why);
+status section_hottest_port(page *self, message *why);
+void section_engines(page *self);
+void section_repeat(page *self);
+
+static inline const json_t *result_part(const page *self, const char *name, const char *member)
+{
+    return json_object_get(json_object_get(self->result, name), member);
+}

@@ -1,0 +1,131 @@
+/* The parts of the page that are words and tables: the verdict, and how to repeat the run. */
+#include "tuner/report/sections.h"
+
+#include "tuner/study/codec.h"
+#include "tuner/study/findings.h"
+
+#include <string.h>
+#include <zlib.h>
+
+enum { LONGEST_SHOWN_SCENARIO_BYTES = 20000 };
+
+static void put_changes(page *self)
+{
+    markup_add(&self->out, "<table id=\"changes\">");
+    MARKUP_ROW(&self->out, "th", "Setting to change", "Current", "Advised", "Where");
+    setting_change change;
+    for (size_t i = 0; i < json_array_size(json_object_get(self->result, "changed")); i++)
+        if (decode_change(self->result, json_object_get(self->result, "recommended"), i, &change))
+            MARKUP_ROW(&self->out, "td", change.name, change.before.text, change.after.text, change.home);
+    markup_add(&self->out, "</table>\n");
+}
+
+static void put_metrics(page *self, const char *title, const json_t *current, const json_t *advised)
+{
+    static const metric_id shown[] = {METRIC_ITERATION_TIME, METRIC_EXPOSED_FABRIC_TIME, METRIC_PAUSE_TIME,
+                                      METRIC_PEAK_QUEUE, METRIC_MEAN_QUEUE};
+    const metrics before = decode_metrics(json_object_get(current, "metrics")),
+                  after = decode_metrics(json_object_get(advised, "metrics"));
+    markup_add(&self->out, "<table>");
+    MARKUP_ROW(&self->out, "th", title, "Current", self->is_change ? "Advised" : NULL);
+    for (const metric_id *id = shown; id < shown + COUNT_OF(shown); id++)
+        if (!isnan(before.of[*id]))
+            MARKUP_ROW(&self->out, "td", metric_table[*id].label, metric_text(*id, before.of[*id]).text,
+                       self->is_change ? metric_text(*id, after.of[*id]).text : NULL);
+    markup_add(&self->out, "</table>\n");
+}
+
+static void put_workloads(page *self)
+{
+    const scenario *model = &self->subject->model;
+    if (!scenario_has_several_workloads(model)) {
+        put_metrics(self, model->job_count > 1 ? "Mean over the sizes" : "Per iteration",
+                    json_object_get(self->result, "current"), json_object_get(self->result, "recommended"));
+        return;
+    }
+    for (size_t j = 0; j < (size_t)model->job_count; j++)
+        put_metrics(self, model->jobs[j].name, json_array_get(result_part(self, "current", "workloads"), j),
+                    json_array_get(result_part(self, "recommended", "workloads"), j));
+}
+
+void section_verdict(page *self)
+{
+    markup *out = &self->out;
+    markup_add(out, "<p class=\"aside\">rocetune study %.0f of %s</p>\n",
+               number_member(self->result, "study"), escaped(out, text_member(self->result, "scenario")));
+    markup_element(out, "h1",
+                   !self->is_finished ? "No verdict yet"
+                   : self->is_change  ? "Verdict: change the settings"
+                                      : "Verdict: keep the current settings");
+    markup_add(out, "\n<p class=\"lead\">%s</p>\n<div class=\"row\">",
+               escaped(out, text_member(self->result, "reason")));
+    if (self->is_change)
+        put_changes(self);
+    if (self->is_finished)
+        put_workloads(self);
+    markup_add(
+        out,
+        "</div>\n<ul>\n<li>Every figure here is simulated. Try a change on part of the cluster first.</li>\n");
+    if (self->is_finished)
+        markup_element(out, "li", confirmation_remark(self->result).text);
+    markup_element(out, "li", calibration_remark(self->result));
+    size_t i;
+    const json_t *note;
+    json_array_foreach (json_object_get(self->result, "notes"), i, note)
+        markup_element(out, "li", text_member(note, "text"));
+    markup_add(out, "</ul>\n");
+}
+
+/* ---- Repeating the run ---- */
+
+/* As one word of a shell's, which cannot pass for an option. */
+static void put_shell_word(markup *out, const char *path)
+{
+    const bool is_plain =
+        !path[strspn(path, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_./")];
+    markup word = {.memory = out->memory};
+    markup_add(&word, "%s%s", is_plain ? "" : "'", *path == '-' ? "./" : "");
+    for (; *path; path++)
+        markup_add(&word, *path == '\'' ? "'\\%c'" : "%c", *path);
+    markup_add(&word, "%s", is_plain ? "" : "'");
+    const char *text = markup_finish(&word);
+    markup_add(out, "%s", escaped(out, text ? text : ""));
+}
+
+static void put_files(page *self)
+{
+    const file_set *files = &self->subject->files;
+    markup_add(&self->out, "<table>");
+    MARKUP_ROW(&self->out, "th", "File", "Size as text", "CRC-32");
+    for (const source_file *file = files->files.items; file < LIST_END(&files->files); file++) {
+        const char *text = file->text ? file->text : "";
+        char checksum[16];
+        text_format(checksum, sizeof checksum, "%08lx", crc32_z(0, (const Bytef *)text, strlen(text)));
+        MARKUP_ROW(&self->out, "td", file->path, units_rounded((double)strlen(text), UNIT_BYTES).text,
+                   checksum);
+    }
+    markup_add(&self->out, "</table>\n");
+    for (const source_file *file = files->files.items; file < LIST_END(&files->files); file++)
+        if (file->text && strcmp(file->path, self->subject->model.path) == 0 &&
+            strlen(file->text) <= LONGEST_SHOWN_SCENARIO_BYTES)
+            markup_element(&self->out, "pre", file->text);
+}
+
+void section_repeat(page *self)
+{
+    markup *out = &self->out;
+    const study_record *record = &self->subject->record;
+    markup_add(
+        out,
+        "<h2>To repeat this run</h2>\n<p>It was begun at %s by rocetune %s, with version %.0f of the model. With that "
+        "release and these files, which the database also holds, this command gives the same trials on any number of cores:</p>\n"
+        "<pre id=\"command\">rocetune tune ",
+        escaped(out, record->created), escaped(out, record->program_version),
+        number_member(self->result, "model_version"));
+    put_shell_word(out, record->scenario_path);
+    markup_add(out, " --search ");
+    put_shell_word(out, record->search);
+    markup_add(out, " --seed %llu --trials %d --batch %d</pre>\n", (unsigned long long)record->seed,
+               record->trial_count, record->batch);
+    put_files(self);
+}

@@ -1,0 +1,12 @@
+/* A trial that the user prefers to the advice, as another trade-off. */
+#pragma once
+
+#include "tuner/study/study.h"
+
+/* Judges the trial against the current settings as a verdict would, and stores the result, which the caller
+ * owns. The study must be claimed. */
+status choice_confirm(study *self, int trial, json_t **result, message *why);
+
+/* What a confirmation on request, or else the study's heat, made of a trial: an object with `settings`,
+ * `gain`, `within_limits` and `confirmed`. NULL if there was neither; else the caller owns it. */
+status choice_find(study *self, const json_t *study_result, int trial, json_t **found, message *why);
