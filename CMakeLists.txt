@@ -90,6 +90,8 @@ if(ROCETUNE_MPI AND MPI_C_FOUND)
   target_link_libraries(rocetune-mpi tuner MPI::MPI_C)
 endif()
 
+add_subdirectory(packaging)
+
 add_library(objectives STATIC EXCLUDE_FROM_ALL tests/support/objectives.c)
 target_link_libraries(objectives search)
 add_executable(optimiser_bench EXCLUDE_FROM_ALL tests/bench/optimiser_bench.c)

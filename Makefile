@@ -3,7 +3,7 @@ STRICT ?= OFF
 JOBS ?= $(shell nproc)
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all demo test test-sanitized lint format bench fuzz clean
+.PHONY: all demo test test-sanitized lint format bench fuzz package test-package clean
 
 define build
 	@scripts/packages.sh $(2)
@@ -40,6 +40,14 @@ bench: all
 fuzz:
 	$(call build,fuzz,build fuzz)
 	tests/fuzz/run.sh 600 $(JOBS)
+
+package: all
+	@scripts/packages.sh package
+	cd build && cpack
+
+test-package:
+	@scripts/packages.sh build package
+	tests/package.sh $(if $(SYSTEM),--system)
 
 clean:
 	rm -rf build

@@ -24,7 +24,7 @@ void message_set(message *why, const char *format, ...) PRINTF_LIKE(2);
 void message_prepend(message *why, const char *format, ...) PRINTF_LIKE(2);
 void message_append(message *why, const char *format, ...) PRINTF_LIKE(2);
 
-/* snprintf for labels, where cutting is the right answer to a lack of room. */
+/* snprintf for labels, where cutting is the right answer to a lack of room. It too makes one line. */
 void text_format(char *text, size_t size, const char *format, ...) PRINTF_LIKE(3);
 void text_format_list(char *text, size_t size, const char *format, va_list arguments)
     __attribute__((format(printf, 3, 0)));

@@ -12,7 +12,7 @@ if [ "$1" = --format ]; then
     exit
 fi
 sources '*.[ch]' | xargs -0 clang-format --dry-run --Werror
-sources '*.sh' | xargs -0 shellcheck .ci/run
+sources '*.sh' | xargs -0 shellcheck .ci/run packaging/completion.bash
 sources '*.py' | xargs -0 flake8
 for folder in tests/bench examples/practice; do
     mypy --strict --cache-dir build/mypy --ignore-missing-imports $folder

@@ -1,5 +1,5 @@
 #!/bin/sh
-# packages.sh GROUP...: makes sure that the build, test or lint packages are there. On Debian and Ubuntu it
+# packages.sh GROUP...: makes sure that the packages of those groups are there. On Debian and Ubuntu it
 # installs what is missing; elsewhere it lists that and stops.
 set -eu
 
@@ -25,6 +25,12 @@ test  openssl                command -v openssl
 test  python3-pyeapi         /usr/bin/python3 -c "import pyeapi"
 test  libyang2-tools         command -v yanglint
 test  shellcheck             command -v shellcheck
+test  chromium               command -v chromium || command -v chromium-browser
+test  fonts-dejavu-core      fc-list : file | grep -q .
+package dpkg-dev             command -v dpkg-shlibdeps
+package file                 command -v file
+package groff-base           command -v groff
+package git                  command -v git
 fuzz  clang                  command -v clang
 fuzz  libclang-rt-dev        has_fuzzer
 lint  clang-format           command -v clang-format

@@ -19,7 +19,7 @@ static const struct {
      "this is for training jobs, and the workload is a flow list"},
     {KEYS("framework"), OF(LAYERED) | OF(MODEL), "this is for a workload with a model, or with layers"},
     {KEYS("sync", "parameter_servers", "workers", "stragglers", "allow"), OF(LAYERED),
-     "this is for a workload with a profile of layers"},
+     "this is for training jobs with a profile or layers"},
     {KEYS("compute_scale"), OF(LAYERED) | OF(SCRIPT), "this is for a workload with a profile or layers"},
     {KEYS("parallel", "sequence", "micro_batch", "global_batch", "gpu_tflops", "expert_skew", "sharding"),
      OF(MODEL), "this is for a workload with a model"},

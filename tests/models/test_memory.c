@@ -23,7 +23,7 @@ static void sweep(const char *yaml)
         }
         assert_says(code, STATUS_FAILED, "out of memory");
     }
-    assert_true(failures >= 8);
+    assert_true(failures >= 4); /* the arenas of the files, the scenario and two runs */
 }
 
 TEST(a_flow_list_survives_any_failed_allocation)

@@ -52,7 +52,7 @@ static status print_calibration(const json_t *found, message *why)
 static status fit_to_logs(const scenario *model, const arguments *given, file_set *files, message *why)
 {
     const char *output = given->text[OPTION_OUTPUT];
-    const crew workers = options_crew(given);
+    const crew workers = options_threads(given); /* ranks know only scenarios that are files */
     const log_hints hints = {given->text[OPTION_COLLECTIVE], (int)given->number[OPTION_GPUS]};
     calibration fit = {.bench = {.model = model, .workers = &workers, .cancel = terminal_catch_interrupts()},
                        .holds_out = is_given(given, OPTION_HOLD_OUT),
@@ -66,8 +66,9 @@ static status fit_to_logs(const scenario *model, const arguments *given, file_se
     }
     terminal_warn(&model->noticed);
     TRY(calibration_fit(&fit, why));
-    char block[256];
-    text_format(block, sizeof block, BLOCK_MARK "%s\n", calibration_block(&fit).text);
+    const char *block = arena_format(&files->memory, BLOCK_MARK "%s\n", calibration_block(&fit).text);
+    if (!block)
+        return OUT_OF_MEMORY(why);
     if (output)
         TRY(output_write(output, BLOCK_MARK, output_text, block, why));
     return print_either(encode_calibration(&fit), is_given(given, OPTION_JSON), print_calibration, why);

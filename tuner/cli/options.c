@@ -227,10 +227,13 @@ file_hints options_hints(const arguments *given)
                         .queue = (int)given->number[OPTION_QUEUE]};
 }
 
-crew options_crew(const arguments *given)
+crew options_threads(const arguments *given)
 {
-    if (given->ranks)
-        return *given->ranks;
     return crew_of_threads(is_given(given, OPTION_JOBS) ? (int)given->number[OPTION_JOBS]
                                                         : threads_core_count());
+}
+
+crew options_crew(const arguments *given)
+{
+    return given->ranks ? *given->ranks : options_threads(given);
 }

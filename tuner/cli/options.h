@@ -89,5 +89,8 @@ static inline bool is_given(const arguments *given, option_id id)
 /* From --dialect, --port and --queue. */
 file_hints options_hints(const arguments *given);
 
-/* The MPI ranks, or --jobs threads, or else a thread for each core. */
+/* --jobs threads, or else one for each core. */
+crew options_threads(const arguments *given);
+
+/* The MPI ranks, or else those threads. */
 crew options_crew(const arguments *given);

@@ -12,7 +12,7 @@ static const char STYLE[] =
     "table{border-collapse:collapse;margin:1em 0}th,td{padding:.2em 0 .2em 1.6em;text-align:right;border-bottom:1px solid #ddd}\n"
     "th:first-child,td:first-child,.words td{text-align:left}th:first-child,td:first-child{padding-left:0;overflow-wrap:normal}\n"
     ".row{display:flex;flex-wrap:wrap;gap:0 20px;justify-content:space-between;align-items:start}\n"
-    "svg{max-width:100%;height:auto}pre{background:#f5f5f5;padding:.8em;white-space:pre-wrap;overflow-wrap:anywhere}\n";
+    "svg{max-width:100%;height:auto}pre{font-size:13px;background:#f5f5f5;padding:.8em;white-space:pre-wrap;overflow-wrap:anywhere}\n";
 
 /* Plots show at least this share of the trials, and always the current settings. */
 static const double SHOWN_SHARE = 0.75;

@@ -1,0 +1,52 @@
+#include "tests/support/jobs.h"
+
+static sim_timeline record(run_options options)
+{
+    sim_timeline timeline = {.memory = &test_memory};
+    assert_ok(evaluate_timeline(&loaded, loaded.jobs, &loaded.current, &options, &timeline, &said));
+    return timeline;
+}
+
+TEST(readings_add_up_to_the_metrics_on_both_engines)
+{
+    write_incast(6, "4MB");
+    assert_ok(load_text(STAR_FABRIC FLOW_WORKLOAD));
+    for (int e = 0; e < 2; e++) {
+        const run_options options = {.engine = both_engines[e], .seed = 3};
+        const metrics measured = run_with(options, "");
+        const sim_timeline timeline = record(options);
+        double from_s = 0, queue_byte_s = 0, bits = 0;
+        for (const timeline_reading *each = timeline.readings.items; each < LIST_END(&timeline.readings);
+             each++) {
+            const double until_s = (double)each->until_ps / PS_PER_S;
+            queue_byte_s += each->ports[0].queue_bytes * (until_s - from_s);
+            bits += each->ports[0].offered_bps * (until_s - from_s);
+            from_s = until_s;
+        }
+        assert_between(timeline.readings.count, 50, 1001);
+        assert_near(1e6 * from_s, time_us(measured), 1e-12); /* so recording changed nothing */
+        assert_near(queue_byte_s / from_s, measured.of[METRIC_MEAN_QUEUE], 1e-3);
+        assert_near(bits / 8, 24e6 * (4096 + 82) / 4096, 1e-3);
+        assert_int_equal(timeline.spans.count, 6);
+    }
+}
+
+TEST(a_job_that_skips_is_recorded_by_its_own_clock)
+{
+    assert_ok(load_file(SOURCE_FOLDER "/examples/dense-32.yaml"));
+    const run_options options = {.engine = &sim_fluid_engine, .seed = 1, .skip_factor = 4};
+    const metrics measured = run_with(options, "");
+    const sim_timeline timeline = record(options);
+    assert_near((double)LIST_END(&timeline.readings)[-1].until_ps / PS_PER_US, time_us(measured), 1e-12);
+    for (const timeline_reading *each = timeline.readings.items; each < LIST_END(&timeline.readings); each++)
+        assert_between(each->ports[0].queue_bytes, 0, 1.01 * measured.of[METRIC_PEAK_QUEUE]);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        WITH_JOBS(readings_add_up_to_the_metrics_on_both_engines),
+        WITH_JOBS(a_job_that_skips_is_recorded_by_its_own_clock),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,136 @@
+#include "tests/support/program.h"
+
+#define CLUSTER "fabric: {servers: 4, gpus_per_server: 4, link: 200Gbps}\n"
+#define SWEEP(more) "workload: {collective: all-reduce, sizes: [1MiB, 256MiB]" more "}\n"
+
+/* The rows that the scenario simulates to, in the layout of nccl-tests, with a factor on the times from 64
+ * MiB up. */
+static void write_log(const char *path, const char *yaml, int gpus, double late_factor)
+{
+    write_text("truth.yaml", yaml);
+    const char *text = "";
+    for (int rank = 0; rank < gpus; rank++)
+        text = formatted("%s# Rank %d Pid 1 on host%d device 0\n", text, rank, rank / 4);
+    size_t i;
+    json_t *each, *workloads = at(json_of("simulate truth.yaml"), "workloads");
+    json_array_foreach (workloads, i, each) {
+        const double bytes = number_at(each, "collective.size_bytes"),
+                     time_us =
+                         number_at(each, "metrics.iteration_time_us") * (bytes >= 64 << 20 ? late_factor : 1);
+        const char *group = formatted("%.1f %.2f %.2f 0", time_us, bytes / time_us / 1e3,
+                                      bytes / time_us / 1e3 * 2 * (gpus - 1) / gpus);
+        text = formatted("%s%.0f %.0f float sum -1 %s %s\n", text, bytes, bytes / 4, group, group);
+    }
+    write_text(path, text);
+    write_text("job.yaml", CLUSTER SWEEP(""));
+}
+
+static bool has_note(json_t *found, const char *kind)
+{
+    for (size_t i = 0; i < json_array_size(at(found, "notes")); i++)
+        if (strcmp(text_at(found, formatted("notes.%zu.kind", i)), kind) == 0)
+            return true;
+    return false;
+}
+
+#define TRUTH CLUSTER "calibration: {step_latency: 3us, efficiency: 80%, nvlink: 1500Gbps}\n"
+
+TEST(the_constants_that_made_the_logs_are_found_again)
+{
+    write_log("across.log", TRUTH SWEEP(""), 16, 1);
+    write_log("inside.log", TRUTH SWEEP(", gpus: 4"), 4, 1);
+    json_t *found = json_of("calibrate job.yaml across.log inside.log --output block.yaml");
+    assert_near(number_at(found, "calibration.step_latency_us"), 3, 0.01);
+    assert_near(number_at(found, "calibration.efficiency"), 0.8, 0.01);
+    assert_near(number_at(found, "calibration.nvlink_bps"), 1500e9, 0.01);
+
+    assert_true(json_is_false(at(json_of("tune job.yaml --trials 1"), "calibrated")));
+    write_text("job.yaml",
+               CLUSTER "workload: {collective: all-reduce, sizes: 1MiB}\ncalibration: block.yaml\n");
+    assert_near(number_at(json_of("simulate job.yaml"), "iteration_time_us"),
+                number_at(found, "logs.0.rows.0.simulated_us"), 1e-9);
+    assert_true(json_is_true(at(json_of("tune job.yaml --trials 1"), "calibrated")));
+    assert_exits("calibrate job.yaml across.log --output job.yaml", 2, "job.yaml exists");
+}
+
+TEST(a_collapse_is_flagged_and_does_not_bend_the_fit)
+{
+    write_log("run.log", TRUTH SWEEP(""), 16, 6);
+    json_t *found = json_of("calibrate job.yaml run.log");
+    assert_true(has_note(found, "collapse"));
+    assert_string_equal(text_at(found, "logs.0.rows.6.use"), "collapsed");
+    assert_near(number_at(found, "calibration.efficiency"), 0.8, 0.01);
+    assert_contains(output_of("calibrate job.yaml run.log"), "not explained");
+}
+
+TEST(a_log_from_one_server_leaves_the_fabric_alone)
+{
+    write_log("run.log", TRUTH SWEEP(", gpus: 4"), 4, 1);
+    json_t *found = json_of("calibrate job.yaml run.log");
+    assert_true(has_note(found, "nothing-about-fabric"));
+    assert_exactly(number_at(found, "calibration.efficiency"), 1);
+}
+
+TEST(a_cluster_faster_than_its_links_ends_at_the_bound)
+{
+    write_log(
+        "run.log",
+        "fabric: {servers: 4, gpus_per_server: 4, link: 400Gbps}\nworkload: {collective: all-reduce, sizes: 256MiB}\n",
+        16, 1);
+    json_t *found = json_of("calibrate job.yaml run.log");
+    assert_true(has_note(found, "at-bound") && has_note(found, "unexplained"));
+}
+
+TEST(what_a_log_does_not_say_is_asked_for)
+{
+    write_text("job.yaml", CLUSTER SWEEP(""));
+    write_text("run.log", "16777216 262144 float none -1 300.0 55.92 52.43 0 300.0 55.92 52.43 0\n");
+    assert_exits("calibrate job.yaml run.log", 2, "all-gather or all-to-all; say which with --collective");
+    assert_exactly(number_at(json_of("calibrate job.yaml run.log --collective all-gather"), "logs.0.gpus"),
+                   16);
+    write_text("run.log", "1048576 262144 float sum -1 9000.0 0.12 0.22 0 9000.0 0.12 0.22 0\n");
+    assert_exits("calibrate job.yaml run.log", 2, "say how many with --gpus");
+    assert_exits("calibrate job.yaml run.log --gpus 20", 2, "the job has 20 GPUs, and the fabric only 16");
+    assert_exits("calibrate job.yaml job.yaml", 2, "job.yaml is a scenario");
+}
+
+TEST(init_writes_only_a_scenario_that_loads)
+{
+    write_text("it's \"odd\": #1.csv", "bytes,forward_ms,backward_ms\n4MB,1,2\n");
+    assert_int_equal(
+        wait_for(start_process(WORDS(program_path, "init", "it's \"odd\": #1.csv", "--servers", "4", "--link",
+                                     "400 Gb/s", "--key", "workload.framework=bytescheduler", "--output",
+                                     "./job.yaml"),
+                               0))
+            .exit_code,
+        0);
+    assert_contains(read_whole("job.yaml", NULL), "sync: ring                      # ASSUMED");
+    assert_string_equal(
+        text_at(json_object_get(at(json_of("inspect job.yaml"), "values"), "workload.framework"), "value"),
+        "bytescheduler");
+    assert_true(number_at(json_of("simulate job.yaml"), "fabric_bytes") > 0);
+
+    assert_exits("init --servers 4 --link 100G --output job.yaml", 2, "job.yaml exists");
+    assert_exits("init --servers 4", 2, "expected a topology file, or --servers and --link");
+    assert_exits("init --servers 4 --link 100", 2, "--link");
+    assert_exits("init --servers 4 --link 100G --key workload.colour=red --output new.yaml", 2,
+                 "Nothing was written");
+    assert_exits("init --servers 4 --link 100G --key red", 2, "SECTION.KEY=VALUE");
+    assert_exits("init " SOURCE_FOLDER "/tests/samples/pipedream.txt " SOURCE_FOLDER
+                 "/tests/samples/hf-config.json",
+                 2, "both give the workload");
+    assert_false(file_exists("new.yaml"));
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        WITH_PROGRAM(the_constants_that_made_the_logs_are_found_again),
+        WITH_PROGRAM(a_collapse_is_flagged_and_does_not_bend_the_fit),
+        WITH_PROGRAM(a_log_from_one_server_leaves_the_fabric_alone),
+        WITH_PROGRAM(a_cluster_faster_than_its_links_ends_at_the_bound),
+        WITH_PROGRAM(what_a_log_does_not_say_is_asked_for),
+        WITH_PROGRAM(init_writes_only_a_scenario_that_loads),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

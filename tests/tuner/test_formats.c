@@ -1,0 +1,237 @@
+/* The kinds of file that users bring, through inspect and through scenarios. */
+#include "tests/support/practice.h"
+
+#include <ctype.h>
+#include <unistd.h>
+#include <zlib.h>
+
+#define SAMPLES SOURCE_FOLDER "/tests/samples/"
+#define EIGHT_SERVERS "fabric: {servers: 8, link: 100Gbps}\n"
+#define ANY_JOB "workload: {collective: all-to-all, sizes: 1MB}\n"
+#define TWO_SPEEDS "fabric: {servers: 4, leaves: 2, spines: 1, link: 100Gbps, uplink: 400Gbps}\n" ANY_JOB
+
+static const struct {
+    const char *sample, *kind, *field;
+    double value;
+} samples[] = {
+    {"ns3-topology.txt", "ns3-topology", "hosts", 4},
+    {"simai-topology.txt", "simai-topology", "nvlink_bps", 2880e9},
+    {"ns3-flows.txt", "ns3-flows", "total_bytes", 1e7},
+    {"flow-table.csv", "flow-table", "flows", 2},
+    {"layer-table.csv", "layer-table", "gradient_bytes", 2e7},
+    {"pipedream.txt", "pipedream", "forward_time_us", 1500},
+    {"text-workload.txt", "text-workload", "weight_gradient_bytes", 12e6},
+    {"pytorch-trace.json", "pytorch-trace", "collective_bytes", 2500000 * 4 + 1000000 * 2},
+    /* Embedding, head and norm; three times attention and norms; one dense block; two of nine experts and a
+       router. */
+    {"hf-config.json", "hf-config", "parameters",
+     2 * 64000 + 64 + 3 * (64 * 24 + 24 + 24 * 48 + 64 * 20 + 16 + 16 * 64 + 32 * 64 + 128) + 3 * 64 * 256 +
+         2 * (9 * 3 * 64 * 32 + 8 * 64)},
+    {"sonic-config.json", "sonic-config", "settings.kmin@400Gbps", 600000},
+    {"nic-settings.txt", "nic-settings", "settings.rpg_time_reset", 120},
+    {"ns3-settings.txt", "ns3-settings", "settings.dce_tcp_g", 1024 - 64},
+    {"nccl-tests.log", "nccl-tests", "gpus_per_server", 2},
+};
+
+static void write_packed(const char *path, const char *text, size_t length, int times)
+{
+    gzFile file = gzopen(path, "wb1");
+    require(file);
+    while (times-- > 0)
+        require(gzwrite(file, text, (unsigned)length) == (int)length);
+    require(gzclose(file) == Z_OK);
+}
+
+static json_t *simulated(const char *yaml)
+{
+    write_text("job.yaml", yaml);
+    return json_of("simulate job.yaml");
+}
+
+static void assert_scenario_refused(const char *yaml, const char *text)
+{
+    write_text("job.yaml", yaml);
+    assert_exits("simulate job.yaml", 2, text);
+}
+
+/* Each line end, or each space, becomes the text. */
+static const char *with_replaced(const char *text, char old, const char *new)
+{
+    const char *made = "";
+    for (const char *end; (end = strchr(text, old)) != NULL; text = end + 1)
+        made = formatted("%s%.*s%s", made, (int)(end - text), text, new);
+    return formatted("%s%s", made, text);
+}
+
+static json_t *facts_of_input(void)
+{
+    json_t *found = json_of("inspect input");
+    require(json_object_del(found, "notes") == 0); /* they have line numbers */
+    return found;
+}
+
+TEST(each_kind_is_recognised_however_it_was_saved)
+{
+    for (int i = 0; i < COUNT_OF(samples); i++) {
+        size_t length;
+        const char *text = read_whole(formatted(SAMPLES "%s", samples[i].sample), &length);
+        write_text("input", text);
+        json_t *clean = facts_of_input();
+        assert_string_equal(text_at(clean, "kind"), samples[i].kind);
+        assert_exactly(number_at(clean, samples[i].field), samples[i].value);
+
+        char *wide = ARENA_NEW(&test_memory, char, 2 * length + 2);
+        require(wide);
+        for (size_t c = 0; c <= length; c++)
+            wide[2 * c] = c == 0 ? '\xFF' : text[c - 1];
+        wide[1] = '\xFE';
+        write_bytes("input", wide, 2 * length + 2);
+        assert_true(json_equal(facts_of_input(), clean));
+        write_text("input", formatted("\xEF\xBB\xBF%s", with_replaced(text, '\n', "\r\n\r\n")));
+        assert_true(json_equal(facts_of_input(), clean));
+        write_packed("input", text, length, 1);
+        assert_true(json_equal(facts_of_input(), clean));
+    }
+}
+
+TEST(words_may_be_parted_by_tabs_and_written_in_any_case)
+{
+    static const char *const names[] = {"ns3-topology.txt", "simai-topology.txt", "ns3-flows.txt",
+                                        "text-workload.txt", "ns3-settings.txt"};
+    for (int i = 0; i < COUNT_OF(names); i++) {
+        char *text = read_whole(formatted(SAMPLES "%s", names[i]), NULL);
+        write_text("input", text);
+        json_t *clean = facts_of_input();
+        for (char *c = text; *c; c++)
+            *c = (char)tolower((unsigned char)*c);
+        write_text("input", formatted("%s\nThat was all.\n", with_replaced(text, ' ', " \t")));
+        json_t *found = facts_of_input();
+        (void)json_object_del(clean, "ignored_keys"), (void)json_object_del(found, "ignored_keys");
+        assert_string_equal(formatted("%s", json_equal(found, clean) ? "" : names[i]), "");
+    }
+    write_text("input", "3 1 2\n2\n0 2 400G 1us 0\n1 2 400 Gb/s 1 us 0\n");
+    assert_string_equal(text_at(json_of("inspect input"), "rates"), "2 x 400Gbps");
+}
+
+TEST(a_count_that_disagrees_is_reported_with_both_numbers)
+{
+    assert_contains(output_of("inspect " SAMPLES "ns3-flows.txt"), "declares 2 flows, and the file holds 3");
+    write_text("input", "DATA\n5\nlayer -1 10 NONE 0 10 NONE 0 10 ALLREDUCE 1000 10\n");
+    assert_contains(output_of("inspect input"), "declares 5 rows, and the file holds 1");
+}
+
+TEST(a_text_workload_sends_what_its_dialect_means)
+{
+    write_text(
+        "rows.txt",
+        "HYBRID_TRANSFORMER_FWD_IN_BCKWD model_parallel_NPU_group: 4\n1\nlayer -1 1000000 ALLGATHER 1000000 2000000 NONE 0 1 ALLREDUCE 500000 0\n");
+    assert_scenario_refused(EIGHT_SERVERS "workload: {profile: rows.txt}\n", "dialect");
+    json_t *simai = simulated(EIGHT_SERVERS "workload: {profile: rows.txt, dialect: simai}\n");
+    assert_near(number_at(simai, "fabric_bytes"), 8 * (1e6 * 3 / 4 + 5e5), 1e-4);
+    assert_near(number_at(simai, "compute_time_us"), 3000, 1e-4);
+    assert_near(number_at(simulated(EIGHT_SERVERS "workload: {profile: rows.txt, dialect: astra-sim}\n"),
+                          "fabric_bytes"),
+                8 * (4e6 * 3 / 4 + 5e5), 1e-4);
+    assert_scenario_refused(
+        "fabric: {servers: 6, link: 100Gbps}\nworkload: {profile: rows.txt, dialect: simai}\n",
+        "6 GPUs are no multiple of tensor 4");
+}
+
+TEST(a_trace_becomes_its_collectives_and_the_compute_between_them)
+{
+    json_t *measured = simulated(EIGHT_SERVERS "workload: {profile: " SAMPLES "pytorch-trace.json}\n");
+    assert_near(number_at(measured, "fabric_bytes"), 4 * (1e7 * 2 * 3 / 4 + 2e6 / 2), 1e-4);
+    assert_near(number_at(measured, "compute_time_us"), 6000.5 - 1500,
+                1e-6); /* less the all-gather, which blocks */
+}
+
+TEST(flow_sizes_in_packets_need_the_packets_size)
+{
+    write_text("flows.txt", "1\n1 0 3 5000 2.0 9.5\n");
+    assert_scenario_refused(EIGHT_SERVERS "workload: {flows: flows.txt}\n", "packet_size");
+    assert_exactly(number_at(simulated(EIGHT_SERVERS "workload: {flows: flows.txt, packet_size: 1000}\n"),
+                             "fabric_bytes"),
+                   5e6);
+}
+
+static const char *origin_of(json_t *found, const char *key)
+{
+    return text_at(json_object_get(at(found, "values"), key), "from");
+}
+
+TEST(settings_come_from_files_and_each_value_names_its_origin)
+{
+    write_text("job.yaml", TWO_SPEEDS "settings:\n  rpg_ai_rate: 70\n  from: [" SAMPLES
+                                      "sonic-config.json, " SAMPLES "nic-settings.txt]\n");
+    json_t *found = json_of("inspect job.yaml");
+    assert_exactly(number_at(found, "settings.kmin"), 250000);
+    assert_exactly(number_at(found, "settings.pmax"), 0.05);
+    assert_exactly(number_at(found, "settings.pmax@400Gbps"), 1); /* SONiC's default */
+    assert_exactly(number_at(found, "settings.rpg_hai_rate"), 500);
+    assert_exactly(number_at(found, "settings.rpg_ai_rate"), 70);
+    assert_string_equal(origin_of(found, "settings.rpg_ai_rate"), "job.yaml:4");
+    assert_contains(origin_of(found, "settings.rpg_time_reset"), "nic-settings.txt:3");
+    assert_string_equal(origin_of(found, "fabric.switch_buffer"), "default");
+
+    assert_exactly(number_at(simulated(TWO_SPEEDS "settings: {from: " SAMPLES "ns3-settings.txt}\n"),
+                             "settings.kmax@400Gbps"),
+                   2e6);
+    assert_scenario_refused("fabric: {servers: 4, link: 200Gbps}\n" ANY_JOB "settings: {from: " SAMPLES
+                            "ns3-settings.txt}\n",
+                            "has no kmin for ports of 200Gbps");
+    assert_scenario_refused(TWO_SPEEDS "settings: {from: " SAMPLES "pipedream.txt}\n",
+                            "which is for workload.profile");
+}
+
+TEST(a_kind_without_a_reader_is_named)
+{
+    static const char *const cases[][2] = {
+        {"graph g {\n\"a\":\"1\" -- \"b\":\"1\"\n}\n", "DOT"},
+        {"name: lab\ntopology:\n  nodes: {}\n", "containerlab"},
+        {"0 0\n100 50\n900 100\n", "flow-size distribution"},
+        {"comm_type,comm_group,msg_size,dst,src\nx,y,8,None,None\n", "AICB operation list"},
+        {"Dear colleague,\n", "no kind that rocetune knows"}};
+    for (int i = 0; i < COUNT_OF(cases); i++) {
+        write_text("input", cases[i][0]);
+        assert_exits("inspect input", 2, cases[i][1]);
+    }
+}
+
+TEST(what_is_beyond_a_limit_is_refused)
+{
+    write_text("input", "x");
+    require(truncate("input", 901L << 20) == 0);
+    assert_exits("inspect input", 2, "over the limit of 900 MiB");
+
+    enum { MEBIBYTE = 1 << 20 };
+    char *spaces = ARENA_NEW(&test_memory, char, MEBIBYTE);
+    require(spaces);
+    write_packed("input", memset(spaces, ' ', MEBIBYTE), MEBIBYTE, 901);
+    assert_exits("inspect input", 2, "900 MiB");
+
+    assert_scenario_refused(formatted("fabric: %.*s\n", 100, (char *)memset(spaces, '[', 5000)),
+                            "nested more than 32 deep");
+    write_text("input", formatted("{\"model_type\": \"llama\", \"hidden_size\": %.*s", 5000, spaces));
+    assert_exits("inspect input", 2, "depth");
+
+    const char *bomb = "fabric: {servers: 2, link: 100Gbps}\nworkload:\n  layers:\n  - &a0 [x, x]\n";
+    for (int level = 1; level < 60; level++)
+        bomb = formatted("%s  - &a%d [*a%d, *a%d]\n", bomb, level, level - 1, level - 1);
+    assert_scenario_refused(bomb, "layers");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        WITH_PROGRAM(each_kind_is_recognised_however_it_was_saved),
+        WITH_PROGRAM(words_may_be_parted_by_tabs_and_written_in_any_case),
+        WITH_PROGRAM(a_count_that_disagrees_is_reported_with_both_numbers),
+        WITH_PROGRAM(a_text_workload_sends_what_its_dialect_means),
+        WITH_PROGRAM(a_trace_becomes_its_collectives_and_the_compute_between_them),
+        WITH_PROGRAM(flow_sizes_in_packets_need_the_packets_size),
+        WITH_PROGRAM(settings_come_from_files_and_each_value_names_its_origin),
+        WITH_PROGRAM(a_kind_without_a_reader_is_named),
+        WITH_PROGRAM(what_is_beyond_a_limit_is_refused),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
