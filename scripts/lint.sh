@@ -17,5 +17,6 @@ sources '*.py' | xargs -0 flake8
 for folder in tests/bench examples/practice; do
     mypy --strict --cache-dir build/mypy --ignore-missing-imports $folder
 done
-sources '*.c' | xargs -0 -n 4 -P "$1" clang-tidy -p build/test --quiet --extra-arg=-fno-caret-diagnostics
+# One file each: with more, the analyser of version 14 loses track of va_start.
+sources '*.c' | xargs -0 -n 1 -P "$1" clang-tidy -p build/test --quiet --extra-arg=-fno-caret-diagnostics
 echo "Lint passed."

@@ -183,11 +183,11 @@ static void place(sim_driver *driver, int number)
     traffic_pair *pair = &driver->traffic.pairs[placed->pair];
     const sim_route *path =
         own->first_held ? NULL : (is_tensor_aware(driver) ? least_loaded_path : flowlet_path)(driver, placed);
-    if (path != pair->route && own->under_way > 0) {
+    if (!path || (path != pair->route && own->under_way > 0)) {
         hold(self, own, number);
         return;
     }
-    if (path && path != pair->route)
+    if (path != pair->route)
         traffic_reroute(&driver->traffic, pair, path);
     own->under_way++;
     if (is_tensor_aware(driver))

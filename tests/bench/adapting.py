@@ -29,8 +29,11 @@ def drawn_trace(seed: int) -> str:
 def replay(name: str, trace: Path, db: Path) -> Figures:
     result = run("adapt", "replay", trace, "--db", db).reply
     worst = max(phase["over_best"] for phase in result["phases"])
-    print(f"{name}: worst phase {worst:.1%} over its best; gain {result['gain_over_best_fixed']:.1%} over the best fixed,",
-          f"{result['gain_over_current']:.1%} over the default; {result['changes']} changes in {len(result['phases'])} phases")
+    print(
+        f"{name}: worst phase {worst:.1%} over its best; gain {result['gain_over_best_fixed']:.1%} over the best",
+        f"fixed, {result['gain_over_current']:.1%} over the default;",
+        f"{result['changes']} changes in {len(result['phases'])} phases",
+    )
     figures: Figures = [(f"{name}, worst phase over its best", worst, "<=", 0.03)]
     if len(result["phases"]) == 1:
         return figures + [(f"{name}, changes", result["changes"], "<=", 2)]
@@ -41,11 +44,13 @@ def slowest_answer_ms(db: Path) -> float:
     """Of 1,000 reports over all conditions, after the first, which waits for the program to start."""
     draw = random.Random(1)
     waits_s = []
-    with subprocess.Popen([PROGRAM, "adapt", "serve", "--db", str(db)], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as server:
+    command = [PROGRAM, "adapt", "serve", "--db", str(db)]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as server:
         assert server.stdin and server.stdout
         for line in range(1001):
             if line % 10 == 0:
-                report = {"bandwidth_gbps": draw.uniform(5, 100), "workers": draw.randint(2, 6), "iteration_time_us": 2e5}
+                gbps, workers = draw.uniform(5, 100), draw.randint(2, 6)
+                report = {"bandwidth_gbps": gbps, "workers": workers, "iteration_time_us": 2e5}
             start_s = time.monotonic()
             print(json.dumps(report), file=server.stdin, flush=True)
             assert json.loads(server.stdout.readline())["line"] == line + 1
@@ -58,7 +63,7 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as folder:
         db = Path(folder) / "adapt.db"
         trained = run("adapt", "train", EXAMPLES / "changing.yaml", "--db", db)
-        print(f"training: {trained.cpu_s:.0f} s of processor time; median held-out error {trained.reply['held_out_error']:.1%}")
+        print(f"training: {trained.cpu_s:.0f} s of CPU; median held-out error {trained.reply['held_out_error']:.1%}")
         figures = replay("example", EXAMPLES / "changing.csv", db)
         traces = {"drawn 1": drawn_trace(1), "drawn 2": drawn_trace(2), "steady": HEADER + "5000,40Gbps,1.5,4,10%\n"}
         for name, text in traces.items():

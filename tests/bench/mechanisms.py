@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""The tables for routing policies, server orders and straggler remedies: each example's alternatives on both engines."""
+"""The tables for routing policies, server orders and straggler remedies, on both engines."""
 
 import sys
 import tempfile
@@ -8,6 +8,7 @@ from pathlib import Path
 from harness import EXAMPLES, Figures, judge, run
 
 ROUTINGS = ["routing=flowlet", "routing=spray", "routing=tensor-aware"]
+ORDERS = ["order=fifo", "order=priority", "order=staggered"]
 REMEDIES = ["remedy=relay", "remedy=withhold", "remedy=rebalance", "remedy=in-turn"]
 
 
@@ -15,7 +16,7 @@ def times_ms(title: str, scenario: Path, alternatives: list[str], engine: str, s
     reply = run("compare", scenario, *alternatives, "--engine", engine, "--seeds", seeds).reply
     times = {each["name"]: each["metrics"]["iteration_time_us"] / 1000 for each in reply["alternatives"]}
     named = [f"{each['worker']} {each['cause']}" for each in reply["alternatives"][0]["workloads"][0]["stragglers"]]
-    print(f"{title}, {engine}:", ", ".join(f"{name} {time:.1f}" for name, time in times.items()), "; stragglers:", named)
+    print(f"{title}, {engine}:", *(f"{name} {time:.1f}," for name, time in times.items()), "stragglers:", named)
     return times
 
 
@@ -23,24 +24,27 @@ def variant(scratch: Path, example: str, without: str) -> Path:
     """The example, less the lines that contain the text."""
     (scratch / "gpt2-small.csv").write_text((EXAMPLES / "gpt2-small.csv").read_text())
     lines = (EXAMPLES / example).read_text().splitlines(keepends=True)
-    (scratch / example).write_text("".join(line for line in lines if not any(part in line for part in without.split("|"))))
+    kept = [line for line in lines if not any(part in line for part in without.split("|"))]
+    (scratch / example).write_text("".join(kept))
     return scratch / example
 
 
 def routing(scratch: Path) -> Figures:
     times_ms("healthy fabric", variant(scratch, "slow-link.yaml", "faults|between"), ROUTINGS, "fluid", 32)
-    fluid, packet = (times_ms("faulty fabric", EXAMPLES / "slow-link.yaml", ROUTINGS, engine, 32) for engine in ("fluid", "packet"))
-    figures: Figures = [("engines order the policies alike", sorted(fluid, key=fluid.__getitem__) == sorted(packet, key=packet.__getitem__), ">=", 1)]
+    faulty = EXAMPLES / "slow-link.yaml"
+    fluid, packet = (times_ms("faulty fabric", faulty, ROUTINGS, engine, 32) for engine in ("fluid", "packet"))
+    are_alike = sorted(fluid, key=fluid.__getitem__) == sorted(packet, key=packet.__getitem__)
+    figures: Figures = [("engines order the policies alike", are_alike, ">=", 1)]
     for times in (fluid, packet):
         rival = min(times["current"], times["routing=flowlet"])
-        figures.append(("tensor-aware over the better of ecmp and flowlet", times["routing=tensor-aware"] / rival, "<=", 0.99))
+        figures.append(("tensor-aware over ecmp and flowlet", times["routing=tensor-aware"] / rival, "<=", 0.99))
     return figures
 
 
 def orders() -> Figures:
     figures: Figures = []
     for engine in ("fluid", "packet"):
-        times = times_ms("busy server", EXAMPLES / "busy-server.yaml", ["order=fifo", "order=priority", "order=staggered"], engine, 8)
+        times = times_ms("busy server", EXAMPLES / "busy-server.yaml", ORDERS, engine, 8)
         figures.append(("best order over all at once", min(times.values()) / times["current"], "<=", 0.99))
     return figures
 

@@ -18,14 +18,13 @@ from typing import Any
 import optuna
 import torch
 
-from harness import PROGRAM, REFERENCE, judge, run, simulate
+from harness import PROGRAM, REFERENCE, Figures, judge, run, simulate
 
 TRIALS = 100
 FUNCTION_SEEDS = range(20)
 PEER_SEEDS = range(3)  # Optuna's GPSampler is here for its time, and is slow
 SCENARIO_SEEDS = range(10)
 SCENARIOS = sorted(peer.parent.name for peer in REFERENCE.glob("*/optuna.json"))
-Figures = list[tuple[str, float, str, float]]
 
 
 def branin(point: list[float]) -> float:

@@ -16,11 +16,13 @@ done
 measure python3 speed.py long
 measure python3 speed.py jobs
 measure python3 skipping.py
+measure python3 long_skips.py
 measure python3 scaling.py
 measure python3 advice.py
 measure python3 examples.py
 measure python3 mechanisms.py
 measure python3 adapting.py
+measure python3 files.py
 measure python3 push.py
 if "${OPTUNA_PYTHON:=python3}" -c 'import optuna, scipy, torch' 2>/dev/null; then
     measure "$OPTUNA_PYTHON" optimisers.py

@@ -8,10 +8,9 @@ import tempfile
 import time
 from pathlib import Path
 
-from harness import PROGRAM, ROOT, judge, run
+from harness import PROGRAM, ROOT, Figures, judge, run
 
 LLAMA = ROOT / "examples" / "llama70b-1024.yaml"
-Figures = list[tuple[str, float, str, float]]
 
 
 def ten_times(scratch: Path) -> Figures:

@@ -9,8 +9,7 @@
 
 static void link_inputs(void)
 {
-    const char *folder =
-        getenv("PUBLIC_INPUTS") ? getenv("PUBLIC_INPUTS") : SOURCE_FOLDER "/../shared/inputs";
+    const char *named = getenv("PUBLIC_INPUTS"), *folder = named ? named : SOURCE_FOLDER "/../shared/inputs";
     if (!file_exists(folder))
         skip();
     require(symlink(folder, "in") == 0);

@@ -32,19 +32,18 @@ static const char PROBE[] =
     "  least_text_px: Math.min(...texts.map(each => Math.min(box(each).height, 99) || 99).filter(px => px > 0)),\n"
     "  foreign: all('img, script, link, iframe, a, [src], [href]').length - 1})</script>";
 
+static const char BROWSE[] =
+    "exec \"$(command -v chromium || command -v chromium-browser)\" --headless --disable-gpu --no-first-run $0 "
+    "--disable-background-networking --disable-component-update --host-resolver-rules='MAP * ~NOTFOUND' "
+    "--user-data-dir=profile --window-size=1280,800 --dump-dom \"file://$PWD/probed.html\"";
+
 /* At a laptop's width. The page's policy forbids scripts, so a copy without it is probed. */
 static json_t *seen_in_browser(const char *path)
 {
     write_text("probed.html", formatted("%s%s", read_whole(path, NULL), PROBE));
     replace_text("probed.html", "Content-Security-Policy", "Nothing");
-    const finished run = wait_for(start_process(
-        WORDS(
-            "sh", "-c",
-            "exec \"$(command -v chromium || command -v chromium-browser)\" --headless --disable-gpu --no-first-run $0 "
-            "--disable-background-networking --disable-component-update --host-resolver-rules='MAP * ~NOTFOUND' "
-            "--user-data-dir=profile --window-size=1280,800 --dump-dom \"file://$PWD/probed.html\"",
-            geteuid() == 0 ? "--no-sandbox" : ""),
-        0));
+    const finished run =
+        wait_for(start_process(WORDS("sh", "-c", BROWSE, geteuid() == 0 ? "--no-sandbox" : ""), 0));
     const char *start = strstr(run.out, "<title>{"), *end = strstr(run.out, "}</title>");
     if (!start || !end)
         fail_at(__FILE__, __LINE__, "Chromium gave no result: %s", run.err);

@@ -27,7 +27,8 @@ static double pieces_in_flight(schedule used)
 static bool add_candidate(predictor *self, schedule added)
 {
     const schedule *own = self->candidates.items;
-    if (own && own->partition_bytes == added.partition_bytes && own->credit_bytes == added.credit_bytes)
+    if (self->candidates.count > 0 && own->partition_bytes == added.partition_bytes &&
+        own->credit_bytes == added.credit_bytes)
         return true;
     widen(&self->spans[AT_PARTITION], added.partition_bytes);
     widen(&self->spans[AT_PIECES], pieces_in_flight(added));

@@ -22,7 +22,7 @@ static chart open_rows(page *self, int count, interval range, const char *axis_t
                   FULL_WIDTH,
                   MARGINS_HEIGHT + ROW_HEIGHT * count,
                   NAMES_WIDTH,
-                  .x = {axis_title, range_padded(range_with(range, 0)), UNIT_FRACTION},
+                  .x = {axis_title, range_padded(range_with(range, 0)), .unit = UNIT_FRACTION},
                   .y = {.range = {-count, 0}, .has_own_ticks = true}};
     chart_open(&plot, title);
     chart_segment(&plot, (pen){PEN_LINE, "#777777", 1}, NULL, (interval){0, 0}, plot.y.range);

@@ -107,7 +107,7 @@ static void put_bars(page *self, const influence *ranked, int count)
                   250,
                   .x = {"mean change in iteration time across the setting's range",
                         {0, greater(1.1 * ranked->effect, 1e-3)},
-                        UNIT_FRACTION},
+                        .unit = UNIT_FRACTION},
                   .y = {.range = {-count, 0}, .has_own_ticks = true}};
     chart_open(&plot, "Which settings matter");
     for (int i = 0; i < count; i++) {
@@ -143,7 +143,7 @@ static void put_slice(page *self, const regression *fit, int dimension)
 {
     const setting_text name = setting_key_text(key_of(self, dimension));
     chart plot = {&self->out, HALF_WIDTH, 250, .x = {name.text, {-0.04, 1.04}, .has_own_ticks = true},
-                  .y = {"change in iteration time", self->changes, UNIT_FRACTION}};
+                  .y = {"change in iteration time", self->changes, .unit = UNIT_FRACTION}};
     chart_open(&plot, name.text);
     put_setting_ticks(self, &plot, dimension);
     series dots = series_open(&plot, (pen){PEN_DOTS, COLOUR_OVER, 3}, "trials");

@@ -47,9 +47,9 @@ static void put_plots(page *self, const recording *runs, int count, quantity sho
     markup_add(&self->out, "<div class=\"row\">");
     for (const recording *run = runs; run < runs + count; run++) {
         chart plot = {&self->out, count > 1 ? HALF_WIDTH : FULL_WIDTH, 220,
-                      .x = {"time in the iteration", times_us, UNIT_TIME},
+                      .x = {"time in the iteration", times_us, .unit = UNIT_TIME},
                       .y = {shown == QUEUE ? "queue" : "offered rate", values,
-                            shown == QUEUE ? UNIT_BYTES : UNIT_RATE}};
+                            .unit = shown == QUEUE ? UNIT_BYTES : UNIT_RATE}};
         const double level =
             shown == RATE ? link->speed_bps
             : net->network.nodes[link->node].is_switch

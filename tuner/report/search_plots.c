@@ -31,8 +31,7 @@ static void open_with_times(const page *self, chart *plot, const char *title)
     const double current_us = self->current.of[METRIC_ITERATION_TIME];
     plot->y = (chart_axis){"iteration time",
                            {current_us * (1 + self->changes.low), current_us * (1 + self->changes.high)},
-                           UNIT_TIME,
-                           .knee = 0};
+                           .unit = UNIT_TIME};
     chart_open(plot, title);
     plot->y.range = self->changes;
 }
@@ -132,7 +131,7 @@ void section_trade_offs(page *self)
     chart plot = {&self->out, FULL_WIDTH, 400,
                   .x = {"PFC pause per iteration, summed over links",
                         {-0.15 * knee_us, 1.3 * pauses.high},
-                        UNIT_TIME,
+                        .unit = UNIT_TIME,
                         .knee = knee_us}};
     open_with_times(self, &plot, "Iteration time against pause time");
     put_trials(self, &plot, pause_of);
@@ -167,7 +166,7 @@ void section_progress(page *self)
         "<h2>Progress of the search</h2>\n<p class=\"aside\">If the line is still falling at the right, more trials may pay: "
         "<code>rocetune resume --trials N</code>.</p>\n");
     chart plot = {&self->out, FULL_WIDTH, 280,
-                  .x = {"trial", {-0.01 * last, greater(1.01 * last, 1)}, UNIT_COUNT}};
+                  .x = {"trial", {-0.01 * last, greater(1.01 * last, 1)}, .unit = UNIT_COUNT}};
     open_with_times(self, &plot, "Progress of the search");
     put_trials(self, &plot, number_of);
     series line = series_open(&plot, (pen){PEN_LINE, COLOUR_CHOSEN, 2}, "best so far within the limits");
