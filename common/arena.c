@@ -1,7 +1,6 @@
 #include "common/arena.h"
 
 #include <limits.h>
-#include <stdarg.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -84,11 +83,17 @@ bool arena_grow(arena *memory, void *items, size_t item_bytes, int count, int *c
 
 char *arena_format(arena *memory, const char *format, ...)
 {
-    char *made;
     va_list values;
     va_start(values, format);
-    const int length = vasprintf(&made, format, values);
+    char *text = arena_format_list(memory, format, values);
     va_end(values);
+    return text;
+}
+
+char *arena_format_list(arena *memory, const char *format, va_list values)
+{
+    char *made;
+    const int length = vasprintf(&made, format, values);
     if (length < 0) {
         memory->exhausted = true;
         return NULL;

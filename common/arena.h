@@ -2,6 +2,7 @@
  * Every piece is zeroed and aligned for the widest vector. One thread uses an arena at a time. */
 #pragma once
 
+#include <stdarg.h>
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -16,6 +17,8 @@ typedef struct {
 void *arena_take(arena *memory, size_t count, size_t item_bytes);
 char *arena_copy_text(arena *memory, const char *text, size_t length);
 char *arena_format(arena *memory, const char *format, ...) __attribute__((format(printf, 2, 3)));
+char *arena_format_list(arena *memory, const char *format, va_list values)
+    __attribute__((format(printf, 2, 0)));
 void arena_release(arena *memory);
 
 /* Moves the first `count` items of the array that `items` points at to one of twice the capacity. */

@@ -34,15 +34,11 @@ int scratch_leave(void **state)
 char *formatted(const char *format, ...)
 {
     va_list values;
-    char *text;
     va_start(values, format);
-    const int length = vasprintf(&text, format, values);
+    char *text = arena_format_list(&test_memory, format, values);
     va_end(values);
-    require(length >= 0);
-    char *copy = arena_copy_text(&test_memory, text, (size_t)length);
-    free(text);
-    require(copy);
-    return copy;
+    require(text);
+    return text;
 }
 
 void write_bytes(const char *path, const void *bytes, size_t length)

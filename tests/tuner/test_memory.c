@@ -1,7 +1,7 @@
 /* Fails the allocations of a whole study, our own and Jansson's. It goes on from the database each time. */
 #include "tests/support/failing_memory.h"
 #include "tests/support/program.h"
-#include "tuner/study/study.h"
+#include "tuner/report/page.h"
 
 #include <unistd.h>
 
@@ -47,10 +47,35 @@ TEST(a_study_that_keeps_running_out_of_memory_ends_as_one_that_does_not)
     assert_string_equal(actual, expected);
 }
 
+TEST(a_report_is_whole_or_says_that_memory_ran_out)
+{
+    write_incast(2, "200KB");
+    write_text("scenario.yaml", STAR_FABRIC FLOW_WORKLOAD
+               "settings: {kmin: 20KB}\ntune: {vary: [kmin], seeds: 1, confirm: 0}\n");
+    (void)output_of("tune scenario.yaml --trials 12");
+    (void)output_of("report --html page.html");
+    const char *expected = read_whole("page.html", NULL);
+    bool has_failed = true;
+    for (long successes = 0; has_failed; successes += 1 + successes / 20) {
+        study subject = {0};
+        const char *page;
+        assert_ok(study_open(&subject, "rocetune.db", 0, DB_READ, &said));
+        memory_fail_after(successes);
+        const status code = page_of_study(&subject, &page, &said);
+        has_failed = memory_has_failed();
+        if (code == STATUS_OK)
+            assert_string_equal(page, expected);
+        else
+            assert_says(code, STATUS_FAILED, "out of memory");
+        study_release(&subject);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         WITH_PROGRAM(a_study_that_keeps_running_out_of_memory_ends_as_one_that_does_not),
+        WITH_PROGRAM(a_report_is_whole_or_says_that_memory_ran_out),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

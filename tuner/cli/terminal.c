@@ -44,7 +44,7 @@ void terminal_warn(const warnings *noticed)
         terminal_say("warning: %s", noticed->notes.items[i].text);
 }
 
-void terminal_show_progress(const lab *bench)
+static void show_progress(const lab *bench)
 {
     const double now_s = clock_seconds(), left_s = ceil(lab_seconds_left(bench));
     if (now_s - progress_drawn_at_s < REDRAW_PERIOD_S || !isatty(STDERR_FILENO))
@@ -73,5 +73,5 @@ void terminal_attend(lab *bench, const crew *workers)
 {
     bench->workers = workers;
     bench->cancel = terminal_catch_interrupts();
-    bench->on_progress = terminal_show_progress;
+    bench->on_progress = show_progress;
 }

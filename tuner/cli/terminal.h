@@ -15,7 +15,6 @@ void terminal_say(const char *format, ...) PRINTF_LIKE(1);
 
 void terminal_warn(const warnings *noticed);
 
-/* Progress callbacks. They draw one line, and only on a terminal. */
-void terminal_show_progress(const lab *bench);
+/* Progress is one line, and is drawn only on a terminal. */
 void terminal_show_share(const char *activity, double share_done);
 void terminal_clear_progress(void);

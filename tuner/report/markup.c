@@ -1,7 +1,5 @@
 #include "tuner/report/markup.h"
 
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 static void add_bytes(markup *out, const char *bytes, size_t length)
@@ -12,17 +10,12 @@ static void add_bytes(markup *out, const char *bytes, size_t length)
 
 void markup_add(markup *out, const char *format, ...)
 {
-    char *text;
     va_list values;
     va_start(values, format);
-    const int length = vasprintf(&text, format, values);
+    const char *text = arena_format_list(out->memory, format, values);
     va_end(values);
-    if (length < 0) {
-        out->memory->exhausted = true;
-        return;
-    }
-    add_bytes(out, text, (size_t)length);
-    free(text);
+    if (text)
+        add_bytes(out, text, strlen(text));
 }
 
 const char *escaped(const markup *out, const char *text)

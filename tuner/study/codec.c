@@ -16,7 +16,8 @@ json_t *encode_settings(const scenario *model, const settings *values)
     return object;
 }
 
-double setting_member(const json_t *object, const setting_key *key)
+/* NaN if the object lacks it. */
+static double setting_member(const json_t *object, const setting_key *key)
 {
     const char *const *words = setting_table[key->id].words;
     const setting_text name = setting_key_text(key);

@@ -7,9 +7,6 @@
 /* Those that the scenario shows, in the table's order. */
 json_t *encode_settings(const scenario *model, const settings *values);
 
-/* NaN if the object lacks it. */
-double setting_member(const json_t *object, const setting_key *key);
-
 /* Changes the values that the object names. */
 status decode_settings(json_t *object, settings *values, message *why);
 
