@@ -9,7 +9,7 @@
 #include <string.h>
 
 /* A row is size, count and type; up to two of redop and root; and time, algbw, busbw and error, twice. */
-enum { LEADING_WORDS = 3, GROUP_WORDS = 4, BUSBW_AT = 2 };
+enum { LEADING_WORDS = 3, GROUP_WORDS = 4, BUSBW_AT = 2, DATE_LENGTH = 10 };
 static const double PRINTED_ERROR = 0.005; /* of a bandwidth with two decimals */
 
 #define KIND_BIT(kind) (1U << (kind))
@@ -28,7 +28,8 @@ typedef struct {
     interval bus_factor; /* that all rows allow */
 } log_reader;
 
-/* Launchers put "[0]" or "[1,0]<stdout>:" before each piece of output, also in the middle of a row. */
+/* Launchers put "[0]" or "[1,0]<stdout>:" before each piece of output, also in the middle of a row.
+ * Slurm may begin a line with its rank, and Kubernetes with the time. */
 static void drop_rank_tags(word_line *line)
 {
     int kept = 0;
@@ -42,7 +43,9 @@ static void drop_rank_tags(word_line *line)
         }
         const bool is_slurm_label =
             w == 0 && isdigit((unsigned char)*word) && strcmp(word + strspn(word, "0123456789"), ":") == 0;
-        if (*word && !is_slurm_label)
+        const bool is_timestamp =
+            w == 0 && strspn(word, "0123456789-") == DATE_LENGTH && word[DATE_LENGTH] == 'T';
+        if (*word && !is_slurm_label && !is_timestamp)
             line->of[kept++] = word;
     }
     line->count = kept;
@@ -61,7 +64,7 @@ static int times_at(const word_line *line)
 {
     int count = line->count;
     while (count > 0 && (strchr(line->of[count - 1], ':') ||
-                         (strlen(line->of[count - 1]) == 10 && line->of[count - 1][4] == '-' &&
+                         (strlen(line->of[count - 1]) == DATE_LENGTH && line->of[count - 1][4] == '-' &&
                           line->of[count - 1][7] == '-')))
         count--;
     const int at = count - 2 * GROUP_WORDS;

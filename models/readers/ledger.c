@@ -7,6 +7,16 @@ static const char *kept(ledger *notes, const char *text)
     return arena_copy_text(notes->memory, text, strlen(text));
 }
 
+ledger_entry *ledger_find(const ledger *notes, const char *section, const char *key)
+{
+    message name;
+    message_set(&name, "%s.%s", section, key);
+    for (ledger_entry *each = notes->entries.items; each < LIST_END(&notes->entries); each++)
+        if (strcmp(each->key, name.text) == 0)
+            return each;
+    return NULL;
+}
+
 void ledger_note(ledger *notes, const char *section, const char *key, const char *value,
                  const char *origin_format, ...)
 {
@@ -19,10 +29,9 @@ void ledger_note(ledger *notes, const char *section, const char *key, const char
     const ledger_entry added = {kept(notes, name.text), kept(notes, value), kept(notes, origin.text)};
     if (notes->memory->exhausted)
         return;
-    for (ledger_entry *each = notes->entries.items; each < LIST_END(&notes->entries); each++)
-        if (strcmp(each->key, added.key) == 0) {
-            *each = added;
-            return;
-        }
-    (void)LIST_PUSH(notes->memory, &notes->entries, added);
+    ledger_entry *earlier = ledger_find(notes, section, key);
+    if (earlier)
+        *earlier = added;
+    else
+        (void)LIST_PUSH(notes->memory, &notes->entries, added);
 }

@@ -19,3 +19,6 @@ typedef struct {
 /* The texts are copied. A later entry for the same key replaces the earlier. */
 void ledger_note(ledger *notes, const char *section, const char *key, const char *value,
                  const char *origin_format, ...) PRINTF_LIKE(5);
+
+/* NULL if there is none. */
+ledger_entry *ledger_find(const ledger *notes, const char *section, const char *key);

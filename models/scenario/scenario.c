@@ -92,6 +92,19 @@ static status read_calibration(const document_node *root, file_set *files, scena
     return STATUS_OK;
 }
 
+/* A file of another kind is named as such, in place of its faults as YAML. */
+static status parse_root(const text_file *file, arena *memory, document_node *root, message *why)
+{
+    status code = document_parse(file, memory, root, why);
+    if (code == STATUS_OK)
+        code = document_check_keys(
+            root, KEYS("fabric", "workload", "workloads", "settings", "tune", "adapt", "calibration"), why);
+    const file_format *format = code == STATUS_BAD_INPUT ? format_of(file) : NULL;
+    if (format)
+        TRY(format_for(file, ROLE_BIT(ROLE_SCENARIO), NULL, &format, why));
+    return code;
+}
+
 status scenario_load(file_set *files, const char *path, scenario *model, message *why)
 {
     *model = (scenario){.files = files};
@@ -101,9 +114,7 @@ status scenario_load(file_set *files, const char *path, scenario *model, message
     document_node root;
     TRY(files_read(files, NULL, path, &file, why));
     model->path = file.path;
-    TRY(document_parse(&file, &model->memory, &root, why));
-    TRY(document_check_keys(
-        &root, KEYS("fabric", "workload", "workloads", "settings", "tune", "adapt", "calibration"), why));
+    TRY(parse_root(&file, &model->memory, &root, why));
     document_keep_ledger(&root, &model->origins);
     TRY(document_require(&root, KEYS("fabric"), why));
     TRY(section_fabric(document_find(&root, "fabric"), files, model, why));

@@ -15,7 +15,17 @@ static void save_packet(packet_engine *engine, const wheel_node *packet, sim_bac
     (void)LIST_PUSH(engine->traffic->memory, backlogs, (sim_backlog){packet->pair, hop, packet->bytes});
 }
 
-/* Packets on links count as queued at the switch that they are about to reach. */
+/* A fluid spends no time on links. In the time that the packets on them need to arrive, the queues ahead send
+ * about as much, so they count as delivered. Queueing them would invent congestion. */
+static void land_packet(sim_traffic *traffic, const wheel_node *packet, sim_ps now_ps)
+{
+    traffic_pair *pair = &traffic->pairs[packet->pair];
+    pair->delivered_bytes += packet->bytes;
+    traffic->delivered_bytes += packet->bytes;
+    while (traffic_message_arrived(traffic, pair))
+        traffic_complete_message(traffic, pair, now_ps + traffic_round_trip_ps(pair));
+}
+
 static void save(void *state, sim_ps now_ps, sim_backlogs *backlogs)
 {
     packet_engine *engine = state;
@@ -31,7 +41,7 @@ static void save(void *state, sim_ps now_ps, sim_backlogs *backlogs)
     for (const wheel_node *event; (event = wheel_take_slot(&engine->wheel, SIM_NEVER)) != NULL;)
         for (; event; event = event->next)
             if (event->kind == PACKET_ARRIVES)
-                save_packet(engine, event, backlogs);
+                land_packet(engine->traffic, event, now_ps);
 }
 
 /* ---- Loading ---- */

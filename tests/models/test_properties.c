@@ -167,6 +167,19 @@ TEST(packets_for_the_worst_phases_agree_with_packets_throughout)
                 0.25, 0.2);
 }
 
+TEST(handing_over_between_engines_invents_no_congestion)
+{
+    assert_ok(load_text(
+        "fabric: {servers: 4, leaves: 2, spines: 1, link: 400Gbps}\nworkload: {collective: all-reduce, sizes: 16MiB}\n"));
+    const metrics whole = run_with((run_options){.engine = &sim_packet_engine}, "");
+    for (int percent = 1; percent < 100; percent *= 4) {
+        const metrics mixed =
+            run_with((run_options){.engine = &sim_packet_engine, .packet_share = percent / 100.0}, "");
+        assert_near(time_us(mixed), time_us(whole), 0.01);
+        assert_between(mixed.of[METRIC_PEAK_QUEUE], 0, whole.of[METRIC_PEAK_QUEUE] + 10e3);
+    }
+}
+
 TEST(a_result_depends_on_its_seed_and_nothing_else)
 {
     (void)load_random_case(1);
@@ -225,6 +238,7 @@ int main(void)
         WITH_JOBS(the_fluid_engine_agrees_with_packets),
         WITH_JOBS(the_engines_agree_when_flows_are_cut_to_the_default_floor),
         WITH_JOBS(packets_for_the_worst_phases_agree_with_packets_throughout),
+        WITH_JOBS(handing_over_between_engines_invents_no_congestion),
         WITH_JOBS(a_result_depends_on_its_seed_and_nothing_else),
         WITH_JOBS(idle_time_and_uncongested_flows_cost_a_few_events),
         WITH_JOBS(long_flows_take_longer_steps_to_the_same_end),

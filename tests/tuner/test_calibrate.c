@@ -58,6 +58,7 @@ TEST(a_collapse_is_flagged_and_does_not_bend_the_fit)
     write_log("run.log", TRUTH SWEEP(""), 16, 6);
     json_t *found = json_of("calibrate job.yaml run.log");
     assert_true(has_note(found, "collapse"));
+    assert_null(strstr(text_at(found, "block"), "nvlink")); /* it was not fitted */
     assert_string_equal(text_at(found, "logs.0.rows.6.use"), "collapsed");
     assert_near(number_at(found, "calibration.efficiency"), 0.8, 0.01);
     assert_contains(output_of("calibrate job.yaml run.log"), "not explained");
@@ -79,6 +80,8 @@ TEST(a_cluster_faster_than_its_links_ends_at_the_bound)
         16, 1);
     json_t *found = json_of("calibrate job.yaml run.log");
     assert_true(has_note(found, "at-bound") && has_note(found, "unexplained"));
+    assert_exits("calibrate job.yaml run.log --output block.yaml", 2, "block.yaml was not written");
+    assert_false(file_exists("block.yaml"));
 }
 
 TEST(what_a_log_does_not_say_is_asked_for)
@@ -114,7 +117,7 @@ TEST(init_writes_only_a_scenario_that_loads)
     assert_exits("init --servers 4", 2, "expected a topology file, or --servers and --link");
     assert_exits("init --servers 4 --link 100", 2, "--link");
     assert_exits("init --servers 4 --link 100G --key workload.colour=red --output new.yaml", 2,
-                 "Nothing was written");
+                 "nothing was written");
     assert_exits("init --servers 4 --link 100G --key red", 2, "SECTION.KEY=VALUE");
     assert_exits("init " SOURCE_FOLDER "/tests/samples/pipedream.txt " SOURCE_FOLDER
                  "/tests/samples/hf-config.json",

@@ -30,7 +30,7 @@ static const struct {
     {"sonic-config.json", "sonic-config", "settings.kmin@400Gbps", 600000},
     {"nic-settings.txt", "nic-settings", "settings.rpg_time_reset", 120},
     {"ns3-settings.txt", "ns3-settings", "settings.dce_tcp_g", 1024 - 64},
-    {"nccl-tests.log", "nccl-tests", "gpus_per_server", 2},
+    {"nccl-tests.log", "nccl-tests", "last_time_us", 5160},
 };
 
 static void write_packed(const char *path, const char *text, size_t length, int times)
@@ -179,6 +179,7 @@ TEST(settings_come_from_files_and_each_value_names_its_origin)
     assert_scenario_refused("fabric: {servers: 4, link: 200Gbps}\n" ANY_JOB "settings: {from: " SAMPLES
                             "ns3-settings.txt}\n",
                             "has no kmin for ports of 200Gbps");
+    assert_exits("simulate " SAMPLES "nccl-tests.log", 2, "which is for 'rocetune calibrate'");
     assert_scenario_refused(TWO_SPEEDS "settings: {from: " SAMPLES "pipedream.txt}\n",
                             "which is for workload.profile");
 }

@@ -58,7 +58,7 @@ TEST(the_report_of_2000_trials_is_small_and_reads_well_in_a_browser)
     size_t length;
     const char *page = read_whole("page.html", &length);
     assert_between((double)length, 5e4, 2e6);
-    assert_contains(page, "All 2000 complete trials");
+    assert_contains(page, "Every complete trial, 2000 in all");
     assert_contains(page, "default-src 'none'");
     assert_true(!strstr(page, "nan") && !strstr(page, "inf "));
 
@@ -156,6 +156,8 @@ TEST(any_confirmed_trial_can_be_exported_and_pushed)
     (void)output_of(push);
     assert_contains(writes_received(1), formatted("\"min-threshold\": %.0f,", kmin));
     assert_true(json_equal(json_of("report"), result));
+    (void)output_of("report --html page.html");
+    assert_contains(read_whole("page.html", NULL), formatted("apart from the advice: Trial %d ", other));
 
     run_sql("rocetune.db",
             "UPDATE confirmation SET result = json_set(result, '$.within_limits', json('false'))");

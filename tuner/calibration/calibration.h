@@ -44,7 +44,10 @@ status calibration_add_log(calibration *self, const text_file *file, log_hints h
 /* Sets the constants, and each row's simulated time with them. */
 status calibration_fit(calibration *self, message *why);
 
-/* The lines for a scenario. */
+/* Whether most of the fitted sizes are not explained. */
+bool calibration_is_poor(const calibration *self);
+
+/* The line for a scenario. */
 message calibration_block(const calibration *self);
 
 /* docs/commands.md lists the fields. */

@@ -108,6 +108,9 @@ static double misfit(const double *point, const void *context)
 
 static bool shows_latency(const calibration_log *log)
 {
+    const bool is_one_step = log->run.kind == ALL_TO_ALL || log->run.kind == SEND_RECEIVE;
+    if (is_one_step && !crosses_fabric(log))
+        return false; /* that is all the cost of starting, which no step of a ring pays again */
     interval rates = {INFINITY, 0};
     for (const calibration_row *row = log->rows.items; row < LIST_END(&log->rows); row++)
         if (row->use == ROW_FITTED)

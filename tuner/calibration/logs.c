@@ -4,6 +4,7 @@
 #include "models/readers/names.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* Below this NCCL uses protocols and algorithms that are not modelled. */
 static const double LEAST_FITTED_BYTES = 1 << 20;
@@ -77,6 +78,10 @@ status calibration_add_log(calibration *self, const text_file *file, log_hints h
     TRY(in_file(settle_gpus(&read, &self->bench.model->net, hints, &log.run, why), file->path, why));
     for (const message *note = found.noticed.notes.items; note < LIST_END(&found.noticed.notes); note++)
         warnings_note(&self->noticed, "%s", note->text);
+    if ((hints.gpus && hints.gpus != log.run.gpus) ||
+        (hints.collective && strcmp(hints.collective, collective_names[log.run.kind]) != 0))
+        warnings_note(&self->noticed, "%s shows that it is %s on %d GPUs, whatever the options say",
+                      file->path, collective_names[log.run.kind], log.run.gpus);
     if (read.gpus_per_server == 0)
         warnings_note(&self->noticed,
                       "%s does not say how many GPUs share a server; the scenario's %d is taken", file->path,

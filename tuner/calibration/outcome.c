@@ -2,6 +2,7 @@
 #include "tuner/calibration/calibration.h"
 
 #include <math.h>
+#include <string.h>
 
 /* A row that is simulated no closer than this is not explained. */
 static const double UNEXPLAINED_ERROR = 0.25;
@@ -17,19 +18,34 @@ static const struct {
     unit_kind unit;
     const char *needs;
 } constant_table[CONSTANT_COUNT] = {
-    {"step_latency", "step_latency_us", UNIT_TIME, "smaller sizes, at which the bandwidth is still rising"},
+    {"step_latency", "step_latency_us", UNIT_TIME,
+     "a ring or a run across servers, with sizes at which the bandwidth is still rising"},
     {"efficiency", "efficiency", UNIT_FRACTION, "a run across servers"},
     {"nvlink", "nvlink_bps", UNIT_RATE, "a run inside one server"},
 };
 
+/* What an earlier calibration set is kept. Anything else would override the scenario's own keys. */
 message calibration_block(const calibration *self)
 {
-    message block = {"calibration: {"};
-    for (int c = 0; c < CONSTANT_COUNT; c++)
-        message_append(&block, "%s: %s%s", constant_table[c].key,
-                       units_exact(self->constants[c], constant_table[c].unit).text,
-                       c + 1 < CONSTANT_COUNT ? ", " : "}");
+    message keys = {""}, block;
+    for (int c = 0; c < CONSTANT_COUNT; c++) {
+        const ledger_entry *earlier =
+            ledger_find(&self->bench.model->origins, "calibration", constant_table[c].key);
+        if (self->is_fitted[c] || (earlier && strcmp(earlier->origin, "default") != 0))
+            message_append(&keys, "%s%s: %s", *keys.text ? ", " : "", constant_table[c].key,
+                           units_exact(self->constants[c], constant_table[c].unit).text);
+    }
+    message_set(&block, "calibration: {%s}", keys.text);
     return block;
+}
+
+bool calibration_is_poor(const calibration *self)
+{
+    int balance = 0;
+    for (const calibration_log *log = self->logs.items; log < LIST_END(&self->logs); log++)
+        for (const calibration_row *row = log->rows.items; row < LIST_END(&log->rows); row++)
+            balance += row->use != ROW_FITTED ? 0 : fabs(row_error(row)) > UNEXPLAINED_ERROR ? 1 : -1;
+    return balance > 0;
 }
 
 /* ---- Notes ---- */
@@ -112,7 +128,8 @@ static void note_reach(const calibration *self, json_t **notes)
         &text,
         "step_latency includes the fixed costs of runs on at most %d GPUs, and a ring pays it at every step, so it may be too long for the scenario's %d. Add a log of a larger run.",
         most_gpus, host_count);
-    if (self->is_fitted[CONSTANT_STEP_LATENCY] && host_count > FARTHEST_REACH * most_gpus)
+    if (self->is_fitted[CONSTANT_STEP_LATENCY] &&
+        (!self->is_fitted[CONSTANT_EFFICIENCY] || host_count > FARTHEST_REACH * most_gpus))
         add_note(notes, "extrapolated", &text);
 }
 
@@ -122,6 +139,11 @@ static json_t *encode_notes(const calibration *self)
     for (const calibration_log *log = self->logs.items; log < LIST_END(&self->logs); log++)
         for (misfit_kind kind = COLLAPSE; kind < MISFIT_COUNT; kind++)
             note_misfit(log, kind, &notes);
+    if (calibration_is_poor(self))
+        add_note(
+            &notes, "poor-fit",
+            &(message){
+                "Most sizes are not explained, so the scenario is not that of these logs. Do not use the block."});
     note_reach(self, &notes);
     note_constants(self, &notes);
     for (const message *note = self->noticed.notes.items; note < LIST_END(&self->noticed.notes); note++)

@@ -69,9 +69,10 @@ static status fit_to_logs(const scenario *model, const arguments *given, file_se
     const char *block = arena_format(&files->memory, BLOCK_MARK "%s\n", calibration_block(&fit).text);
     if (!block)
         return OUT_OF_MEMORY(why);
-    if (output)
-        TRY(output_write(output, BLOCK_MARK, output_text, block, why));
-    return print_either(encode_calibration(&fit), is_given(given, OPTION_JSON), print_calibration, why);
+    TRY(print_either(encode_calibration(&fit), is_given(given, OPTION_JSON), print_calibration, why));
+    if (output && calibration_is_poor(&fit))
+        return BAD_INPUT(why, "%s was not written, since the fit explains few of the sizes", output);
+    return output ? output_write(output, BLOCK_MARK, output_text, block, why) : STATUS_OK;
 }
 
 static status calibrate_on(const scenario *model, const arguments *given, arena *memory, message *why)

@@ -119,11 +119,17 @@ static status draft_fabric(draft *self, message *why)
     state(self, FABRIC, "gpus_per_server", flags[OPTION_GPUS_PER_SERVER], "each has a NIC of its own");
     state(self, FABRIC, "link", flags[OPTION_LINK], "the speed of each NIC");
     state(self, FABRIC, "leaves", flags[OPTION_LEAVES], NULL);
-    state(self, FABRIC, "spines", flags[OPTION_SPINES], "each has a link to every leaf");
-    assume(self, FABRIC, "switch_buffer", "32MiB", "per switch");
-    if (!self->files[ROLE_FABRIC])
+    state(self, FABRIC, "spines", flags[OPTION_SPINES], NULL);
+    if (!self->files[ROLE_FABRIC]) {
+        const bool is_rail = flags[OPTION_TYPE] && strcmp(flags[OPTION_TYPE], "rail") == 0;
+        assume(self, FABRIC, "leaves",
+               is_rail && flags[OPTION_GPUS_PER_SERVER] ? flags[OPTION_GPUS_PER_SERVER] : "1",
+               "in the whole fabric");
+        assume(self, FABRIC, "spines", is_rail ? "1" : "0", "each has a link to every leaf");
         self->gpus =
             (int)lesser((double)self->given->number[OPTION_SERVERS] * self->gpus_per_server, INT32_MAX);
+    }
+    assume(self, FABRIC, "switch_buffer", "32MiB", "per switch");
     return STATUS_OK;
 }
 
@@ -205,7 +211,7 @@ static status check_draft(draft *self, const char *path, const char *text, messa
     if (code == STATUS_OK)
         terminal_warn(&model.noticed);
     else if (code == STATUS_BAD_INPUT)
-        message_append(why, ". Nothing was written; --key SECTION.KEY=VALUE adds or changes a key");
+        message_append(why, " (nothing was written; --key SECTION.KEY=VALUE adds or changes a key)");
     scenario_release(&model);
     return code;
 }

@@ -231,6 +231,9 @@ static status print_field(const json_t *field, const char *title, bool has_inter
 
 status print_alternatives(const json_t *alternatives, message *why)
 {
+    const char *weighting = weighting_remark(json_array_get(alternatives, 0));
+    if (*weighting)
+        print_paragraph("", weighting);
     TRY(print_field(alternatives, "Alternative", true, why));
     TRY(print_stragglers(json_object_get(json_array_get(alternatives, 0), "workloads"), "Stragglers today",
                          why));
@@ -254,15 +257,17 @@ static void print_verdict(const json_t *result)
 {
     const json_t *best = json_object_get(result, "best_trial");
     message text;
-    message_set(&text, "Study %.0f of %s: %.0f trials by %s. %s", number_member(result, "study"),
+    message_set(&text, "Study %.0f of %s: %.0f trial%s by %s. %s", number_member(result, "study"),
                 text_member(result, "scenario"), number_member(result, "trials"),
-                text_member(result, "search"), calibration_remark(result));
+                number_member(result, "trials") == 1 ? "" : "s", text_member(result, "search"),
+                calibration_remark(result));
     print_paragraph("", text.text);
     putchar('\n');
     message_set(&text, "%s", text_member(result, "reason"));
     if (json_is_true(json_object_get(result, "finished")))
         message_prepend(&text, "Verdict: %s. ", text_member(result, "verdict"));
-    message_append(&text, " %s", confirmation_remark(result).text);
+    message_append(&text, " %s %s", confirmation_remark(result).text,
+                   weighting_remark(json_object_get(result, "current")));
     if (best)
         message_append(&text, " So far the best is trial %.0f, which is %.2f%% faster on the fluid engine.",
                        number_member(best, "trial"), 100 * number_member(best, "fluid_gain"));

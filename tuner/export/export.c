@@ -61,5 +61,13 @@ status export_advice(const char *format_name, const export_request *request, mes
     TRY(names_choose(export_format_names, format_name, "format", &index, why));
     if (!request->advised->is_confirmed)
         TRY(warnings_add(request->noticed, &(message){"this advice was not confirmed on packets"}, why));
-    return formats[index](request, why);
+    const bool has_every_setting = formats[index] == export_json || formats[index] == export_scenario;
+    if (!has_every_setting && recommendation_changes(request->advised, GROUP_FABRIC))
+        warnings_note(
+            request->noticed,
+            "the advice also needs routing: %s, which you must set on the switches yourself",
+            setting_value_text(SETTING_ROUTING, settings_general(&request->advised->values, SETTING_ROUTING))
+                .text);
+    TRY(formats[index](request, why));
+    return request->noticed->memory->exhausted ? OUT_OF_MEMORY(why) : STATUS_OK;
 }

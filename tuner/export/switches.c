@@ -30,12 +30,17 @@ static status choose_values(const export_request *request, const char *usual_pro
     *chosen = (switch_values){chosen->profile, chosen->ports, marking.kmin_bytes, marking.kmax_bytes,
                               round(100 * marking.pmax)};
 
+    if (!request->profile)
+        warnings_note(request->noticed, "the profile is taken to be named %s; --profile gives another name",
+                      usual_profile);
     const port_class *others = recommendation_other_ports(advised, request->tier, chosen->ports);
     if (!others || (request->tier != 0 && request->speed_bps != 0))
         return STATUS_OK;
     message note;
-    message_set(&note, "these are the thresholds of %s; %s are advised others, which --tier and --speed give",
-                port_class_text(chosen->ports).text, port_class_text(*others).text);
+    message_set(
+        &note,
+        "these are the thresholds of %s; %s are advised others, which --tier and --speed give, and need a profile of their own",
+        port_class_text(chosen->ports).text, port_class_text(*others).text);
     return warnings_add(request->noticed, &note, why);
 }
 

@@ -68,7 +68,7 @@ static status compose(page *self, message *why)
         "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src 'unsafe-inline'\">\n"
         "<meta name=\"viewport\" content=\"width=device-width\">\n<title>rocetune: %s</title>\n<style>\n%s</style>\n",
         escaped(&self->out, text_member(self->result, "scenario")), STYLE);
-    section_verdict(self);
+    TRY(section_verdict(self, why));
     if (self->is_finished)
         section_baselines(self);
     if (self->best) {

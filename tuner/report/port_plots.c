@@ -65,6 +65,15 @@ static void put_plots(page *self, const recording *runs, int count, quantity sho
     markup_add(&self->out, "</div>\n");
 }
 
+static bool has_queue(const sim_timeline *timeline)
+{
+    for (const timeline_reading *each = timeline->readings.items; each < LIST_END(&timeline->readings);
+         each++)
+        if (value_of(each, QUEUE) > 0)
+            return true;
+    return false;
+}
+
 /* The heaviest workload, or the largest size of a sweep. */
 static const job *shown_job(const scenario *model)
 {
@@ -108,8 +117,10 @@ status section_hottest_port(page *self, message *why)
     }
     markup_add(
         &self->out,
-        "<p class=\"aside\">With the current settings the longest mean queue is at <b>%s</b>. This is one iteration of %s%s, on the "
+        "<p class=\"aside\">With the current settings %s <b>%s</b>. This is one iteration of %s%s, on the "
         "fluid engine and one seed. The offered rate is what the senders whose paths cross the port put on the wire.</p>\n",
+        has_queue(&runs->timeline) ? "the longest mean queue is at"
+                                   : "no queue forms, and the busiest port is",
         escaped(&self->out, fabric_link_name(&model->net, runs->timeline.ports[0]).text),
         scenario_has_several_workloads(model) ? escaped(&self->out, work->name) : "the job",
         work->sweep.name && model->job_count > 1 ? " at its largest size" : "");

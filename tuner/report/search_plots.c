@@ -25,13 +25,15 @@ static void put_trials(const page *self, chart *plot, double (*x_of)(const plott
     }
 }
 
-/* Its y is a trial's change, and is marked in times. */
+/* Its y is a trial's change, and is marked in times if there is one workload. */
 static void open_with_times(const page *self, chart *plot, const char *title)
 {
     const double current_us = self->current.of[METRIC_ITERATION_TIME];
     plot->y = (chart_axis){"iteration time",
                            {current_us * (1 + self->changes.low), current_us * (1 + self->changes.high)},
                            .unit = UNIT_TIME};
+    if (self->subject->model.job_count > 1)
+        plot->y = (chart_axis){"mean change in iteration time", self->changes, .unit = UNIT_FRACTION};
     chart_open(plot, title);
     plot->y.range = self->changes;
 }
@@ -90,7 +92,11 @@ static int thin_front(const page *self, plotted_trial *front, int count)
     for (int i = 1; i < count; i++)
         if (front[i].number == self->best->number || front[i].change < front[kept - 1].change - spacing)
             front[kept++] = front[i];
-    return kept;
+    for (int i = 0; i < kept; i++)
+        if (front[i].number == self->best->number)
+            return kept;
+    front[kept] = *self->best; /* another limit than the mean pause has put it off the front */
+    return kept + 1;
 }
 
 static void list_front(page *self, const plotted_trial *front, int count)
@@ -122,7 +128,7 @@ void section_trade_offs(page *self)
         pauses = range_with(pauses, each->pause_us);
     markup_add(
         &self->out,
-        "<h2>Iteration time against pause time</h2>\n<p class=\"aside\">All %d complete trials, on the fluid engine. Lower and further "
+        "<h2>Iteration time against pause time</h2>\n<p class=\"aside\">Every complete trial, %d in all, on the fluid engine. Lower and further "
         "left is better. The slowest are drawn at the top edge.%s</p>\n",
         self->trials.count,
         model->job_count > 1 ? " Both axes are weighted means; the limit holds for each workload alone."

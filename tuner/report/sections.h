@@ -28,7 +28,7 @@ typedef struct {
     markup out;
 } page;
 
-void section_verdict(page *self);
+status section_verdict(page *self, message *why);
 void section_baselines(page *self);
 void section_trade_offs(page *self);
 void section_progress(page *self);

@@ -1,6 +1,7 @@
 /* The parts of the page that are words and tables: the verdict, and how to repeat the run. */
 #include "tuner/report/sections.h"
 
+#include "tuner/study/choice.h"
 #include "tuner/study/codec.h"
 #include "tuner/study/findings.h"
 
@@ -48,7 +49,27 @@ static void put_workloads(page *self)
                     json_array_get(result_part(self, "recommended", "workloads"), j));
 }
 
-void section_verdict(page *self)
+static status put_choices(page *self, message *why)
+{
+    for (const plotted_trial *each = self->trials.items; each < LIST_END(&self->trials); each++) {
+        json_t *judged;
+        TRY(choice_find(self->subject, NULL, each->number, &judged, why));
+        if (!judged)
+            continue;
+        markup_add(&self->out, "<li>Judged on request, apart from the advice: %s",
+                   escaped(&self->out, text_member(judged, "reason")));
+        setting_change change;
+        for (size_t i = 0; i < json_array_size(json_object_get(judged, "changed")); i++)
+            if (decode_change(judged, judged, i, &change))
+                markup_add(&self->out, "%s %s=%s", i == 0 ? " It sets" : ",",
+                           escaped(&self->out, change.name), escaped(&self->out, change.after.text));
+        markup_add(&self->out, "</li>\n");
+        json_decref(judged);
+    }
+    return STATUS_OK;
+}
+
+status section_verdict(page *self, message *why)
 {
     markup *out = &self->out;
     markup_add(out, "<p class=\"aside\">rocetune study %.0f of %s</p>\n",
@@ -63,9 +84,11 @@ void section_verdict(page *self)
         put_changes(self);
     if (self->is_finished)
         put_workloads(self);
-    markup_add(
-        out,
-        "</div>\n<ul>\n<li>Every figure here is simulated. Try a change on part of the cluster first.</li>\n");
+    markup_add(out, "</div>\n<ul>\n<li>Every figure here is simulated.%s</li>\n",
+               self->is_change ? " Try the change on part of the cluster first." : "");
+    const char *weighting = weighting_remark(json_object_get(self->result, "current"));
+    if (*weighting)
+        markup_element(out, "li", weighting);
     if (self->is_finished)
         markup_element(out, "li", confirmation_remark(self->result).text);
     markup_element(out, "li", calibration_remark(self->result));
@@ -73,7 +96,9 @@ void section_verdict(page *self)
     const json_t *note;
     json_array_foreach (json_object_get(self->result, "notes"), i, note)
         markup_element(out, "li", text_member(note, "text"));
+    TRY(put_choices(self, why));
     markup_add(out, "</ul>\n");
+    return STATUS_OK;
 }
 
 /* ---- Repeating the run ---- */

@@ -8,5 +8,6 @@
 status choice_confirm(study *self, int trial, json_t **result, message *why);
 
 /* What a confirmation on request, or else the study's heat, made of a trial: an object with `settings`,
- * `gain`, `within_limits` and `confirmed`. NULL if there was neither; else the caller owns it. */
+ * `gain`, `within_limits` and `confirmed`. NULL if there was neither; else the caller owns it. Without the
+ * study's result, the heat is not looked at. */
 status choice_find(study *self, const json_t *study_result, int trial, json_t **found, message *why);

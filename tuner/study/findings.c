@@ -46,8 +46,11 @@ message choice_reason(const scenario *model, int trial, const entrant *chosen)
         return reason;
     }
     const bool is_within = keeps_limits(&chosen->versus_current);
-    message_set(&reason, "Trial %d gains %s, %s", trial, gain_text(&chosen->versus_current.gain).text,
-                is_within ? "and keeps the limits" : "but ");
+    const search_estimate gain = chosen->versus_current.gain,
+                          loss = {.mean = -gain.mean, .low = -gain.high, .high = -gain.low};
+    message_set(&reason, "Trial %d %s the iteration by %s, %s", trial,
+                gain.mean < 0 ? "lengthens" : "shortens", gain_text(gain.mean < 0 ? &loss : &gain).text,
+                is_within ? "and keeps the limits" : "and ");
     if (!is_within)
         append_breach(model, &chosen->versus_current.tightest, &reason);
     message_append(&reason, ".");
@@ -207,6 +210,8 @@ static void note_way_to_comply(const scenario *model, const advice *found, json_
                            setting_value_text(entry->key.id, entry->value).text);
     }
     message_append(&text, ". They are not advised, since only a gain is.");
+    if (challenger->trial > 0)
+        message_append(&text, " They come from trial %d.", challenger->trial);
     add_note(notes, "way-to-comply", &text);
 }
 
@@ -302,6 +307,13 @@ message confirmation_remark(const json_t *result)
                     share > 0 && share < 0.99 ? "in part " : "", text_member(confirmation, "engine"),
                     number_member(confirmation, "seeds"));
     return text;
+}
+
+const char *weighting_remark(const json_t *taken)
+{
+    return json_array_size(json_object_get(taken, "workloads")) > 1
+               ? "A percentage is the weighted mean of the workloads' own, so it need not match the mean times."
+               : "";
 }
 
 const char *calibration_remark(const json_t *result)

@@ -10,6 +10,9 @@ message choice_reason(const scenario *model, int trial, const entrant *chosen);
 /* How a verdict or a choice was simulated, as a sentence; "" if it was not. */
 message confirmation_remark(const json_t *result);
 
+/* For a sample of several workloads or sizes; else "". */
+const char *weighting_remark(const json_t *taken);
+
 /* Whether a result's scenario was calibrated, as a sentence. */
 const char *calibration_remark(const json_t *result);
 

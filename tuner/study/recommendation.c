@@ -35,7 +35,9 @@ static status take_trial(const json_t *judged, recommendation *advised, message 
     if (!json_is_true(json_object_get(judged, "within_limits")))
         message_set(&advised->caution, "trial %d breaks a limit of the scenario", trial);
     else if (advised->is_change && !(number_member(json_object_get(judged, "gain"), "low") > 0))
-        message_set(&advised->caution, "trial %d may be no faster than the current settings", trial);
+        message_set(&advised->caution, "trial %d %s than the current settings", trial,
+                    number_member(json_object_get(judged, "gain"), "high") < 0 ? "is slower"
+                                                                               : "may be no faster");
     return STATUS_OK;
 }
 
