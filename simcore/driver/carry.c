@@ -1,6 +1,6 @@
 /* What becomes of a sender in the time that is left out. One that is being cut is taken to be in balance, and
- * stays as it is. One that is not goes on recovering, which with NVIDIA's defaults takes hundreds of
- * operations.
+ * stays as it is. One that is idle, or sets a ring's pace uncut, goes on recovering, which with NVIDIA's
+ * defaults takes hundreds of operations.
  *
  * Only a queue pair with nothing to send is touched, so no engine holds a copy of its state. */
 #include "simcore/driver/state.h"
@@ -11,6 +11,9 @@
  * remembers one. Both were chosen by comparing with runs that skip nothing, on other jobs and settings than
  * the benchmark's. */
 static const double LEAST_QUIET_PS = 1e9, QUIET_SHARE_OF_MEMORY = 1.0 / 6;
+
+/* Operations are sparse if they fill less than this share of the time. */
+static const double SPARSE_SHARE = 0.05;
 
 static sim_ps quiet_ps(const dcqcn_rules *rules)
 {
@@ -64,16 +67,18 @@ void carry_fast_forwarded(sim_driver *driver, int route, bool sets_the_pace)
     carry(driver, route, time_ps, rate * (double)time_ps);
 }
 
-/* A sender that the last sample cut would have been cut by each reuse too, so only the time since the last
- * counts. */
+/* A sample follows the last as if it were the next. If the senders that it did not cut recovered through all
+ * the reuses, they would meet at rates that they never reach together, and be cut to the floor. They do
+ * recover between sparse operations, such as a pipeline's sends, where most of that time is idle. */
 void carry_reused(sim_driver *driver, const repeat *own)
 {
     const pair_record *first = carry_record_of(driver, own->sample.pattern);
     const sim_ps reused_ps =
         sim_later(sim_earlier(first->reused_until_ps, sim_now_ps(driver)) - first->sampled_until_ps, 0);
+    const bool is_sparse = (double)own->reuses * (double)own->duration_ps < SPARSE_SHARE * (double)reused_ps;
     FOR_EACH_ROUTE (&driver->setup, own->sample.pattern, leg, r) {
-        const bool was_cut = driver->traffic.pairs[r].last_cnp_ps >= own->sample_from_ps;
-        carry(driver, r, owed_ps(driver, r) - (was_cut ? reused_ps : 0),
-              was_cut ? 0 : own->reuses * postings_wire_bytes(driver, &own->sample, leg, r));
+        const bool recovers = is_sparse && driver->traffic.pairs[r].last_cnp_ps < own->sample_from_ps;
+        carry(driver, r, owed_ps(driver, r) - (recovers ? 0 : reused_ps),
+              recovers ? own->reuses * postings_wire_bytes(driver, &own->sample, leg, r) : 0);
     }
 }

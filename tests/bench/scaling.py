@@ -46,7 +46,9 @@ def two_workers() -> Figures:
 
 def default_study(scratch: Path) -> Figures:
     start_s = time.monotonic()
-    print(run("tune", LLAMA, "--db", scratch / "trials.db", "--jobs", 2).reply["reason"])
+    result = run("tune", LLAMA, "--db", scratch / "trials.db", "--jobs", 2).reply
+    print(result["reason"], f"On packets: {result['confirmation']['traffic_share']:.2%} of the traffic.")
+    print("The baselines gain:", *(f"{each['name']} {each['gain']['mean']:.1%}" for each in result["baselines"]))
     return [("the study, minutes on two threads", (time.monotonic() - start_s) / 60, "<=", 10)]
 
 

@@ -70,6 +70,16 @@ TEST(gathers_and_scatters_in_turn_share_one_stand_in)
         0.08);
 }
 
+TEST(senders_that_recover_slowly_are_not_thrown_off_by_reuse)
+{
+    assert_ok(load_text(
+        "fabric: {servers: 8, gpus_per_server: 2, leaves: 4, spines: 2, link: 400Gbps}\nsettings: {clamp_tgt_rate: 1}\n"
+        "workload: {model: {layers: 24, hidden: 512, heads: 8, vocabulary: 100, experts: 16, experts_per_token: 4, expert_mlp: 32},\n"
+        "  parallel: {expert: 16}, expert_skew: 0.3, sequence: 4096, global_batch: 32, gpu_tflops: 400}\n"));
+    assert_near(run_skipping(40).mean.of[METRIC_EXPOSED_FABRIC_TIME],
+                run_skipping(1).mean.of[METRIC_EXPOSED_FABRIC_TIME], 0.2);
+}
+
 TEST(all_to_alls_are_reused_with_their_pauses)
 {
     assert_skipping_agrees(
