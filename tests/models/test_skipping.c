@@ -128,6 +128,7 @@ int main(void)
         WITH_JOBS(rings_back_to_back_are_fast_forwarded),
         WITH_JOBS(rings_that_wait_for_compute_are_too),
         WITH_JOBS(gathers_and_scatters_in_turn_share_one_stand_in),
+        WITH_JOBS(senders_that_recover_slowly_are_not_thrown_off_by_reuse),
         WITH_JOBS(all_to_alls_are_reused_with_their_pauses),
         WITH_JOBS(legs_that_share_no_port_never_reach_the_engine),
         WITH_JOBS(the_worst_phases_of_a_job_that_skips_go_to_packets),
