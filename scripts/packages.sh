@@ -29,6 +29,7 @@ test  chromium               command -v chromium || command -v chromium-browser
 test  fonts-dejavu-core      fc-list : file | grep -q .
 package dpkg-dev             command -v dpkg-shlibdeps
 package file                 command -v file
+package libopenblas0         dpkg -s libopenblas0
 package groff-base           command -v groff
 package git                  command -v git
 fuzz  clang                  command -v clang
