@@ -170,13 +170,21 @@ typedef struct {
     double end_us, compute_us, transfers, paused_percent;
 } trace_totals;
 
+/* Also checks that no two processes share a thread. */
 static trace_totals totals_of(const char *path)
 {
     trace_totals sum = {0};
     size_t i;
     json_t *event, *events = at(parsed(read_whole(path, NULL)), "traceEvents");
+    json_t *process_of_thread = parsed("{}");
     json_array_foreach (events, i, event) {
         const double process = number_at(event, "pid");
+        if (json_object_get(event, "tid") != NULL) {
+            const char *thread = formatted("thread %.0f", number_at(event, "tid"));
+            if (json_object_get(process_of_thread, thread) == NULL)
+                assert_int_equal(json_object_set(process_of_thread, thread, at(event, "pid")), 0);
+            assert_exactly(number_at(process_of_thread, thread), process);
+        }
         if (*text_at(event, "ph") == 'X') {
             sum.end_us = fmax(sum.end_us, number_at(event, "ts") + number_at(event, "dur"));
             sum.compute_us += process == 1 ? number_at(event, "dur") : 0;

@@ -7,7 +7,7 @@
 typedef enum { COMPUTE, TRANSFERS, QUEUES, RATES, PAUSES, PROCESS_COUNT } process;
 
 /* Operations that overlap go to different lanes, since a thread's slices must nest. */
-enum { MAX_LANES = 256 };
+enum { MAX_LANES = 256, THREADS_PER_PROCESS = 1000 };
 
 typedef struct {
     FILE *stream;
@@ -28,12 +28,18 @@ static void put_event(writer *out, const char *phase, process owner, const char 
     json_decref(event);
 }
 
+/* Perfetto takes a thread's number to be unique over all processes, and mixes up their names otherwise. */
+static int thread_number(const writer *out, process owner, int thread)
+{
+    return (out->first_process + (int)owner) * THREADS_PER_PROCESS + thread;
+}
+
 static void name_thread(writer *out, process owner, int thread, const char *kind)
 {
     message name;
     message_set(&name, "%s %d", kind, thread);
     put_event(out, "M", owner, "thread_name",
-              json_pack("{si s{ss}}", "tid", thread + 1, "args", "name", name.text));
+              json_pack("{si s{ss}}", "tid", thread_number(out, owner, thread), "args", "name", name.text));
 }
 
 /* Viewers keep whole nanoseconds. */
@@ -46,7 +52,8 @@ static void put_slice(writer *out, process owner, int thread, const char *name, 
                       json_t *arguments)
 {
     put_event(out, "X", owner, name,
-              json_pack("{si sf sf so}", "tid", thread + 1, "ts", (double)to_ns(span->from_ps) / 1e3, "dur",
+              json_pack("{si sf sf so}", "tid", thread_number(out, owner, thread), "ts",
+                        (double)to_ns(span->from_ps) / 1e3, "dur",
                         (double)(to_ns(span->until_ps) - to_ns(span->from_ps)) / 1e3, "args", arguments));
 }
 
@@ -122,7 +129,7 @@ static void put_part(writer *out, const trace_part *part, bool is_named)
     }
     if (!put_spans(out, &part->timeline))
         put_event(out, "i", TRANSFERS, "some spans are left out, to bound the file",
-                  json_pack("{si si ss}", "tid", 1, "ts", 0, "s", "p"));
+                  json_pack("{si si ss}", "tid", thread_number(out, TRANSFERS, 0), "ts", 0, "s", "p"));
     put_readings(out, &part->timeline);
 }
 
