@@ -191,6 +191,14 @@ status reading_setting(reading *found, const char *path, found_setting added, me
     return LIST_PUSH(found->noticed.memory, &found->settings, added) ? STATUS_OK : OUT_OF_MEMORY(why);
 }
 
+bool reading_gives_marking(const reading *found)
+{
+    for (const found_setting *each = found->settings.items; each < LIST_END(&found->settings); each++)
+        if (setting_table[each->id].group == GROUP_ECN)
+            return true;
+    return found->never_marks;
+}
+
 double reading_fact(const reading *found, const char *name)
 {
     for (int i = 0; i < found->facts.count; i++)

@@ -99,5 +99,8 @@ void reading_text(reading *found, const char *name, const char *format, ...) PRI
 /* Refuses a value that cannot be simulated. */
 status reading_setting(reading *found, const char *path, found_setting added, message *why);
 
+/* Whether it says how switches mark, be it that they do not. */
+bool reading_gives_marking(const reading *found);
+
 /* NaN if there is no such fact. */
 double reading_fact(const reading *found, const char *name);

@@ -21,6 +21,8 @@ typedef struct {
     int named_kind; /* or -1 */
     int rank_lines, highest_rank, run_count;
     setting_text first_host;
+    int ranks_on_first_host;
+    bool is_dealt_in_turn, has_groups;
     bool header_has_redop;
     /* From the largest row. */
     double shares; /* size over count and the element's width */
@@ -118,7 +120,8 @@ static status read_row(log_reader *reader, int at, message *why)
     return STATUS_OK;
 }
 
-/* "# Rank 8 Group 0 Pid 114 on node02 device 0". The first rank on another host tells how many share one. */
+/* "# Rank 8 Group 0 Pid 114 on node02 device 0". The first rank on another host tells how many share one,
+ * unless the hosts take turns. */
 static status read_rank(log_reader *reader, message *why)
 {
     const word_line *line = &reader->line;
@@ -130,7 +133,12 @@ static status read_rank(log_reader *reader, message *why)
     text_format(host.text, sizeof host.text, "%s", on + 1 < line->count ? line->of[on + 1] : "");
     if (reader->rank_lines++ == 0)
         reader->first_host = host;
-    if (strcmp(host.text, reader->first_host.text) != 0 && reader->log->gpus_per_server == 0)
+    const bool is_on_first_host = strcmp(host.text, reader->first_host.text) == 0;
+    reader->ranks_on_first_host += is_on_first_host;
+    reader->is_dealt_in_turn |= is_on_first_host && reader->log->gpus_per_server != 0;
+    reader->has_groups |=
+        line->count > 4 && strcasecmp(line->of[3], "Group") == 0 && strcmp(line->of[4], "0") != 0;
+    if (!is_on_first_host && reader->log->gpus_per_server == 0)
         reader->log->gpus_per_server = rank == reader->highest_rank + 1 ? rank : -1;
     reader->highest_rank = rank > reader->highest_rank ? rank : reader->highest_rank;
     return STATUS_OK;
@@ -169,8 +177,10 @@ static unsigned tell_kinds(const log_reader *reader)
     if (reader->has_root)
         return KIND_BIT(BROADCAST);
     /* Between two ranks an all-reduce moves just what an exchange does. */
-    return reader->bus_factor.low > 1 || reader->highest_rank == 1 ? KIND_BIT(ALL_REDUCE)
-                                                                   : KIND_BIT(SEND_RECEIVE);
+    if (reader->bus_factor.low > 1)
+        return KIND_BIT(ALL_REDUCE);
+    const bool may_reduce = reader->highest_rank <= 1 || reader->bus_factor.high >= 4.0 / 3;
+    return KIND_BIT(SEND_RECEIVE) | (may_reduce ? KIND_BIT(ALL_REDUCE) : 0);
 }
 
 /* An all-reduce's bus factor is 2 (n - 1) / n. */
@@ -185,7 +195,8 @@ static interval tell_gpus(const log_reader *reader)
     const interval by_factor = {
         ceil(2 / (2 - reader->bus_factor.low) - 1e-9),
         floor(2 / greater(2 - reader->bus_factor.high, 2.0 / FABRIC_MAX_NODES) + 1e-9)};
-    const bool agrees = by_factor.low > by_factor.high || (reader->rank_lines > 0 && by_factor.low <= listed);
+    const bool agrees = by_factor.low > by_factor.high ||
+                        (reader->rank_lines > 0 && by_factor.low <= listed && listed <= by_factor.high);
     return agrees ? gpus : (interval){greater(by_factor.low, 2), greater(by_factor.high, 2)};
 }
 
@@ -205,6 +216,8 @@ static void sum_up(log_reader *reader)
     const nccl_row *last = &log->rows.items[log->rows.count - 1];
     log->kinds = tell_kinds(reader);
     log->gpus = tell_gpus(reader);
+    if (reader->is_dealt_in_turn)
+        log->gpus_per_server = reader->rank_lines == log->gpus.high ? reader->ranks_on_first_host : -1;
     log->is_on_one_server = log->gpus_per_server == 0 && reader->highest_rank + 1 == log->gpus.high;
     log->gpus_per_server =
         log->is_on_one_server ? (int)log->gpus.high : (int)greater(log->gpus_per_server, 0);
@@ -220,6 +233,10 @@ static void sum_up(log_reader *reader)
     reading_number(found, "last_busbw", UNIT_NUMBER, last->busbw);
     if (reader->run_count > 1)
         message_set(&found->obstacle, "it holds %d runs; put each in a file of its own", reader->run_count);
+    else if (reader->has_groups || log->gpus.high <= reader->highest_rank)
+        message_set(
+            &found->obstacle,
+            "its ranks ran in several groups side by side; run the test again without NCCL_TESTS_SPLIT or its mask");
     else if (log->gpus.high < 2)
         message_set(&found->obstacle, "it ran on one GPU, so nothing was sent");
 }

@@ -106,16 +106,26 @@ typedef struct {
     int ignored_count;
 } dump_reader;
 
+/* sysfs has a switch for each priority, and mlxconfig a mask of them. */
+static bool turns_dcqcn_off(const dump_entry *entry, int priority)
+{
+    char enable[16], *end;
+    text_format(enable, sizeof enable, "enable/%d", priority);
+    const unsigned long value = strtoul(entry->value, &end, 0);
+    if (*end)
+        return false;
+    return strcasecmp(entry->name, "ROCE_CC_PRIO_MASK") == 0
+               ? !(value >> priority & 1)
+               : strcasecmp(entry->name, enable) == 0 && value == 0;
+}
+
 static status take_entry(dump_reader *reader, const dump_entry *entry, message *why)
 {
     reading *found = reader->found;
     const int id = setting_named(entry->name);
-    char enable[16];
-    text_format(enable, sizeof enable, "enable/%d",
-                found->hints.has_queue ? found->hints.queue : ROCE_PRIORITY);
     if (found->hints.port && strcasecmp(found->hints.port, entry->port.text) != 0)
         return STATUS_OK;
-    if (strcasecmp(entry->name, enable) == 0 && strcmp(entry->value, "0") == 0)
+    if (turns_dcqcn_off(entry, found->hints.has_queue ? found->hints.queue : ROCE_PRIORITY))
         warnings_note(
             &found->noticed,
             "%s:%d: DCQCN is off for this priority, and is simulated as on; preset: pfc-only comes nearer",

@@ -115,7 +115,12 @@ static status read_circumstance(const word_line *line, reading *found, message *
             &found->noticed,
             "%s:%d: HAS_WIN caps the bytes in flight, which plain DCQCN does not; workload.window does the same",
             line->path, line->cursor.number);
-    found->never_marks |= index == MARKING && value == 0;
+    if (index == MARKING && value == 0) {
+        found->never_marks = true;
+        warnings_note(&found->noticed,
+                      "%s:%d: ENABLE_QCN is 0, so nothing is marked, whatever the thresholds", line->path,
+                      line->cursor.number);
+    }
     return STATUS_OK;
 }
 

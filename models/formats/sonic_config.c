@@ -147,6 +147,24 @@ static status read_queues(survey *all, message *why)
     return STATUS_OK;
 }
 
+/* RoCE needs PFC, so the default queue is the wrong one where only others have it. */
+static void check_default_queue(const survey *all)
+{
+    const char *port, *others = NULL;
+    json_t *map;
+    json_object_foreach (json_object_get(all->root, "PORT_QOS_MAP"), port, map) {
+        const char *priorities = json_text(map, "pfc_enable");
+        if (strchr(priorities, '0' + DEFAULT_QUEUE))
+            return;
+        others = *priorities ? priorities : others;
+    }
+    if (others)
+        message_set(
+            &all->found->obstacle,
+            "PFC is on for priority %.20s and not for %d; say which queue carries RoCE, as in queue: %c",
+            others, DEFAULT_QUEUE, *others);
+}
+
 static status read_pool(const survey *all, const char *path, message *why)
 {
     const json_t *pool = json_object_get(json_object_get(all->root, "BUFFER_POOL"), "ingress_lossless_pool");
@@ -192,6 +210,8 @@ static status describe(const text_file *file, reading *found, message *why)
     survey all = {.found = found, .queue = found->hints.has_queue ? found->hints.queue : DEFAULT_QUEUE};
     TRY(json_file_parse(file, file->text, strlen(file->text), &all.root, why));
     status code = in_file(read_queues(&all, why), file->path, why);
+    if (!found->hints.has_queue)
+        check_default_queue(&all);
     if (code == STATUS_OK)
         code = in_file(read_pool(&all, file->path, why), file->path, why);
     if (code == STATUS_OK && !*found->obstacle.text)

@@ -71,14 +71,14 @@ static status read_collective(const json_t *args, trace_events *events, trace_co
     return STATUS_OK;
 }
 
-/* Annotations are repeated for the GPU, under another category. */
 static status take_event(const scanner *scan, const json_t *event, message *why)
 {
     trace_events *events = scan->events;
     const char *name = json_text(event, "name"), *category = json_text(event, "cat");
     const bool is_kernel = strcasecmp(category, "kernel") == 0;
+    const trace_side side = strcasecmp(category, "gpu_user_annotation") == 0 ? ON_GPU : ON_CPU;
     trace_collective read = {0};
-    if (strcmp(json_text(event, "ph"), "X") != 0 || strcasecmp(category, "gpu_user_annotation") == 0)
+    if (strcmp(json_text(event, "ph"), "X") != 0)
         return STATUS_OK;
     TRY(json_quantity(event, "ts", UNIT_NUMBER, 0, 1e17, &read.span.start_us, why));
     TRY(json_quantity(event, "dur", UNIT_NUMBER, 0, 1e11, &read.span.duration_us, why));
@@ -86,11 +86,12 @@ static status take_event(const scanner *scan, const json_t *event, message *why)
         TRY(read_collective(json_object_get(event, "args"), events, &read, why));
         (void)LIST_PUSH(scan->memory, &events->collectives, read);
     } else if (is_kernel) {
-        (void)LIST_PUSH(scan->memory, &events->kernels_us, read.span.start_us);
+        (void)LIST_PUSH(scan->memory, &events->kernels, read.span);
     } else if (strncmp(name, "ProfilerStep#", strlen("ProfilerStep#")) == 0) {
-        (void)LIST_PUSH(scan->memory, &events->steps, read.span);
+        (void)LIST_PUSH(scan->memory, &events->steps[side],
+                        (trace_step){read.span, strtod(strchr(name, '#') + 1, NULL)});
     } else if (strncmp(name, "Optimizer.step", strlen("Optimizer.step")) == 0) {
-        (void)LIST_PUSH(scan->memory, &events->optimisers_us, read.span.start_us);
+        (void)LIST_PUSH(scan->memory, &events->optimisers[side], read.span);
     }
     return scan->memory->exhausted ? OUT_OF_MEMORY(why) : STATUS_OK;
 }

@@ -34,14 +34,31 @@ static char read_cell(table_reader *table, char **cell)
     return is_quoted ? '"' : *in;
 }
 
+/* A header may have "#" as the name of its first column. */
+static bool is_at_comment(const table_reader *table)
+{
+    const char *start = table->rest + strspn(table->rest, " \t");
+    return *start == '#' && (table->header_width > 0 || start[1] != table->separator);
+}
+
+static void pass_comment(table_reader *table)
+{
+    int width = 1;
+    for (; *table->rest && *table->rest != '\n'; table->rest++)
+        width += *table->rest == table->separator;
+    if (width == table->header_width && isdigit((unsigned char)table->rest[-1]))
+        warnings_note(table->noticed, "%s:%d: this row begins with #, and is ignored; quote a name that does",
+                      table->file->path, table->line);
+    table->rest += *table->rest == '\n';
+}
+
 /* Splits the next line. Empty cells at its end are dropped, so a blank row has none. */
 static status read_row(table_reader *table, message *why)
 {
     table->line = table->next_line++;
     table->cell_count = 0;
-    if (table->rest[strspn(table->rest, " \t")] == '#') {
-        table->rest += strcspn(table->rest, "\n");
-        table->rest += *table->rest == '\n';
+    if (is_at_comment(table)) {
+        pass_comment(table);
         return STATUS_OK;
     }
     char ending = table->separator;
@@ -115,6 +132,18 @@ static status place_column(table_reader *table, int position, message *why)
     return STATUS_OK;
 }
 
+/* Whether some cell between semicolons is a number such as "812,5". */
+static bool finds_decimal_comma(const char *cell)
+{
+    for (; *cell; cell += strcspn(cell, ";\n"), cell += *cell != '\0') {
+        const char *comma = cell + strspn(cell, " 0123456789.");
+        if (comma > cell && *comma == ',' && isdigit((unsigned char)comma[1]) &&
+            strchr(";\n", comma[1 + strspn(comma + 1, "0123456789 ")]))
+            return true;
+    }
+    return false;
+}
+
 status table_open(table_reader *table, const text_file *file, const char *const *names, arena *memory,
                   warnings *noticed, message *why)
 {
@@ -130,6 +159,7 @@ status table_open(table_reader *table, const text_file *file, const char *const 
         return at_line(STATUS_BAD_INPUT, file->path, 1, why);
     }
     table->header_width = table->cell_count;
+    table->has_decimal_commas = table->separator == ';' && finds_decimal_comma(table->rest);
     for (int column = 0; column < TABLE_MAX_COLUMNS; column++)
         table->position[column] = -1;
     for (int position = 0; position < table->cell_count; position++)
@@ -157,12 +187,17 @@ status table_require(const table_reader *table, int column, message *why)
                     table->names[column]);
 }
 
+/* Its label comes first, or in the last row wherever the column of names is. */
 static bool is_total_row(const table_reader *table)
 {
     static const char *const labels[] = {"total", "total:", "totals", "grand total", NULL};
-    for (int i = 0; i < table->cell_count; i++)
-        if (*table->cells[i])
-            return names_find(labels, table->cells[i]) >= 0;
+    const bool is_last = table->rest[strspn(table->rest, " \t\n,;")] == '\0';
+    for (int i = 0; i < table->cell_count; i++) {
+        if (names_find(labels, table->cells[i]) >= 0)
+            return true;
+        if (*table->cells[i] && !is_last)
+            return false;
+    }
     return false;
 }
 
@@ -171,7 +206,7 @@ status table_next_row(table_reader *table, bool *found, message *why)
     table->cell_count = 0;
     while (table->cell_count == 0 && *table->rest) {
         TRY(read_row(table, why));
-        if (!is_total_row(table))
+        if (table->cell_count == 0 || !is_total_row(table))
             continue;
         warnings_note(table->noticed, "%s:%d: this row is taken for a total, and ignored", table->file->path,
                       table->line);
@@ -206,7 +241,7 @@ static bool could_group_thousands(const char *text, const char *mark)
            strspn(mark + 1, "0123456789") == 3 && mark[4] == '\0';
 }
 
-/* "2,500,000", "2.500.000" and "2 500" can mean only one thing. */
+/* "2,500,000", "2.500.000", "2.500,5" and "2 500" can mean only one thing. */
 static void ungroup_digits(char *text)
 {
     const size_t lead = strspn(text, "0123456789");
@@ -214,7 +249,9 @@ static void ungroup_digits(char *text)
     int groups = 0;
     for (; mark && *end == mark && strspn(end + 1, "0123456789") == 3; end += 4)
         groups++;
-    if (*end || lead < 1 || lead > 3 || !strchr(groups > 1 ? ",. '" : " '", mark))
+    const bool has_decimals = groups > 0 && *end != mark && (*end == '.' || *end == ',');
+    if ((*end && !has_decimals) || lead < 1 || lead > 3 ||
+        !strchr(groups > 1 || has_decimals ? ",. '" : " '", mark))
         return;
     char *out = text;
     for (const char *in = text; *in; in++)
@@ -230,8 +267,10 @@ status table_quantity(const table_reader *table, int column, unit_kind unit, dou
     ungroup_digits(text);
     char *mark = strpbrk(text, ".,");
     const bool has_one_mark = mark && !strpbrk(mark + 1, ".,");
-    /* Semicolons go with decimal commas. Elsewhere, and in a count, "1,500" could be either. */
-    const bool is_doubtful = unit != UNIT_NUMBER || (mark && *mark == ',' && table->separator != ';');
+    /* Semicolons go with decimal commas. Elsewhere, and in a count, "1,500" could be either. So could "1.500"
+     * among decimal commas. */
+    const bool is_doubtful =
+        unit != UNIT_NUMBER || (mark && (*mark == ',' ? table->separator != ';' : table->has_decimal_commas));
     if (has_one_mark && is_doubtful && could_group_thousands(text, mark))
         return table_blame(BAD_INPUT(why,
                                      "'%s' could be a decimal or thousands; write it without the '%c', or "

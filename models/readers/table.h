@@ -15,6 +15,7 @@ typedef struct {
     const char *rest;
     int line, next_line;
     char separator;
+    bool has_decimal_commas;
     int header_width;
     int position[TABLE_MAX_COLUMNS]; /* of each known column in a row, or -1 */
     char *cells[TABLE_MAX_COLUMNS];  /* of the current row */

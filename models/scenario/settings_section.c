@@ -85,6 +85,39 @@ static const found_setting *threshold_at(const reading *found, setting_id id, do
     return best;
 }
 
+static double threshold_on(const scenario *model, port_class ports, setting_id id)
+{
+    const dcqcn_marking marking = knobs_marking(&model->current, &model->net, ports);
+    return knobs_marking_value(&marking, id);
+}
+
+/* A speed's value holds on every tier, so the tiers that the file is not for are first given their own. */
+static status shield_other_tiers(const settings_file *from, const found_setting *given, double speed_bps,
+                                 message *why)
+{
+    scenario *model = from->model;
+    const fabric *net = &model->net;
+    for (const port_class *ports = net->classes; ports < net->classes + net->class_count; ports++) {
+        const double value = threshold_on(model, *ports, given->id);
+        setting_key key = {.id = given->id};
+        port_class slowest = *ports;
+        text_format(key.scope, SCOPE_SIZE, "%s", sim_tier_name(ports->tier));
+        (void)knobs_scope_ports(net, key.scope, &slowest);
+        if (ports->tier == from->tier || ports->speed_bps != speed_bps || value == given->value)
+            continue;
+        if (slowest.speed_bps != speed_bps) {
+            warnings_note(
+                &model->noticed,
+                "%s: its %s for %s ports also goes to those of %s switches, since the faster ports of two tiers cannot differ",
+                from->path, setting_table[given->id].name, units_exact(speed_bps, UNIT_RATE).text, key.scope);
+        } else if (settings_find(&model->current, key.id, key.scope) < 0) {
+            TRY(settings_put(&model->current, &key, value, why));
+            note_setting(model, &key, "what these switches had before a file for another tier", 0);
+        }
+    }
+    return STATUS_OK;
+}
+
 /* A file's thresholds hold as they are written, where ours would scale with a port's speed. */
 static status take_threshold(const settings_file *from, setting_id id, message *why)
 {
@@ -100,18 +133,22 @@ static status take_threshold(const settings_file *from, setting_id id, message *
                        : STATUS_OK;
     TRY(put(from, given, from->tier > 0 ? sim_tier_name(from->tier) : "", why));
 
-    for (const port_class *ports = net->classes; ports < net->classes + net->class_count && from->tier == 0;
-         ports++) {
-        const dcqcn_marking scaled = knobs_marking(&from->model->current, net, *ports);
+    for (const port_class *ports = net->classes; ports < net->classes + net->class_count; ports++) {
+        if (from->tier > 0 && ports->tier != from->tier)
+            continue;
         const unit_text speed = units_exact(ports->speed_bps, UNIT_RATE);
         given = threshold_at(from->found, id, ports->speed_bps, &has_any);
-        if (given && given->value != knobs_marking_value(&scaled, id))
-            TRY(put(from, given, speed.text, why));
-        else if (!given && id == SETTING_KMIN)
+        if (!given && id == SETTING_KMIN)
             warnings_note(
                 &from->model->noticed,
-                "%s has no thresholds for the %s ports of %s switches, which get the hosts', scaled with their speed",
-                from->path, speed.text, sim_tier_name(ports->tier));
+                "%s has no thresholds for the %s ports of %s switches, which get those for %s, scaled with their speed",
+                from->path, speed.text, sim_tier_name(ports->tier),
+                units_exact(own.speed_bps, UNIT_RATE).text);
+        if (!given || given->value == threshold_on(from->model, *ports, id))
+            continue;
+        if (from->tier > 0)
+            TRY(shield_other_tiers(from, given, ports->speed_bps, why));
+        TRY(put(from, given, speed.text, why));
     }
     return STATUS_OK;
 }
@@ -154,8 +191,10 @@ static status take_file(const settings_file *from, message *why)
     return STATUS_OK;
 }
 
-/* A path, or {file: PATH} with what settles its meaning. */
-static status read_file(const document_node *item, file_set *files, scenario *model, message *why)
+/* A path, or {file: PATH} with what settles its meaning. `marking_path` is the last file that gave
+ * thresholds, or NULL. */
+static status read_file(const document_node *item, file_set *files, scenario *model,
+                        const char **marking_path, message *why)
 {
     reading found = {.noticed.memory = &model->memory,
                      .hints.has_queue = document_find(item, "queue") != NULL};
@@ -173,6 +212,16 @@ static status read_file(const document_node *item, file_set *files, scenario *mo
     TRY(section_open_file(name, files, ROLE_BIT(ROLE_SETTINGS), NULL, &file, &format, why));
     TRY(format_read(format, &file, &found, why));
     TRY(section_close_file(name, &file, &found, model, why));
+    if (reading_gives_marking(&found)) {
+        if (*marking_path && tier < 0)
+            warnings_note(
+                &model->noticed,
+                "%s replaces the thresholds of %s; for one tier's switches write {file: FILE, tier: spine}",
+                file.path, *marking_path);
+        *marking_path = arena_format(&model->memory, "%s", file.path);
+        if (!*marking_path)
+            return OUT_OF_MEMORY(why);
+    }
     return document_blame(take_file(&(settings_file){model, file.path, &found, tier + 1}, why), name, why);
 }
 
@@ -187,8 +236,9 @@ status section_settings(const document_node *section, file_set *files, scenario 
     if (chosen_preset)
         TRY(read_setting(chosen_preset, model, why));
     const document_items listed = document_as_list(from);
+    const char *marking_path = NULL;
     for (int i = 0; i < listed.count; i++)
-        TRY(read_file(&listed.items[i], files, model, why));
+        TRY(read_file(&listed.items[i], files, model, &marking_path, why));
     for (const document_node *each = section->children.items; each < LIST_END(&section->children); each++)
         if (each != chosen_preset && each != from)
             TRY(read_setting(each, model, why));

@@ -51,6 +51,11 @@ TEST(the_constants_that_made_the_logs_are_found_again)
                 number_at(found, "logs.0.rows.0.simulated_us"), 1e-9);
     assert_true(json_is_true(at(json_of("tune job.yaml --trials 1"), "calibrated")));
     assert_exits("calibrate job.yaml across.log --output job.yaml", 2, "job.yaml exists");
+
+    (void)output_of("calibrate job.yaml across.log --output block.yaml");
+    write_text("job.yaml", formatted("%s" CLUSTER SWEEP(""), read_whole("block.yaml", NULL)));
+    assert_exits("calibrate job.yaml across.log --output job.yaml", 2, "holds more than a calibration");
+    assert_contains(read_whole("job.yaml", NULL), CLUSTER);
 }
 
 TEST(a_collapse_is_flagged_and_does_not_bend_the_fit)
@@ -125,6 +130,47 @@ TEST(init_writes_only_a_scenario_that_loads)
     assert_false(file_exists("new.yaml"));
 }
 
+#define RANK(rank, group, host) "# Rank " #rank " Group " #group " Pid 1 on " #host " device 0\n"
+#define ROW(busbw) "10000000 2500000 float sum -1 1000.0 10.00 " #busbw " 0 1000.0 10.00 " #busbw " 0\n"
+
+TEST(ranks_are_counted_as_they_ran)
+{
+    write_text("job.yaml", CLUSTER SWEEP(""));
+    write_text("run.log", RANK(0, 0, a) RANK(1, 0, b) RANK(2, 0, a) RANK(3, 0, b) ROW(15.00));
+    assert_exactly(number_at(json_of("calibrate job.yaml run.log"), "logs.0.gpus_per_server"), 2);
+
+    write_text("run.log", RANK(0, 0, a) RANK(1, 1, a) RANK(2, 0, b) RANK(3, 1, b) ROW(10.00));
+    assert_exits("calibrate job.yaml run.log", 2, "several groups side by side");
+    write_text("run.log", RANK(0, 0, a) RANK(15, 0, d) ROW(15.00));
+    assert_exits("calibrate job.yaml run.log", 2, "several groups side by side");
+
+    write_text("run.log", RANK(0, 0, a) RANK(1, 0, b) ROW(10.00));
+    assert_exits("calibrate job.yaml run.log", 2, "all-reduce or send-receive; say which");
+    assert_string_equal(
+        text_at(json_of("calibrate job.yaml run.log --collective send-receive"), "logs.0.collective"),
+        "send-receive");
+}
+
+#define SAMPLES SOURCE_FOLDER "/tests/samples/"
+
+TEST(init_assumes_what_fits_and_marks_it)
+{
+    const char *said = rocetune("init " SAMPLES "ns3-topology.txt " SAMPLES "nic-settings.txt").err;
+    assert_contains(said, "fabric.gpus_per_server");
+    assert_contains(said, "settings.preset");
+    assert_null(strstr(output_of("init --servers 4 --link 100G " SAMPLES "sonic-config.json"), "preset"));
+    assert_contains(output_of("init --servers 16 --link 400G --leaves 4"), "spines: 1");
+
+    write_text("config.json", "{\"model_type\": \"gpt2\", \"n_embd\": 1280, \"n_head\": 20, \"n_layer\": 2, "
+                              "\"n_positions\": 1024, \"vocab_size\": 50000}");
+    const char *text = output_of("init --servers 4 --link 400G --key fabric.gpus_per_server=8 config.json");
+    assert_contains(text, "tensor: 4");
+    assert_contains(text, "global_batch: 32");
+    assert_null(
+        strstr(output_of("init --servers 4 --link 400G --key workload.model=config.json"), "collective"));
+    assert_null(strstr(rocetune("init --servers 4 --link 100G --key workload.colour=red").err, "the draft:"));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -134,6 +180,8 @@ int main(void)
         WITH_PROGRAM(a_cluster_faster_than_its_links_ends_at_the_bound),
         WITH_PROGRAM(what_a_log_does_not_say_is_asked_for),
         WITH_PROGRAM(init_writes_only_a_scenario_that_loads),
+        WITH_PROGRAM(ranks_are_counted_as_they_ran),
+        WITH_PROGRAM(init_assumes_what_fits_and_marks_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

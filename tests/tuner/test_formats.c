@@ -221,6 +221,108 @@ TEST(what_is_beyond_a_limit_is_refused)
     assert_scenario_refused(bomb, "layers");
 }
 
+TEST(a_file_for_one_tier_gives_all_its_speeds_and_leaves_other_tiers_alone)
+{
+    const double spine_bytes = 4 * number_at(simulated(TWO_SPEEDS), "settings.kmax");
+    json_t *found =
+        simulated(TWO_SPEEDS "settings: {from: {file: " SAMPLES "sonic-config.json, tier: leaf}}\n");
+    assert_exactly(number_at(found, "settings.kmax@leaf"), 2097152);
+    assert_exactly(number_at(found, "settings.kmax@400Gbps"), 3e6);
+    assert_exactly(number_at(found, "settings.kmax@spine"), spine_bytes);
+
+    write_text("job.yaml",
+               TWO_SPEEDS "settings: {from: [" SAMPLES "sonic-config.json, " SAMPLES "ns3-settings.txt]}\n");
+    assert_contains(rocetune("simulate job.yaml").err, "replaces the thresholds of");
+}
+
+TEST(what_turns_dcqcn_off_or_moves_its_queue_is_told)
+{
+    write_text("input", "RPG_AI_RATE_P1 5\nROCE_CC_PRIO_MASK_P1 247\n");
+    assert_contains(output_of("inspect input"), "DCQCN is off");
+    replace_text("input", "247", "8");
+    assert_null(strstr(output_of("inspect input"), "DCQCN is off"));
+    write_text("input", "CC_MODE 1\nENABLE_QCN 0\n");
+    assert_contains(output_of("inspect input"), "ENABLE_QCN is 0");
+
+    write_text("input", formatted("{\"PORT_QOS_MAP\": {\"Ethernet0\": {\"pfc_enable\": \"4\"}},%s",
+                                  read_whole(SAMPLES "sonic-config.json", NULL) + 1));
+    assert_scenario_refused(TWO_SPEEDS "settings: {from: input}\n", "as in queue: 4");
+    assert_exactly(
+        number_at(simulated(TWO_SPEEDS "settings: {from: {file: input, queue: 3}}\n"), "settings.kmin"),
+        250000);
+}
+
+TEST(a_table_loses_and_adds_no_row_or_digit_silently)
+{
+    write_text("input", "#,bytes,forward_ms,backward_ms,name\n1,1000,1,2,a\n2,3000,1,2,b\n,4000,2,4,Total\n");
+    assert_exactly(number_at(json_of("inspect input"), "gradient_bytes"), 4000);
+    write_text("input", "name,bytes,forward_ms,backward_ms\n#1 embed,1000,1,2\nhead,10,1,2\n");
+    assert_contains(output_of("inspect input"), "input:2: this row begins with #");
+
+    write_text("input", "bytes;backward_us;forward_us\n1000;812.5;1.625\n");
+    assert_near(number_at(json_of("inspect input"), "forward_time_us"), 1.625, 1e-9);
+    replace_text("input", "812.5", "812,5");
+    assert_exits("inspect input", 2, "'1.625' could be a decimal or thousands");
+    replace_text("input", "1.625", "1.625,5");
+    assert_near(number_at(json_of("inspect input"), "forward_time_us"), 1625.5, 1e-9);
+}
+
+static const char *event(const char *category, const char *name, double from_ms, double until_ms)
+{
+    return formatted("{\"ph\": \"X\", \"cat\": \"%s\", \"name\": \"%s\", \"ts\": %.0f, \"dur\": %.0f},",
+                     category, name, 1e3 * from_ms, 1e3 * (until_ms - from_ms));
+}
+
+/* Four ranks take 100 ms for a step, and all-reduce 100 MB with every `stride`-th from 40 ms to 85 ms. */
+static void write_trace(int stride, const char *events)
+{
+    write_text(
+        "trace.json",
+        formatted(
+            "{\"distributedInfo\": {\"world_size\": 4}, \"traceEvents\": [%s%s"
+            "{\"ph\": \"X\", \"cat\": \"kernel\", \"name\": \"nccl\", \"ts\": 40000, \"dur\": 45000, \"args\": "
+            "{\"Collective name\": \"allreduce\", \"In msg nelems\": 100000000, \"dtype\": \"Byte\", "
+            "\"Group size\": %d, \"Process Group Ranks\": \"[0, %d]\"}}]}",
+            events, event("user_annotation", "ProfilerStep#7", 0, 100), 4 / stride, stride));
+}
+
+#define TRACED_JOB(more) EIGHT_SERVERS "workload: {profile: trace.json" more "}\n"
+
+TEST(a_trace_waits_where_its_gpu_stood_idle)
+{
+    write_trace(1, formatted("%s%s", event("kernel", "gemm", 0, 40), event("kernel", "sgd", 85, 100)));
+    const double blocking_us = number_at(simulated(TRACED_JOB("")), "iteration_time_us");
+    write_trace(1, formatted("%s%s%s", event("kernel", "gemm", 0, 45), event("kernel", "copy", 41, 42),
+                             event("kernel", "sgd", 85, 100)));
+    json_t *measured = simulated(TRACED_JOB(""));
+    assert_near(number_at(measured, "compute_time_us"), 60000, 1e-6);
+    assert_near(number_at(measured, "iteration_time_us"), blocking_us, 1e-3); /* the 5 ms are hidden */
+}
+
+TEST(a_trace_is_read_by_the_gpus_clock)
+{
+    const char *ahead = formatted("%s%s", event("kernel", "gemm", 0, 130),
+                                  event("user_annotation", "Optimizer.step", 42, 43));
+    write_trace(1, ahead);
+    assert_true(number_at(simulated(TRACED_JOB("")), "iteration_time_us") > 105000);
+    write_trace(1, formatted("%s%s", ahead, event("gpu_user_annotation", "Optimizer.step", 90, 95)));
+    assert_near(number_at(simulated(TRACED_JOB("")), "iteration_time_us"), 100000, 1e-6);
+
+    write_trace(1, formatted("%s%s%s", event("kernel", "gemm", 0, 130),
+                             event("gpu_user_annotation", "ProfilerStep#7", 30, 50),
+                             event("gpu_user_annotation", "ProfilerStep#8", 128, 130)));
+    assert_near(number_at(simulated(TRACED_JOB("")), "iteration_time_us"), 98000, 1e-6);
+}
+
+TEST(groups_that_span_a_trace_grow_with_the_job)
+{
+    write_trace(2, "");
+    assert_near(number_at(simulated(TRACED_JOB("")), "fabric_bytes"), 4 * 1e8 * 2 * 1 / 2, 1e-6);
+    assert_near(number_at(simulated(TRACED_JOB(", gpus: 8")), "fabric_bytes"), 8 * 1e8 * 2 * 3 / 4, 1e-6);
+    replace_text("trace.json", "[0, 2]", "[0, 1]");
+    assert_contains(rocetune("simulate job.yaml").err, "each keeps its size on 8 GPUs");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -233,6 +335,12 @@ int main(void)
         WITH_PROGRAM(settings_come_from_files_and_each_value_names_its_origin),
         WITH_PROGRAM(a_kind_without_a_reader_is_named),
         WITH_PROGRAM(what_is_beyond_a_limit_is_refused),
+        WITH_PROGRAM(a_file_for_one_tier_gives_all_its_speeds_and_leaves_other_tiers_alone),
+        WITH_PROGRAM(what_turns_dcqcn_off_or_moves_its_queue_is_told),
+        WITH_PROGRAM(a_table_loses_and_adds_no_row_or_digit_silently),
+        WITH_PROGRAM(a_trace_waits_where_its_gpu_stood_idle),
+        WITH_PROGRAM(a_trace_is_read_by_the_gpus_clock),
+        WITH_PROGRAM(groups_that_span_a_trace_grow_with_the_job),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -8,6 +8,7 @@
 
 #include <math.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #define BLOCK_MARK "# Fitted by rocetune calibrate.\n"
 
@@ -49,6 +50,21 @@ static status print_calibration(const json_t *found, message *why)
     return STATUS_OK;
 }
 
+/* An earlier output that was pasted into a scenario has the mark too. */
+static status check_output(const char *path, file_set *files, message *why)
+{
+    struct stat about;
+    text_file earlier;
+    TRY(output_check(path, BLOCK_MARK, why));
+    if (stat(path, &about) != 0 || !S_ISREG(about.st_mode) || about.st_size == 0)
+        return STATUS_OK;
+    TRY(files_read(files, NULL, path, &earlier, why));
+    const char *block = earlier.text + strlen(BLOCK_MARK), *rest = block + strcspn(block, "\n");
+    return rest[strspn(rest, " \n")]
+               ? BAD_INPUT(why, "%s holds more than a calibration; name another file", path)
+               : STATUS_OK;
+}
+
 static status fit_to_logs(const scenario *model, const arguments *given, file_set *files, message *why)
 {
     const char *output = given->text[OPTION_OUTPUT];
@@ -58,7 +74,7 @@ static status fit_to_logs(const scenario *model, const arguments *given, file_se
                        .holds_out = is_given(given, OPTION_HOLD_OUT),
                        .noticed.memory = &files->memory};
     if (output)
-        TRY(output_check(output, BLOCK_MARK, why));
+        TRY(check_output(output, files, why));
     for (int i = 0; i < given->more_operands.count; i++) {
         text_file file;
         TRY(files_read(files, NULL, given->more_operands.items[i], &file, why));

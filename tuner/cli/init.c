@@ -22,8 +22,9 @@ typedef struct {
 typedef struct {
     const arguments *given;
     LIST_OF(draft_line) lines;
-    const char *files[ROLE_NONE]; /* as YAML, by role; the settings' are a list's items */
-    int gpus, gpus_per_server;
+    const char *files[ROLE_NONE];     /* as YAML, by role; the settings' are a list's items */
+    int gpus, gpus_per_server, heads; /* from the files, or 0 */
+    bool has_marking;
     file_set set;
 } draft;
 
@@ -33,6 +34,12 @@ static draft_line *find_line(const draft *self, section_id section, const char *
         if (line->section == section && strcmp(line->key, key) == 0)
             return line;
     return NULL;
+}
+
+static int count_in(const draft *self, const char *fabric_key, int fallback)
+{
+    const draft_line *line = find_line(self, FABRIC, fabric_key);
+    return line ? (int)greater(1, lesser((double)strtol(line->value, NULL, 10), FABRIC_MAX_NODES)) : fallback;
 }
 
 /* What comes first stays, so --key wins. A NULL value adds nothing. The arena is checked at the end. */
@@ -97,11 +104,12 @@ static status take_file(draft *self, const char *path, message *why)
                              role == ROLE_FABRIC ? "fabric" : "workload");
     const char *earlier = self->files[format->role];
     self->files[format->role] = earlier ? arena_format(&self->set.memory, "%s, %s", earlier, quoted) : quoted;
-    if (format->role == ROLE_FABRIC) {
+    if (format->role == ROLE_FABRIC || format->role == ROLE_MODEL || format->role == ROLE_SETTINGS)
         TRY(format_read(format, &file, &found, why));
-        self->gpus = (int)reading_fact(&found, "hosts");
-        self->gpus_per_server = (int)fmax(reading_fact(&found, "gpus_per_server"), self->gpus_per_server);
-    }
+    self->gpus = (int)fmax(reading_fact(&found, "hosts"), self->gpus);
+    self->gpus_per_server = (int)fmax(reading_fact(&found, "gpus_per_server"), self->gpus_per_server);
+    self->heads = (int)fmax(reading_fact(&found, "heads"), self->heads);
+    self->has_marking |= reading_gives_marking(&found);
     return STATUS_OK;
 }
 
@@ -120,14 +128,18 @@ static status draft_fabric(draft *self, message *why)
     state(self, FABRIC, "link", flags[OPTION_LINK], "the speed of each NIC");
     state(self, FABRIC, "leaves", flags[OPTION_LEAVES], NULL);
     state(self, FABRIC, "spines", flags[OPTION_SPINES], NULL);
+    if (self->gpus_per_server == 0)
+        assume(self, FABRIC, "gpus_per_server", "1", "each has a NIC of its own");
+    self->gpus_per_server = count_in(self, "gpus_per_server", self->gpus_per_server);
     if (!self->files[ROLE_FABRIC]) {
-        const bool is_rail = flags[OPTION_TYPE] && strcmp(flags[OPTION_TYPE], "rail") == 0;
+        const draft_line *type = find_line(self, FABRIC, "type");
+        const bool is_rail = type && strcmp(type->value, "rail") == 0;
         assume(self, FABRIC, "leaves",
-               is_rail && flags[OPTION_GPUS_PER_SERVER] ? flags[OPTION_GPUS_PER_SERVER] : "1",
+               arena_format(&self->set.memory, "%d", is_rail ? self->gpus_per_server : 1),
                "in the whole fabric");
-        assume(self, FABRIC, "spines", is_rail ? "1" : "0", "each has a link to every leaf");
-        self->gpus =
-            (int)lesser((double)self->given->number[OPTION_SERVERS] * self->gpus_per_server, INT32_MAX);
+        assume(self, FABRIC, "spines", is_rail || count_in(self, "leaves", 1) > 1 ? "1" : "0",
+               "each has a link to every leaf");
+        self->gpus = (int)lesser((double)count_in(self, "servers", 1) * self->gpus_per_server, INT32_MAX);
     }
     assume(self, FABRIC, "switch_buffer", "32MiB", "per switch");
     return STATUS_OK;
@@ -138,7 +150,7 @@ static void draft_training(draft *self)
 {
     arena *memory = &self->set.memory;
     int tensor = 1;
-    while (tensor < 8 && self->gpus_per_server % (2 * tensor) == 0)
+    while (tensor < 8 && self->gpus_per_server % (2 * tensor) == 0 && self->heads % (2 * tensor) == 0)
         tensor *= 2;
     assume(self, WORKLOAD, "parallel", arena_format(memory, "{tensor: %d, pipeline: 1, expert: 1}", tensor),
            "data parallelism takes the other GPUs");
@@ -160,9 +172,10 @@ static void draft_workload(draft *self)
     if (files[ROLE_LAYERS]) {
         assume(self, WORKLOAD, "framework", "ddp", "or bytescheduler");
         assume(self, WORKLOAD, "sync", "ring", "or parameter-server");
-    } else if (files[ROLE_MODEL]) {
+    } else if (find_line(self, WORKLOAD, "model")) {
         draft_training(self);
-    } else if (!files[ROLE_FLOWS] && !files[ROLE_SCRIPT]) {
+    } else if (!find_line(self, WORKLOAD, "flows") && !find_line(self, WORKLOAD, "profile") &&
+               !find_line(self, WORKLOAD, "layers")) {
         assume(self, WORKLOAD, "collective", "all-reduce",
                "in place of a job, which profile or model would give");
         assume(self, WORKLOAD, "sizes", "256MiB", "or [SMALLEST, LARGEST]");
@@ -175,7 +188,7 @@ static void draft_settings(draft *self)
     if (files)
         state(self, SETTINGS, "from", arena_format(&self->set.memory, "[%s]", files),
               "what they leave out has its default");
-    else
+    if (!self->has_marking)
         assume(self, SETTINGS, "preset", "cumulus", "add what differs, as in kmin: 400KB");
     state(self, TUNE, "vary", "[ecn, dcqcn, scheduler]", "groups, or single settings");
     state(self, TUNE, "limits", "{pause_time: current}", "no more PFC pause than today");
@@ -203,6 +216,17 @@ static const char *draft_text(draft *self)
     return memory->exhausted ? NULL : text;
 }
 
+/* Nobody sees a draft that fails, so its lines are no help. */
+static void drop_place(message *why, const char *path)
+{
+    const size_t length = strlen(path);
+    if (strncmp(why->text, path, length) != 0 || why->text[length] != ':')
+        return;
+    const char *rest = why->text + length + strspn(why->text + length, ":0123456789");
+    rest += *rest == ' ';
+    memmove(why->text, rest, strlen(rest) + 1);
+}
+
 static status check_draft(draft *self, const char *path, const char *text, message *why)
 {
     scenario model;
@@ -210,8 +234,10 @@ static status check_draft(draft *self, const char *path, const char *text, messa
     const status code = scenario_load(&self->set, path, &model, why);
     if (code == STATUS_OK)
         terminal_warn(&model.noticed);
-    else if (code == STATUS_BAD_INPUT)
+    if (code == STATUS_BAD_INPUT) {
+        drop_place(why, path);
         message_append(why, " (nothing was written; --key SECTION.KEY=VALUE adds or changes a key)");
+    }
     scenario_release(&model);
     return code;
 }
@@ -250,8 +276,7 @@ static status write_draft(draft *self, message *why)
 
 static status init(const arguments *given, message *why)
 {
-    draft self = {.given = given,
-                  .gpus_per_server = (int)greater((double)given->number[OPTION_GPUS_PER_SERVER], 1)};
+    draft self = {.given = given};
     const status code = write_draft(&self, why);
     files_release(&self.set);
     return code;
