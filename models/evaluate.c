@@ -11,6 +11,7 @@ typedef struct {
     job work;
     const settings *values;
     const run_options *options;
+    const worker_pace *paces; /* once a training job has run */
     arena memory;
 } subject;
 
@@ -62,27 +63,27 @@ static void name_stragglers(const worker_pace *paces, int worker_count, evaluati
     }
 }
 
-static status run_treated(subject *own, const worker_pace *paces, unsigned remedies,
-                          const run_options *options, simulation *run, message *why)
+static status run_treated(subject *own, unsigned remedies, const run_options *options, simulation *run,
+                          message *why)
 {
     job *treated = remedies ? ARENA_NEW(&own->memory, job, 1) : &own->work;
     if (!treated)
         return OUT_OF_MEMORY(why);
     if (remedies) {
-        TRY(stragglers_treat(&own->work, paces, remedies, &own->memory, treated, why));
+        TRY(stragglers_treat(&own->work, own->paces, remedies, &own->memory, treated, why));
         TRY(check_routes(&own->net, treated, why));
     }
     return simulation_run(&own->net, treated, own->values, options, &own->memory, run, why);
 }
 
-static status try_in_turn(subject *own, const worker_pace *paces, const run_options *options, sim_ps span_ps,
-                          unsigned *kept, message *why)
+static status try_in_turn(subject *own, const run_options *options, sim_ps span_ps, unsigned *kept,
+                          message *why)
 {
     for (remedy next = REMEDY_RELAY; next <= REMEDY_REBALANCE; next++) {
         if (!training_allows(&training_of(&own->work)->plan, next))
             continue;
         simulation trial;
-        TRY(run_treated(own, paces, *kept | REMEDY_BIT(next), options, &trial, why));
+        TRY(run_treated(own, *kept | REMEDY_BIT(next), options, &trial, why));
         if ((double)trial.result.span_ps < (1 - LEAST_REMEDY_GAIN) * (double)span_ps) {
             *kept |= REMEDY_BIT(next);
             span_ps = trial.result.span_ps;
@@ -97,19 +98,19 @@ static status run_training(subject *own, simulation *run, evaluation *outcome, m
     const remedy wanted = (remedy)settings_for_job(own->values, SETTING_REMEDY, own->work.name);
     run_options first = *own->options;
     first.engine = wanted == REMEDY_NONE ? first.engine : &sim_fluid_engine;
-    TRY(run_treated(own, NULL, 0, &first, run, why));
-    const worker_pace *paces = stragglers_diagnose(&own->work, first.seed, &run->result, &own->memory);
-    if (!paces)
+    TRY(run_treated(own, 0, &first, run, why));
+    own->paces = stragglers_diagnose(&own->work, first.seed, &run->result, &own->memory);
+    if (!own->paces)
         return OUT_OF_MEMORY(why);
-    name_stragglers(paces, training_of(&own->work)->sync.worker_count, outcome);
+    name_stragglers(own->paces, training_of(&own->work)->sync.worker_count, outcome);
 
     if (outcome->straggler_count > 0 && wanted == REMEDY_IN_TURN)
-        TRY(try_in_turn(own, paces, &first, run->result.span_ps, &outcome->remedies, why));
+        TRY(try_in_turn(own, &first, run->result.span_ps, &outcome->remedies, why));
     else if (outcome->straggler_count > 0 && wanted != REMEDY_NONE)
         outcome->remedies = REMEDY_BIT(wanted);
     if (outcome->remedies == 0 && first.engine == own->options->engine)
         return STATUS_OK;
-    return run_treated(own, paces, outcome->remedies, own->options, run, why);
+    return run_treated(own, outcome->remedies, own->options, run, why);
 }
 
 static status run_subject(subject *own, simulation *run, evaluation *outcome, message *why)
@@ -117,7 +118,7 @@ static status run_subject(subject *own, simulation *run, evaluation *outcome, me
     *outcome = (evaluation){0};
     TRY(apply_conditions(own, &own->options->under, why));
     return training_of(&own->work) ? run_training(own, run, outcome, why)
-                                   : run_treated(own, NULL, 0, own->options, run, why);
+                                   : run_treated(own, 0, own->options, run, why);
 }
 
 status evaluate_job(const scenario *model, const job *work, const settings *values,
@@ -132,13 +133,23 @@ status evaluate_job(const scenario *model, const job *work, const settings *valu
     return code;
 }
 
+/* Remedies are chosen on the whole run, as they are for its metrics. */
+static status run_first_iteration(subject *own, simulation *run, message *why)
+{
+    const bool has_remedy = training_of(&own->work) &&
+                            settings_for_job(own->values, SETTING_REMEDY, own->work.name) != REMEDY_NONE;
+    evaluation whole = {0};
+    TRY(has_remedy ? run_subject(own, run, &whole, why) : apply_conditions(own, &own->options->under, why));
+    own->work.iterations = 1;
+    return run_treated(own, whole.remedies, own->options, run, why);
+}
+
 status evaluate_timeline(const scenario *model, const job *work, const settings *values,
                          const run_options *options, sim_timeline *timeline, message *why)
 {
     subject own = {.net = model->net, .work = *work, .values = values, .options = options};
     simulation run;
-    own.work.iterations = 1;
-    status code = run_subject(&own, &run, &(evaluation){0}, why);
+    status code = run_first_iteration(&own, &run, why);
     if (code == STATUS_OK)
         code = simulation_replay(&run, &own.memory, timeline, why);
     arena_release(&own.memory);

@@ -42,11 +42,29 @@ TEST(a_job_that_skips_is_recorded_by_its_own_clock)
         assert_between(each->ports[0].queue_bytes, 0, 1.01 * measured.of[METRIC_PEAK_QUEUE]);
 }
 
+TEST(a_timeline_has_the_remedy_that_the_whole_run_got)
+{
+    assert_ok(load_text("fabric: {servers: 4, link: 100Gbps}\nsettings: {remedy: relay}\n"
+                        "workload: {layers: [{bytes: 2MB, forward: 1ms, backward: 1ms}], iterations: 8, "
+                        "stragglers: [{worker: 1, link: 10Gbps, chance: 50%}]}\n"));
+    for (uint64_t seed = 1; seed <= 8; seed++) {
+        const run_options options = {.engine = &sim_fluid_engine, .seed = seed};
+        evaluation whole;
+        assert_ok(evaluate_job(&loaded, loaded.jobs, &loaded.current, &options, &whole, &said));
+        const sim_timeline timeline = record(options);
+        int relayed_count = 0;
+        for (const timeline_span *span = timeline.spans.items; span < LIST_END(&timeline.spans); span++)
+            relayed_count += span->worker == TIMELINE_NO_WORKER && span->leg_count == 1;
+        assert_int_equal(relayed_count > 0, whole.remedies != 0);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         WITH_JOBS(readings_add_up_to_the_metrics_on_both_engines),
         WITH_JOBS(a_job_that_skips_is_recorded_by_its_own_clock),
+        WITH_JOBS(a_timeline_has_the_remedy_that_the_whole_run_got),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

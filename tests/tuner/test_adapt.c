@@ -54,7 +54,7 @@ TEST(serve_answers_each_good_line_and_reports_each_bad_one)
 {
     train("change_cost: 1ms");
     const finished run = serve(formatted(
-        "\xEF\xBB\xBF{\"bandwidth_gbps\": 10, \"step\": 7}\r\n\n{oops\n{\"bandwith_gbps\": 10}\n{\"workers\": 2.5}\n[1]\n%70000s\n"
+        "\xEF\xBB\xBF{\"bandwidth_gbps\": 10, \"step\": 7, \"bandwidth_mbps\": 1e4}\r\n\n{oops\n{\"bandwith_gbps\": 10}\n{\"workers\": 2.5}\n[1]\n%70000s\n"
         "{\"credit\": 1}\n{\"workers\": \"two\"}\n{\"bandwidth_gbps\": 10}\n{\"bandwidth_gbps\": 1}\n{\"bandwidth_gbps\": 1}",
         "x"));
     assert_int_equal(run.exit_code, 0);
@@ -106,6 +106,13 @@ TEST(a_change_must_pass_the_threshold_repay_its_cost_and_prove_itself)
         assert_true(report < 100 || given.next.partition_bytes >= 3e6);
     }
     assert_near(given.predicted_us, heard.iteration_time_us, 0.02);
+
+    follower = adviser_open(&model);
+    heard.iteration_time_us = 0;
+    const answer unbiased = adviser_hear(&follower, &heard);
+    follower = adviser_open(&model);
+    heard.iteration_time_us = 20 * unbiased.predicted_us; /* as a first iteration may be */
+    assert_exactly(adviser_hear(&follower, &heard).predicted_us, unbiased.predicted_us);
     predictor_release(&model);
 }
 

@@ -1,5 +1,5 @@
 /* Settings that are words: compared, searched, listed and exported. */
-#include "tests/support/program.h"
+#include "tests/support/practice.h"
 
 static void write_job(const char *tune)
 {
@@ -49,6 +49,10 @@ TEST(choices_are_searched_only_where_the_cluster_has_them)
     assert_true(!strstr(table, "spray") && !strstr(table, "relay"));
     assert_contains(output_of("resume --trials 28"), "Only time was counted");
     assert_contains(output_of("export --format job"), "needs routing: tensor-aware");
+    assert_contains(output_of("report"), "Remedies applied in the advice: rebalance.");
+    (void)output_of("report --html page.html");
+    assert_contains(read_whole("page.html", NULL), "Stragglers today: worker 0 (compute)");
+    assert_contains(read_whole("page.html", NULL), "Remedies applied in the advice: rebalance.");
 }
 
 TEST(a_choice_takes_no_range_and_a_number_no_choices)
@@ -63,12 +67,40 @@ TEST(a_choice_takes_no_range_and_a_number_no_choices)
     }
 }
 
+static int trial_with(const char *remedy)
+{
+    size_t i;
+    json_t *each, *trials = json_of("trials");
+    json_array_foreach (trials, i, each)
+        if (strcmp(text_at(each, "settings.remedy"), remedy) == 0)
+            return (int)number_at(each, "number");
+    fail_msg("no trial has the remedy %s", remedy);
+    return -1;
+}
+
+TEST(a_chosen_trial_says_all_that_it_needs)
+{
+    write_job("choices: {remedy: [none, in-turn]}");
+    replace_text("job.yaml", "tune:", "settings: {remedy: relay}\ntune:");
+    (void)output_of("tune job.yaml --trials 16");
+    const int in_turn = trial_with("in-turn"), untreated = trial_with("none");
+    for (int i = 0; i < 2; i++) {
+        const char *text =
+            output_of(formatted(i == 0 ? "confirm --trial %d" : "export --format job --trial %d", in_turn));
+        assert_contains(text, "rebalance.");
+        assert_contains(text, "Withholding");
+    }
+    (void)output_of(formatted("confirm --trial %d", untreated));
+    assert_contains(output_of(formatted("export --format job --trial %d", untreated)), "needs remedy: none");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         WITH_PROGRAM(compare_runs_named_alternatives_on_the_same_seeds),
         WITH_PROGRAM(choices_are_searched_only_where_the_cluster_has_them),
         WITH_PROGRAM(a_choice_takes_no_range_and_a_number_no_choices),
+        WITH_PROGRAM(a_chosen_trial_says_all_that_it_needs),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

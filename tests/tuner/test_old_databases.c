@@ -38,6 +38,8 @@ TEST(every_version_is_reported_without_being_changed)
             assert_contains(read_whole("page.html", NULL), "Progress of the search");
         }
         assert_exits("export --study 3 --trial 1 --format nvue", 2, "has not been confirmed");
+        assert_exits("export --study 1 --trial 999 --format nvue", 2, "has no trial 999");
+        assert_exits("confirm --study 1 --trial 999", 2, "has no trial 999");
         assert_int_equal(number_from("PRAGMA user_version"), version);
     }
 }
@@ -67,12 +69,22 @@ TEST(version_2_keeps_its_predictor_and_its_confirmation)
     assert_contains(output_of("export --study 1 --trial 2 --format nvue"), "(trial 2)");
 }
 
+TEST(a_study_of_an_older_model_is_named_as_such)
+{
+    unpack(1);
+    assert_exactly(number_at(json_of("report"), "model_version"), 1);
+    assert_contains(rocetune("resume --study 2 --trials 6").err, "rocetune 0.1.0 began this study");
+    (void)output_of("report --study 2 --html page.html");
+    assert_contains(read_whole("page.html", NULL), "unless another release has resumed");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         WITH_PROGRAM(every_version_is_reported_without_being_changed),
         WITH_PROGRAM(every_version_is_resumed_and_loses_nothing),
         WITH_PROGRAM(version_2_keeps_its_predictor_and_its_confirmation),
+        WITH_PROGRAM(a_study_of_an_older_model_is_named_as_such),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

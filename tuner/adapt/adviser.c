@@ -5,7 +5,8 @@
 /* A report this far off, in its logarithm, is an outlier, and two in a row on one side are a new phase. */
 static const double JUMP = 0.25;
 
-/* One slow report, as from a checkpoint, counts as no more than this far from what was expected. */
+/* One time that is further than this from what was expected, as at the start or a checkpoint, is ignored.
+ * Those that follow it count as this far. */
 static const double LARGEST_SURPRISE = 0.5;
 
 enum { SMOOTHED_REPORTS = 16, REPORTS_AFTER_CHANGE = 5 };
@@ -56,10 +57,11 @@ static void learn(adviser *self, const double *point, double observed_us)
 {
     const double expected = correction_at(&self->errors, point),
                  error = log(observed_us) - predictor_log_us(self->model, point);
-    correction_observe(&self->errors, point,
-                       self->errors.site_count == 0
-                           ? error
-                           : clamped(error, expected - LARGEST_SURPRISE, expected + LARGEST_SURPRISE));
+    const bool is_surprised = fabs(error - expected) > LARGEST_SURPRISE;
+    if (!is_surprised || self->was_surprised)
+        correction_observe(&self->errors, point,
+                           clamped(error, expected - LARGEST_SURPRISE, expected + LARGEST_SURPRISE));
+    self->was_surprised = is_surprised;
 }
 
 static answer decide(const adviser *self, bool is_in_doubt)

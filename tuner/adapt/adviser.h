@@ -41,6 +41,7 @@ typedef struct {
     belief bandwidth_bps, compute_speed;
     int workers;
     schedule used;
+    bool was_surprised;  /* by the latest time */
     int reports_to_wait; /* until it may change again */
 } adviser;
 

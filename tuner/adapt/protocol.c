@@ -8,7 +8,8 @@ static const char *const fields[] = {"bandwidth_gbps", "compute_speed", "workers
 static const interval allowed[FIELD_COUNT] = {{1e-3, 1e5}, {1e-3, 1e3}, {1, FABRIC_MAX_NODES},
                                               {1, 1e12},   {1, 1e13},   {1, 1e14}};
 
-/* A job may send fields of its own, but one that looks like a slip would be lost without a word. */
+/* A job may send fields of its own, but one that looks like a slip for a missing one would be lost without a
+ * word. */
 static status read_fields(json_t *object, double *values, message *why)
 {
     const char *name;
@@ -16,9 +17,9 @@ static status read_fields(json_t *object, double *values, message *why)
     int count = 0;
     json_object_foreach (object, name, value) {
         const int field = names_find(fields, name);
-        if (field < 0 && names_nearest(fields, name))
-            return BAD_INPUT(why, "unknown field '%.80s'; did you mean '%s'?", name,
-                             names_nearest(fields, name));
+        const char *meant = field < 0 ? names_nearest(fields, name) : NULL;
+        if (meant && !json_object_get(object, meant))
+            return BAD_INPUT(why, "unknown field '%.80s'; did you mean '%s'?", name, meant);
         if (field < 0 || json_is_null(value))
             continue;
         values[field] = json_number_value(value);

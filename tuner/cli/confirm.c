@@ -18,10 +18,16 @@ static status confirm_trial(study *subject, const arguments *given, message *why
     return code == STATUS_OK ? print_either(result, is_given(given, OPTION_JSON), print_choice, why) : code;
 }
 
+static status check_trial(study *subject, const arguments *given, message *why)
+{
+    return choice_check(subject, (int)given->number[OPTION_TRIAL], why);
+}
+
 static status confirm(const arguments *given, message *why)
 {
     if (!is_given(given, OPTION_TRIAL))
         return BAD_INPUT(why, "expected --trial N; 'rocetune trials' lists them");
+    TRY(with_study(given, DB_READ, check_trial, why)); /* since opening to write upgrades an older file */
     return with_study(given, DB_WRITE, confirm_trial, why);
 }
 

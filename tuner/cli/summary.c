@@ -133,22 +133,13 @@ static status print_stragglers(const json_t *workloads, const char *title, messa
     return table_print(&table, why);
 }
 
-static void print_remedies(const json_t *workloads, const char *whose)
+static void print_remedies(const json_t *taken, const char *whose, const char *caveat)
 {
-    size_t w, r;
-    const json_t *workload, *name;
-    json_array_foreach (workloads, w, workload) {
-        message text = {""};
-        json_array_foreach (json_object_get(workload, "remedies"), r, name)
-            message_append(&text, "%s %s", r > 0 ? "," : "",
-                           json_is_string(name) ? json_string_value(name) : "");
-        if (!*text.text)
-            continue;
-        message_prepend(&text, "Remedies applied%s:", whose);
-        message_append(&text, ". %s",
-                       json_is_true(json_object_get(workload, "changes_training")) ? ONLY_TIME_COUNTED : "");
-        print_paragraph("- ", text.text);
-    }
+    message text = remedies_remark(taken, whose);
+    if (!*text.text)
+        return;
+    message_append(&text, " %s", caveat);
+    print_paragraph("- ", text.text);
 }
 
 status print_sample(const json_t *taken, message *why)
@@ -167,7 +158,7 @@ status print_sample(const json_t *taken, message *why)
     TRY(table_print(&table, why));
     TRY(print_hot_links(workloads, "Hottest links, first seed", why));
     TRY(print_stragglers(workloads, "Stragglers, before any remedy", why));
-    print_remedies(workloads, "");
+    print_remedies(taken, "", training_remark(taken));
     return STATUS_OK;
 }
 
@@ -241,7 +232,7 @@ status print_alternatives(const json_t *alternatives, message *why)
     const json_t *each;
     json_array_foreach (alternatives, i, each) {
         const cell whose = cell_of(" in %s", text_member(each, "name"));
-        print_remedies(json_object_get(each, "workloads"), whose.text);
+        print_remedies(each, whose.text, training_remark(each));
     }
     return STATUS_OK;
 }
@@ -287,6 +278,7 @@ status print_result(const json_t *result, message *why)
     TRY(print_stragglers(workloads, "Stragglers today", why));
     TRY(print_comparison(result, is_change ? json_object_get(result, "recommended") : NULL, "recommended",
                          why));
+    print_remedies(json_object_get(result, "recommended"), " in the advice", ""); /* a note has the caveat */
     print_notes(json_object_get(result, "notes"));
     return STATUS_OK;
 }
@@ -296,5 +288,7 @@ status print_choice(const json_t *result, message *why)
     message text;
     message_set(&text, "%s %s", text_member(result, "reason"), confirmation_remark(result).text);
     print_paragraph("", text.text);
-    return print_comparison(result, result, "chosen", why);
+    TRY(print_comparison(result, result, "chosen", why));
+    print_remedies(result, "", training_remark(result));
+    return STATUS_OK;
 }

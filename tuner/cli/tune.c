@@ -4,6 +4,8 @@
 #include "tuner/cli/stored.h"
 #include "tuner/cli/terminal.h"
 
+#include <string.h>
+
 static status finish_and_show(study *subject, const arguments *given, message *why)
 {
     const crew workers = options_crew(given);
@@ -42,6 +44,9 @@ static status go_on(study *subject, const arguments *given, message *why)
     TRY(study_claim(subject, why));
     if (is_given(given, OPTION_TRIALS))
         TRY(study_resize(subject, (int)given->number[OPTION_TRIALS], why));
+    if (!subject->record.result && strcmp(subject->record.program_version, ROCETUNE_VERSION) != 0)
+        terminal_say("rocetune %s began this study; trials from an older model are simulated again",
+                     subject->record.program_version);
     return finish_and_show(subject, given, why);
 }
 

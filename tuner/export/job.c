@@ -2,6 +2,7 @@
 #include "tuner/export/export.h"
 
 #include "models/training/training.h"
+#include "tuner/study/laggards.h"
 
 #include <math.h>
 #include <string.h>
@@ -36,6 +37,23 @@ static status in_parameters(const export_request *request, const job *work, sett
                      setting_table[id].name, bytes, BYTES_PER_PARAMETER);
 }
 
+static void print_choices(const recommendation *advised, const job *work)
+{
+    for (setting_id id = 0; id < SETTING_COUNT; id++) {
+        const double value = settings_for_job(&advised->values, id, work->name);
+        if (!setting_table[id].words || !job_reads_setting(work, id) ||
+            (value == setting_table[id].default_value &&
+             value == settings_for_job(&advised->model->current, id, work->name)))
+            continue;
+        printf("\n# The advice also needs %s: %s, for which there is no variable.\n", setting_table[id].name,
+               setting_value_text(id, value).text);
+        if (id == SETTING_REMEDY && *advised->remedies.text)
+            printf("# %s\n", advised->remedies.text);
+        if (id == SETTING_REMEDY && value != REMEDY_NONE && value != REMEDY_RELAY)
+            puts("# " ONLY_TIME_COUNTED);
+    }
+}
+
 static void print_start(const export_request *request, const job *work)
 {
     puts("# shellcheck shell=sh");
@@ -46,13 +64,7 @@ static void print_start(const export_request *request, const job *work)
            pairs);
     if (pairs > 1)
         puts("export NCCL_IB_SPLIT_DATA_ON_QPS=1");
-    for (setting_id id = 0; id < SETTING_COUNT; id++) {
-        const double value = settings_for_job(&request->advised->values, id, work->name);
-        if (setting_table[id].words && job_reads_setting(work, id) &&
-            value != setting_table[id].default_value)
-            printf("\n# The advice also needs %s: %s, for which there is no variable.\n",
-                   setting_table[id].name, setting_value_text(id, value).text);
-    }
+    print_choices(request->advised, work);
 }
 
 static status print_bytescheduler(const export_request *request, const job *work, message *why)

@@ -4,6 +4,7 @@
 #include "tuner/study/choice.h"
 #include "tuner/study/codec.h"
 #include "tuner/study/findings.h"
+#include "tuner/study/laggards.h"
 
 #include <string.h>
 #include <zlib.h>
@@ -49,6 +50,12 @@ static void put_workloads(page *self)
                     json_array_get(result_part(self, "recommended", "workloads"), j));
 }
 
+static void put_remark(markup *out, const char *text)
+{
+    if (*text)
+        markup_element(out, "li", text);
+}
+
 static status put_choices(page *self, message *why)
 {
     for (const plotted_trial *each = self->trials.items; each < LIST_END(&self->trials); each++) {
@@ -58,6 +65,8 @@ static status put_choices(page *self, message *why)
             continue;
         markup_add(&self->out, "<li>Judged on request, apart from the advice: %s",
                    escaped(&self->out, text_member(judged, "reason")));
+        markup_add(&self->out, " %s %s", escaped(&self->out, remedies_remark(judged, "").text),
+                   escaped(&self->out, training_remark(judged)));
         setting_change change;
         for (size_t i = 0; i < json_array_size(json_object_get(judged, "changed")); i++)
             if (decode_change(judged, judged, i, &change))
@@ -86,9 +95,9 @@ status section_verdict(page *self, message *why)
         put_workloads(self);
     markup_add(out, "</div>\n<ul>\n<li>Every figure here is simulated.%s</li>\n",
                self->is_change ? " Try the change on part of the cluster first." : "");
-    const char *weighting = weighting_remark(json_object_get(self->result, "current"));
-    if (*weighting)
-        markup_element(out, "li", weighting);
+    put_remark(out, stragglers_remark(json_object_get(self->result, "current")).text);
+    put_remark(out, remedies_remark(json_object_get(self->result, "recommended"), " in the advice").text);
+    put_remark(out, weighting_remark(json_object_get(self->result, "current")));
     if (self->is_finished)
         markup_element(out, "li", confirmation_remark(self->result).text);
     markup_element(out, "li", calibration_remark(self->result));
@@ -142,11 +151,14 @@ void section_repeat(page *self)
     const study_record *record = &self->subject->record;
     markup_add(
         out,
-        "<h2>To repeat this run</h2>\n<p>It was begun at %s by rocetune %s, with version %.0f of the model. With that "
-        "release and these files, which the database also holds, this command gives the same trials on any number of cores:</p>\n"
-        "<pre id=\"command\">rocetune tune ",
+        "<h2>To repeat this run</h2>\n<p>It was begun at %s by rocetune %s, and its figures are from version %.0f of the "
+        "model. With that release and these files, which the database also holds, this command gives the same trials on any "
+        "number of cores%s:</p>\n<pre id=\"command\">rocetune tune ",
         escaped(out, record->created), escaped(out, record->program_version),
-        number_member(self->result, "model_version"));
+        number_member(self->result, "model_version"),
+        strcmp(record->program_version, ROCETUNE_VERSION) == 0
+            ? ""
+            : ", unless another release has resumed the study");
     put_shell_word(out, record->scenario_path);
     markup_add(out, " --search ");
     put_shell_word(out, record->search);

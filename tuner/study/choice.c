@@ -19,6 +19,12 @@ static status read_trial(study *self, int trial, trial_row *row, message *why)
                : STATUS_OK;
 }
 
+status choice_check(study *self, int trial, message *why)
+{
+    trial_row row;
+    return read_trial(self, trial, &row, why);
+}
+
 status choice_confirm(study *self, int trial, json_t **result, message *why)
 {
     trial_row row;

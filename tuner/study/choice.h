@@ -3,6 +3,9 @@
 
 #include "tuner/study/study.h"
 
+/* Refuses a trial that does not exist, or has no result. */
+status choice_check(study *self, int trial, message *why);
+
 /* Judges the trial against the current settings as a verdict would, and stores the result, which the caller
  * owns. The study must be claimed. */
 status choice_confirm(study *self, int trial, json_t **result, message *why);

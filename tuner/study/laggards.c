@@ -1,5 +1,7 @@
 #include "tuner/study/laggards.h"
 
+#include <string.h>
+
 /* Over the seeds that name one worker. */
 typedef struct {
     int first_seed, seed_count, compute_count, communication_count;
@@ -64,4 +66,49 @@ json_t *encode_laggards(const job *work, const sample *taken, int job_index)
             append_item(&applied, json_string(setting_table[SETTING_REMEDY].words[each]));
     return json_pack("{so so sb}", "stragglers", named, "remedies", applied, "changes_training",
                      changes_training(remedies));
+}
+
+static bool is_applied(const json_t *taken, remedy wanted)
+{
+    size_t w, r;
+    const json_t *workload, *name;
+    json_array_foreach (json_object_get(taken, "workloads"), w, workload)
+        json_array_foreach (json_object_get(workload, "remedies"), r, name)
+            if (json_is_string(name) &&
+                strcmp(json_string_value(name), setting_table[SETTING_REMEDY].words[wanted]) == 0)
+                return true;
+    return false;
+}
+
+message remedies_remark(const json_t *taken, const char *whose)
+{
+    message names = {""}, text = {""};
+    for (remedy each = REMEDY_RELAY; each <= REMEDY_REBALANCE; each++)
+        if (is_applied(taken, each))
+            message_append(&names, "%s%s", *names.text ? ", " : "",
+                           setting_table[SETTING_REMEDY].words[each]);
+    if (*names.text)
+        message_set(&text, "Remedies applied%s: %s.", whose, names.text);
+    return text;
+}
+
+const char *training_remark(const json_t *taken)
+{
+    return is_applied(taken, REMEDY_WITHHOLD) || is_applied(taken, REMEDY_REBALANCE) ? ONLY_TIME_COUNTED : "";
+}
+
+message stragglers_remark(const json_t *taken)
+{
+    const json_t *workloads = json_object_get(taken, "workloads"), *workload, *straggler;
+    const bool is_named = json_array_size(workloads) > 1;
+    message text = {""};
+    size_t w, s;
+    json_array_foreach (workloads, w, workload)
+        json_array_foreach (json_object_get(workload, "stragglers"), s, straggler)
+            message_append(&text, "%s worker %.0f%s%s (%s)",
+                           *text.text ? "," : "Stragglers today:", number_member(straggler, "worker"),
+                           is_named ? " of " : "", is_named ? text_member(workload, "name") : "",
+                           text_member(straggler, "cause"));
+    message_append(&text, "%s", *text.text ? "." : "");
+    return text;
 }

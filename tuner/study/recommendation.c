@@ -3,6 +3,7 @@
 #include "models/settings/knobs.h"
 #include "tuner/study/choice.h"
 #include "tuner/study/codec.h"
+#include "tuner/study/laggards.h"
 
 #include <string.h>
 
@@ -14,6 +15,7 @@ static status take_advice(const json_t *result, recommendation *advised, message
                          (long long)advised->study_id);
     advised->is_change = strcmp(text_member(result, "verdict"), "change") == 0;
     advised->is_confirmed = json_is_true(json_object_get(result, "confirmed"));
+    advised->remedies = remedies_remark(json_object_get(result, "recommended"), "");
     return decode_settings(json_object_get(json_object_get(result, "recommended"), "settings"),
                            &advised->values, why);
 }
@@ -32,6 +34,7 @@ static status take_trial(const json_t *judged, recommendation *advised, message 
     TRY(decode_settings(json_object_get(judged, "settings"), &advised->values, why));
     advised->is_change = !settings_equal(&advised->values, &advised->model->current);
     advised->is_confirmed = json_is_true(json_object_get(judged, "confirmed"));
+    advised->remedies = remedies_remark(judged, "");
     if (!json_is_true(json_object_get(judged, "within_limits")))
         message_set(&advised->caution, "trial %d breaks a limit of the scenario", trial);
     else if (advised->is_change && !(number_member(json_object_get(judged, "gain"), "low") > 0))
@@ -50,6 +53,8 @@ status recommendation_read(study *subject, int trial, recommendation *advised, m
                                 .trial = trial,
                                 .values = subject->model.current};
     status code = trial == THE_ADVICE ? STATUS_OK : choice_find(subject, result, trial, &judged, why);
+    if (code == STATUS_OK && trial != THE_ADVICE && !judged)
+        code = choice_check(subject, trial, why);
     if (code == STATUS_OK)
         code = trial == THE_ADVICE ? take_advice(result, advised, why) : take_trial(judged, advised, why);
     json_decref(judged);

@@ -9,7 +9,8 @@ typedef struct {
     int trial; /* or THE_ADVICE */
     settings values;
     bool is_change, is_confirmed;
-    message caution; /* about a trial that was chosen, or "" */
+    message caution;  /* about a trial that was chosen, or "" */
+    message remedies; /* those that were applied, where that is known; or "" */
 } recommendation;
 
 enum { THE_ADVICE = -1 };

@@ -120,12 +120,12 @@ static json_t *encode_confirmation(const study *self, const advice *found)
                      "budget_bytes", encode_number(self->model.tuning.confirm_bytes));
 }
 
-static json_t *encode_heading(const study *self, int trials_done, bool is_finished)
+static json_t *encode_heading(const study *self, int trials_done, int model_version, bool is_finished)
 {
     const study_record *record = &self->record;
     return json_pack("{sI so so sI si si sb sb}", "study", (json_int_t)record->id, "scenario",
                      encode_text(record->scenario_path), "search", encode_text(record->search), "seed",
-                     (json_int_t)record->seed, "trials", trials_done, "model_version", MODEL_VERSION,
+                     (json_int_t)record->seed, "trials", trials_done, "model_version", model_version,
                      "finished", is_finished, "calibrated", self->model.is_calibrated);
 }
 
@@ -134,7 +134,7 @@ json_t *encode_result(const study *self, const advice *found)
     const scenario *model = &self->model;
     const bool is_change = found->verdict == VERDICT_CHANGE;
     const sample *recommended = is_change ? &found->challenger.taken : &found->current;
-    json_t *result = encode_heading(self, self->trials.count, true);
+    json_t *result = encode_heading(self, self->trials.count, MODEL_VERSION, true);
     put_member(&result, "verdict", json_string(is_change ? "change" : "keep"));
     put_member(&result, "reason", encode_text(verdict_reason(model, found).text));
     put_member(&result, "confirmed", json_boolean(self->plan.is_on_packets));
@@ -171,7 +171,7 @@ json_t *encode_choice(const study *self, int trial, const advice *found)
 }
 
 typedef struct {
-    int finished_count, best_number;
+    int finished_count, best_number, model_version;
     search_score best;
     json_t *current_metrics;
 } standing;
@@ -181,6 +181,7 @@ static status count_trial(const trial_record *record, void *context, message *wh
     standing *so_far = context;
     const search_score score = {record->objective, record->excess};
     so_far->finished_count += record->model_version != 0;
+    so_far->model_version = record->model_version != 0 ? record->model_version : so_far->model_version;
     if (search_score_beats(score, so_far->best)) {
         so_far->best = score;
         so_far->best_number = record->number;
@@ -194,7 +195,7 @@ static json_t *encode_standing(const study *self, const standing *so_far)
     message reason;
     message_set(&reason, "The study is not finished: %d of %d trials are done, and nothing is confirmed.",
                 so_far->finished_count, self->record.trial_count);
-    json_t *result = encode_heading(self, so_far->finished_count, false);
+    json_t *result = encode_heading(self, so_far->finished_count, so_far->model_version, false);
     json_t *current =
         json_pack("{so so}", "settings", encode_settings(&self->model, &self->model.current), "metrics",
                   so_far->current_metrics ? json_incref(so_far->current_metrics) : json_object());
@@ -211,7 +212,7 @@ static json_t *encode_standing(const study *self, const standing *so_far)
 
 status unfinished_result(study *self, json_t **result, message *why)
 {
-    standing so_far = {.best = {NAN, 0}};
+    standing so_far = {.model_version = MODEL_VERSION, .best = {NAN, 0}};
     const status code = db_read_trials(self->bench.db, self->record.id, 0, self->record.trial_count,
                                        count_trial, &so_far, why);
     *result = code == STATUS_OK ? encode_standing(self, &so_far) : NULL;
