@@ -39,11 +39,20 @@ void dcqcn_set_alpha_kept(dcqcn_rules *rules, double kept)
         rules->alpha_kept[periods] = greater(rules->alpha_kept[periods - 1] * kept, NEGLIGIBLE_ALPHA);
 }
 
+/* How many ticks from `tick_ps` on have come by `now_ps`. Older processors divide 64 bits slowly. */
+static inline int64_t ticks_until(sim_ps now_ps, sim_ps tick_ps, sim_ps period_ps)
+{
+    const sim_ps span_ps = now_ps - tick_ps + period_ps;
+    if ((uint64_t)(span_ps | period_ps) <= UINT32_MAX)
+        return (uint32_t)span_ps / (uint32_t)period_ps;
+    return span_ps / period_ps;
+}
+
 /* Applies the alpha ticks up to and including `now_ps`. Only the first of them can have seen a CNP, and what
  * that adds decays through the rest. Whether there is any tick is a toss-up, so nothing branches on it. */
 static inline void update_alpha(dcqcn_sender *sender, const dcqcn_rules *rules, sim_ps now_ps)
 {
-    int64_t ticks = (now_ps - sender->alpha_tick_ps + rules->alpha_period_ps) / rules->alpha_period_ps;
+    int64_t ticks = ticks_until(now_ps, sender->alpha_tick_ps, rules->alpha_period_ps);
     sender->alpha_tick_ps += ticks * rules->alpha_period_ps;
 
     const double *kept = rules->alpha_kept;
@@ -182,6 +191,6 @@ void dcqcn_hear_cnp(dcqcn_sender *sender, const dcqcn_rules *rules, sim_ps now_p
     }
     /* The first tick after now; with a cut already due, that is the same tick again. */
     sender->cut_tick_ps +=
-        (now_ps - sender->cut_tick_ps + rules->cut_period_ps) / rules->cut_period_ps * rules->cut_period_ps;
+        ticks_until(now_ps, sender->cut_tick_ps, rules->cut_period_ps) * rules->cut_period_ps;
     sender->cut_at_ps = sender->cut_tick_ps;
 }

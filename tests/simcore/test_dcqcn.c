@@ -79,6 +79,17 @@ TEST(lazy_alpha_equals_one_update_for_every_period)
     }
 }
 
+TEST(ticks_keep_their_grid_across_gaps_too_long_for_32_bits)
+{
+    const dcqcn_rules rules = plain_rules(1);
+    for (sim_ps gap_us = 4280; gap_us < 4310; gap_us++) {
+        dcqcn_sender sender = cut_once(&rules);
+        cnp_at(&sender, &rules, gap_us * US);
+        assert_int_equal(sender.alpha_tick_ps, (gap_us + 1) * US);
+        assert_int_equal(sender.cut_at_ps, (gap_us / 4 + 1) * 4 * US);
+    }
+}
+
 TEST(a_cut_is_bounded_by_its_share_and_by_the_floor)
 {
     dcqcn_rules rules = plain_rules(1);
@@ -192,6 +203,7 @@ int main(void)
         cmocka_unit_test(marking_rises_between_the_thresholds_and_then_jumps),
         cmocka_unit_test(the_first_cut_waits_for_its_timer_and_uses_the_decayed_alpha),
         cmocka_unit_test(lazy_alpha_equals_one_update_for_every_period),
+        cmocka_unit_test(ticks_keep_their_grid_across_gaps_too_long_for_32_bits),
         cmocka_unit_test(a_cut_is_bounded_by_its_share_and_by_the_floor),
         cmocka_unit_test(the_first_cnp_sets_the_rate_or_a_share_of_the_line),
         cmocka_unit_test(by_the_timer_alone_recovery_is_fast_then_additive_then_hyper),
