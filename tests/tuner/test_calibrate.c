@@ -155,9 +155,9 @@ TEST(ranks_are_counted_as_they_ran)
 
 TEST(init_assumes_what_fits_and_marks_it)
 {
-    const char *said = rocetune("init " SAMPLES "ns3-topology.txt " SAMPLES "nic-settings.txt").err;
-    assert_contains(said, "fabric.gpus_per_server");
-    assert_contains(said, "settings.preset");
+    const char *remarks = rocetune("init " SAMPLES "ns3-topology.txt " SAMPLES "nic-settings.txt").err;
+    assert_contains(remarks, "fabric.gpus_per_server");
+    assert_contains(remarks, "settings.preset");
     assert_null(strstr(output_of("init --servers 4 --link 100G " SAMPLES "sonic-config.json"), "preset"));
     assert_contains(output_of("init --servers 16 --link 400G --leaves 4"), "spines: 1");
 

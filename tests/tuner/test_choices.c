@@ -67,14 +67,14 @@ TEST(a_choice_takes_no_range_and_a_number_no_choices)
     }
 }
 
-static int trial_with(const char *remedy)
+static int trial_with(const char *remedy_name)
 {
     size_t i;
     json_t *each, *trials = json_of("trials");
     json_array_foreach (trials, i, each)
-        if (strcmp(text_at(each, "settings.remedy"), remedy) == 0)
+        if (strcmp(text_at(each, "settings.remedy"), remedy_name) == 0)
             return (int)number_at(each, "number");
-    fail_msg("no trial has the remedy %s", remedy);
+    fail_msg("no trial has the remedy %s", remedy_name);
     return -1;
 }
 
