@@ -15,10 +15,24 @@ void fail_at(const char *file, int line, const char *format, ...)
     abort();
 }
 
+/* A line may break at a space. Where a paragraph wraps depends on the length of the paths in it. */
+static bool starts_with(const char *text, const char *part)
+{
+    for (; *part; part++) {
+        if (*part == ' ' && *text == '\n')
+            text += 1 + strspn(text + 1, " ");
+        else if (*text++ != *part)
+            return false;
+    }
+    return true;
+}
+
 void check_contains(const char *text, const char *part, const char *file, int line)
 {
-    if (!text || !strstr(text, part))
-        fail_at(file, line, "expected '%s' in: %s", part, text ? text : "NULL");
+    for (const char *rest = text; rest; rest = *rest ? rest + 1 : NULL)
+        if (starts_with(rest, part))
+            return;
+    fail_at(file, line, "expected '%s' in: %s", part, text ? text : "NULL");
 }
 
 void check_says(status actual, status expected, const char *part, const char *file, int line)
