@@ -49,12 +49,17 @@ static correction_site *site_for(correction *self, const double *point)
     return added;
 }
 
+static double noise_variance_of(const correction *self)
+{
+    return greater((PRIOR_OBSERVATIONS * PRIOR_NOISE * PRIOR_NOISE + self->scatter) /
+                       (PRIOR_OBSERVATIONS + self->scatter_count),
+                   LEAST_NOISE * LEAST_NOISE);
+}
+
 static void solve_weights(correction *self)
 {
     const size_t count = (size_t)self->site_count;
-    const double noise_variance = greater((PRIOR_OBSERVATIONS * PRIOR_NOISE * PRIOR_NOISE + self->scatter) /
-                                              (PRIOR_OBSERVATIONS + self->scatter_count),
-                                          LEAST_NOISE * LEAST_NOISE);
+    const double noise_variance = noise_variance_of(self);
     double cells[CORRECTION_CAPACITY * CORRECTION_CAPACITY], weights[CORRECTION_CAPACITY];
     for (size_t i = 0; i < count; i++) {
         for (size_t j = 0; j < count; j++)
@@ -89,4 +94,10 @@ double correction_at(const correction *self, const double *point)
     for (const correction_site *site = self->sites; site < self->sites + self->site_count; site++)
         error += site->weight * covariance(self, site->point, point);
     return error;
+}
+
+/* A running mean with weight 1 / n is as steady as a plain mean of 2 n. */
+double correction_standard_error(const correction *self, double count)
+{
+    return self->site_count > 0 ? sqrt(noise_variance_of(self) / lesser(count, 2 * MOST_POOLED)) : 0;
 }

@@ -27,3 +27,6 @@ typedef struct {
 void correction_observe(correction *self, const double *point, double error);
 
 double correction_at(const correction *self, const double *point);
+
+/* Of the error at a point that has had so many observations. Zero while there are none anywhere. */
+double correction_standard_error(const correction *self, double count);

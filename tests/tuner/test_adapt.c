@@ -1,3 +1,4 @@
+#include "common/random.h"
 #include "tests/support/program.h"
 
 #include "tuner/adapt/adviser.h"
@@ -116,6 +117,37 @@ TEST(a_change_must_pass_the_threshold_repay_its_cost_and_prove_itself)
     predictor_release(&model);
 }
 
+/* Every report is off by a normal share with this deviation. */
+static int changes_in_steady_noise(const predictor *model, double noise, uint64_t seed)
+{
+    random_stream random = random_open(seed, 0);
+    adviser follower = adviser_open(model);
+    const conditions steady = {30e9, 1, 2};
+    int changes = 0;
+    for (int report = 0; report < 500; report++) {
+        double point[PREDICTOR_DIMENSIONS];
+        (void)predictor_locate(model, &steady, follower.used, point);
+        job_report heard = {.found = steady};
+        heard.found.bandwidth_bps *= exp(noise * random_normal(&random));
+        heard.iteration_time_us = exp(predictor_log_us(model, point) + noise * random_normal(&random));
+        changes += adviser_hear(&follower, &heard).reason == ADVICE_CHANGE;
+    }
+    return changes;
+}
+
+TEST(heavy_noise_is_taken_neither_for_new_phases_nor_for_a_slow_setting)
+{
+    train("change_cost: 1ms");
+    predictor model = {0};
+    assert_ok(predictor_open(&model, "rocetune.db", 0, &said));
+    enum { SEEDS = 10 };
+    int changes = 0;
+    for (uint64_t seed = 1; seed <= SEEDS; seed++)
+        changes += changes_in_steady_noise(&model, 0.2, seed);
+    assert_between(changes, SEEDS, 3 * SEEDS);
+    predictor_release(&model);
+}
+
 TEST(adapt_says_what_it_needs)
 {
     assert_exits("adapt", 2, "'rocetune adapt train', 'rocetune adapt serve'");
@@ -133,6 +165,7 @@ int main(void)
         WITH_PROGRAM(a_replay_follows_the_phases_and_holds_still_in_noise),
         WITH_PROGRAM(serve_answers_each_good_line_and_reports_each_bad_one),
         WITH_PROGRAM(a_change_must_pass_the_threshold_repay_its_cost_and_prove_itself),
+        WITH_PROGRAM(heavy_noise_is_taken_neither_for_new_phases_nor_for_a_slow_setting),
         WITH_PROGRAM(adapt_says_what_it_needs),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -2,14 +2,15 @@
 
 #include "models/training/training.h"
 
-/* A report this far off, in its logarithm, is an outlier, and two in a row on one side are a new phase. */
-static const double JUMP = 0.25;
+/* A report this far off, in its logarithm, is an outlier, and two in a row on one side are a new phase. Noisy
+ * reports must be further off: five mean deviations are four standard ones. */
+static const double LEAST_JUMP = 0.25, JUMP_DEVIATIONS = 5;
 
 /* One time that is further than this from what was expected, as at the start or a checkpoint, is ignored.
  * Those that follow it count as this far. */
 static const double LARGEST_SURPRISE = 0.5;
 
-enum { SMOOTHED_REPORTS = 16, REPORTS_AFTER_CHANGE = 5 };
+enum { SMOOTHED_REPORTS = 16, DEVIATION_REPORTS = 32, REPORTS_AFTER_CHANGE = 5 };
 
 adviser adviser_open(const predictor *model)
 {
@@ -18,7 +19,8 @@ adviser adviser_open(const predictor *model)
                      .bandwidth_bps.value = model->model.net.network.host_speed_bps,
                      .compute_speed.value = 1,
                      .workers = training_of(model->model.jobs)->sync.worker_count,
-                     .used = model->candidates.items[0]};
+                     .used = model->candidates.items[0],
+                     .reports_since_change = INFINITY};
 }
 
 /* Returns whether a new phase has begun. */
@@ -27,13 +29,17 @@ static bool update(belief *own, double reported)
     if (reported == 0)
         return false;
     const double jump = log(reported / own->value), earlier = own->outlier;
-    const bool is_far = own->count > 0 && fabs(jump) > JUMP;
+    const double far = greater(LEAST_JUMP, JUMP_DEVIATIONS * own->mean_deviation);
+    const bool is_far = own->count > 0 && fabs(jump) > far;
+    if (own->count > 0)
+        own->mean_deviation += (lesser(fabs(jump), far) - own->mean_deviation) / DEVIATION_REPORTS;
     own->outlier = 0;
     if (!is_far) {
         own->count += own->count < SMOOTHED_REPORTS;
         own->value *= exp(jump / own->count);
     } else if (earlier > 0 && (earlier > own->value) == (jump > 0)) {
-        *own = (belief){.value = sqrt(earlier * reported), .count = 2};
+        own->value = sqrt(earlier * reported);
+        own->count = 2;
     } else {
         own->outlier = reported;
     }
@@ -64,6 +70,14 @@ static void learn(adviser *self, const double *point, double observed_us)
     self->was_surprised = is_surprised;
 }
 
+/* The times seen since a change may be slow by chance, so the next must gain two standard errors more. */
+static bool is_settling(const adviser *self, double surplus_gain)
+{
+    const double reports = self->reports_since_change;
+    return reports < REPORTS_AFTER_CHANGE ||
+           (reports < INFINITY && surplus_gain < 2 * correction_standard_error(&self->errors, reports));
+}
+
 static answer decide(const adviser *self, bool is_in_doubt)
 {
     const adapting_plan *plan = &self->model->model.adapting;
@@ -77,11 +91,12 @@ static answer decide(const adviser *self, bool is_in_doubt)
                             .gain = 1 - time_us / present_us};
     }
     const double saved_s = (present_us - best.predicted_us) / 1e6 * plan->horizon;
-    const advice_reason reason = best.gain == 0                             ? ADVICE_BEST_ALREADY
-                                 : best.gain <= plan->threshold             ? ADVICE_UNDER_THRESHOLD
-                                 : saved_s <= plan->change_cost_s           ? ADVICE_NOT_REPAID
-                                 : is_in_doubt || self->reports_to_wait > 0 ? ADVICE_SETTLING
-                                                                            : ADVICE_CHANGE;
+    const bool must_wait = is_in_doubt || is_settling(self, best.gain - plan->threshold);
+    const advice_reason reason = best.gain == 0                   ? ADVICE_BEST_ALREADY
+                                 : best.gain <= plan->threshold   ? ADVICE_UNDER_THRESHOLD
+                                 : saved_s <= plan->change_cost_s ? ADVICE_NOT_REPAID
+                                 : must_wait                      ? ADVICE_SETTLING
+                                                                  : ADVICE_CHANGE;
     return reason == ADVICE_CHANGE ? best : (answer){self->used, reason, present_us, best.gain, false};
 }
 
@@ -92,7 +107,7 @@ answer adviser_hear(adviser *self, const job_report *heard)
     is_new_phase |= update(&self->compute_speed, heard->found.compute_speed);
     self->workers = heard->found.workers > 0 ? heard->found.workers : self->workers;
     self->used = heard->used.partition_bytes > 0 ? heard->used : self->used;
-    self->reports_to_wait = is_new_phase ? 0 : self->reports_to_wait - (self->reports_to_wait > 0);
+    self->reports_since_change = is_new_phase ? INFINITY : self->reports_since_change + 1;
 
     double point[PREDICTOR_DIMENSIONS];
     const conditions now = believed(self);
@@ -104,7 +119,7 @@ answer adviser_hear(adviser *self, const job_report *heard)
     answer given = decide(self, is_in_doubt);
     given.is_extrapolated = !is_inside;
     if (given.reason == ADVICE_CHANGE)
-        self->reports_to_wait = REPORTS_AFTER_CHANGE;
+        self->reports_since_change = 0;
     self->used = given.next;
     return given;
 }

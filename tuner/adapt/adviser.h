@@ -33,6 +33,7 @@ typedef struct {
     double value;
     double outlier; /* the latest report, if it was far off; else 0 */
     int count;
+    double mean_deviation; /* of recent reports from the value, in their logarithm */
 } belief;
 
 typedef struct {
@@ -41,8 +42,8 @@ typedef struct {
     belief bandwidth_bps, compute_speed;
     int workers;
     schedule used;
-    bool was_surprised;  /* by the latest time */
-    int reports_to_wait; /* until it may change again */
+    bool was_surprised;          /* by the latest time */
+    double reports_since_change; /* infinite until the first change of a phase */
 } adviser;
 
 /* It starts from the scenario's own conditions and schedule. */
