@@ -69,7 +69,11 @@ def main() -> int:
         for name, text in traces.items():
             (Path(folder) / "trace.csv").write_text(text)
             figures += replay(name, Path(folder) / "trace.csv", db)
-        return judge(figures + [("slowest answer, ms", slowest_answer_ms(db), "<=", 10)])
+        figures.append(("slowest answer, ms", slowest_answer_ms(db), "<=", 10))
+        for seed in (2, 3):
+            run("adapt", "train", EXAMPLES / "changing.yaml", "--db", db, "--seed", seed)
+            figures += replay(f"example, trained with seed {seed}", EXAMPLES / "changing.csv", db)
+        return judge(figures)
 
 
 if __name__ == "__main__":
