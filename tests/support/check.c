@@ -15,8 +15,8 @@ void fail_at(const char *file, int line, const char *format, ...)
     abort();
 }
 
-/* A line may break at a space. Where a paragraph wraps depends on the length of the paths in it. */
-static bool starts_with(const char *text, const char *part)
+/* A line break and its indent may stand for a space. */
+static bool starts_with_wrapped(const char *text, const char *part)
 {
     for (; *part; part++) {
         if (*part == ' ' && *text == '\n')
@@ -27,11 +27,15 @@ static bool starts_with(const char *text, const char *part)
     return true;
 }
 
+/* The match is exact, unless the text names the checkout, whose path moves the places where lines wrap. */
 void check_contains(const char *text, const char *part, const char *file, int line)
 {
-    for (const char *rest = text; rest; rest = *rest ? rest + 1 : NULL)
-        if (starts_with(rest, part))
-            return;
+    if (text && strstr(text, part))
+        return;
+    if (text && strstr(text, SOURCE_FOLDER))
+        for (const char *rest = text; *rest; rest++)
+            if (starts_with_wrapped(rest, part))
+                return;
     fail_at(file, line, "expected '%s' in: %s", part, text ? text : "NULL");
 }
 
