@@ -156,6 +156,16 @@ void dcqcn_pass_unseen(dcqcn_sender *sender, sim_ps time_ps, double bytes)
     sender->increase_at_bytes -= round(bytes);
 }
 
+void dcqcn_hold_still(dcqcn_sender *sender, sim_ps time_ps, double bytes)
+{
+    sender->increase_at_ps += sender->increase_at_ps == SIM_NEVER ? 0 : time_ps;
+    sender->cut_at_ps += sender->cut_at_ps == SIM_NEVER ? 0 : time_ps;
+    sender->alpha_tick_ps += time_ps;
+    sender->cut_tick_ps += time_ps;
+    sender->sent_bytes += bytes;
+    sender->increase_at_bytes += bytes;
+}
+
 sim_ps dcqcn_earned_at_ps(dcqcn_sender sender, const dcqcn_rules *rules, sim_ps now_ps, double bytes)
 {
     for (;;) {

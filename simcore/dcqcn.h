@@ -84,6 +84,10 @@ void dcqcn_count_bytes(dcqcn_sender *sender, const dcqcn_rules *rules);
  * the time is negative. Nothing happens while a cut is due. */
 void dcqcn_pass_unseen(dcqcn_sender *sender, sim_ps time_ps, double bytes);
 
+/* Moves the sender on by so much time and so many bytes, with its timers and counter as far from due as
+ * they were. */
+void dcqcn_hold_still(dcqcn_sender *sender, sim_ps time_ps, double bytes);
+
 /* When the sender will have earned `bytes` more after `now_ps`, if no CNP comes. */
 sim_ps dcqcn_earned_at_ps(dcqcn_sender sender, const dcqcn_rules *rules, sim_ps now_ps, double bytes);
 

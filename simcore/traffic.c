@@ -135,6 +135,17 @@ void traffic_settle_sender(sim_traffic *traffic, traffic_pair *pair, sim_ps now_
         (void)traffic_run_sender(traffic, pair, until_ps, until_ps);
 }
 
+void traffic_hold_still(sim_traffic *traffic, traffic_pair *pair, sim_ps time_ps, double bytes)
+{
+    dcqcn_hold_still(&pair->sender, time_ps, bytes);
+    for (int note = pair->cnps.first; note; note = traffic->notes.items[note].next)
+        traffic->notes.items[note].position += time_ps;
+    pair->last_cnp_ps += time_ps;
+    pair->sender_ps += time_ps;
+    pair->delivered_bytes += bytes;
+    traffic->delivered_bytes += bytes;
+}
+
 status traffic_check(const sim_traffic *traffic, message *why)
 {
     if (traffic->memory->exhausted)

@@ -99,6 +99,10 @@ double traffic_run_sender(sim_traffic *traffic, traffic_pair *pair, sim_ps from_
  * no later timer. */
 void traffic_settle_sender(sim_traffic *traffic, traffic_pair *pair, sim_ps now_ps);
 
+/* The pair sends and delivers `bytes` in `time_ps`, and is otherwise as it was: its sender, its queued bytes
+ * and the CNPs on their way. */
+void traffic_hold_still(sim_traffic *traffic, traffic_pair *pair, sim_ps time_ps, double bytes);
+
 /* Checks the two things that end any loop: lack of memory, and the caller's wish. */
 status traffic_check(const sim_traffic *traffic, message *why);
 

@@ -13,8 +13,7 @@
 static const double STEP_BYTES = 200e3;
 static const double LEAST_SHORT_STEP_PS = 2e6, LEAST_BASE_STEP_PS = 8e6, MOST_BASE_STEP_PS = 16e6;
 
-enum { STEPS_TO_SETTLE = 256, SETTLED_STEP_FACTOR = 2 };
-enum { STEPS_PER_BOOKING = 32, STEPS_TO_DEADLOCK = 1000, RANDOM_PURPOSE = 0xF1D };
+enum { SETTLED_STEP_FACTOR = 2, STEPS_PER_BOOKING = 32, STEPS_TO_DEADLOCK = 1000, RANDOM_PURPOSE = 0xF1D };
 
 static const fluid_kernel *best_kernel(const sim_setup *setup)
 {
@@ -33,11 +32,6 @@ static int port_rank(const sim_network *network, const sim_port *port)
     if (tier == 0 || peer_tier > tier)
         return tier;
     return network->top_tier + 2 * (network->top_tier - tier) + (peer_tier < tier);
-}
-
-static index_list new_index_list(arena *memory, int capacity)
-{
-    return (index_list){ARENA_NEW(memory, int, capacity), 0};
 }
 
 static bool make_ports(fluid_engine *engine, arena *memory)
@@ -185,6 +179,8 @@ static void step(fluid_engine *engine, sim_ps length_ps)
         engine->is_calm = false; /* a queue ran dry, so the step's rates are not the next one's */
         fluid_review_port(engine, engine->slack.items[i]);
     }
+    if (engine->is_rest_pressed)
+        fluid_wake_pressed_groups(engine);
     if (engine->step_delivered_bytes > 0 || engine->near.count == 0)
         engine->progress_ps = engine->now_ps;
 }
@@ -198,8 +194,8 @@ static sim_ps least_step_ps(const fluid_engine *engine)
                      engine->latest_ps - engine->now_ps);
 }
 
-/* Flows that have had the same company for long only swing about their shares, and a longer step follows that
- * as well. PFC looks ahead by base steps, so it must be far from acting. */
+/* A longer step follows settled flows as well. PFC looks ahead by base steps, so it must be far from acting.
+ */
 static sim_ps settled_step_ps(const fluid_engine *engine, sim_ps room_ps)
 {
     const bool is_settled =
@@ -234,13 +230,19 @@ static status advance(void *state, sim_ps *stopped_ps, message *why)
         const sim_ps agenda_ps = sim_agenda_next_ps(&traffic->agenda);
         const sim_ps coasting_ps = sim_agenda_next_ps(&engine->coasting);
         const sim_ps until_ps = sim_earlier(agenda_ps, coasting_ps);
-        if (fluid_is_stepping(engine) && engine->now_ps + least_step_ps(engine) <= until_ps)
+        if (fluid_is_stepping(engine) && engine->now_ps + least_step_ps(engine) <= until_ps) {
             step(engine, next_step_ps(engine, until_ps - engine->now_ps));
-        else if (coasting_ps <= agenda_ps && coasting_ps != SIM_NEVER)
+        } else if (coasting_ps <= agenda_ps && coasting_ps != SIM_NEVER) {
             fluid_run_coasting_event(engine);
-        else
+        } else {
+            fluid_accrue_rests(engine, agenda_ps);
             return STATUS_OK;
-        traffic_pass_time(traffic, sim_later(engine->now_ps, engine->latest_ps));
+        }
+        if (engine->now_ps >= engine->review_ps)
+            fluid_review_groups(engine);
+        const sim_ps reached_ps = sim_later(engine->now_ps, engine->latest_ps);
+        fluid_accrue_rests(engine, reached_ps);
+        traffic_pass_time(traffic, reached_ps);
         if (engine->near.count > 0 &&
             engine->now_ps - engine->progress_ps > STEPS_TO_DEADLOCK * engine->base_step_ps)
             return traffic_deadlock(traffic, engine->near.items[0], engine->progress_ps, why);
@@ -256,6 +258,8 @@ static double sent_bytes(const void *state, int pair, sim_ps now_ps)
     const traffic_pair *own = &engine->traffic->pairs[pair];
     if (flow->mode == FLOW_STEPPED)
         return LANE(engine, flow->lane, LANE_SENT);
+    if (flow->mode == FLOW_RESTING)
+        return own->sender.sent_bytes + fluid_rested_bytes(engine, pair, now_ps);
     const double coasted_bytes =
         flow->mode == FLOW_COASTING ? flow->pace * (double)(now_ps - flow->since_ps) : 0;
     return lesser(own->sender.sent_bytes + coasted_bytes, own->posted_bytes);
@@ -267,6 +271,7 @@ static void save(void *state, sim_ps now_ps, sim_backlogs *backlogs)
     if (fluid_is_stepping(engine) && engine->now_ps < now_ps)
         step(engine, now_ps - engine->now_ps);
     engine->now_ps = now_ps;
+    fluid_wake_groups_due(engine, SIM_NEVER);
     for (int f = 0; f < engine->traffic->setup->route_count; f++)
         if (engine->flows[f].mode != FLOW_IDLE)
             fluid_flow_save(engine, f, backlogs);

@@ -20,14 +20,15 @@ static double capacity_bytes(const fluid_engine *engine, const fluid_port *port)
 
 /* PFC toggles faster than a step, so a pause is the share of the step that a port is held back. While it is
  * open the port moves `open_bytes` in a whole step. Returns what it may send of `wanted_bytes`. */
-static double obey_pause(const fluid_engine *engine, const fluid_port *port, double wanted_bytes,
-                         double open_bytes)
+static double obey_pause(const fluid_engine *engine, fluid_port *port, double wanted_bytes, double open_bytes)
 {
     const double allowed_bytes = port->allowed_rate * engine->step_ps;
     if (allowed_bytes > wanted_bytes)
         return wanted_bytes;
     const double open_share = allowed_bytes > 0 ? allowed_bytes / open_bytes : 0;
-    port->counters->paused_ps += (1 - open_share) * engine->step_ps;
+    const double paused_ps = (1 - open_share) * engine->step_ps;
+    port->paused_ps += paused_ps;
+    port->counters->paused_ps += paused_ps;
     return allowed_bytes;
 }
 
@@ -62,7 +63,7 @@ static double fair_share_bytes(const fluid_port *port, double capacity)
 
 static double serve_nic(fluid_engine *engine, int port_number)
 {
-    const fluid_port *port = &engine->ports[port_number];
+    fluid_port *port = &engine->ports[port_number];
     const double wanted = arriving_bytes(port), capacity = capacity_bytes(engine, port);
     const double unpaused = lesser(wanted, capacity);
     const double sent = obey_pause(engine, port, unpaused, unpaused);
@@ -191,7 +192,9 @@ static double serve_switch_port(fluid_engine *engine, int port_number)
     change_queue(port, arrived - sent);
     port->queue_growth_rate = (arrived - sent) * engine->per_step_ps;
     fluid_expect_growth(engine, port, port->queue_growth_rate);
-    port->counters->queue_byte_ps += (queued + port->queue_bytes) / 2 * engine->step_ps;
+    const double queue_byte_ps = (queued + port->queue_bytes) / 2 * engine->step_ps;
+    port->queue_byte_ps += queue_byte_ps;
+    port->counters->queue_byte_ps += queue_byte_ps;
     if (port->slabs.count > 0)
         index_push(&engine->backlogged, port_number);
     else

@@ -22,13 +22,9 @@ bool fluid_port_needs_watching(const fluid_engine *engine, int port_number)
            (engine->traffic->setup->no_skip && port->seats.count > 0);
 }
 
-void fluid_review_port(fluid_engine *engine, int port_number)
+static void set_watched(fluid_engine *engine, int port_number, bool watch)
 {
     fluid_port *port = &engine->ports[port_number];
-    const bool watch = fluid_port_needs_watching(engine, port_number);
-    if (watch == (port->watch_index >= 0))
-        return;
-
     index_list *watched = &engine->watched[port->rank];
     if (watch) {
         port->watch_index = watched->count;
@@ -44,6 +40,20 @@ void fluid_review_port(fluid_engine *engine, int port_number)
         fluid_flow_count_watched(engine, port->seats.items[s].flow, watch ? 1 : -1);
 }
 
+void fluid_review_port(fluid_engine *engine, int port_number)
+{
+    const bool watch = fluid_port_needs_watching(engine, port_number);
+    if (watch != (engine->ports[port_number].watch_index >= 0))
+        set_watched(engine, port_number, watch);
+}
+
+/* The port still needs watching, so the next review of it wakes the resting flows that cross it. */
+void fluid_unwatch_port(fluid_engine *engine, int port_number)
+{
+    if (engine->ports[port_number].watch_index >= 0)
+        set_watched(engine, port_number, false);
+}
+
 bool fluid_take_seat(fluid_engine *engine, int flow, int hop, sim_ps now_ps)
 {
     arena *memory = engine->traffic->memory;
@@ -55,6 +65,7 @@ bool fluid_take_seat(fluid_engine *engine, int flow, int hop, sim_ps now_ps)
     const int feeder = hop > 0 ? route[hop - 1] : -1;
     if (port->seats.count == 0)
         port->busy_from_ps = now_ps;
+    port->reseated_ps = engine->now_ps;
     port->feed_bps += own_feed_bps(engine, port, feeder);
     if (hop > 0)
         fluid_expect_growth(engine, port,
@@ -76,5 +87,6 @@ void fluid_leave_seat(fluid_engine *engine, int flow, int hop)
         port->seats.items[vacant] = *moved;
         slabs_move_column(&port->slabs, last, vacant);
     }
+    port->reseated_ps = engine->now_ps;
     port->feed_bps -= own_feed_bps(engine, port, feeder);
 }

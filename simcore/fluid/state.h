@@ -4,7 +4,10 @@
  * in order and is changed in place by those that queue. Only two kinds of thing cost time:
  *   - a *watched* port: its feeders could outrun it, or it holds a queue, or PFC is about to act on it;
  *   - a *stepped* flow: one that crosses a watched port. It has a lane in the vector kernel.
- * Every other busy flow *coasts*: it moves in closed form from one rate change to the next. */
+ * Every other busy flow *coasts*: it moves in closed form from one rate change to the next.
+ *
+ * Stepped flows that share congested ports form a *group*. One that has become steady leaves the common clock
+ * and *rests*: it goes on at its mean rates, whatever the other groups do, until it is sampled again. */
 #pragma once
 
 #include "common/random.h"
@@ -24,7 +27,7 @@ enum { BYTES, MARKED }; /* a parcel's bytes, and how many of them carry an ECN m
 
 /* ---- Flows ---- */
 
-typedef enum { FLOW_IDLE, FLOW_COASTING, FLOW_STEPPED } flow_mode;
+typedef enum { FLOW_IDLE, FLOW_COASTING, FLOW_STEPPED, FLOW_RESTING } flow_mode;
 
 typedef struct {
     flow_mode mode;
@@ -92,6 +95,7 @@ typedef struct {
     double pressure_bytes;             /* below this total, no ingress port can be near its threshold */
     double surge_rate;                 /* of a queue that would gain as much in one base step */
     double reserved_bytes, near_alpha; /* sums over its ingress ports, in the latest step */
+    int resting_ports;
 } fluid_switch;
 
 /* What PFC knows of the bytes that a port has sent into its peer's buffer. */
@@ -114,12 +118,14 @@ typedef struct {
     double sent_rate;    /* in step `sent_step` */
     int64_t sent_step;
     sim_ps busy_from_ps; /* when its first seat was taken */
+    sim_ps reseated_ps;  /* when a flow last came or went */
     double feed_bps;     /* the summed speed of its seats' distinct feeders */
     double booked_rate;
     int rank;             /* ports are visited by rising rank, which follows every up-then-down route */
     int watch_index;      /* in its rank's list, or -1 */
     fluid_switch *buffer; /* its own switch's */
     sim_port_counters *counters;
+    double queue_byte_ps, paused_ps; /* as stepped; the driver resets the counters and adds to them */
     pfc_account pfc;
 } fluid_port;
 
@@ -130,6 +136,7 @@ typedef struct {
 } index_list;
 
 typedef struct fluid_engine fluid_engine;
+typedef struct fluid_groups fluid_groups;
 
 /* The vector half of a step, over all lanes. */
 typedef struct {
@@ -181,7 +188,21 @@ struct fluid_engine {
     index_list feeding, near;     /* ports with bytes in a pressed buffer; those near the threshold */
     index_list earlier_near;
     bool is_pressed;
+
+    fluid_groups *groups; /* NULL until a flow is long enough to rest */
+    sim_ps review_ps;     /* when the groups are next looked at */
+    bool is_rest_pressed; /* stepped ports press a buffer that also holds a resting queue */
 };
+
+enum { EVENT_COAST, EVENT_REVIEW }; /* on the coasting agenda */
+
+/* Flows that have had the same company for so many base steps only swing about their shares. */
+enum { STEPS_TO_SETTLE = 256 };
+
+static inline index_list new_index_list(arena *memory, int capacity)
+{
+    return (index_list){ARENA_NEW(memory, int, capacity), 0};
+}
 
 static inline void index_push(index_list *list, int index)
 {
@@ -233,6 +254,16 @@ void fluid_copy_lane_to_pair(const fluid_engine *engine, int lane, traffic_pair 
 void fluid_expect_end(fluid_engine *engine, int lane, double rate);
 void fluid_run_due_senders(fluid_engine *engine);
 
+/* groups.c */
+void fluid_review_groups(fluid_engine *engine);
+
+/* rests.c */
+void fluid_wake_group(fluid_engine *engine, int member);
+void fluid_wake_groups_due(fluid_engine *engine, sim_ps by_ps);
+void fluid_wake_pressed_groups(fluid_engine *engine);
+void fluid_accrue_rests(fluid_engine *engine, sim_ps until_ps);
+double fluid_rested_bytes(const fluid_engine *engine, int flow_number, sim_ps now_ps);
+
 /* receivers.c */
 void fluid_flow_attend(fluid_engine *engine, int flow_number);
 
@@ -245,6 +276,7 @@ bool fluid_take_seat(fluid_engine *engine, int flow, int hop, sim_ps now_ps);
 void fluid_leave_seat(fluid_engine *engine, int flow, int hop);
 bool fluid_port_needs_watching(const fluid_engine *engine, int port);
 void fluid_review_port(fluid_engine *engine, int port);
+void fluid_unwatch_port(fluid_engine *engine, int port);
 
 /* slabs.c */
 bool slabs_add_column(slab_ring *slabs, arena *memory, int column);

@@ -35,7 +35,7 @@ static const char *random_settings(random_stream *random)
 }
 
 /* Half of the flows go to a few hosts, so that there is congestion. Returns their bytes. */
-static double write_random_flows(random_stream *random)
+static double write_random_flows(random_stream *random, int scale)
 {
     const char *table = "src,dst,bytes,delay_us,after\n";
     double total_bytes = 0;
@@ -45,8 +45,8 @@ static double write_random_flows(random_stream *random)
         const int bytes = flow % 5 ? drawn(random, 500000, 4000000) : drawn(random, 1, 100000),
                   delay = drawn(random, 1, 200);
         const char *after = flow % 4 == 3 ? formatted("%d", random_below(random, flow)) : "";
-        table = formatted("%s%d,%d,%d,%d,%s\n", table, source, target, bytes, delay, after);
-        total_bytes += bytes;
+        table = formatted("%s%d,%d,%d,%d,%s\n", table, source, target, scale * bytes, scale * delay, after);
+        total_bytes += scale * bytes;
     }
     write_text("flows.csv", table);
     return total_bytes;
@@ -60,7 +60,7 @@ static double load_random_case(int number)
     const char *options =
         formatted("queue_pairs: %d%s", 1 << random_below(&random, 2), number % 3 ? "" : ", window: 200KB");
     if (number % 4) {
-        const double bytes = write_random_flows(&random);
+        const double bytes = write_random_flows(&random, 1);
         assert_ok(load_text(
             formatted("%s%sworkload: {flows: flows.csv, %s}\n", fabric_text, settings_text, options)));
         return bytes;
@@ -141,6 +141,25 @@ TEST(skipping_agrees_with_stepping_through_everything)
                  (run_options){.engine = &sim_fluid_engine, .no_skip = true}, 0.03);
 }
 
+/* Flows a hundred times as long, so that groups rest. */
+TEST(resting_agrees_with_stepping_through_everything)
+{
+    enum { LONG_CASES = 12 };
+    double total_error = 0;
+    for (int number = 0; number < LONG_CASES; number++) {
+        random_stream random = random_open((uint64_t)number, 1);
+        const char *fabric_text = random_fabric(&random), *settings_text = random_settings(&random);
+        const double bytes = write_random_flows(&random, 100);
+        assert_ok(load_text(formatted("%s%sworkload: {flows: flows.csv%s}\n", fabric_text, settings_text,
+                                      number % 3 ? "" : ", window: 200KB")));
+        const run_options quick = {.engine = &sim_fluid_engine, .seed = 1};
+        const run_options plain = {.engine = &sim_fluid_engine, .seed = 1, .no_skip = true};
+        assert_physical(quick, bytes);
+        total_error += fabs(time_us(run_with(quick, "")) / time_us(run_with(plain, "")) - 1);
+    }
+    assert_between(total_error / LONG_CASES, 0, 0.03);
+}
+
 TEST(the_fluid_engine_agrees_with_packets)
 {
     assert_agree((run_options){.engine = &sim_fluid_engine}, (run_options){.engine = &sim_packet_engine},
@@ -210,8 +229,12 @@ TEST(long_flows_take_longer_steps_to_the_same_end)
     assert_ok(try_run((run_options){.engine = &sim_fluid_engine}, "", &quick));
     assert_ok(try_run((run_options){.engine = &sim_fluid_engine, .no_skip = true}, "", &plain));
     assert_near(time_us(quick.measured), time_us(plain.measured), 0.03);
+
+    write_incast(3, "125MB"); /* they settle after a third of their time, and end too soon to rest */
+    assert_ok(load_file("scenario.yaml"));
+    assert_ok(try_run((run_options){.engine = &sim_fluid_engine}, "", &quick));
     const double base_steps = time_us(quick.measured) / 8;
-    assert_between((double)quick.work_count / 3, 0.4 * base_steps, 0.7 * base_steps);
+    assert_between((double)quick.work_count / 3, 0.55 * base_steps, 0.7 * base_steps);
 }
 
 TEST(queue_pairs_keep_their_rates_from_one_message_to_the_next)
@@ -235,6 +258,7 @@ int main(void)
         WITH_JOBS(bytes_are_conserved_and_no_link_beats_its_rate),
         WITH_JOBS(the_portable_kernel_equals_the_avx2_one_bit_for_bit),
         WITH_JOBS(skipping_agrees_with_stepping_through_everything),
+        WITH_JOBS(resting_agrees_with_stepping_through_everything),
         WITH_JOBS(the_fluid_engine_agrees_with_packets),
         WITH_JOBS(the_engines_agree_when_flows_are_cut_to_the_default_floor),
         WITH_JOBS(packets_for_the_worst_phases_agree_with_packets_throughout),
