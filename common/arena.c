@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { ALIGNMENT_BYTES = 32 };
+enum { ALIGNMENT_BYTES = 32, CACHE_LINE_BYTES = 64 };
 
 /* Under AddressSanitizer every piece is a block of its own, so that overruns show. */
 #ifdef ROCETUNE_SANITIZE
@@ -21,7 +21,7 @@ struct arena_block {
 
 static char *add_block(arena *memory, size_t bytes)
 {
-    struct arena_block *block = calloc(1, sizeof *block + ALIGNMENT_BYTES + bytes);
+    struct arena_block *block = calloc(1, sizeof *block + CACHE_LINE_BYTES + bytes);
     if (!block) {
         memory->exhausted = true;
         return NULL;
@@ -29,7 +29,7 @@ static char *add_block(arena *memory, size_t bytes)
     block->older = memory->newest;
     memory->newest = block;
     char *start = (char *)(block + 1);
-    return start + (ALIGNMENT_BYTES - (uintptr_t)start % ALIGNMENT_BYTES);
+    return start + (CACHE_LINE_BYTES - (uintptr_t)start % CACHE_LINE_BYTES);
 }
 
 void *arena_take(arena *memory, size_t count, size_t item_bytes)
@@ -43,6 +43,10 @@ void *arena_take(arena *memory, size_t count, size_t item_bytes)
         return add_block(memory, bytes);
 
     bytes = (bytes + ALIGNMENT_BYTES - 1) / ALIGNMENT_BYTES * ALIGNMENT_BYTES;
+    if (item_bytes % CACHE_LINE_BYTES == 0 && (uintptr_t)memory->next % CACHE_LINE_BYTES != 0) {
+        memory->next += ALIGNMENT_BYTES; /* a block ends on a line, so there is room */
+        memory->room_bytes -= ALIGNMENT_BYTES;
+    }
     if (!memory->next || bytes > memory->room_bytes) {
         memory->next = add_block(memory, BLOCK_BYTES);
         memory->room_bytes = BLOCK_BYTES;

@@ -13,7 +13,7 @@ typedef struct {
     bool exhausted; /* some request failed, so a run of requests needs only one check at its end */
 } arena;
 
-/* NULL when memory runs out; never for a count of zero. */
+/* NULL when memory runs out; never for a count of zero. Items of whole cache lines begin on one. */
 void *arena_take(arena *memory, size_t count, size_t item_bytes);
 char *arena_copy_text(arena *memory, const char *text, size_t length);
 char *arena_format(arena *memory, const char *format, ...) __attribute__((format(printf, 2, 3)));

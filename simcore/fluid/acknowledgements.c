@@ -35,7 +35,7 @@ void fluid_book_rate(fluid_engine *engine, int flow_number, double rate)
     for (int hop = 0; hop < pair->route->hop_count; hop++) {
         const int port = pair->route->ports[hop];
         fluid_port *against = &engine->ports[sim_reverse(port)];
-        const double line_rate = engine->network->ports[port].bytes_per_ps;
+        const double line_rate = sim_from_bps(engine->ports[port].speed_bps);
         engine->ports[port].booked_rate += change;
         const double free_rate =
             line_rate - ack_share * clamped(engine->ports[port].booked_rate, 0, line_rate);

@@ -39,6 +39,7 @@ static bool make_ports(fluid_engine *engine, arena *memory)
     const sim_network *network = engine->network;
     engine->rank_count = 3 * network->top_tier + 1;
     engine->ports = ARENA_NEW(memory, fluid_port, network->port_count);
+    engine->accounts = ARENA_NEW(memory, pfc_account, network->port_count);
     engine->switches = ARENA_NEW(memory, fluid_switch, network->node_count);
     engine->watched = ARENA_NEW(memory, index_list, engine->rank_count);
     engine->backlogged = new_index_list(memory, network->port_count);
@@ -53,7 +54,8 @@ static bool make_ports(fluid_engine *engine, arena *memory)
         fluid_port *port = &engine->ports[p];
         port->free_rate = network->ports[p].bytes_per_ps;
         port->allowed_rate = INFINITY;
-        port->rank = port_rank(network, &network->ports[p]);
+        port->speed_bps = network->ports[p].speed_bps;
+        port->rank = (short)port_rank(network, &network->ports[p]);
         port->watch_index = -1;
         port->buffer = &engine->switches[network->ports[p].node];
         port->counters = &engine->traffic->result->ports[p];

@@ -32,10 +32,10 @@ void fluid_prepare_pfc(fluid_engine *engine)
         const sim_port *link = &network->ports[p];
         fluid_switch *buffer = &engine->switches[link->peer];
         const double look_ahead_bytes = LOOK_AHEAD_STEPS * link->bytes_per_ps * (double)engine->base_step_ps;
-        engine->ports[p].pfc = (pfc_account){.held_step = -1,
-                                             .alpha = link->pfc_alpha,
-                                             .look_ahead_bytes = look_ahead_bytes,
-                                             .buffer = buffer};
+        engine->accounts[p] = (pfc_account){.held_step = -1,
+                                            .alpha = link->pfc_alpha,
+                                            .look_ahead_bytes = look_ahead_bytes,
+                                            .buffer = buffer};
         buffer->pressure_bytes =
             lesser(buffer->pressure_bytes,
                    (link->pfc_alpha * buffer->size_bytes - look_ahead_bytes) / (1 + link->pfc_alpha));
@@ -49,7 +49,7 @@ static void charge_feeders(fluid_engine *engine, const fluid_port *port)
     const int64_t step = engine->step_number;
     const double drain_per_byte = port->sent_rate / greater(port->queue_bytes, 1);
     for (const fluid_seat *seat = port->seats.items; seat < LIST_END(&port->seats); seat++) {
-        pfc_account *account = &engine->ports[seat->feeder].pfc;
+        pfc_account *account = &engine->accounts[seat->feeder];
         if (account->held_step == step) {
             account->held_bytes += seat->held_bytes;
             account->mixed_drain_rate += seat->held_bytes * drain_per_byte;
@@ -75,7 +75,7 @@ static void count_held_bytes(fluid_engine *engine)
         charge_feeders(engine, port);
     }
     for (int i = 0; i < engine->feeding.count; i++) {
-        const pfc_account *account = &engine->ports[engine->feeding.items[i]].pfc;
+        const pfc_account *account = &engine->accounts[engine->feeding.items[i]];
         account->buffer->reserved_bytes += lesser(account->held_bytes, SIM_RESERVED_BYTES);
     }
 }
@@ -84,12 +84,13 @@ static void find_near_ports(fluid_engine *engine, index_list *near)
 {
     near->count = 0;
     for (int i = 0; i < engine->feeding.count; i++) {
-        pfc_account *account = &engine->ports[engine->feeding.items[i]].pfc;
+        pfc_account *account = &engine->accounts[engine->feeding.items[i]];
         fluid_switch *buffer = account->buffer;
         const double free_bytes = buffer->size_bytes - (buffer->queued_bytes - buffer->reserved_bytes);
         account->gap_bytes = SIM_RESERVED_BYTES + account->alpha * free_bytes - account->held_bytes;
-        account->is_near = account->held_bytes > 0 && account->gap_bytes < account->look_ahead_bytes;
-        if (account->is_near) {
+        fluid_port *port = &engine->ports[engine->feeding.items[i]];
+        port->is_near = account->held_bytes > 0 && account->gap_bytes < account->look_ahead_bytes;
+        if (port->is_near) {
             buffer->near_alpha += account->alpha;
             index_push(near, engine->feeding.items[i]);
         }
@@ -98,9 +99,10 @@ static void find_near_ports(fluid_engine *engine, index_list *near)
 
 /* What drains, plus the gap. Every byte let in also lowers the thresholds of the switch's other near ports,
  * so closing the gaps together takes 1 / (1 + the sum of their alphas) of each. */
-static double holding_rate(const fluid_engine *engine, const fluid_port *port)
+static double holding_rate(const fluid_engine *engine, int port_number)
 {
-    const pfc_account *account = &port->pfc;
+    const fluid_port *port = &engine->ports[port_number];
+    const pfc_account *account = &engine->accounts[port_number];
     const bool is_measured = port->sent_step == engine->step_number && !isnan(account->earlier_bytes);
     const double base_step_ps = (double)engine->base_step_ps;
     const double drain_rate =
@@ -123,15 +125,15 @@ void fluid_apply_pfc(fluid_engine *engine)
     find_near_ports(engine, &engine->near);
     for (int i = 0; i < earlier.count; i++) {
         fluid_port *port = &engine->ports[earlier.items[i]];
-        if (port->pfc.is_near && port->pfc.held_step == engine->step_number)
+        if (port->is_near && engine->accounts[earlier.items[i]].held_step == engine->step_number)
             continue;
-        port->pfc.is_near = false;
+        port->is_near = false;
         port->allowed_rate = INFINITY;
         fluid_review_port(engine, earlier.items[i]);
     }
     for (int i = 0; i < engine->near.count; i++) {
         fluid_port *port = &engine->ports[engine->near.items[i]];
-        port->allowed_rate = holding_rate(engine, port);
+        port->allowed_rate = holding_rate(engine, engine->near.items[i]);
         if (port->watch_index < 0)
             fluid_review_port(engine, engine->near.items[i]);
     }

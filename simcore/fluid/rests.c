@@ -56,7 +56,7 @@ static void rest_port(fluid_engine *engine, int port)
     if (record->is_resting || !fluid_port_is_congested(engine, port))
         return;
     record->is_resting = true;
-    record->was_near = engine->ports[port].pfc.is_near;
+    record->was_near = engine->ports[port].is_near;
     engine->ports[port].buffer->resting_ports++;
     index_push(&engine->groups->resting_ports, port);
     fluid_unwatch_port(engine, port);

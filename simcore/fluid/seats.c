@@ -9,16 +9,15 @@ static double own_feed_bps(const fluid_engine *engine, const fluid_port *port, i
     for (int s = 0; s < port->seats.count; s++)
         if (port->seats.items[s].feeder == feeder)
             return 0;
-    return engine->network->ports[feeder].speed_bps;
+    return engine->ports[feeder].speed_bps;
 }
 
 bool fluid_port_needs_watching(const fluid_engine *engine, int port_number)
 {
     const fluid_port *port = &engine->ports[port_number];
     const bool is_nic = port->rank == 0;
-    const bool is_contended =
-        is_nic ? port->seats.count > 1 : port->feed_bps > engine->network->ports[port_number].speed_bps + 1;
-    return is_contended || port->slabs.count > 0 || port->pfc.is_near ||
+    const bool is_contended = is_nic ? port->seats.count > 1 : port->feed_bps > port->speed_bps + 1;
+    return is_contended || port->slabs.count > 0 || port->is_near ||
            (engine->traffic->setup->no_skip && port->seats.count > 0);
 }
 
@@ -68,8 +67,7 @@ bool fluid_take_seat(fluid_engine *engine, int flow, int hop, sim_ps now_ps)
     port->reseated_ps = engine->now_ps;
     port->feed_bps += own_feed_bps(engine, port, feeder);
     if (hop > 0)
-        fluid_expect_growth(engine, port,
-                            sim_from_bps(port->feed_bps - engine->network->ports[route[hop]].speed_bps));
+        fluid_expect_growth(engine, port, sim_from_bps(port->feed_bps - port->speed_bps));
     engine->flows[flow].seats[hop] = port->seats.count;
     engine->flows[flow].watched_ports += port->watch_index >= 0;
     port->seats.items[port->seats.count++] = (fluid_seat){.feeder = feeder, .flow = flow, .hop = hop};

@@ -83,10 +83,10 @@ typedef struct {
 
 /* A FIFO queue as a ring of slabs. A slab is one step's arrivals, a parcel for each seat. */
 typedef struct {
-    parcel *parcels;     /* [capacity][width] */
-    double *bytes;       /* [capacity] each slab's total */
     int width, capacity; /* powers of two */
     int head, count;
+    parcel *parcels; /* [capacity][width] */
+    double *bytes;   /* [capacity] each slab's total */
 } slab_ring;
 
 /* A switch's shared buffer. */
@@ -104,29 +104,36 @@ typedef struct {
     double mixed_drain_rate; /* if the queues were well mixed */
     double gap_bytes;        /* left until the threshold */
     int64_t held_step;       /* the step in which held_bytes was counted */
-    bool is_near;            /* the gap is under look_ahead_bytes */
     double alpha, look_ahead_bytes;
     fluid_switch *buffer; /* the peer's */
 } pfc_account;
 
+/* A large fabric's ports overflow the cache, so the fields lie in three lines, by what touches them. */
 typedef struct {
-    LIST_OF(fluid_seat) seats;
-    slab_ring slabs;
-    double queue_bytes, queue_growth_rate;
+    /* A step that finds no queue. */
+    _Alignas(64) LIST_OF(fluid_seat) seats;
+    double queue_bytes;
     double free_rate;    /* the line rate less acknowledgements */
     double allowed_rate; /* by PFC; infinity when not paused */
     double sent_rate;    /* in step `sent_step` */
     int64_t sent_step;
     sim_ps busy_from_ps; /* when its first seat was taken */
-    sim_ps reseated_ps;  /* when a flow last came or went */
-    double feed_bps;     /* the summed speed of its seats' distinct feeders */
+
+    /* A flow that comes or goes. */
+    double speed_bps;
+    double feed_bps; /* the summed speed of its seats' distinct feeders */
     double booked_rate;
-    int rank;             /* ports are visited by rising rank, which follows every up-then-down route */
-    int watch_index;      /* in its rank's list, or -1 */
+    sim_ps reseated_ps;   /* when one last did */
     fluid_switch *buffer; /* its own switch's */
-    sim_port_counters *counters;
+    int watch_index;      /* in its rank's list, or -1 */
+    short rank;           /* ports are visited by rising rank, which follows every up-then-down route */
+    bool is_near;         /* its PFC account's gap is under look_ahead_bytes */
+    slab_ring slabs;
+
+    /* A queue or a pause. */
+    double queue_growth_rate;
     double queue_byte_ps, paused_ps; /* as stepped; the driver resets the counters and adds to them */
-    pfc_account pfc;
+    sim_port_counters *counters;
 } fluid_port;
 
 /* ---- The engine ---- */
@@ -181,6 +188,7 @@ struct fluid_engine {
     index_list attention; /* flows */
 
     fluid_port *ports;      /* [port_count] */
+    pfc_account *accounts;  /* [port_count] */
     fluid_switch *switches; /* [node_count] */
     index_list *watched;    /* [rank_count] */
     int rank_count, watched_count;

@@ -10,6 +10,7 @@ TEST(pieces_are_zeroed_aligned_and_apart)
         for (size_t i = 0; i < size; i++)
             assert_int_equal(piece[i], 0);
         memset(piece, 0xFF, size);
+        require((uintptr_t)arena_take(&memory, 1, 192) % 64 == 0);
     }
     arena_release(&memory);
 }
