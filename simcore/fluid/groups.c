@@ -20,6 +20,7 @@ typedef struct {
 
 static const tolerance FLOW_RATE = {0.2, 0}, GROUP_RATE = {0.01, 0};
 static const tolerance QUEUE_BYTES = {0.25, 4096}, PAUSED_SHARE = {0.1, 0.02};
+static const double LEAST_DRIFT_BYTES = 64;
 
 static double window_ps(const fluid_engine *engine)
 {
@@ -57,7 +58,7 @@ static void read_gauge(const fluid_engine *engine, gauge *self, sim_ps read_ps, 
 {
     const bool is_whole = read_ps == engine->groups->reviewed_ps;
     *self = (gauge){total, is_whole ? (total - self->total) / (double)(engine->now_ps - read_ps) : 0,
-                    self->latest_rate};
+                    self->latest};
 }
 
 static void read_port(fluid_engine *engine, int port)
@@ -67,6 +68,8 @@ static void read_port(fluid_engine *engine, int port)
         return;
     read_gauge(engine, &record->queued, record->read_ps, engine->ports[port].queue_byte_ps);
     read_gauge(engine, &record->paused, record->read_ps, engine->ports[port].paused_ps);
+    record->opening_queue_bytes = record->closing_queue_bytes;
+    record->closing_queue_bytes = engine->ports[port].queue_bytes;
     record->read_ps = engine->now_ps;
 }
 
@@ -98,7 +101,17 @@ static bool is_worth_reading(const fluid_engine *engine, int lane)
 
 static bool is_level(const gauge *self, tolerance allowed)
 {
-    return fabs(self->latest_rate - self->earlier_rate) <= allowed.share * gauge_rate(self) + allowed.slack;
+    return fabs(self->latest - self->earlier) <= allowed.share * gauge_mean(self) + allowed.slack;
+}
+
+/* A queue that fills or drains passes these four lengths in order; one that swings seldom does. However slow
+ * the drift, it ends at a threshold, and a rest would put that off. */
+static bool is_drifting(const port_record *record)
+{
+    const double way = copysign(1, record->queued.latest - record->queued.earlier);
+    return way * (record->opening_queue_bytes - record->queued.earlier) > LEAST_DRIFT_BYTES &&
+           way * (record->queued.latest - record->opening_queue_bytes) > LEAST_DRIFT_BYTES &&
+           way * (record->closing_queue_bytes - record->queued.latest) > LEAST_DRIFT_BYTES;
 }
 
 static bool is_measured(const fluid_engine *engine, int flow)
@@ -114,11 +127,11 @@ static bool is_steady(const fluid_engine *engine, int flow)
     const traffic_pair *pair = &engine->traffic->pairs[flow];
     const bool is_climbing =
         pair->sender.increase_at_ps != SIM_NEVER && pair->last_cnp_ps < engine->groups->reviewed_ps;
-    return is_measured(engine, flow) && delivered->latest_rate > 0 && is_level(delivered, FLOW_RATE) &&
+    return is_measured(engine, flow) && delivered->latest > 0 && is_level(delivered, FLOW_RATE) &&
            !is_climbing;
 }
 
-/* Brings the port's flows into the ring, after `member`. Returns whether the port is steady. */
+/* Brings the port's flows into the ring, after `member`. False if that shows the group to be unsteady. */
 static bool gather_at(fluid_engine *engine, int port, flow_record *member)
 {
     port_record *record = &engine->groups->ports[port];
@@ -137,7 +150,7 @@ static bool gather_at(fluid_engine *engine, int port, flow_record *member)
             member->next = flow;
         }
     }
-    return is_all_stepped && is_level(&record->queued, QUEUE_BYTES) &&
+    return is_all_stepped && is_level(&record->queued, QUEUE_BYTES) && !is_drifting(record) &&
            is_level(&record->paused, PAUSED_SHARE);
 }
 
@@ -155,16 +168,17 @@ static double gather_group(fluid_engine *engine, int first)
         bool goes_on = is_steady(engine, flow);
         for (int hop = 0; hop < route->hop_count; hop++)
             goes_on &= gather_at(engine, route->ports[hop], member);
-        together.latest_rate += member->delivered.latest_rate;
-        together.earlier_rate += member->delivered.earlier_rate;
+        together.latest += member->delivered.latest;
+        together.earlier += member->delivered.earlier;
         steady_ps = lesser(steady_ps, goes_on ? bytes_left(engine, engine->flows[flow].lane) /
-                                                    gauge_rate(&member->delivered)
+                                                    gauge_mean(&member->delivered)
                                               : 0);
     }
     return is_level(&together, GROUP_RATE) ? steady_ps : 0;
 }
 
-/* Reviews come a step or so late, so a group is due half a window after the review that is to wake it. */
+/* Reviews come a step or so late. So a group is due half a window after the review that is to wake it, and
+ * its messages must last until then. */
 static void find_steady_groups(fluid_engine *engine)
 {
     fluid_groups *groups = engine->groups;
@@ -181,7 +195,7 @@ static void find_steady_groups(fluid_engine *engine)
     }
 }
 
-/* Bytes on their way between segments belong to no queue, and a run in phases must see every byte arrive. */
+/* Bytes between segments belong to no queue, and a driver that waits for stop_bytes must see them arrive. */
 static bool allows_rests(const fluid_engine *engine)
 {
     return !engine->traffic->setup->no_skip && engine->segment_count == 1 &&
@@ -201,7 +215,7 @@ void fluid_review_groups(fluid_engine *engine)
     find_steady_groups(engine);
     fluid_wake_groups_due(engine, engine->review_ps);
     fluid_rest_steady_groups(engine);
-    engine->lanes_changed_ps = lanes_changed_ps; /* no flow has new company */
+    engine->lanes_changed_ps = lanes_changed_ps; /* lanes were taken and left, but no flow has new company */
     engine->groups->reviewed_ps = engine->now_ps;
     if (engine->groups->resting.count > 0)
         sim_agenda_add(&engine->coasting, engine->traffic->memory, engine->review_ps, EVENT_REVIEW, 0);

@@ -3,28 +3,29 @@
 
 #include "simcore/fluid/state.h"
 
-/* How fast a running total rose in the latest two windows in which it was stepped. */
+/* The means of a rate, a queue or a paused share over the latest two windows in which it was stepped. */
 typedef struct {
-    double total; /* at the start of the window under way */
-    double latest_rate, earlier_rate;
+    double total; /* its integral over time, at the start of the window under way */
+    double latest, earlier;
 } gauge;
 
-static inline double gauge_rate(const gauge *self)
+static inline double gauge_mean(const gauge *self)
 {
-    return (self->latest_rate + self->earlier_rate) / 2;
+    return (self->latest + self->earlier) / 2;
 }
 
 typedef struct {
     gauge delivered;
-    sim_ps read_ps;    /* when its window began, or its rest */
-    sim_ps grouped_ps; /* the latest review that put it in a group */
-    sim_ps rest_until_ps;
-    int windows; /* in a row, and in the same company, that its gauge has covered */
-    int next;    /* a group's members form a ring */
+    sim_ps read_ps;       /* when its window began, or its rest */
+    sim_ps grouped_ps;    /* the latest review that put it in a group */
+    sim_ps rest_until_ps; /* of the member by which its group is listed */
+    int windows;          /* in a row, and in the same company, that its gauge has covered */
+    int next;             /* a group's members form a ring */
 } flow_record;
 
 typedef struct {
-    gauge queued, paused; /* their rates are the mean queue and the paused share */
+    gauge queued, paused;
+    double opening_queue_bytes, closing_queue_bytes; /* of the latest window */
     sim_ps read_ps, grouped_ps;
     bool is_resting, was_near;
 } port_record;
@@ -38,6 +39,7 @@ struct fluid_groups {
     index_list resting, resting_ports; /* as of the latest review, and so with some that have woken */
 };
 
+/* Once round the ring. Members that are added after `flow` on the way are visited too. */
 // NOLINTBEGIN(bugprone-macro-parentheses): `flow` is declared
 #define FOR_EACH_MEMBER(groups, first, flow)                                           \
     for (int flow = (first), flow##_count = 0; flow##_count++ == 0 || flow != (first); \
@@ -48,8 +50,8 @@ struct fluid_groups {
 static inline bool fluid_port_is_congested(const fluid_engine *engine, int port)
 {
     const port_record *record = &engine->groups->ports[port];
-    return engine->ports[port].watch_index >= 0 || gauge_rate(&record->queued) > 0 ||
-           gauge_rate(&record->paused) > 0;
+    return engine->ports[port].watch_index >= 0 || gauge_mean(&record->queued) > 0 ||
+           gauge_mean(&record->paused) > 0;
 }
 
 /* rests.c */

@@ -11,7 +11,7 @@ double fluid_rested_bytes(const fluid_engine *engine, int flow_number, sim_ps no
 {
     const flow_record *record = &engine->groups->flows[flow_number];
     const traffic_pair *pair = &engine->traffic->pairs[flow_number];
-    return lesser(on_grid(gauge_rate(&record->delivered) * (double)(now_ps - record->read_ps)),
+    return lesser(on_grid(gauge_mean(&record->delivered) * (double)(now_ps - record->read_ps)),
                   pair->posted_bytes - pair->sender.sent_bytes);
 }
 
@@ -19,8 +19,10 @@ static void accrue(fluid_engine *engine, int port, sim_ps until_ps)
 {
     const port_record *record = &engine->groups->ports[port];
     const double elapsed_ps = (double)(until_ps - engine->groups->accrued_ps);
-    engine->ports[port].counters->queue_byte_ps += gauge_rate(&record->queued) * elapsed_ps;
-    engine->ports[port].counters->paused_ps += gauge_rate(&record->paused) * elapsed_ps;
+    sim_port_counters *counters = engine->ports[port].counters;
+    counters->queue_byte_ps += gauge_mean(&record->queued) * elapsed_ps;
+    counters->paused_ps += gauge_mean(&record->paused) * elapsed_ps;
+    counters->peak_queue_bytes = greater(counters->peak_queue_bytes, engine->ports[port].queue_bytes);
 }
 
 static void accrue_all(fluid_engine *engine, sim_ps until_ps)
@@ -62,12 +64,13 @@ static void rest_port(fluid_engine *engine, int port)
     fluid_unwatch_port(engine, port);
 }
 
-/* Keeps the ports that rest, or those that do not. */
-static void sift_ports(const fluid_groups *groups, index_list *ports, bool keeps_resting)
+typedef enum { KEEP_AWAKE, KEEP_RESTING } sieve;
+
+static void sift_ports(const fluid_groups *groups, index_list *ports, sieve which)
 {
     int kept = 0;
     for (int i = 0; i < ports->count; i++)
-        if (groups->ports[ports->items[i]].is_resting == keeps_resting)
+        if (groups->ports[ports->items[i]].is_resting == (which == KEEP_RESTING))
             ports->items[kept++] = ports->items[i];
     ports->count = kept;
 }
@@ -75,7 +78,7 @@ static void sift_ports(const fluid_groups *groups, index_list *ports, bool keeps
 void fluid_rest_steady_groups(fluid_engine *engine)
 {
     fluid_groups *groups = engine->groups;
-    sift_ports(groups, &groups->resting_ports, true);
+    sift_ports(groups, &groups->resting_ports, KEEP_RESTING);
     accrue_all(engine, engine->now_ps);
     for (int i = 0; i < groups->steady.count; i++) {
         FOR_EACH_MEMBER (groups, groups->steady.items[i], flow) {
@@ -86,7 +89,7 @@ void fluid_rest_steady_groups(fluid_engine *engine)
         index_push(&groups->resting, groups->steady.items[i]);
     }
     groups->steady.count = 0;
-    sift_ports(groups, &engine->near, false);
+    sift_ports(groups, &engine->near, KEEP_AWAKE);
 }
 
 /* ---- Waking ---- */
@@ -116,7 +119,7 @@ static void wake_flow(fluid_engine *engine, int flow)
     record->delivered.total = pair->delivered_bytes;
     record->read_ps = engine->now_ps;
     fluid_take_lane(engine, flow);
-    LANE(engine, engine->flows[flow].lane, LANE_ARRIVAL_RATE) = gauge_rate(&record->delivered);
+    LANE(engine, engine->flows[flow].lane, LANE_ARRIVAL_RATE) = gauge_mean(&record->delivered);
 }
 
 void fluid_wake_group(fluid_engine *engine, int member)
@@ -151,7 +154,7 @@ void fluid_wake_pressed_groups(fluid_engine *engine)
     for (int i = 0; i < resting->count; i++) {
         const fluid_port *port = &engine->ports[resting->items[i]];
         if (!engine->groups->ports[resting->items[i]].is_resting ||
-            port->buffer->queued_bytes < port->buffer->pressure_bytes)
+            port->buffer->pressed_step != engine->step_number)
             continue;
         for (int s = 0; s < port->seats.count; s++)
             if (engine->flows[port->seats.items[s].flow].mode == FLOW_RESTING)

@@ -96,6 +96,7 @@ typedef struct {
     double surge_rate;                 /* of a queue that would gain as much in one base step */
     double reserved_bytes, near_alpha; /* sums over its ingress ports, in the latest step */
     int resting_ports;
+    int64_t pressed_step; /* the latest in which its stepped ports were over pressure_bytes */
 } fluid_switch;
 
 /* What PFC knows of the bytes that a port has sent into its peer's buffer. */

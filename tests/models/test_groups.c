@@ -87,6 +87,41 @@ TEST(senders_that_climb_slowly_do_not_rest)
                 time_us(run_flows(LONG_FLOWS, slow, true).measured), 0.01);
 }
 
+static void assert_queue_as_if_stepped(const char *fabric_text, const char *changes)
+{
+    assert_ok(load_text(formatted("fabric: {link: 100Gbps, %s}\n" FLOW_WORKLOAD, fabric_text)));
+    const metrics quick = run_with((run_options){.engine = &sim_fluid_engine}, changes);
+    const metrics plain = run_with((run_options){.engine = &sim_fluid_engine, .no_skip = true}, changes);
+    assert_near(quick.of[METRIC_MEAN_QUEUE], plain.of[METRIC_MEAN_QUEUE], 0.1);
+}
+
+/* One fills behind an uplink that is a little slow. The other drains, with its senders at their floor. */
+TEST(a_queue_that_drifts_does_not_rest)
+{
+    write_incast(1, "2GB");
+    assert_queue_as_if_stepped("servers: 2, leaves: 2, spines: 1, uplink: 99.9Gbps", NO_MARKS);
+    write_incast(49, "50MB");
+    assert_queue_as_if_stepped("servers: 50", "rpg_min_rate=2000");
+}
+
+/* Hosts 0 to 2 are on one leaf, and the short incasts on the other. */
+TEST(pressure_on_one_buffer_leaves_the_groups_of_others_at_rest)
+{
+    const char *table = "src,dst,bytes,delay_us,after\n7,6,1GB,0,\n8,6,1GB,0,\n";
+    for (int delay_us = 20000; delay_us < 150000; delay_us += 25000)
+        table = formatted("%s10,9,20MB,%d,\n11,9,20MB,%d,\n", table, delay_us, delay_us);
+    double work[3];
+    const char *const tables[] = {LONG_FLOWS, table, formatted("%s1,0,1GB,0,\n2,0,1GB,0,\n", table)};
+    for (int i = 0; i < COUNT_OF(tables); i++) {
+        evaluation outcome;
+        write_text("flows.csv", tables[i]);
+        assert_ok(load_text("fabric: {servers: 12, leaves: 2, spines: 1, link: 100Gbps}\n" FLOW_WORKLOAD));
+        assert_ok(try_run((run_options){.engine = &sim_fluid_engine}, NO_MARKS, &outcome));
+        work[i] = (double)outcome.work_count;
+    }
+    assert_near(work[2] - work[1], work[0], 0.1);
+}
+
 TEST(a_timeline_goes_evenly_through_a_rest)
 {
     const metrics measured = run_flows(with_turmoil(LONG_FLOWS), NO_MARKS, false).measured;
@@ -125,6 +160,8 @@ int main(void)
         WITH_JOBS(a_newcomer_wakes_the_group_that_it_meets),
         WITH_JOBS(pressure_on_its_buffer_wakes_a_group),
         WITH_JOBS(senders_that_climb_slowly_do_not_rest),
+        WITH_JOBS(a_queue_that_drifts_does_not_rest),
+        WITH_JOBS(pressure_on_one_buffer_leaves_the_groups_of_others_at_rest),
         WITH_JOBS(a_timeline_goes_evenly_through_a_rest),
         WITH_JOBS(a_resting_group_can_be_handed_over),
     };
