@@ -3,6 +3,8 @@
 
 #include "tuner/adapt/adviser.h"
 
+#include <sqlite3.h>
+
 /* Each piece costs the host 200 us, so a fast link wants few of them. A slow one wants many, for its pushes
  * and pulls to overlap. */
 static void train(const char *more)
@@ -117,6 +119,69 @@ TEST(a_change_must_pass_the_threshold_repay_its_cost_and_prove_itself)
     predictor_release(&model);
 }
 
+/* Fits a net to a plane over the coordinates of the schedule. */
+static void fit_plane(perceptron *net, double at_origin, double per_partition, double per_pieces)
+{
+    enum { COUNT = 300 };
+    double points[COUNT][PREDICTOR_DIMENSIONS], values[COUNT];
+    random_stream random = random_open(1, 0);
+    for (int i = 0; i < COUNT; i++) {
+        for (int d = 0; d < PREDICTOR_DIMENSIONS; d++)
+            points[i][d] = random_unit(&random);
+        values[i] = at_origin + per_partition * points[i][AT_PARTITION] + per_pieces * points[i][AT_PIECES];
+    }
+    net->member_count = 1;
+    assert_ok(perceptron_fit(net, 0, &(perceptron_data){COUNT, points[0], values}, 1, &said));
+}
+
+TEST(a_change_prefers_more_credit_and_a_small_spread)
+{
+    train("change_cost: 1ms");
+    predictor model = {0};
+    assert_ok(predictor_open(&model, "rocetune.db", 0, &said));
+    assert_int_equal(model.spread.member_count, 1);
+
+    /* Small pieces are the fastest, and less credit is faster by a hair. */
+    fit_plane(&model.net, 0, 0.3, 0.01);
+    model.spread.member_count = 0;
+    const answer bold = first_answer(&model, 0.02, 0);
+    assert_exactly(bold.next.partition_bytes, 250e3);
+    assert_exactly(bold.next.credit_bytes, 16e6);
+
+    /* Their trials scatter by more than they gain, but the change must still pass the threshold. */
+    fit_plane(&model.spread, 0.5 * PREDICTOR_SPREAD_GAIN, -0.5 * PREDICTOR_SPREAD_GAIN, 0);
+    const answer wary = first_answer(&model, 0.1, 0);
+    assert_int_equal(wary.reason, ADVICE_CHANGE);
+    assert_between(wary.next.partition_bytes, 1e6, 2e6);
+    assert_between(wary.gain, 0.1, bold.gain);
+    predictor_release(&model);
+}
+
+TEST(a_predictor_stored_without_a_spread_still_serves)
+{
+    train("change_cost: 1ms");
+    sqlite3 *db;
+    assert_int_equal(sqlite3_open("rocetune.db", &db), SQLITE_OK);
+    assert_int_equal(sqlite3_exec(db, "UPDATE predictor SET model = json_remove(model, '$.spread_weights')",
+                                  NULL, NULL, NULL),
+                     SQLITE_OK);
+    assert_int_equal(sqlite3_close(db), SQLITE_OK);
+    assert_between(number_at(answer_at(serve("{\"bandwidth_gbps\": 10}").out, 0), "partition"), 250e3, 1e6);
+}
+
+TEST(conditions_that_come_with_another_worker_count_are_believed_at_once)
+{
+    train("change_cost: 1ms");
+    predictor model = {0};
+    assert_ok(predictor_open(&model, "rocetune.db", 0, &said));
+    adviser follower = adviser_open(&model);
+    for (int report = 0; report < 20; report++)
+        (void)adviser_hear(&follower, &(job_report){.found = {100e9, 1, 1}});
+    assert_int_equal(adviser_hear(&follower, &(job_report){.found = {10e9, 1.2, 2}}).reason, ADVICE_CHANGE);
+    assert_near(follower.compute_speed.value, 1.2, 1e-9);
+    predictor_release(&model);
+}
+
 /* Every report is off by a normal share with this deviation. */
 static int changes_in_steady_noise(const predictor *model, double noise, uint64_t seed)
 {
@@ -165,6 +230,9 @@ int main(void)
         WITH_PROGRAM(a_replay_follows_the_phases_and_holds_still_in_noise),
         WITH_PROGRAM(serve_answers_each_good_line_and_reports_each_bad_one),
         WITH_PROGRAM(a_change_must_pass_the_threshold_repay_its_cost_and_prove_itself),
+        WITH_PROGRAM(a_change_prefers_more_credit_and_a_small_spread),
+        WITH_PROGRAM(a_predictor_stored_without_a_spread_still_serves),
+        WITH_PROGRAM(conditions_that_come_with_another_worker_count_are_believed_at_once),
         WITH_PROGRAM(heavy_noise_is_taken_neither_for_new_phases_nor_for_a_slow_setting),
         WITH_PROGRAM(adapt_says_what_it_needs),
     };

@@ -10,6 +10,10 @@ static const double LEAST_JUMP = 0.25, JUMP_DEVIATIONS = 5;
  * Those that follow it count as this far. */
 static const double LARGEST_SURPRISE = 0.5;
 
+/* Too little credit idles the link, and costs far more than too much. A smooth predictor rounds that cliff
+ * off, so twice the pieces in flight are worth this much of the predicted time. */
+static const double WORTH_OF_DOUBLED_CREDIT = 0.005;
+
 enum { SMOOTHED_REPORTS = 16, DEVIATION_REPORTS = 32, REPORTS_AFTER_CHANGE = 5 };
 
 adviser adviser_open(const predictor *model)
@@ -78,31 +82,57 @@ static bool is_settling(const adviser *self, double surplus_gain)
            (reports < INFINITY && surplus_gain < 2 * correction_standard_error(&self->errors, reports));
 }
 
+/* Whether a change from a schedule that takes `present_us` is worth making, and if not, why. */
+static advice_reason weigh(const adapting_plan *plan, double present_us, double next_us)
+{
+    const double saved_s = (present_us - next_us) / 1e6 * plan->horizon;
+    return next_us >= present_us                         ? ADVICE_BEST_ALREADY
+           : 1 - next_us / present_us <= plan->threshold ? ADVICE_UNDER_THRESHOLD
+           : saved_s <= plan->change_cost_s              ? ADVICE_NOT_REPAID
+                                                         : ADVICE_CHANGE;
+}
+
+/* What to add to the log of a predicted time, for the chance that it is wrong. */
+static double risk_of(const adviser *self, schedule used)
+{
+    double point[PREDICTOR_DIMENSIONS];
+    const conditions now = believed(self);
+    (void)predictor_locate(self->model, &now, used, point);
+    return predictor_spread(self->model, point) - WORTH_OF_DOUBLED_CREDIT * log2(pieces_in_flight(used));
+}
+
+/* Of the candidates that are worth a change, it takes the fastest once their risks are counted. */
 static answer decide(const adviser *self, bool is_in_doubt)
 {
     const adapting_plan *plan = &self->model->model.adapting;
     const double present_us = predict_us(self, self->used);
-    answer best = {.next = self->used, .predicted_us = present_us};
+    double least_us = present_us, least_score = INFINITY;
+    answer safest = {0};
     for (int c = 0; c < self->model->candidates.count; c++) {
-        const double time_us = predict_us(self, self->model->candidates.items[c]);
-        if (time_us < best.predicted_us)
-            best = (answer){.next = self->model->candidates.items[c],
-                            .predicted_us = time_us,
-                            .gain = 1 - time_us / present_us};
+        const schedule next = self->model->candidates.items[c];
+        const double time_us = predict_us(self, next);
+        least_us = lesser(least_us, time_us);
+        if (weigh(plan, present_us, time_us) != ADVICE_CHANGE)
+            continue;
+        const double score = log(time_us) + risk_of(self, next);
+        if (score < least_score)
+            safest = (answer){next, ADVICE_CHANGE, time_us, 1 - time_us / present_us, false};
+        least_score = lesser(least_score, score);
     }
-    const double saved_s = (present_us - best.predicted_us) / 1e6 * plan->horizon;
-    const bool must_wait = is_in_doubt || is_settling(self, best.gain - plan->threshold);
-    const advice_reason reason = best.gain == 0                   ? ADVICE_BEST_ALREADY
-                                 : best.gain <= plan->threshold   ? ADVICE_UNDER_THRESHOLD
-                                 : saved_s <= plan->change_cost_s ? ADVICE_NOT_REPAID
-                                 : must_wait                      ? ADVICE_SETTLING
-                                                                  : ADVICE_CHANGE;
-    return reason == ADVICE_CHANGE ? best : (answer){self->used, reason, present_us, best.gain, false};
+    const answer kept = {self->used, weigh(plan, present_us, least_us), present_us, 1 - least_us / present_us,
+                         false};
+    if (least_score == INFINITY)
+        return kept;
+    const bool must_wait = is_in_doubt || is_settling(self, safest.gain - plan->threshold);
+    return must_wait ? (answer){self->used, ADVICE_SETTLING, present_us, kept.gain, false} : safest;
 }
 
 answer adviser_hear(adviser *self, const job_report *heard)
 {
     bool is_new_phase = heard->found.workers > 0 && heard->found.workers != self->workers;
+    if (is_new_phase) /* the other conditions have probably moved too, so the next report of each is believed
+                       */
+        self->bandwidth_bps.count = self->compute_speed.count = 0;
     is_new_phase |= update(&self->bandwidth_bps, heard->found.bandwidth_bps);
     is_new_phase |= update(&self->compute_speed, heard->found.compute_speed);
     self->workers = heard->found.workers > 0 ? heard->found.workers : self->workers;

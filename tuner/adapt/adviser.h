@@ -24,7 +24,7 @@ typedef struct {
     schedule next;
     advice_reason reason;
     double predicted_us; /* of `next` */
-    double gain;         /* of the best candidate over the schedule in use, whether or not it is taken */
+    double gain; /* over the schedule in use, of the candidate that is taken, or else of the fastest */
     bool is_extrapolated;
 } answer;
 

@@ -113,14 +113,28 @@ static status fit(lesson *state, int member_count, message *why)
     return threads_for_each(state->with->workers->size, member_count, fit_member, state, why);
 }
 
+static double error_at(const lesson *state, int index)
+{
+    return perceptron_predict(&state->owner->net, state->points + (size_t)index * PREDICTOR_DIMENSIONS) -
+           state->values[index];
+}
+
+/* The networks are too small to learn their trials by heart, so these show how far new ones will lie. It uses
+ * up the values so far. */
+static status fit_spread(const lesson *state, message *why)
+{
+    for (int i = 0; i < state->data.count; i++)
+        state->values[i] = PREDICTOR_SPREAD_GAIN * fabs(error_at(state, i));
+    state->owner->spread.member_count = 1;
+    return perceptron_fit(&state->owner->spread, 0, &state->data, state->owner->record.seed, why);
+}
+
 /* Of the points from `first` on, whose values it uses up. */
 static double median_error(const lesson *state, int first)
 {
     const int count = state->data.count - first;
     for (int i = first; i < state->data.count; i++)
-        state->values[i] = fabs(
-            expm1(perceptron_predict(&state->owner->net, state->points + (size_t)i * PREDICTOR_DIMENSIONS) -
-                  state->values[i]));
+        state->values[i] = fabs(expm1(error_at(state, i)));
     sort_numbers(state->values + first, count);
     return count > 0 ? state->values[first + count / 2] : NAN;
 }
@@ -141,6 +155,7 @@ status predictor_train(predictor *self, const predictor_crew *with, int trial_co
     TRY(fit(&state, 1, why));
     TRY(simulate_until(&state, trial_count - trial_count / HELD_OUT_PARTS, why));
     TRY(fit(&state, MEMBERS, why));
+    TRY(fit_spread(&state, why));
 
     const int fitted_count = state.data.count;
     TRY(simulate_until(&state, trial_count, why));

@@ -19,11 +19,6 @@ static void widen(interval *span, double value)
                             : (interval){lesser(span->low, value), greater(span->high, value)};
 }
 
-static double pieces_in_flight(schedule used)
-{
-    return ceil(used.credit_bytes / used.partition_bytes);
-}
-
 static bool add_candidate(predictor *self, schedule added)
 {
     const schedule *own = self->candidates.items;
@@ -56,6 +51,12 @@ static status list_candidates(predictor *self, message *why)
     return is_added ? STATUS_OK : OUT_OF_MEMORY(why);
 }
 
+static perceptron empty_net(arena *memory)
+{
+    const int weight_count = PERCEPTRON_MAX_MEMBERS * perceptron_weight_count(PREDICTOR_DIMENSIONS);
+    return (perceptron){PREDICTOR_DIMENSIONS, 0, ARENA_NEW(memory, double, weight_count)};
+}
+
 static status load_scenario(predictor *self, const char *path, message *why)
 {
     const adapting_plan *plan = &self->model.adapting;
@@ -68,10 +69,9 @@ static status load_scenario(predictor *self, const char *path, message *why)
     self->spans[AT_BANDWIDTH] = (interval){plan->low.bandwidth_bps, plan->high.bandwidth_bps};
     self->spans[AT_COMPUTE_SPEED] = (interval){plan->low.compute_speed, plan->high.compute_speed};
     self->spans[AT_WORKERS] = (interval){plan->low.workers, plan->high.workers};
-    self->net.dimensions = PREDICTOR_DIMENSIONS;
-    self->net.weights = ARENA_NEW(&self->memory, double,
-                                  PERCEPTRON_MAX_MEMBERS *perceptron_weight_count(PREDICTOR_DIMENSIONS));
-    return self->net.weights ? list_candidates(self, why) : OUT_OF_MEMORY(why);
+    self->net = empty_net(&self->memory);
+    self->spread = empty_net(&self->memory);
+    return self->net.weights && self->spread.weights ? list_candidates(self, why) : OUT_OF_MEMORY(why);
 }
 
 status predictor_create(predictor *self, const char *db_path, const char *scenario_path, uint64_t seed,
@@ -86,30 +86,41 @@ status predictor_create(predictor *self, const char *db_path, const char *scenar
     return db_add_predictor(self->db, &self->record, stored, self->files.files.count, why);
 }
 
-status predictor_store(predictor *self, message *why)
+static json_t *encode_net(const perceptron *net)
 {
     json_t *weights = json_array();
-    for (int w = 0; w < self->net.member_count * perceptron_weight_count(PREDICTOR_DIMENSIONS); w++)
-        append_item(&weights, encode_number(self->net.weights[w]));
+    for (int w = 0; w < net->member_count * perceptron_weight_count(net->dimensions); w++)
+        append_item(&weights, encode_number(net->weights[w]));
+    return weights;
+}
+
+status predictor_store(predictor *self, message *why)
+{
     json_t *model =
-        json_pack("{si so so so}", "trials", self->trial_count, "typical_us", encode_number(self->typical_us),
-                  "held_out_error", encode_number(self->held_out_error), "weights", weights);
+        json_pack("{si so so so so}", "trials", self->trial_count, "typical_us",
+                  encode_number(self->typical_us), "held_out_error", encode_number(self->held_out_error),
+                  "weights", encode_net(&self->net), "spread_weights", encode_net(&self->spread));
     TRY(write_json(model, EXACT_DIGITS, &self->memory, &self->record.model, why));
     return db_finish_predictor(self->db, self->record.id, self->record.model, why);
 }
 
-static bool decode_model(const json_t *model, predictor *self)
+static bool decode_net(const json_t *weights, perceptron *net)
 {
-    const json_t *weights = json_object_get(model, "weights");
-    const size_t count = json_array_size(weights),
-                 each = (size_t)perceptron_weight_count(PREDICTOR_DIMENSIONS);
+    const size_t count = json_array_size(weights), each = (size_t)perceptron_weight_count(net->dimensions);
     if (count == 0 || count % each != 0 || count / each > PERCEPTRON_MAX_MEMBERS)
         return false;
-    self->net.member_count = (int)(count / each);
+    net->member_count = (int)(count / each);
     for (size_t w = 0; w < count; w++)
-        self->net.weights[w] = json_number_value(json_array_get(weights, w));
+        net->weights[w] = json_number_value(json_array_get(weights, w));
+    return true;
+}
+
+static bool decode_model(const json_t *model, predictor *self)
+{
+    const json_t *spread = json_object_get(model, "spread_weights");
     self->typical_us = number_member(model, "typical_us");
-    return self->typical_us > 0;
+    return self->typical_us > 0 && decode_net(json_object_get(model, "weights"), &self->net) &&
+           (!spread || decode_net(spread, &self->spread));
 }
 
 status predictor_open(predictor *self, const char *db_path, int64_t id, message *why)

@@ -12,6 +12,11 @@ typedef struct {
     double partition_bytes, credit_bytes;
 } schedule;
 
+static inline double pieces_in_flight(schedule used)
+{
+    return ceil(used.credit_bytes / used.partition_bytes);
+}
+
 /* The coordinates of a prediction; the conditions come first. */
 enum {
     AT_BANDWIDTH,
@@ -31,6 +36,7 @@ typedef struct {
     LIST_OF(schedule) candidates;         /* what it may advise; the first is the scenario's own */
     interval spans[PREDICTOR_DIMENSIONS]; /* that it was trained on */
     perceptron net;                       /* gives the log of the time over typical_us */
+    perceptron spread;                    /* gives its misses; older predictors have none */
     double typical_us, held_out_error;    /* the latter a median share, on trials that it had not seen */
     int trial_count;
     arena memory;
@@ -50,6 +56,17 @@ bool predictor_locate(const predictor *self, const conditions *now, schedule use
 static inline double predictor_log_us(const predictor *self, const double *point)
 {
     return perceptron_predict(&self->net, point) + log(self->typical_us);
+}
+
+/* Scales the spreads to the size that a perceptron learns best. */
+static const double PREDICTOR_SPREAD_GAIN = 3;
+
+/* The mean distance of the trials near a point from their predictions, in the log of the time. */
+static inline double predictor_spread(const predictor *self, const double *point)
+{
+    return self->spread.member_count > 0
+               ? greater(0, perceptron_predict(&self->spread, point) / PREDICTOR_SPREAD_GAIN)
+               : 0;
 }
 
 /* Who simulates, for training and replays. */
