@@ -65,7 +65,8 @@ def main() -> int:
         trained = run("adapt", "train", EXAMPLES / "changing.yaml", "--db", db)
         print(f"training: {trained.cpu_s:.0f} s of CPU; median held-out error {trained.reply['held_out_error']:.1%}")
         figures = replay("example", EXAMPLES / "changing.csv", db)
-        traces = {"drawn 1": drawn_trace(1), "drawn 2": drawn_trace(2), "steady": HEADER + "5000,40Gbps,1.5,4,10%\n"}
+        traces = {f"drawn {seed}": drawn_trace(seed) for seed in (1, 2, 11, 12)}
+        traces["steady"] = HEADER + "5000,40Gbps,1.5,4,10%\n"
         for name, text in traces.items():
             (Path(folder) / "trace.csv").write_text(text)
             figures += replay(name, Path(folder) / "trace.csv", db)

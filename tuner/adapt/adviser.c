@@ -130,8 +130,7 @@ static answer decide(const adviser *self, bool is_in_doubt)
 answer adviser_hear(adviser *self, const job_report *heard)
 {
     bool is_new_phase = heard->found.workers > 0 && heard->found.workers != self->workers;
-    if (is_new_phase) /* the other conditions have probably moved too, so the next report of each is believed
-                       */
+    if (is_new_phase) /* the other conditions have probably moved too, so their averages start again */
         self->bandwidth_bps.count = self->compute_speed.count = 0;
     is_new_phase |= update(&self->bandwidth_bps, heard->found.bandwidth_bps);
     is_new_phase |= update(&self->compute_speed, heard->found.compute_speed);
