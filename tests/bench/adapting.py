@@ -13,6 +13,7 @@ from pathlib import Path
 from harness import EXAMPLES, PROGRAM, Figures, judge, run
 
 HEADER = "iterations,bandwidth,compute_speed,workers,noise\n"
+THRESHOLD = 0.02  # adapt's default: it leaves smaller gains alone
 
 
 def drawn_trace(seed: int) -> str:
@@ -29,14 +30,18 @@ def drawn_trace(seed: int) -> str:
 def replay(name: str, trace: Path, db: Path) -> Figures:
     result = run("adapt", "replay", trace, "--db", db).reply
     worst = max(phase["over_best"] for phase in result["phases"])
+    fixed_over_best = (1 + result["over_best"]) / (1 - result["gain_over_best_fixed"]) - 1
     print(
         f"{name}: worst phase {worst:.1%} over its best; gain {result['gain_over_best_fixed']:.1%} over the best",
         f"fixed, {result['gain_over_current']:.1%} over the default;",
-        f"{result['changes']} changes in {len(result['phases'])} phases",
+        f"{result['changes']} changes in {len(result['phases'])} phases;",
+        f"the best fixed is {fixed_over_best:.1%} over the phases' bests",
     )
     figures: Figures = [(f"{name}, worst phase over its best", worst, "<=", 0.03)]
     if len(result["phases"]) == 1:
         return figures + [(f"{name}, changes", result["changes"], "<=", 2)]
+    if fixed_over_best < THRESHOLD:  # one setting suits every phase
+        return figures
     return figures + [(f"{name}, gain over the best fixed", result["gain_over_best_fixed"], ">=", 0.001)]
 
 
