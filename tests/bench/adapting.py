@@ -13,7 +13,6 @@ from pathlib import Path
 from harness import EXAMPLES, PROGRAM, Figures, judge, run
 
 HEADER = "iterations,bandwidth,compute_speed,workers,noise\n"
-THRESHOLD = 0.02  # adapt's default: it leaves smaller gains alone
 
 
 def drawn_trace(seed: int) -> str:
@@ -40,8 +39,6 @@ def replay(name: str, trace: Path, db: Path) -> Figures:
     figures: Figures = [(f"{name}, worst phase over its best", worst, "<=", 0.03)]
     if len(result["phases"]) == 1:
         return figures + [(f"{name}, changes", result["changes"], "<=", 2)]
-    if fixed_over_best < THRESHOLD:  # one setting suits every phase
-        return figures
     return figures + [(f"{name}, gain over the best fixed", result["gain_over_best_fixed"], ">=", 0.001)]
 
 
