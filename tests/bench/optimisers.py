@@ -11,7 +11,10 @@ import tempfile
 import time
 import warnings
 from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import closing
+from functools import partial
+from multiprocessing import get_context
 from pathlib import Path
 from typing import Any
 
@@ -149,26 +152,35 @@ def tuned_by_tpe(scenario: Path, seed: int, seed_flags: list[object], multivaria
     return best
 
 
+def best_of_each_side(name: str, seed: int) -> dict[str, float]:
+    with tempfile.TemporaryDirectory() as scratch:
+        scenario = fluid_only_copy(name, Path(scratch))
+        best = {}
+        for search in ("bayes", "random"):
+            best[search], seed_flags = tuned_by_us(scenario, search, seed)
+        best["TPE"] = tuned_by_tpe(scenario, seed, seed_flags, False)
+        best["multivariate TPE"] = tuned_by_tpe(scenario, seed, seed_flags, True)
+    return best
+
+
 def tuning_scenarios() -> Figures:
+    """Nothing here is timed, so the seeds share the processors."""
     wins = 0
-    for name in SCENARIOS:
-        best: dict[str, list[float]] = {"bayes": [], "random": [], "TPE": [], "multivariate TPE": []}
-        with tempfile.TemporaryDirectory() as scratch:
-            scenario = fluid_only_copy(name, Path(scratch))
-            for seed in SCENARIO_SEEDS:
-                for search in ("bayes", "random"):
-                    ratio, seed_flags = tuned_by_us(scenario, search, seed)
-                    best[search].append(ratio)
-                best["TPE"].append(tuned_by_tpe(scenario, seed, seed_flags, False))
-                best["multivariate TPE"].append(tuned_by_tpe(scenario, seed, seed_flags, True))
-        means = {side: statistics.mean(ratios) for side, ratios in best.items()}
-        print(f"{name:18} time/current: " + ", ".join(f"{side} {mean:.4f}" for side, mean in means.items()))
-        wins += means.pop("bayes") < min(means.values())
+    with ProcessPoolExecutor(mp_context=get_context("spawn"), initializer=prepare_optuna) as pool:
+        for name in SCENARIOS:
+            seeds = list(pool.map(partial(best_of_each_side, name), SCENARIO_SEEDS))
+            means = {side: statistics.mean(best[side] for best in seeds) for side in seeds[0]}
+            print(f"{name:18} time/current: " + ", ".join(f"{side} {mean:.4f}" for side, mean in means.items()))
+            wins += means.pop("bayes") < min(means.values())
     return [(f"of {len(SCENARIOS)} scenarios, those where bayes beats all the others", wins, ">=", 3)]
 
 
-if __name__ == "__main__":
+def prepare_optuna() -> None:
     warnings.simplefilter("ignore", optuna.exceptions.ExperimentalWarning)
     optuna.logging.set_verbosity(optuna.logging.ERROR)
     torch.set_num_threads(1)
+
+
+if __name__ == "__main__":
+    prepare_optuna()
     sys.exit(judge(test_functions() + tuning_scenarios()))
