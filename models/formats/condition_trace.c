@@ -7,16 +7,14 @@
 enum { ITERATIONS, BANDWIDTH, COMPUTE_SPEED, WORKERS, NOISE, COLUMN_COUNT };
 static const char *const columns[] = {"iterations", "bandwidth", "compute_speed", "workers", "noise", NULL};
 
-status condition_trace_read(const text_file *file, const scenario *model, arena *memory, warnings *noticed,
-                            condition_trace *trace, message *why)
+/* Until a row says otherwise, the bandwidth and the workers are the most that are allowed. */
+static status read_phases(const text_file *file, interval bandwidth_bps, interval workers, arena *memory,
+                          warnings *noticed, condition_trace *trace, message *why)
 {
     static const unit_kind units[COLUMN_COUNT] = {UNIT_COUNT, UNIT_RATE, UNIT_NUMBER, UNIT_COUNT,
                                                   UNIT_FRACTION};
-    const double link_bps = model->net.network.host_speed_bps,
-                 workers = training_of(model->jobs)->sync.worker_count;
-    const interval allowed[COLUMN_COUNT] = {
-        {1, 1e6}, {link_bps / 1000, link_bps}, {0.01, 100}, {lesser(2, workers), workers}, {0, 1}};
-    double row[COLUMN_COUNT] = {0, link_bps, 1, workers, 0};
+    const interval allowed[COLUMN_COUNT] = {{1, 1e6}, bandwidth_bps, {0.01, 100}, workers, {0, 1}};
+    double row[COLUMN_COUNT] = {0, bandwidth_bps.high, 1, workers.high, 0};
     table_reader table;
     TRY(table_open(&table, file, columns, memory, noticed, why));
     TRY(table_require(&table, ITERATIONS, why));
@@ -37,20 +35,27 @@ status condition_trace_read(const text_file *file, const scenario *model, arena 
     }
 }
 
+status condition_trace_read(const text_file *file, const scenario *model, arena *memory, warnings *noticed,
+                            condition_trace *trace, message *why)
+{
+    const double link_bps = model->net.network.host_speed_bps,
+                 workers = training_of(model->jobs)->sync.worker_count;
+    return read_phases(file, (interval){link_bps / 1000, link_bps}, (interval){lesser(2, workers), workers},
+                       memory, noticed, trace, why);
+}
+
 static bool recognises(const text_file *file)
 {
     return table_recognises(file, columns);
 }
 
-/* The other columns can be checked only against a scenario. */
+/* Without a scenario, it allows what any scenario would. */
 static status describe(const text_file *file, reading *found, message *why)
 {
-    table_reader table;
-    int count = -1;
-    TRY(table_open(&table, file, columns, found->noticed.memory, &found->noticed, why));
-    for (bool has_row = true; has_row; count++)
-        TRY(table_next_row(&table, &has_row, why));
-    reading_number(found, "rows", UNIT_COUNT, count);
+    condition_trace trace = {0};
+    TRY(read_phases(file, (interval){FABRIC_MIN_BPS / 1000, FABRIC_MAX_BPS}, (interval){1, FABRIC_MAX_NODES},
+                    found->noticed.memory, &found->noticed, &trace, why));
+    reading_number(found, "rows", UNIT_COUNT, trace.count);
     return STATUS_OK;
 }
 

@@ -53,6 +53,16 @@ TEST(a_replay_follows_the_phases_and_holds_still_in_noise)
     assert_exits("adapt replay trace.csv", 2, "trace.csv:2: bandwidth: expected 100Mbps to 100Gbps");
 }
 
+TEST(inspect_reads_every_cell_of_a_trace)
+{
+    write_text("trace.csv", "iterations,bandwidth,workers\n10,800Gbps,500\n20,,\n");
+    assert_exactly(number_at(json_of("inspect trace.csv"), "rows"), 2);
+    write_text("trace.csv", "iterations,bandwidth,workers\n10,800Gbps,500\n20,fast,\n");
+    assert_exits("inspect trace.csv", 2, "trace.csv:3: bandwidth");
+    write_text("trace.csv", "iterations,bandwidth,workers\n10,800Gbps,0\n");
+    assert_exits("inspect trace.csv", 2, "trace.csv:2: workers");
+}
+
 TEST(serve_answers_each_good_line_and_reports_each_bad_one)
 {
     train("change_cost: 1ms");
@@ -228,6 +238,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         WITH_PROGRAM(a_replay_follows_the_phases_and_holds_still_in_noise),
+        WITH_PROGRAM(inspect_reads_every_cell_of_a_trace),
         WITH_PROGRAM(serve_answers_each_good_line_and_reports_each_bad_one),
         WITH_PROGRAM(a_change_must_pass_the_threshold_repay_its_cost_and_prove_itself),
         WITH_PROGRAM(a_change_prefers_more_credit_and_a_small_spread),
