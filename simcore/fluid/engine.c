@@ -4,7 +4,6 @@
 #include "common/units.h"
 
 #include <math.h>
-
 #include <string.h>
 
 /* The base step is the time in which a host sends STEP_BYTES, within bounds: queues and thresholds are sizes.
@@ -196,8 +195,7 @@ static sim_ps least_step_ps(const fluid_engine *engine)
                      engine->latest_ps - engine->now_ps);
 }
 
-/* A longer step follows settled flows as well. PFC looks ahead by base steps, so it must be far from acting.
- */
+/* A longer step follows settled flows as well. PFC looks ahead by base steps, so it must be far off. */
 static sim_ps settled_step_ps(const fluid_engine *engine, sim_ps room_ps)
 {
     const bool is_settled =

@@ -46,8 +46,7 @@ void fluid_review_port(fluid_engine *engine, int port_number)
         set_watched(engine, port_number, watch);
 }
 
-/* Whether or not it needs watching. A review that finds that it does wakes the resting flows that cross it.
- */
+/* Even if it needs watching. A review that finds that it does wakes the resting flows that cross it. */
 void fluid_unwatch_port(fluid_engine *engine, int port_number)
 {
     if (engine->ports[port_number].watch_index >= 0)

@@ -6,14 +6,19 @@
 #define NO_MARKS "kmin=100MB kmax=200MB"
 #define QUICK_SENDERS "rpg_time_reset=20 rpg_ai_rate=500 rpg_min_rate=1000 kmin=100KB kmax=1MB"
 
-static evaluation run_flows(const char *table, const char *changes, bool no_skip)
+static evaluation run_on(const char *fabric_keys, const char *changes, bool no_skip)
 {
     evaluation outcome;
-    write_text("flows.csv", table);
-    assert_ok(load_text("fabric: {servers: 9, link: 100Gbps, switch_buffer: 32MB}\n" FLOW_WORKLOAD));
+    assert_ok(load_text(formatted("fabric: {link: 100Gbps, %s}\n" FLOW_WORKLOAD, fabric_keys)));
     assert_ok(try_run((run_options){.engine = &sim_fluid_engine, .seed = 1, .no_skip = no_skip}, changes,
                       &outcome));
     return outcome;
+}
+
+static evaluation run_flows(const char *table, const char *changes, bool no_skip)
+{
+    write_text("flows.csv", table);
+    return run_on("servers: 9, switch_buffer: 32MB", changes, no_skip);
 }
 
 static double work_of(const char *table, const char *changes)
@@ -87,12 +92,10 @@ TEST(senders_that_climb_slowly_do_not_rest)
                 time_us(run_flows(LONG_FLOWS, slow, true).measured), 0.01);
 }
 
-static void assert_queue_as_if_stepped(const char *fabric_text, const char *changes)
+static void assert_queue_as_if_stepped(const char *fabric_keys, const char *changes)
 {
-    assert_ok(load_text(formatted("fabric: {link: 100Gbps, %s}\n" FLOW_WORKLOAD, fabric_text)));
-    const metrics quick = run_with((run_options){.engine = &sim_fluid_engine}, changes);
-    const metrics plain = run_with((run_options){.engine = &sim_fluid_engine, .no_skip = true}, changes);
-    assert_near(quick.of[METRIC_MEAN_QUEUE], plain.of[METRIC_MEAN_QUEUE], 0.1);
+    assert_near(run_on(fabric_keys, changes, false).measured.of[METRIC_MEAN_QUEUE],
+                run_on(fabric_keys, changes, true).measured.of[METRIC_MEAN_QUEUE], 0.1);
 }
 
 /* One fills behind an uplink that is a little slow. The other drains, with its senders at their floor. */
@@ -113,11 +116,8 @@ TEST(pressure_on_one_buffer_leaves_the_groups_of_others_at_rest)
     double work[3];
     const char *const tables[] = {LONG_FLOWS, table, formatted("%s1,0,1GB,0,\n2,0,1GB,0,\n", table)};
     for (int i = 0; i < COUNT_OF(tables); i++) {
-        evaluation outcome;
         write_text("flows.csv", tables[i]);
-        assert_ok(load_text("fabric: {servers: 12, leaves: 2, spines: 1, link: 100Gbps}\n" FLOW_WORKLOAD));
-        assert_ok(try_run((run_options){.engine = &sim_fluid_engine}, NO_MARKS, &outcome));
-        work[i] = (double)outcome.work_count;
+        work[i] = (double)run_on("servers: 12, leaves: 2, spines: 1", NO_MARKS, false).work_count;
     }
     assert_near(work[2] - work[1], work[0], 0.1);
 }

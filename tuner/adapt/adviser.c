@@ -55,11 +55,8 @@ static conditions believed(const adviser *self)
     return (conditions){self->bandwidth_bps.value, self->compute_speed.value, self->workers};
 }
 
-static double predict_us(const adviser *self, schedule used)
+static double predict_us(const adviser *self, const double *point)
 {
-    double point[PREDICTOR_DIMENSIONS];
-    const conditions now = believed(self);
-    (void)predictor_locate(self->model, &now, used, point);
     return exp(predictor_log_us(self->model, point) + correction_at(&self->errors, point));
 }
 
@@ -93,28 +90,27 @@ static advice_reason weigh(const adapting_plan *plan, double present_us, double 
 }
 
 /* What to add to the log of a predicted time, for the chance that it is wrong. */
-static double risk_of(const adviser *self, schedule used)
+static double risk_of(const adviser *self, schedule used, const double *point)
 {
-    double point[PREDICTOR_DIMENSIONS];
-    const conditions now = believed(self);
-    (void)predictor_locate(self->model, &now, used, point);
     return predictor_spread(self->model, point) - WORTH_OF_DOUBLED_CREDIT * log2(pieces_in_flight(used));
 }
 
 /* Of the candidates that are worth a change, it takes the fastest once their risks are counted. */
-static answer decide(const adviser *self, bool is_in_doubt)
+static answer decide(const adviser *self, double present_us, bool is_in_doubt)
 {
     const adapting_plan *plan = &self->model->model.adapting;
-    const double present_us = predict_us(self, self->used);
+    const conditions now = believed(self);
     double least_us = present_us, least_score = INFINITY;
     answer safest = {0};
     for (int c = 0; c < self->model->candidates.count; c++) {
         const schedule next = self->model->candidates.items[c];
-        const double time_us = predict_us(self, next);
+        double point[PREDICTOR_DIMENSIONS];
+        (void)predictor_locate(self->model, &now, next, point);
+        const double time_us = predict_us(self, point);
         least_us = lesser(least_us, time_us);
         if (weigh(plan, present_us, time_us) != ADVICE_CHANGE)
             continue;
-        const double score = log(time_us) + risk_of(self, next);
+        const double score = log(time_us) + risk_of(self, next, point);
         if (score < least_score)
             safest = (answer){next, ADVICE_CHANGE, time_us, 1 - time_us / present_us, false};
         least_score = lesser(least_score, score);
@@ -145,7 +141,7 @@ answer adviser_hear(adviser *self, const job_report *heard)
     if (heard->iteration_time_us > 0 && !is_in_doubt)
         learn(self, point, heard->iteration_time_us);
 
-    answer given = decide(self, is_in_doubt);
+    answer given = decide(self, predict_us(self, point), is_in_doubt);
     given.is_extrapolated = !is_inside;
     if (given.reason == ADVICE_CHANGE)
         self->reports_since_change = 0;
