@@ -53,6 +53,11 @@ status db_update_entry(database *db, const journal_entry *entry, message *why)
                    why);
 }
 
+status db_count_entries(database *db, const char *url, int64_t *count, message *why)
+{
+    return sql_integer(db, SQL("SELECT count(*) FROM journal WHERE url = ?", AS_TEXT(url)), count, why);
+}
+
 typedef struct {
     arena *memory;
     journal_entries *entries;

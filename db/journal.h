@@ -34,5 +34,8 @@ status db_add_entries(database *db, int64_t study, journal_entry *const *entries
 
 status db_update_entry(database *db, const journal_entry *entry, message *why);
 
+/* Closed ones too. */
+status db_count_entries(database *db, const char *url, int64_t *count, message *why);
+
 /* Those that are not closed, by URL and then newest first. */
 status db_open_entries(database *db, arena *memory, journal_entries *entries, message *why);

@@ -34,6 +34,7 @@ TEST(nvue_knows_every_final_state)
         const finished run = rocetune(PUSH " --apply");
         assert_contains(run.out,
                         formatted("the apply failed: %s: The configuration was not accepted", failures[i]));
+        assert_null(strstr(run.out, ".."));
         assert_contains(run.err, "all that the push changed is undone");
     }
     static const char *const successes[] = {"applied", "auto_save", "ays"};
@@ -227,6 +228,7 @@ TEST(keep_unconfirmed_and_unfinished_studies_are_not_pushed)
     assert_contains(output_of(PUSH " --apply"), "nothing to push");
     assert_false(file_exists("leaf01.log"));
     set_advice("{\"kmin\": 400000}");
+    assert_contains(rocetune(PUSH).err, "add --unconfirmed");
     assert_exits(PUSH " --apply", 2, "add --unconfirmed");
     assert_contains(output_of(PUSH " --apply --unconfirmed"),
                     "the study took 7KB / 1.5MB / 100% to be current");
@@ -243,6 +245,19 @@ TEST(rollback_notices_switches_that_are_missing_or_moved)
     assert_contains(rocetune(ROLLBACK).err, "not in this inventory, such as leaf02");
     replace_text("inventory.yaml", "//127.0.0.1", "//localhost");
     assert_exits(ROLLBACK " --apply", 2, "leaf01 was pushed to at https://127.0.0.1:");
+}
+
+TEST(rollback_tells_the_wrong_database_from_one_that_has_undone_all)
+{
+    set_up(NULL, 2, NULL);
+    (void)output_of("tune scenario.yaml --trials 1 --db other.db");
+    (void)output_of(PUSH " --apply");
+    assert_contains(rocetune(ROLLBACK " --apply --db other.db").err, "has never pushed to these switches");
+    assert_contains(output_of(ROLLBACK), "Add --apply");
+    (void)output_of(ROLLBACK " --apply");
+    const finished again = rocetune(ROLLBACK);
+    assert_string_equal(again.err, "");
+    assert_null(strstr(again.out, "Add --apply"));
 }
 
 TEST(aristas_own_client_works_with_the_practice_switch)
@@ -272,6 +287,7 @@ int main(void)
         WITH_PROGRAM(bad_inventories_are_refused_without_quoting_secrets),
         WITH_PROGRAM(keep_unconfirmed_and_unfinished_studies_are_not_pushed),
         WITH_PROGRAM(rollback_notices_switches_that_are_missing_or_moved),
+        WITH_PROGRAM(rollback_tells_the_wrong_database_from_one_that_has_undone_all),
         WITH_PROGRAM(aristas_own_client_works_with_the_practice_switch),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

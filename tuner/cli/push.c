@@ -85,7 +85,7 @@ static void print_texts(const fleet *all, bool are_problems)
         message_set(&line, "%s", one->listed->name);
         if (later > 0)
             message_append(&line, " and %d more", later);
-        message_append(&line, ": %s.", text);
+        message_append(&line, ": %s%s", text, text[strlen(text) - 1] == '.' ? "" : ".");
         print_paragraph(are_problems ? "! " : "- ", line.text);
     }
 }
@@ -112,8 +112,15 @@ static void print_persistence(const fleet *all)
         print_paragraph("- ", line.text);
     }
     if (saved_count > 0)
-        printf("- %d of the switches saved the change themselves, so there it survives a reboot.\n",
-               saved_count);
+        printf("- The change is saved on %d of the switches, so there it survives a reboot.\n", saved_count);
+}
+
+static bool any_differs(const fleet *all)
+{
+    for (const member *one = all->members; one < all->members + all->count; one++)
+        if (one->state == SWITCH_DIFFERS)
+            return true;
+    return false;
 }
 
 static status print_fleet(const fleet *all, const arguments *given, message *why)
@@ -127,7 +134,7 @@ static status print_fleet(const fleet *all, const arguments *given, message *why
     print_texts(all, false);
     print_persistence(all);
     if (!all->is_applying)
-        puts("- Nothing was written. Add --apply to make these changes.");
+        printf("- Nothing was written.%s\n", any_differs(all) ? " Add --apply to make these changes." : "");
     return STATUS_OK;
 }
 
@@ -177,6 +184,22 @@ static void say_what_is_not_pushed(const recommendation *advised, const argument
         print_paragraph("- ", text.text);
 }
 
+static status check_confirmed(const recommendation *advised, const arguments *given, message *why)
+{
+    if (advised->is_confirmed)
+        return STATUS_OK;
+    const cell subject =
+        advised->trial == THE_ADVICE ? cell_of("the advice") : cell_of("trial %d", advised->trial);
+    const bool is_allowed = is_given(given, OPTION_UNCONFIRMED);
+    message doubt;
+    message_set(&doubt, "%s of study %lld was not confirmed on packets%s", subject.text,
+                (long long)advised->study_id, is_allowed ? "" : "; add --unconfirmed to push it anyway");
+    if (is_given(given, OPTION_APPLY) && !is_allowed)
+        return BAD_INPUT(why, "%s", doubt.text);
+    terminal_say("warning: %s", doubt.text);
+    return STATUS_OK;
+}
+
 static status push_advice(study *subject, const inventory *listed, const arguments *given, message *why)
 {
     recommendation advised;
@@ -190,12 +213,7 @@ static status push_advice(study *subject, const inventory *listed, const argumen
                (long long)advised.study_id);
         return STATUS_OK;
     }
-    if (!advised.is_confirmed && is_given(given, OPTION_APPLY) && !is_given(given, OPTION_UNCONFIRMED))
-        return BAD_INPUT(
-            why, "the advice of study %lld was not confirmed on packets; add --unconfirmed to push it anyway",
-            (long long)advised.study_id);
-    if (!advised.is_confirmed)
-        terminal_say("warning: this advice was not confirmed on packets");
+    TRY(check_confirmed(&advised, given, why));
     TRY(run_fleet(subject->bench.db, listed, &advised, given, why));
     say_what_is_not_pushed(&advised, given);
     return STATUS_OK;

@@ -226,12 +226,24 @@ static status check_strays(fleet *all, const journal_entries *strays, message *w
     return warnings_add(&all->noticed, &note, why);
 }
 
+/* With the wrong database there is nothing to do either, and the switches keep the pushed values. */
+static status check_database(fleet *all, message *why)
+{
+    int64_t count = 0;
+    for (const member *one = all->members; one < all->members + all->count && count == 0; one++)
+        TRY(db_count_entries(all->db, one->listed->where.url, &count, why));
+    const message note = {"this database has never pushed to these switches, so they were not read; "
+                          "--db names the one that did"};
+    return count > 0 ? STATUS_OK : warnings_add(&all->noticed, &note, why);
+}
+
 status fleet_roll_back(fleet *all, message *why)
 {
     journal_entries strays = {0};
     all->is_rolling_back = true;
     TRY(fleet_take_entries(all, &strays, why));
     TRY(check_strays(all, &strays, why));
+    TRY(check_database(all, why));
     for (member *one = all->members; one < all->members + all->count; one++) {
         one->state =
             one->entry_count > 0 && one->entries->state != ENTRY_PLANNED ? SWITCH_UNREAD : SWITCH_UP_TO_DATE;
