@@ -53,12 +53,18 @@ typedef struct {
     int line; /* or 0 */
 } found_setting;
 
+typedef struct {
+    double speed_bps; /* of the ports that use it; 0 for all */
+    const char *name;
+} found_profile;
+
 /* Set `noticed.memory`, in which all of it lives, and zero the rest. A failed allocation shows in
  * that arena. */
 typedef struct {
     file_hints hints;
     LIST_OF(fact) facts;
     LIST_OF(found_setting) settings;
+    LIST_OF(found_profile) wred_profiles;
     bool never_marks, starts_at_line_rate; /* settings whose values follow from the fabric */
     warnings noticed;                      /* what was ignored, or needs care */
     message obstacle;                      /* why a scenario cannot use the file as it is, or "" */

@@ -154,6 +154,14 @@ static status take_entry(dump_reader *reader, const dump_entry *entry, message *
     return reading_setting(found, reader->line.path, added, why);
 }
 
+static bool has_disputed_setting(const reading *found)
+{
+    for (const found_setting *each = found->settings.items; each < LIST_END(&found->settings); each++)
+        if (each->id == SETTING_DCE_TCP_G || each->id == SETTING_RPG_BYTE_RESET)
+            return true;
+    return false;
+}
+
 static status describe(const text_file *file, reading *found, message *why)
 {
     dump_reader reader = {.found = found};
@@ -165,10 +173,11 @@ static status describe(const text_file *file, reading *found, message *why)
         message_set(&found->obstacle, "it has no DCQCN settings%s%s",
                     found->hints.port ? " for the port " : "", found->hints.port ? found->hints.port : "");
     reading_number(found, "ignored_values", UNIT_COUNT, reader.ignored_count);
-    warnings_note(
-        &found->noticed,
-        "%s: NVIDIA's documents disagree; dce_tcp_g is read as the share of alpha that is kept, and rpg_byte_reset in units of 64 bytes",
-        file->path);
+    if (has_disputed_setting(found))
+        warnings_note(
+            &found->noticed,
+            "%s: NVIDIA's documents disagree; dce_tcp_g is read as the share of alpha that is kept, and rpg_byte_reset in units of 64 bytes",
+            file->path);
     return STATUS_OK;
 }
 

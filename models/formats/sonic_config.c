@@ -18,6 +18,7 @@ typedef struct {
     setting_text port; /* the first of them */
     dcqcn_marking marking;
     bool marks;
+    bool has_other_profiles;
 } port_marking;
 
 typedef struct {
@@ -93,7 +94,7 @@ static status add_port(survey *all, const char *port, size_t length, const char 
     TRY(json_quantity(json_object_get(json_object_get(all->root, "PORT"), own.port.text), "speed", UNIT_COUNT,
                       0, 1e8, &own.speed_bps, why));
     own.speed_bps *= 1e6;
-    for (const port_marking *other = all->by_speed; other < all->by_speed + all->count; other++) {
+    for (port_marking *other = all->by_speed; other < all->by_speed + all->count; other++) {
         const bool is_like = other->speed_bps == own.speed_bps;
         if (!mark_alike(other, &own) &&
             (is_like || other->speed_bps * own.speed_bps == 0 || other->marks != own.marks) &&
@@ -102,8 +103,10 @@ static status add_port(survey *all, const char *port, size_t length, const char 
                         "queue %d marks by '%s' on %s, and by '%s' on %s; say which to take, as in port: %s",
                         all->queue, other->profile, other->port.text, own.profile, own.port.text,
                         own.port.text);
-        if (is_like)
+        if (is_like) {
+            other->has_other_profiles |= strcmp(other->profile, own.profile) != 0;
             return STATUS_OK;
+        }
     }
     if (all->count == MAX_SPEEDS)
         return BAD_INPUT(why, "the ports have more than %d speeds", MAX_SPEEDS);
@@ -126,6 +129,27 @@ static status read_queue(survey *all, const char *key, const char *reference, me
     return STATUS_OK;
 }
 
+static bool lacks_port(const survey *all, const char *name)
+{
+    const char *key;
+    json_t *port, *ports = json_object_get(all->root, "PORT");
+    json_object_foreach (ports, key, port)
+        if (strcasecmp(key, name) == 0)
+            return false;
+    return ports != NULL;
+}
+
+static void explain_no_profile(const survey *all, int queues_with_profile)
+{
+    const char *port = all->found->hints.port;
+    if (port && lacks_port(all, port))
+        message_set(&all->found->obstacle, "it has no port %s", port);
+    else
+        message_set(&all->found->obstacle,
+                    "queue %d of %s has no WRED profile, so it gives no ECN thresholds%s", all->queue,
+                    port ? port : "every port", queues_with_profile > 0 ? "; queue names another" : "");
+}
+
 static status read_queues(survey *all, message *why)
 {
     const char *key;
@@ -140,10 +164,7 @@ static status read_queues(survey *all, message *why)
     reading_number(all->found, "ports", UNIT_COUNT,
                    (double)json_object_size(json_object_get(all->root, "PORT")));
     if (all->count == 0)
-        message_set(&all->found->obstacle,
-                    "queue %d of %s has no WRED profile, so it gives no ECN thresholds%s", all->queue,
-                    all->found->hints.port ? all->found->hints.port : "every port",
-                    count > 0 ? "; queue names another" : "");
+        explain_no_profile(all, count);
     return STATUS_OK;
 }
 
@@ -183,6 +204,16 @@ static status read_pool(const survey *all, const char *path, message *why)
     return STATUS_OK;
 }
 
+/* A speed with several profiles gets no name, since a patch for one would leave the rest. */
+static void name_profiles(const survey *all)
+{
+    arena *memory = all->found->noticed.memory;
+    for (const port_marking *own = all->by_speed; own < all->by_speed + all->count; own++)
+        if (!own->has_other_profiles)
+            (void)LIST_PUSH(memory, &all->found->wred_profiles,
+                            (found_profile){own->speed_bps, arena_format(memory, "%s", own->profile)});
+}
+
 static status take_markings(const survey *all, const char *path, message *why)
 {
     bool are_alike = true;
@@ -190,6 +221,7 @@ static status take_markings(const survey *all, const char *path, message *why)
         are_alike &= mark_alike(&all->by_speed[0], &all->by_speed[i]);
     reading_number(all->found, "queue", UNIT_COUNT, all->queue);
     reading_text(all->found, "profile", "%s%s", all->by_speed->profile, are_alike ? "" : " and others");
+    name_profiles(all);
     all->found->never_marks = !all->by_speed->marks;
     if (all->found->never_marks)
         warnings_note(&all->found->noticed,

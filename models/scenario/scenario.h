@@ -66,6 +66,7 @@ typedef struct {
     int job_count;
     job jobs[MAX_JOBS];
     settings current;
+    const char *wred_profiles[FABRIC_MAX_PORT_CLASSES]; /* as a SONiC file names them, or NULL */
     tuning_plan tuning;
     adapting_plan adapting; /* zero unless the workload is one ByteScheduler job */
     bool is_calibrated;

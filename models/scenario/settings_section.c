@@ -163,6 +163,18 @@ static void compare_with_fabric(const settings_file *from, const char *name, con
                       units_exact(own_bytes, UNIT_BYTES).text);
 }
 
+static void take_profile_names(const settings_file *from)
+{
+    const fabric *net = &from->model->net;
+    const reading *found = from->found;
+    for (const found_profile *each = found->wred_profiles.items; each < LIST_END(&found->wred_profiles);
+         each++)
+        for (int c = 0; c < net->class_count; c++)
+            if ((from->tier == 0 || from->tier == net->classes[c].tier) &&
+                (each->speed_bps == 0 || each->speed_bps == net->classes[c].speed_bps))
+                from->model->wred_profiles[c] = each->name;
+}
+
 static status take_file(const settings_file *from, message *why)
 {
     scenario *model = from->model;
@@ -175,6 +187,7 @@ static status take_file(const settings_file *from, message *why)
                 &(found_setting){.id = SETTING_RATE_TO_SET_ON_FIRST_CNP,
                                  .value = round(model->net.network.host_speed_bps / 1e6)},
                 "", why));
+    take_profile_names(from);
     compare_with_fabric(from, "switch_buffer_bytes", "switch_buffer", model->net.buffer_bytes);
     compare_with_fabric(from, "payload_bytes", "payload", model->net.network.payload_bytes);
     for (setting_id id = SETTING_KMIN; id <= SETTING_PMAX && !found->never_marks; id++)
@@ -244,10 +257,8 @@ status section_settings(const document_node *section, file_set *files, scenario 
             TRY(read_setting(each, model, why));
     TRY(document_blame(knobs_check_marking(&model->current, &model->net, why), section, why));
 
-    const double kmax_bytes = settings_general(&model->current, SETTING_KMAX);
-    if (kmax_bytes < sim_packet_bytes(&model->net.network))
-        warnings_note(&model->noticed,
-                      "%s:%d: kmax is %.0f bytes, less than one packet; did you mean %.0fKB?", section->path,
-                      section->line, kmax_bytes, kmax_bytes);
+    const message doubt = knobs_doubt_marking(&model->current, &model->net);
+    if (*doubt.text)
+        warnings_note(&model->noticed, "%s:%d: %s", section->path, section->line, doubt.text);
     return STATUS_OK;
 }

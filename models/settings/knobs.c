@@ -80,6 +80,27 @@ dcqcn_marking knobs_marking(const settings *values, const fabric *net, port_clas
                            marking_value(values, net, ports, SETTING_PMAX)};
 }
 
+bool knobs_marking_changes_by_port(const settings *before, const settings *after, const fabric *net)
+{
+    bool changes = false, differs = false;
+    for (const port_class *ports = net->classes; ports < net->classes + net->class_count; ports++) {
+        const dcqcn_marking own = knobs_marking(after, net, *ports);
+        changes |= !knobs_markings_equal(own, knobs_marking(before, net, *ports));
+        differs |= !knobs_markings_equal(own, knobs_marking(after, net, net->classes[0]));
+    }
+    return changes && differs;
+}
+
+message knobs_doubt_marking(const settings *values, const fabric *net)
+{
+    const double kmax_bytes = settings_general(values, SETTING_KMAX);
+    message doubt = {""};
+    if (kmax_bytes < sim_packet_bytes(&net->network))
+        message_set(&doubt, "kmax is %.0f bytes, less than one packet; did you mean %.0fKB?", kmax_bytes,
+                    kmax_bytes);
+    return doubt;
+}
+
 status knobs_check_marking(const settings *values, const fabric *net, message *why)
 {
     for (const port_class *ports = net->classes; ports < net->classes + net->class_count; ports++) {

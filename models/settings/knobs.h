@@ -26,5 +26,11 @@ static inline bool knobs_markings_equal(dcqcn_marking a, dcqcn_marking b)
     return a.kmin_bytes == b.kmin_bytes && a.kmax_bytes == b.kmax_bytes && a.pmax == b.pmax;
 }
 
+/* Whether the marking changes anywhere, and ends up not being the same on all ports. */
+bool knobs_marking_changes_by_port(const settings *before, const settings *after, const fabric *net);
+
+/* A kmax under one packet was probably meant in KB. Returns that doubt, or "". */
+message knobs_doubt_marking(const settings *values, const fabric *net);
+
 /* kmin must be under kmax on every port. */
 status knobs_check_marking(const settings *values, const fabric *net, message *why);

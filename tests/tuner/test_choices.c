@@ -33,6 +33,18 @@ TEST(compare_runs_named_alternatives_on_the_same_seeds)
                  "the alternative 'a': routing: unknown choice 'sprey'; did you mean 'spray'");
 }
 
+TEST(a_threshold_without_its_unit_is_doubted_once)
+{
+    static const char *const lines[] = {"simulate job.yaml --set kmin=400 --set kmax=1500",
+                                        "compare job.yaml kmin=400,kmax=1500 --seeds 1",
+                                        "compare job.yaml pmax=5% --set kmin=400 --set kmax=1500 --seeds 1"};
+    write_job("");
+    for (int i = 0; i < COUNT_OF(lines); i++)
+        assert_string_equal(
+            rocetune(lines[i]).err,
+            "rocetune: warning: kmax is 1500 bytes, less than one packet; did you mean 1500KB?\n");
+}
+
 TEST(choices_are_searched_only_where_the_cluster_has_them)
 {
     write_job("");
@@ -98,6 +110,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         WITH_PROGRAM(compare_runs_named_alternatives_on_the_same_seeds),
+        WITH_PROGRAM(a_threshold_without_its_unit_is_doubted_once),
         WITH_PROGRAM(choices_are_searched_only_where_the_cluster_has_them),
         WITH_PROGRAM(a_choice_takes_no_range_and_a_number_no_choices),
         WITH_PROGRAM(a_chosen_trial_says_all_that_it_needs),

@@ -160,6 +160,31 @@ TEST(the_sonic_patch_has_strings_for_values)
             "{\"op\": \"replace\", \"path\": \"/WRED_PROFILE/Q3/green_drop_probability\", \"value\": \"7\"}")));
 }
 
+TEST(the_sonic_patch_is_for_the_profile_that_the_study_read)
+{
+    make_study("fabric: {servers: 4, leaves: 2, spines: 1, link: 100Gbps, uplink: 400Gbps}\n" FLOW_WORKLOAD
+               "settings: {from: " SOURCE_FOLDER "/tests/samples/sonic-config.json}\n");
+    assert_contains(output_of("export --format sonic-patch"), "/WRED_PROFILE/HOSTS/");
+    assert_contains(output_of("export --format sonic-patch --tier spine"), "/WRED_PROFILE/UPLINKS/");
+    assert_string_equal(rocetune("export --format sonic-patch --tier leaf --speed 400G").err, "");
+    assert_contains(rocetune("export --format sonic-patch --speed 400G --profile HOSTS").err,
+                    "400Gbps leaf ports use the profile UPLINKS, not HOSTS");
+    assert_contains(output_of("export --format nvue"), "default-global");
+}
+
+#define WRED \
+    "{\"ecn\": \"ecn_all\", \"wred_green_enable\": \"true\", \"green_min_threshold\": \"9000\", \"green_max_threshold\": \"90000\"}"
+
+TEST(of_two_profiles_for_one_speed_neither_is_taken_silently)
+{
+    write_text("config_db.json",
+               "{\"WRED_PROFILE\": {\"A\": " WRED ", \"B\": " WRED "}, \"QUEUE\": "
+               "{\"Ethernet0|3\": {\"wred_profile\": \"A\"}, \"Ethernet4|3\": {\"wred_profile\": \"B\"}}}");
+    make_study(STAR_FABRIC FLOW_WORKLOAD "settings: {from: config_db.json}\n");
+    assert_contains(rocetune("export --format sonic-patch").err, "--profile gives another name");
+    assert_string_equal(rocetune("export --format sonic-patch --profile B").err, "");
+}
+
 TEST(job_settings_are_in_each_frameworks_unit)
 {
     make_study(STAR_FABRIC TRAINING("bytescheduler"));
@@ -208,6 +233,8 @@ int main(void)
         WITH_PROGRAM(switch_text_is_for_the_ports_that_are_asked_for),
         WITH_PROGRAM(yanglint_accepts_the_patched_sonic_profile_at_every_step),
         WITH_PROGRAM(the_sonic_patch_has_strings_for_values),
+        WITH_PROGRAM(the_sonic_patch_is_for_the_profile_that_the_study_read),
+        WITH_PROGRAM(of_two_profiles_for_one_speed_neither_is_taken_silently),
         WITH_PROGRAM(job_settings_are_in_each_frameworks_unit),
         WITH_PROGRAM(the_ns3_file_holds_the_settings_or_says_what_it_cannot),
     };

@@ -184,6 +184,19 @@ TEST(settings_come_from_files_and_each_value_names_its_origin)
                             "which is for workload.profile");
 }
 
+TEST(a_remark_on_a_settings_file_is_about_what_it_holds)
+{
+    assert_contains(output_of("inspect " SAMPLES "nic-settings.txt"), "documents disagree");
+    write_text("nic.txt", "/sys/class/net/eth2/ecn/roce_rp/rpg_ai_rate:5\n");
+    assert_null(strstr(output_of("inspect nic.txt"), "documents disagree"));
+    assert_string_equal(
+        text_at(json_of("inspect " SAMPLES "sonic-config.json --port Ethernet99"), "obstacle"),
+        "it has no port Ethernet99");
+    assert_contains(
+        text_at(json_of("inspect " SAMPLES "sonic-config.json --port ethernet4 --queue 5"), "obstacle"),
+        "has no WRED profile");
+}
+
 TEST(a_kind_without_a_reader_is_named)
 {
     static const char *const cases[][2] = {
@@ -333,6 +346,7 @@ int main(void)
         WITH_PROGRAM(a_trace_becomes_its_collectives_and_the_compute_between_them),
         WITH_PROGRAM(flow_sizes_in_packets_need_the_packets_size),
         WITH_PROGRAM(settings_come_from_files_and_each_value_names_its_origin),
+        WITH_PROGRAM(a_remark_on_a_settings_file_is_about_what_it_holds),
         WITH_PROGRAM(a_kind_without_a_reader_is_named),
         WITH_PROGRAM(what_is_beyond_a_limit_is_refused),
         WITH_PROGRAM(a_file_for_one_tier_gives_all_its_speeds_and_leaves_other_tiers_alone),

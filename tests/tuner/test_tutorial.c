@@ -19,8 +19,9 @@ TEST(the_tutorial_leads_from_files_to_confirmed_advice)
         fail_at(__FILE__, __LINE__, "%s", run.err);
     assert_contains(run.out, "The scenario is calibrated.");
     assert_contains(run.out, "Verdict: change.");
-    assert_contains(run.out, "Trial 39 ");
-    assert_contains(read_whole("tutorial/ecn-patch.json", NULL), "green_min_threshold");
+    assert_contains(run.out, "Trial 9 shortens");
+    assert_contains(read_whole("tutorial/ecn-patch.json", NULL), "/ROCE/green_min_threshold");
+    assert_contains(read_whole("tutorial/uplinks-patch.json", NULL), "/UPLINKS/green_min_threshold");
     assert_contains(read_whole("tutorial/report.html", NULL), "<svg");
 }
 

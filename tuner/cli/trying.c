@@ -51,10 +51,24 @@ assay trying_assay(const arguments *given, int default_seed_count)
                    is_given(given, OPTION_SEEDS) ? (int)given->number[OPTION_SEEDS] : default_seed_count};
 }
 
+/* A doubt about the scenario's own values is among its warnings already. */
+static void warn_of_doubts(const scenario *model, const sample *samples, int count)
+{
+    message earlier = knobs_doubt_marking(&model->current, &model->net);
+    for (int i = 0; i < count; i++) {
+        const message doubt = knobs_doubt_marking(&samples[i].values, &model->net);
+        if (*doubt.text && strcmp(doubt.text, earlier.text) != 0) {
+            terminal_say("warning: %s", doubt.text);
+            earlier = doubt;
+        }
+    }
+}
+
 status trying_measure(const scenario *model, const arguments *given, const assay *how, sample *samples,
                       int count, arena *memory, message *why)
 {
     terminal_warn(&model->noticed);
+    warn_of_doubts(model, samples, count);
     const crew workers = options_crew(given);
     lab bench = {.model = model, .activity = "simulating"};
     terminal_attend(&bench, &workers);

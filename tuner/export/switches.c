@@ -17,22 +17,48 @@ typedef struct {
     double kmin_bytes, kmax_bytes, percent;
 } switch_values;
 
-static status choose_values(const export_request *request, const char *usual_profile, switch_values *chosen,
+typedef struct {
+    const char *usual_profile;
+    bool is_sonic;
+} switch_kind;
+
+/* NULL unless the study read it from a switch's configuration. */
+static const char *wred_profile_of(const scenario *model, port_class ports)
+{
+    for (int c = 0; c < model->net.class_count; c++)
+        if (model->net.classes[c].tier == ports.tier && model->net.classes[c].speed_bps == ports.speed_bps)
+            return model->wred_profiles[c];
+    return NULL;
+}
+
+static status choose_profile(const export_request *request, switch_kind kind, switch_values *chosen,
+                             message *why)
+{
+    const char *known = kind.is_sonic ? wred_profile_of(request->advised->model, chosen->ports) : NULL;
+    chosen->profile = request->profile ? request->profile : known ? known : kind.usual_profile;
+    if (!eos_is_plain_word(chosen->profile) || !isalnum((unsigned char)*chosen->profile))
+        return BAD_INPUT(why, "--profile: expected a letter or digit, and then those, '-', '_' or '.'");
+    if (!request->profile && !known)
+        warnings_note(request->noticed, "the profile is taken to be named %s; --profile gives another name",
+                      kind.usual_profile);
+    if (known && strcmp(known, chosen->profile) != 0)
+        warnings_note(request->noticed,
+                      "in the configuration that the study read, %s use the profile %s, not %s",
+                      port_class_text(chosen->ports).text, known, chosen->profile);
+    return STATUS_OK;
+}
+
+static status choose_values(const export_request *request, switch_kind kind, switch_values *chosen,
                             message *why)
 {
     const recommendation *advised = request->advised;
     dcqcn_marking marking;
-    chosen->profile = request->profile ? request->profile : usual_profile;
-    if (!eos_is_plain_word(chosen->profile) || !isalnum((unsigned char)*chosen->profile))
-        return BAD_INPUT(why, "--profile: expected a letter or digit, and then those, '-', '_' or '.'");
     TRY(recommendation_ports(advised, request->tier, request->speed_bps, &chosen->ports, why));
+    TRY(choose_profile(request, kind, chosen, why));
     TRY(recommendation_marking(advised, chosen->ports, &marking, why));
     *chosen = (switch_values){chosen->profile, chosen->ports, marking.kmin_bytes, marking.kmax_bytes,
                               round(100 * marking.pmax)};
 
-    if (!request->profile)
-        warnings_note(request->noticed, "the profile is taken to be named %s; --profile gives another name",
-                      usual_profile);
     const port_class *others = recommendation_other_ports(advised, request->tier, chosen->ports);
     if (!others || (request->tier != 0 && request->speed_bps != 0))
         return STATUS_OK;
@@ -62,7 +88,7 @@ static json_t *encode_replacement(const switch_values *chosen, const char *field
 status export_sonic_patch(const export_request *request, message *why)
 {
     switch_values chosen;
-    TRY(choose_values(request, "AZURE_LOSSLESS", &chosen, why));
+    TRY(choose_values(request, (switch_kind){"AZURE_LOSSLESS", true}, &chosen, why));
     if (strlen(chosen.profile) > SONIC_NAME_LIMIT || strchr(chosen.profile, '.'))
         return BAD_INPUT(why, "--profile: SONiC's names have at most %d letters, digits, '-' or '_'",
                          SONIC_NAME_LIMIT);
@@ -79,7 +105,7 @@ status export_sonic_patch(const export_request *request, message *why)
 status export_nvue(const export_request *request, message *why)
 {
     switch_values chosen;
-    TRY(choose_values(request, "default-global", &chosen, why));
+    TRY(choose_values(request, (switch_kind){"default-global", false}, &chosen, why));
     message set;
     message_set(&set, "nv set qos congestion-control %s traffic-class %d", chosen.profile, request->queue);
     print_heading(request, "#", &chosen);
@@ -94,7 +120,7 @@ status export_nvue(const export_request *request, message *why)
 status export_eos(const export_request *request, message *why)
 {
     switch_values chosen;
-    TRY(choose_values(request, "ROCE", &chosen, why));
+    TRY(choose_values(request, (switch_kind){"ROCE", false}, &chosen, why));
     const profile values = {
         .leaves = {leaf_of(chosen.kmin_bytes), leaf_of(chosen.kmax_bytes), leaf_of(chosen.percent)}};
     print_heading(request, "!", &chosen);
@@ -108,7 +134,7 @@ status export_eos(const export_request *request, message *why)
 status export_nxos(const export_request *request, message *why)
 {
     switch_values chosen;
-    TRY(choose_values(request, "ROCE", &chosen, why));
+    TRY(choose_values(request, (switch_kind){"ROCE", false}, &chosen, why));
     if (request->queue > 7)
         return BAD_INPUT(why, "--queue: NX-OS has queues 0 to 7");
     char class_name[24] = "c-out-8q-q-default";
