@@ -59,6 +59,8 @@ TEST(the_report_of_2000_trials_is_small_and_reads_well_in_a_browser)
     const char *page = read_whole("page.html", &length);
     assert_between((double)length, 5e4, 2e6);
     assert_contains(page, "Every complete trial, 2000 in all");
+    assert_contains(page,
+                    formatted("The advice is trial %.0f,", number_at(json_of("report"), "challenger.trial")));
     assert_contains(page, "default-src 'none'");
     assert_true(!strstr(page, "nan") && !strstr(page, "inf "));
 
@@ -103,6 +105,20 @@ TEST(the_setting_that_matters_is_ranked_first)
     assert_contains(bars, "Nothing ran on packets");
 }
 
+TEST(the_report_shows_the_limits_and_every_class_of_ports)
+{
+    make_study("fabric: {servers: 4, leaves: 2, spines: 1, link: 100Gbps, uplink: 400Gbps}\n" FLOW_WORKLOAD
+               "tune: {limits: {pause_time: 123us}}\n");
+    set_advice("{\"rpg_ai_rate\": 50}");
+    (void)output_of("report --html page.html");
+    assert_contains(read_whole("page.html", NULL), "PFC pause limit</td><td>123 us<");
+    assert_null(strstr(read_whole("page.html", NULL), "id=\"ports\""));
+    set_advice("{\"kmin\": 400000}");
+    (void)output_of("report --html page.html");
+    assert_contains(read_whole("page.html", NULL),
+                    "400Gbps spine ports</td><td>600KB / 6MB / 100%</td><td>1.6MB / 6MB / 100%<");
+}
+
 TEST(a_report_takes_the_place_of_an_earlier_one_only)
 {
     tune_incast("job.yaml", "--trials 1");
@@ -128,6 +144,21 @@ static int trial_that_was_no_finalist(json_t *result)
         if (!is_finalist)
             return trial;
     }
+}
+
+TEST(a_chosen_trial_tells_of_other_ports_and_of_having_had_no_packets)
+{
+    write_incast(3, "1MB");
+    write_text("job.yaml",
+               "fabric: {servers: 4, leaves: 2, spines: 1, link: 100Gbps, uplink: 400Gbps}\n" FLOW_WORKLOAD
+               "tune: {vary: [ecn], seeds: 1, confirm: 200}\n");
+    (void)output_of("tune job.yaml --trials 4");
+    assert_contains(output_of("confirm --trial 3"), "Not confirmed on packets");
+    assert_string_equal(text_at(json_of("confirm --trial 3"), "notes.1.kind"), "other-ports");
+    start_switches("nvue", 1, NULL);
+    const finished refused = rocetune(PUSH " --apply --trial 3");
+    assert_int_equal(refused.exit_code, 2);
+    assert_contains(refused.err, "trial 3 of study 1 was not confirmed");
 }
 
 TEST(any_confirmed_trial_can_be_exported_and_pushed)
@@ -231,7 +262,9 @@ int main(void)
         WITH_PROGRAM(the_report_of_2000_trials_is_small_and_reads_well_in_a_browser),
         WITH_PROGRAM(the_command_in_the_report_repeats_the_run),
         WITH_PROGRAM(the_setting_that_matters_is_ranked_first),
+        WITH_PROGRAM(the_report_shows_the_limits_and_every_class_of_ports),
         WITH_PROGRAM(a_report_takes_the_place_of_an_earlier_one_only),
+        WITH_PROGRAM(a_chosen_trial_tells_of_other_ports_and_of_having_had_no_packets),
         WITH_PROGRAM(any_confirmed_trial_can_be_exported_and_pushed),
         WITH_PROGRAM(a_trace_agrees_with_the_metrics_and_is_bounded),
     };

@@ -290,5 +290,6 @@ status print_choice(const json_t *result, message *why)
     print_paragraph("", text.text);
     TRY(print_comparison(result, result, "chosen", why));
     print_remedies(result, "", training_remark(result));
+    print_notes(json_object_get(result, "notes"));
     return STATUS_OK;
 }

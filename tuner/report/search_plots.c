@@ -108,9 +108,14 @@ static void list_front(page *self, const plotted_trial *front, int count)
                    metric_text(METRIC_ITERATION_TIME, each->time_us).text, cell_percent(each->change).text,
                    metric_text(METRIC_PAUSE_TIME, each->pause_us).text,
                    each->is_within_limits ? "kept" : "broken");
+    markup_add(&self->out, "</table>\n<p class=\"aside\">");
+    const json_t *source = result_part(self, "challenger", "trial");
+    if (self->is_change && source)
+        markup_add(&self->out, "The advice is trial %.0f, less any changes that proved needless. ",
+                   json_number_value(source));
     markup_add(
         &self->out,
-        "</table>\n<p class=\"aside\">To take one of these in place of the advice, run <code>rocetune confirm --study %lld --trial N</code>, "
+        "To take one of these in place of the advice, run <code>rocetune confirm --study %lld --trial N</code>, "
         "and give the same options to <code>export</code> and <code>push</code>.</p>\n",
         (long long)self->subject->record.id);
 }

@@ -1,10 +1,12 @@
 /* The parts of the page that are words and tables: the verdict, and how to repeat the run. */
 #include "tuner/report/sections.h"
 
+#include "models/settings/knobs.h"
 #include "tuner/study/choice.h"
 #include "tuner/study/codec.h"
 #include "tuner/study/findings.h"
 #include "tuner/study/laggards.h"
+#include "tuner/study/recommendation.h"
 
 #include <string.h>
 #include <zlib.h>
@@ -22,7 +24,44 @@ static void put_changes(page *self)
     markup_add(&self->out, "</table>\n");
 }
 
-static void put_metrics(page *self, const char *title, const json_t *current, const json_t *advised)
+static cell marking_text(const settings *values, const fabric *net, port_class ports)
+{
+    const dcqcn_marking marking = knobs_marking(values, net, ports);
+    return cell_of("%s / %s / %s", setting_value_text(SETTING_KMIN, marking.kmin_bytes).text,
+                   setting_value_text(SETTING_KMAX, marking.kmax_bytes).text,
+                   setting_value_text(SETTING_PMAX, marking.pmax).text);
+}
+
+/* Thresholds scale with a port's speed, so the settings alone do not show all that a reviewer approves. */
+static status put_ports(page *self, message *why)
+{
+    const scenario *model = &self->subject->model;
+    const fabric *net = &model->net;
+    settings advised = model->current;
+    TRY(decode_settings(json_object_get(json_object_get(self->result, "recommended"), "settings"), &advised,
+                        why));
+    if (!knobs_marking_changes_by_port(&model->current, &advised, net))
+        return STATUS_OK;
+    markup_add(&self->out, "<table id=\"ports\">");
+    MARKUP_ROW(&self->out, "th", "kmin / kmax / pmax", "Current", "Advised");
+    for (const port_class *ports = net->classes; ports < net->classes + net->class_count; ports++)
+        MARKUP_ROW(&self->out, "td", port_class_text(*ports).text,
+                   marking_text(&model->current, net, *ports).text, marking_text(&advised, net, *ports).text);
+    markup_add(&self->out, "</table>\n");
+    return STATUS_OK;
+}
+
+static void put_limit(page *self, const char *label, metric_id id, const json_t *limits)
+{
+    const double most = number_member(limits, metric_table[id].name);
+    if (!isnan(most))
+        MARKUP_ROW(&self->out, "td", label, metric_text(id, most).text,
+                   self->is_change ? metric_text(id, most).text : NULL);
+}
+
+/* `limits` may be NULL. */
+static void put_metrics(page *self, const char *title, const json_t *current, const json_t *advised,
+                        const json_t *limits)
 {
     static const metric_id shown[] = {METRIC_ITERATION_TIME, METRIC_EXPOSED_FABRIC_TIME, METRIC_PAUSE_TIME,
                                       METRIC_PEAK_QUEUE, METRIC_MEAN_QUEUE};
@@ -34,20 +73,25 @@ static void put_metrics(page *self, const char *title, const json_t *current, co
         if (!isnan(before.of[*id]))
             MARKUP_ROW(&self->out, "td", metric_table[*id].label, metric_text(*id, before.of[*id]).text,
                        self->is_change ? metric_text(*id, after.of[*id]).text : NULL);
+    put_limit(self, "PFC pause limit", METRIC_PAUSE_TIME, limits);
+    put_limit(self, "queueing delay limit", METRIC_PEAK_QUEUE_DELAY, limits);
     markup_add(&self->out, "</table>\n");
 }
 
 static void put_workloads(page *self)
 {
     const scenario *model = &self->subject->model;
+    const json_t *limits = json_object_get(self->result, "limits");
     if (!scenario_has_several_workloads(model)) {
         put_metrics(self, model->job_count > 1 ? "Mean over the sizes" : "Per iteration",
-                    json_object_get(self->result, "current"), json_object_get(self->result, "recommended"));
+                    json_object_get(self->result, "current"), json_object_get(self->result, "recommended"),
+                    model->job_count > 1 ? NULL : json_array_get(limits, 0));
         return;
     }
     for (size_t j = 0; j < (size_t)model->job_count; j++)
         put_metrics(self, model->jobs[j].name, json_array_get(result_part(self, "current", "workloads"), j),
-                    json_array_get(result_part(self, "recommended", "workloads"), j));
+                    json_array_get(result_part(self, "recommended", "workloads"), j),
+                    json_array_get(limits, j));
 }
 
 static void put_remark(markup *out, const char *text)
@@ -93,6 +137,8 @@ status section_verdict(page *self, message *why)
         put_changes(self);
     if (self->is_finished)
         put_workloads(self);
+    if (self->is_change)
+        TRY(put_ports(self, why));
     markup_add(out, "</div>\n<ul>\n<li>Every figure here is simulated.%s</li>\n",
                self->is_change ? " Try the change on part of the cluster first." : "");
     put_remark(out, stragglers_remark(json_object_get(self->result, "current")).text);

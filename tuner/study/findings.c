@@ -1,5 +1,6 @@
 #include "tuner/study/findings.h"
 
+#include "models/settings/knobs.h"
 #include "tuner/study/laggards.h"
 
 #include <math.h>
@@ -271,6 +272,24 @@ static void note_barred_baseline(const advice *found, json_t **notes)
     add_note(notes, "better-baseline", &text);
 }
 
+static void note_other_ports(const scenario *model, const settings *values, json_t **notes)
+{
+    if (knobs_marking_changes_by_port(&model->current, values, &model->net))
+        add_note(
+            notes, "other-ports",
+            &(message){"Not all switch ports get the same thresholds, so they need more than one profile. "
+                       "'rocetune export --format json' lists them."});
+}
+
+json_t *encode_choice_findings(const study *self, const advice *found)
+{
+    json_t *notes = json_array();
+    note_confirmation(self, found, &notes);
+    note_skipping(&self->model, &found->current, &notes);
+    note_other_ports(&self->model, &found->challenger.taken.values, &notes);
+    return notes;
+}
+
 json_t *encode_findings(const study *self, const advice *found)
 {
     const scenario *model = &self->model;
@@ -285,6 +304,7 @@ json_t *encode_findings(const study *self, const advice *found)
     for (int j = model->jobs[0].sweep.name ? model->job_count - 1 : 0; j < model->job_count; j++)
         note_collisions(model, recommended, j, &notes);
     note_changed_training(model, recommended, &notes);
+    note_other_ports(model, &recommended->values, &notes);
     note_bounds(model, &recommended->values, &notes);
     note_barred_baseline(found, &notes);
     if (self->trials.count < self->record.trial_count) {

@@ -19,5 +19,8 @@ const char *calibration_remark(const json_t *result);
 /* A list of notes, each with a `kind` for scripts and a `text` for people. */
 json_t *encode_findings(const study *self, const advice *found);
 
+/* Those of them that concern a trial which was judged on request. */
+json_t *encode_choice_findings(const study *self, const advice *found);
+
 /* Whether the value is at an end of its searched range that a device would allow to be widened. */
 bool is_on_search_bound(const scenario *model, const settings *values, int entry);

@@ -163,6 +163,7 @@ json_t *encode_choice(const study *self, int trial, const advice *found)
                                encode_gain(chosen->versus_current.gain), "within_limits",
                                keeps_limits(&chosen->versus_current));
     put_member(&result, "changed", encode_changed(model, &chosen->taken.values, false));
+    put_member(&result, "notes", encode_choice_findings(self, found));
     put_members(&result, encode_sample(model, &chosen->taken));
     put_member(&result, "current", encode_sample(model, &found->current));
     put_member(&result, "limits", encode_limits(model, &found->current));
