@@ -67,6 +67,7 @@ TEST(a_collapse_is_flagged_and_does_not_bend_the_fit)
     assert_string_equal(text_at(found, "logs.0.rows.6.use"), "collapsed");
     assert_near(number_at(found, "calibration.efficiency"), 0.8, 0.01);
     assert_contains(output_of("calibrate job.yaml run.log"), "not explained");
+    assert_contains(output_of("calibrate job.yaml run.log"), text_at(found, "block"));
 }
 
 TEST(a_log_from_one_server_leaves_the_fabric_alone)
@@ -87,6 +88,7 @@ TEST(a_cluster_faster_than_its_links_ends_at_the_bound)
     assert_true(has_note(found, "at-bound") && has_note(found, "unexplained"));
     assert_exits("calibrate job.yaml run.log --output block.yaml", 2, "block.yaml was not written");
     assert_false(file_exists("block.yaml"));
+    assert_null(strstr(output_of("calibrate job.yaml run.log"), "calibration: {"));
 }
 
 TEST(what_a_log_does_not_say_is_asked_for)

@@ -143,7 +143,7 @@ static json_t *encode_notes(const calibration *self)
         add_note(
             &notes, "poor-fit",
             &(message){
-                "Most sizes are not explained, so the scenario is not that of these logs. Do not use the block."});
+                "Most sizes are not explained, so the scenario is not that of these logs. Do not use this fit."});
     note_reach(self, &notes);
     note_constants(self, &notes);
     for (const message *note = self->noticed.notes.items; note < LIST_END(&self->noticed.notes); note++)

@@ -46,7 +46,6 @@ static status print_calibration(const json_t *found, message *why)
         printf(", and %.1f%% on those held out", 100 * number_member(found, "held_out_median_error"));
     puts(".");
     print_notes(json_object_get(found, "notes"));
-    printf("\nFor the scenario:\n\n%s\n", text_member(found, "block"));
     return STATUS_OK;
 }
 
@@ -86,6 +85,8 @@ static status fit_to_logs(const scenario *model, const arguments *given, file_se
     if (!block)
         return OUT_OF_MEMORY(why);
     TRY(print_either(encode_calibration(&fit), is_given(given, OPTION_JSON), print_calibration, why));
+    if (!is_given(given, OPTION_JSON) && !calibration_is_poor(&fit))
+        printf("\nFor the scenario:\n\n%s\n", calibration_block(&fit).text);
     if (output && calibration_is_poor(&fit))
         return BAD_INPUT(why, "%s was not written, since the fit explains few of the sizes", output);
     return output ? output_write(output, BLOCK_MARK, output_text, block, why) : STATUS_OK;
