@@ -191,7 +191,8 @@ static void draft_settings(draft *self)
     if (!self->has_marking)
         assume(self, SETTINGS, "preset", "cumulus", "add what differs, as in kmin: 400KB");
     state(self, TUNE, "vary", "[ecn, dcqcn, scheduler]", "groups, or single settings");
-    state(self, TUNE, "limits", "{pause_time: current}", "no more PFC pause than today");
+    state(self, TUNE, "limits", "{pause_time: current}",
+          "today's PFC pause, or 1% of the iteration if that is more");
 }
 
 static const char *draft_text(draft *self)
