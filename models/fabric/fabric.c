@@ -11,8 +11,7 @@ static status classify_ports(fabric *net, message *why)
             continue;
         const port_class own = {tier < CORE_TIER ? tier : CORE_TIER, port->speed_bps};
         int c = 0;
-        while (c < net->class_count &&
-               (net->classes[c].tier != own.tier || net->classes[c].speed_bps != own.speed_bps))
+        while (c < net->class_count && !port_class_matches(net->classes[c], own))
             c++;
         if (c == FABRIC_MAX_PORT_CLASSES)
             return BAD_INPUT(why, "the switches have more than %d pairs of tier and port speed", c);

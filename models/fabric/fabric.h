@@ -16,6 +16,13 @@ typedef struct {
     double speed_bps;
 } port_class;
 
+/* A tier or speed of 0 in `wanted` stands for any. */
+static inline bool port_class_matches(port_class ports, port_class wanted)
+{
+    return (wanted.tier == 0 || ports.tier == wanted.tier) &&
+           (wanted.speed_bps == 0 || ports.speed_bps == wanted.speed_bps);
+}
+
 typedef struct {
     sim_network network;
     int host_count;

@@ -170,8 +170,7 @@ static void take_profile_names(const settings_file *from)
     for (const found_profile *each = found->wred_profiles.items; each < LIST_END(&found->wred_profiles);
          each++)
         for (int c = 0; c < net->class_count; c++)
-            if ((from->tier == 0 || from->tier == net->classes[c].tier) &&
-                (each->speed_bps == 0 || each->speed_bps == net->classes[c].speed_bps))
+            if (port_class_matches(net->classes[c], (port_class){from->tier, each->speed_bps}))
                 from->model->wred_profiles[c] = each->name;
 }
 

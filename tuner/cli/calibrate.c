@@ -81,15 +81,16 @@ static status fit_to_logs(const scenario *model, const arguments *given, file_se
     }
     terminal_warn(&model->noticed);
     TRY(calibration_fit(&fit, why));
-    const char *block = arena_format(&files->memory, BLOCK_MARK "%s\n", calibration_block(&fit).text);
-    if (!block)
+    const message block = calibration_block(&fit);
+    const char *marked = arena_format(&files->memory, BLOCK_MARK "%s\n", block.text);
+    if (!marked)
         return OUT_OF_MEMORY(why);
     TRY(print_either(encode_calibration(&fit), is_given(given, OPTION_JSON), print_calibration, why));
     if (!is_given(given, OPTION_JSON) && !calibration_is_poor(&fit))
-        printf("\nFor the scenario:\n\n%s\n", calibration_block(&fit).text);
+        printf("\nFor the scenario:\n\n%s\n", block.text);
     if (output && calibration_is_poor(&fit))
         return BAD_INPUT(why, "%s was not written, since the fit explains few of the sizes", output);
-    return output ? output_write(output, BLOCK_MARK, output_text, block, why) : STATUS_OK;
+    return output ? output_write(output, BLOCK_MARK, output_text, marked, why) : STATUS_OK;
 }
 
 static status calibrate_on(const scenario *model, const arguments *given, arena *memory, message *why)

@@ -26,7 +26,7 @@ typedef struct {
 static const char *wred_profile_of(const scenario *model, port_class ports)
 {
     for (int c = 0; c < model->net.class_count; c++)
-        if (model->net.classes[c].tier == ports.tier && model->net.classes[c].speed_bps == ports.speed_bps)
+        if (port_class_matches(model->net.classes[c], ports))
             return model->wred_profiles[c];
     return NULL;
 }

@@ -1,6 +1,7 @@
 #include "tuner/report/page.h"
 
 #include "tuner/report/sections.h"
+#include "tuner/study/codec.h"
 #include "tuner/study/history.h"
 
 #include <string.h>
@@ -68,6 +69,8 @@ static status compose(page *self, message *why)
         "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src 'unsafe-inline'\">\n"
         "<meta name=\"viewport\" content=\"width=device-width\">\n<title>rocetune: %s</title>\n<style>\n%s</style>\n",
         escaped(&self->out, text_member(self->result, "scenario")), STYLE);
+    if (self->is_finished)
+        TRY(decode_settings((json_t *)result_part(self, "recommended", "settings"), &self->advised, why));
     TRY(section_verdict(self, why));
     if (self->is_finished)
         section_baselines(self);
@@ -93,6 +96,7 @@ status page_of_study(study *subject, const char **html, message *why)
                  .result = result,
                  .is_finished = json_is_true(json_object_get(result, "finished")),
                  .is_change = strcmp(text_member(result, "verdict"), "change") == 0,
+                 .advised = subject->model.current,
                  .out.memory = &subject->memory};
     const status code = compose(&self, why);
     json_decref(result);

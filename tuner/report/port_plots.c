@@ -2,7 +2,6 @@
 #include "tuner/report/sections.h"
 
 #include "models/settings/knobs.h"
-#include "tuner/study/codec.h"
 
 typedef struct {
     const char *name, *colour;
@@ -90,7 +89,6 @@ static status record(page *self, const job *work, recording *runs, int count, me
     const run_options options = {.engine = &sim_fluid_engine,
                                  .seed = seed >= 0 && seed < 0x1p63 ? (uint64_t)seed : 1,
                                  .cancel = self->subject->bench.cancel};
-    TRY(decode_settings((json_t *)result_part(self, "recommended", "settings"), &runs[1].values, why));
     for (int i = 0; i < count && (i == 0 || runs->timeline.port_count > 0); i++) {
         runs[i].timeline =
             (sim_timeline){.memory = self->out.memory, .port_count = i, .ports = {runs->timeline.ports[0]}};
@@ -105,7 +103,7 @@ status section_hottest_port(page *self, message *why)
     const job *work = shown_job(model);
     const int count = self->is_change ? 2 : 1;
     recording runs[2] = {{"current", COLOUR_CURRENT, model->current, {0}},
-                         {"advised", COLOUR_CHOSEN, model->current, {0}}};
+                         {"advised", COLOUR_CHOSEN, self->advised, {0}}};
     const status code = record(self, work, runs, count, why);
     if (code != STATUS_OK && code != STATUS_STALLED)
         return code;

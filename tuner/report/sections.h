@@ -20,7 +20,8 @@ typedef struct {
     study *subject;
     const json_t *result;
     bool is_finished, is_change;
-    trial_set space; /* holds the points */
+    settings advised; /* the current ones, until the study is finished */
+    trial_set space;  /* holds the points */
     LIST_OF(plotted_trial) trials;
     metrics current;           /* trial 0's */
     const plotted_trial *best; /* within the limits, if any is */

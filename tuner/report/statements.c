@@ -33,22 +33,19 @@ static cell marking_text(const settings *values, const fabric *net, port_class p
 }
 
 /* Thresholds scale with a port's speed, so the settings alone do not show all that a reviewer approves. */
-static status put_ports(page *self, message *why)
+static void put_ports(page *self)
 {
     const scenario *model = &self->subject->model;
     const fabric *net = &model->net;
-    settings advised = model->current;
-    TRY(decode_settings(json_object_get(json_object_get(self->result, "recommended"), "settings"), &advised,
-                        why));
-    if (!knobs_marking_changes_by_port(&model->current, &advised, net))
-        return STATUS_OK;
+    if (!knobs_marking_changes_by_port(&model->current, &self->advised, net))
+        return;
     markup_add(&self->out, "<table id=\"ports\">");
     MARKUP_ROW(&self->out, "th", "kmin / kmax / pmax", "Current", "Advised");
     for (const port_class *ports = net->classes; ports < net->classes + net->class_count; ports++)
         MARKUP_ROW(&self->out, "td", port_class_text(*ports).text,
-                   marking_text(&model->current, net, *ports).text, marking_text(&advised, net, *ports).text);
+                   marking_text(&model->current, net, *ports).text,
+                   marking_text(&self->advised, net, *ports).text);
     markup_add(&self->out, "</table>\n");
-    return STATUS_OK;
 }
 
 static void put_limit(page *self, const char *label, metric_id id, const json_t *limits)
@@ -138,7 +135,7 @@ status section_verdict(page *self, message *why)
     if (self->is_finished)
         put_workloads(self);
     if (self->is_change)
-        TRY(put_ports(self, why));
+        put_ports(self);
     markup_add(out, "</div>\n<ul>\n<li>Every figure here is simulated.%s</li>\n",
                self->is_change ? " Try the change on part of the cluster first." : "");
     put_remark(out, stragglers_remark(json_object_get(self->result, "current")).text);

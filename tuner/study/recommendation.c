@@ -78,7 +78,7 @@ status recommendation_ports(const recommendation *advised, int tier, double spee
     if (tier == 0 && speed_bps == 0)
         speed_bps = net->network.host_speed_bps;
     for (const port_class *each = net->classes; each < net->classes + net->class_count; each++)
-        if ((tier == 0 || each->tier == tier) && (speed_bps == 0 || each->speed_bps == speed_bps) &&
+        if (port_class_matches(*each, (port_class){tier, speed_bps}) &&
             (!best || each->tier < best->tier || each->speed_bps < best->speed_bps))
             best = each;
     if (best) {
