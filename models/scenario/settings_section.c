@@ -134,7 +134,7 @@ static status take_threshold(const settings_file *from, setting_id id, message *
     TRY(put(from, given, from->tier > 0 ? sim_tier_name(from->tier) : "", why));
 
     for (const port_class *ports = net->classes; ports < net->classes + net->class_count; ports++) {
-        if (from->tier > 0 && ports->tier != from->tier)
+        if (!port_class_matches(*ports, (port_class){.tier = from->tier}))
             continue;
         const unit_text speed = units_exact(ports->speed_bps, UNIT_RATE);
         given = threshold_at(from->found, id, ports->speed_bps, &has_any);

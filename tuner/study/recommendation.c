@@ -106,7 +106,7 @@ const port_class *recommendation_other_ports(const recommendation *advised, int 
     const fabric *net = &advised->model->net;
     const dcqcn_marking own = knobs_marking(&advised->values, net, ports);
     for (const port_class *each = net->classes; each < net->classes + net->class_count; each++)
-        if ((tier == 0 || each->tier == tier) &&
+        if (port_class_matches(*each, (port_class){.tier = tier}) &&
             !knobs_markings_equal(own, knobs_marking(&advised->values, net, *each)))
             return each;
     return NULL;
