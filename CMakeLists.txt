@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.21)
-project(rocetune VERSION 0.2.0 LANGUAGES C DESCRIPTION "Offline tuner for RoCE training clusters")
+project(rocetune VERSION 0.3.0 LANGUAGES C DESCRIPTION "Offline tuner for RoCE training clusters")
 
 set(CMAKE_C_STANDARD 17)
 set(CMAKE_C_STANDARD_REQUIRED ON)

@@ -17,6 +17,7 @@ enum { BLOCK_BYTES = 32 * 1024 };
 
 struct arena_block {
     struct arena_block *older;
+    size_t bytes; /* with this header */
 };
 
 static char *add_block(arena *memory, size_t bytes)
@@ -26,7 +27,7 @@ static char *add_block(arena *memory, size_t bytes)
         memory->exhausted = true;
         return NULL;
     }
-    block->older = memory->newest;
+    *block = (struct arena_block){memory->newest, sizeof *block + CACHE_LINE_BYTES + bytes};
     memory->newest = block;
     char *start = (char *)(block + 1);
     return start + (CACHE_LINE_BYTES - (uintptr_t)start % CACHE_LINE_BYTES);
@@ -107,12 +108,42 @@ char *arena_format_list(arena *memory, const char *format, va_list values)
     return text;
 }
 
-void arena_release(arena *memory)
+static void free_blocks_after(arena *memory, const struct arena_block *kept)
 {
-    while (memory->newest) {
+    while (memory->newest != kept) {
         struct arena_block *block = memory->newest;
         memory->newest = block->older;
         free(block);
     }
+}
+
+void arena_release(arena *memory)
+{
+    free_blocks_after(memory, NULL);
     *memory = (arena){0};
+}
+
+bool arena_save(const arena *memory, arena_snapshot *snapshot)
+{
+    size_t total = 1;
+    for (const struct arena_block *block = memory->newest; block; block = block->older)
+        total += block->bytes;
+    *snapshot = (arena_snapshot){*memory, calloc(1, total)};
+    char *next = snapshot->bytes;
+    for (const struct arena_block *block = memory->newest; next && block; block = block->older)
+        next = mempcpy(next, block, block->bytes);
+    return snapshot->bytes != NULL;
+}
+
+void arena_restore(arena *memory, arena_snapshot *snapshot)
+{
+    free_blocks_after(memory, snapshot->state.newest);
+    const char *next = snapshot->bytes;
+    for (struct arena_block *block = memory->newest; block; block = block->older) {
+        memcpy(block, next, block->bytes);
+        next += block->bytes;
+    }
+    *memory = snapshot->state;
+    free(snapshot->bytes);
+    *snapshot = (arena_snapshot){0};
 }

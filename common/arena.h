@@ -21,6 +21,16 @@ char *arena_format_list(arena *memory, const char *format, va_list values)
     __attribute__((format(printf, 2, 0)));
 void arena_release(arena *memory);
 
+typedef struct {
+    arena state;
+    char *bytes;
+} arena_snapshot;
+
+/* Copies all that the arena holds; false when memory runs out. Restoring puts every byte back where it was,
+ * frees what was taken since, and ends the snapshot. */
+bool arena_save(const arena *memory, arena_snapshot *snapshot);
+void arena_restore(arena *memory, arena_snapshot *snapshot);
+
 /* Moves the first `count` items of the array that `items` points at to one of twice the capacity. */
 bool arena_grow(arena *memory, void *items, size_t item_bytes, int count, int *capacity);
 

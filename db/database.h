@@ -6,7 +6,7 @@
 
 #include "common/status.h"
 
-enum { DB_APPLICATION_ID = 0x526F4345 /* "RoCE" */, DB_SCHEMA_VERSION = 2 };
+enum { DB_APPLICATION_ID = 0x526F4345 /* "RoCE" */, DB_SCHEMA_VERSION = 3 };
 
 typedef struct database database;
 

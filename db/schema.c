@@ -96,6 +96,22 @@ static const char *const steps[DB_SCHEMA_VERSION] = {
     "  result TEXT NOT NULL, -- JSON\n"
     "  PRIMARY KEY (study, trial)\n"
     ") STRICT;\n",
+
+    "ALTER TABLE study ADD COLUMN tolerance REAL /* NULL leaves it to the scenario */;\n"
+    "ALTER TABLE evaluation RENAME TO evaluation_without_tolerance;\n"
+    "CREATE TABLE evaluation ( -- one simulation\n"
+    "  candidate INTEGER NOT NULL REFERENCES candidate,\n"
+    "  model_version INTEGER NOT NULL,\n"
+    "  engine TEXT NOT NULL,\n"
+    "  phase_share REAL NOT NULL, -- under 1: the engine ran only some phases\n"
+    "  workload INTEGER NOT NULL,\n"
+    "  seed INTEGER NOT NULL,\n"
+    "  outcome TEXT NOT NULL, -- JSON\n"
+    "  tolerance REAL, -- NULL before model version 4\n"
+    "  UNIQUE (candidate, model_version, engine, phase_share, tolerance, workload, seed)\n"
+    ") STRICT;\n"
+    "INSERT INTO evaluation SELECT *, NULL FROM evaluation_without_tolerance ORDER BY rowid;\n"
+    "DROP TABLE evaluation_without_tolerance;\n",
 };
 
 status schema_check(const char *path, int64_t application_id, int64_t version, message *why)

@@ -2,6 +2,8 @@
 
 #include "db/files.h"
 
+#include <math.h>
+
 status db_claim_study(database *db, int64_t id, message *why)
 {
     bool is_ours;
@@ -18,10 +20,10 @@ static status insert_study(database *db, study_record *record, const stored_file
     TRY(sql_integer(
         db,
         SQL("INSERT INTO study (program_version, scenario_path, search, seed, batch, seeds_per_trial,"
-            " trial_count) VALUES (?, ?, ?, ?, ?, ?, ?) RETURNING id",
+            " trial_count, tolerance) VALUES (?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
             AS_TEXT(record->program_version), AS_TEXT(record->scenario_path), AS_TEXT(record->search),
             AS_INTEGER(record->seed), AS_INTEGER(record->batch), AS_INTEGER(record->seeds_per_trial),
-            AS_INTEGER(record->trial_count)),
+            AS_INTEGER(record->trial_count), AS_REAL(record->tolerance)),
         &record->id, why));
     TRY(files_insert(db, "INSERT INTO study_file VALUES (?, ?, ?)", record->id, files, file_count, why));
     return db_claim_study(db, record->id, why); /* before anyone else can see it */
@@ -51,19 +53,16 @@ static status read_study(sqlite3_stmt *row, void *context, message *why)
                                      .batch = sqlite3_column_int(row, 6),
                                      .seeds_per_trial = sqlite3_column_int(row, 7),
                                      .trial_count = sqlite3_column_int(row, 8),
-                                     .result = sql_copy_text(row, 9, target->memory)};
+                                     .result = sql_copy_text(row, 9, target->memory),
+                                     .tolerance = sqlite3_column_count(row) > 10 ? sql_real(row, 10) : NAN};
     return target->memory->exhausted ? OUT_OF_MEMORY(why) : STATUS_OK;
 }
 
 status db_find_study(database *db, int64_t id, arena *memory, study_record *record, message *why)
 {
     *record = (study_record){0};
-    TRY(sql_each(
-        db,
-        SQL("SELECT id, created, program_version, scenario_path, search, seed, batch, seeds_per_trial,"
-            " trial_count, result FROM study WHERE ? IN (0, id) ORDER BY id DESC LIMIT 1",
-            AS_INTEGER(id)),
-        read_study, &(study_target){record, memory}, why));
+    TRY(sql_each(db, SQL("SELECT * FROM study WHERE ? IN (0, id) ORDER BY id DESC LIMIT 1", AS_INTEGER(id)),
+                 read_study, &(study_target){record, memory}, why));
     if (record->id != 0)
         return STATUS_OK;
     int64_t newest = 0;

@@ -80,10 +80,10 @@ static status insert_evaluations(database *db, const evaluation_key *key, const 
 {
     for (const evaluation_record *record = records; record < records + count; record++)
         TRY(sql_run(db,
-                    SQL("INSERT INTO evaluation VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
+                    SQL("INSERT INTO evaluation VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
                         AS_INTEGER(key->candidate), AS_INTEGER(key->model_version), AS_TEXT(key->engine),
                         AS_REAL(key->phase_share), AS_INTEGER(record->workload), AS_INTEGER(record->seed),
-                        AS_TEXT(record->outcome)),
+                        AS_TEXT(record->outcome), AS_REAL(key->tolerance)),
                     why));
     return STATUS_OK;
 }
@@ -113,8 +113,9 @@ status db_read_evaluations(database *db, const evaluation_key *key, evaluation_r
 {
     return sql_each(db,
                     SQL("SELECT workload, seed, outcome FROM evaluation"
-                        " WHERE candidate = ? AND model_version = ? AND engine = ? AND phase_share = ?",
+                        " WHERE candidate = ? AND model_version = ? AND engine = ? AND phase_share = ?"
+                        " AND tolerance = ?",
                         AS_INTEGER(key->candidate), AS_INTEGER(key->model_version), AS_TEXT(key->engine),
-                        AS_REAL(key->phase_share)),
+                        AS_REAL(key->phase_share), AS_REAL(key->tolerance)),
                     read_evaluation, &(evaluation_target){read, context}, why);
 }

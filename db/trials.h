@@ -33,7 +33,7 @@ typedef struct {
     int64_t candidate;
     int model_version;
     const char *engine;
-    double phase_share;
+    double phase_share, tolerance;
 } evaluation_key;
 
 typedef struct {

@@ -6,15 +6,15 @@
 #include "models/training/stragglers.h"
 
 /* Raise it with any change that alters results. Stored results of different versions are never mixed. */
-enum { MODEL_VERSION = 3 };
+enum { MODEL_VERSION = 4 };
 
 typedef struct {
     const sim_engine *engine;
-    double packet_share; /* with the packet engine: under 1, only the most congested phases run on it */
+    double packet_share; /* with the packet engine: under 1, it only probes a fluid run with so much */
     uint64_t seed;       /* varies hashing, marking and random stragglers */
-    int skip_factor;     /* 0 to choose it by the job's size */
-    bool is_careful;     /* then choose a quarter of that */
-    bool no_skip, no_avx2;
+    double tolerance; /* the error allowed in the iteration time, as a share of it; 0 simulates everything */
+    double window_effort; /* this and the next two are as in sim_setup, and only tests set them */
+    bool plain_steps, no_avx2;
     conditions under; /* zero for those of the scenario */
     const atomic_bool *cancel;
 } run_options;
@@ -35,11 +35,6 @@ typedef struct {
     unsigned remedies;                        /* that were applied, by REMEDY_BIT */
     int64_t work_count;
 } evaluation;
-
-enum { MAX_SKIP_FACTOR = 100000 };
-
-/* The one that the job's size calls for; 1 if it is simulated whole. */
-int evaluate_skip_factor(const job *work, const settings *values);
 
 status evaluate_job(const scenario *model, const job *work, const settings *values,
                     const run_options *options, evaluation *outcome, message *why);

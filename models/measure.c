@@ -51,6 +51,7 @@ static void measure(const sim_setup *setup, const sim_result *result, int iterat
         if (port->wire_bytes == 0)
             continue;
         of[METRIC_PAUSE_TIME] += port->paused_ps / ps_per_unit;
+        of[METRIC_OVERFLOW] += port->overflow_bytes / iterations;
         of[METRIC_PEAK_QUEUE] = greater(of[METRIC_PEAK_QUEUE], port->peak_queue_bytes);
         of[METRIC_MEAN_QUEUE] = greater(of[METRIC_MEAN_QUEUE], port->queue_byte_ps / span_ps);
         of[METRIC_PEAK_QUEUE_DELAY] =
@@ -65,9 +66,11 @@ static void measure(const sim_setup *setup, const sim_result *result, int iterat
     of[METRIC_BANDWIDTH_BOUND] = balanced_time_ps(setup->network, result) / ps_per_unit;
     of[METRIC_COLLISION_TIME] = round(greater(busiest_us - of[METRIC_BANDWIDTH_BOUND], 0) * 1e3) / 1e3;
     of[METRIC_MEAN_FCT] = result->transfer_ps / greater(result->transfer_count, 1) / PS_PER_US;
-    of[METRIC_OVERFLOW] = result->overflow_bytes / iterations;
     of[METRIC_FABRIC_BYTES] = result->payload_bytes / iterations;
-    of[METRIC_SKIP_FACTOR] = setup->skip_factor;
+    of[METRIC_SKIP_FACTOR] = result->simulated_share > 0 ? 1 / result->simulated_share : 1;
+    of[METRIC_TIME_ERROR] = result->span_error_ps / span_ps;
+    of[METRIC_PAUSE_ERROR] = result->pause_error_ps / ps_per_unit;
+    of[METRIC_ENGINE_GAP] = result->engine_gap_ps / span_ps;
     of[METRIC_PACKET_SHARE] = result->packet_share;
     of[METRIC_COMPUTE_TIME] = of[METRIC_EXPOSED_OVERHEAD_TIME] = NAN;
     of[METRIC_EXPOSED_NVLINK_TIME] = of[METRIC_EXPOSED_FABRIC_TIME] = NAN;

@@ -18,6 +18,9 @@ const metric_info metric_table[METRIC_COUNT] = {
     [METRIC_FABRIC_BYTES] = {"fabric_bytes", "sent into the fabric", UNIT_BYTES},
     [METRIC_PACKET_SHARE] = {"packet_share", NULL, UNIT_FRACTION},
     [METRIC_SKIP_FACTOR] = {"skip_factor", NULL, UNIT_NUMBER},
+    [METRIC_TIME_ERROR] = {"time_error", NULL, UNIT_FRACTION},
+    [METRIC_PAUSE_ERROR] = {"pause_error_us", NULL, UNIT_TIME},
+    [METRIC_ENGINE_GAP] = {"engine_gap", NULL, UNIT_FRACTION},
 };
 
 void metrics_add(metrics *total, const metrics *addend, double weight)

@@ -23,6 +23,9 @@ typedef enum {
     METRIC_FABRIC_BYTES,
     METRIC_PACKET_SHARE,
     METRIC_SKIP_FACTOR,
+    METRIC_TIME_ERROR,
+    METRIC_PAUSE_ERROR,
+    METRIC_ENGINE_GAP,
     METRIC_COUNT
 } metric_id;
 
@@ -38,6 +41,12 @@ extern const metric_info metric_table[METRIC_COUNT];
 typedef struct {
     double of[METRIC_COUNT];
 } metrics;
+
+/* Whether anything was projected. A mean of ones may round to more. */
+static inline bool is_sampled(const metrics *measured)
+{
+    return measured->of[METRIC_TIME_ERROR] > 0 || measured->of[METRIC_SKIP_FACTOR] > 1 + 1e-9;
+}
 
 /* total += weight * addend */
 void metrics_add(metrics *total, const metrics *addend, double weight);

@@ -18,27 +18,6 @@ static status lay_marking(const fabric *net, const settings *values, arena *memo
     return STATUS_OK;
 }
 
-/* A job skips so much that about this effort is left, which takes a second or a few. */
-static const double SIMULATED_EFFORT_BYTES = 8.5e12;
-
-enum { CAREFUL_DIVISOR = 4 };
-
-int evaluate_skip_factor(const job *work, const settings *values)
-{
-    const double pairs = settings_for_job(values, SETTING_QUEUE_PAIRS, work->name);
-    return (int)clamped(work->effort_bytes * pairs / SIMULATED_EFFORT_BYTES, 1, MAX_SKIP_FACTOR);
-}
-
-static int skip_factor_for(const job_run *told, const run_options *options)
-{
-    const bool is_all_on_packets =
-        options->engine == &sim_packet_engine && !(options->packet_share > 0 && options->packet_share < 1);
-    if (options->no_skip || options->skip_factor > 0 || is_all_on_packets)
-        return options->no_skip ? 1 : (int)greater(options->skip_factor, 1);
-    const int usual = evaluate_skip_factor(told->work, told->values);
-    return options->is_careful ? (usual + CAREFUL_DIVISOR - 1) / CAREFUL_DIVISOR : usual;
-}
-
 status simulation_run(const fabric *net, const job *work, const settings *values, const run_options *options,
                       arena *memory, simulation *run, message *why)
 {
@@ -51,8 +30,9 @@ status simulation_run(const fabric *net, const job *work, const settings *values
                          .workload_plan = &run->told,
                          .engine = options->engine,
                          .seed = options->seed,
-                         .skip_factor = skip_factor_for(&run->told, options),
-                         .no_skip = options->no_skip,
+                         .tolerance = work->uses == FRAMEWORK_NONE ? 0 : options->tolerance,
+                         .window_effort = options->window_effort,
+                         .plain_steps = options->plain_steps,
                          .no_avx2 = options->no_avx2,
                          .cancel = options->cancel};
     const route_request routes = {work->demands.items, work->demands.count,
@@ -61,10 +41,9 @@ status simulation_run(const fabric *net, const job *work, const settings *values
     TRY(paths_lay(net, &routes, memory, setup, why));
     TRY(lay_marking(net, values, memory, setup, why));
 
-    const double measured_bytes = work->run_bytes * work->iterations / (work->warm_up + work->iterations);
-    const bool is_sampled =
+    const bool is_probed =
         options->engine == &sim_packet_engine && options->packet_share > 0 && options->packet_share < 1;
-    return is_sampled
-               ? sim_run_sampled(setup, options->packet_share, measured_bytes, memory, &run->result, why)
+    return is_probed
+               ? sim_run_probed(setup, options->packet_share * work->run_bytes, memory, &run->result, why)
                : sim_run(setup, memory, &run->result, why);
 }

@@ -148,22 +148,29 @@ void dcqcn_count_bytes(dcqcn_sender *sender, const dcqcn_rules *rules)
     }
 }
 
-void dcqcn_pass_unseen(dcqcn_sender *sender, sim_ps time_ps, double bytes)
+void dcqcn_recover(dcqcn_sender *sender, const dcqcn_rules *rules, sim_ps now_ps, sim_ps time_ps,
+                   double bytes)
 {
-    if (sender->increase_at_ps == SIM_NEVER || sender->cut_at_ps != SIM_NEVER)
+    if (sender->increase_at_ps == SIM_NEVER)
         return;
     sender->increase_at_ps -= time_ps;
     sender->increase_at_bytes -= round(bytes);
+    /* The timer gets past the threshold first, and then the counter, since both steps depend on both. */
+    while (sender->increase_at_ps <= now_ps && sender->timer_stage <= rules->threshold)
+        dcqcn_fire_timer(sender, rules);
+    dcqcn_count_bytes(sender, rules);
+    while (sender->increase_at_ps <= now_ps) {
+        dcqcn_fire_timer(sender, rules);
+        dcqcn_leap(sender, rules, now_ps);
+    }
 }
 
-void dcqcn_hold_still(dcqcn_sender *sender, sim_ps time_ps, double bytes)
+void dcqcn_hold_still(dcqcn_sender *sender, sim_ps time_ps)
 {
     sender->increase_at_ps += sender->increase_at_ps == SIM_NEVER ? 0 : time_ps;
     sender->cut_at_ps += sender->cut_at_ps == SIM_NEVER ? 0 : time_ps;
     sender->alpha_tick_ps += time_ps;
     sender->cut_tick_ps += time_ps;
-    sender->sent_bytes += bytes;
-    sender->increase_at_bytes += bytes;
 }
 
 sim_ps dcqcn_earned_at_ps(dcqcn_sender sender, const dcqcn_rules *rules, sim_ps now_ps, double bytes)

@@ -80,13 +80,13 @@ void dcqcn_hear_cnp(dcqcn_sender *sender, const dcqcn_rules *rules, sim_ps now_p
 /* Applies the increases that sent_bytes has earned. */
 void dcqcn_count_bytes(dcqcn_sender *sender, const dcqcn_rules *rules);
 
-/* Makes the sender's timers and byte counter due as if this much more had passed without a CNP, or less if
- * the time is negative. Nothing happens while a cut is due. */
-void dcqcn_pass_unseen(dcqcn_sender *sender, sim_ps time_ps, double bytes);
+/* Raises the rate as if, just before `now_ps`, so much more time and so many more bytes had passed without a
+ * CNP. No cut may be due. */
+void dcqcn_recover(dcqcn_sender *sender, const dcqcn_rules *rules, sim_ps now_ps, sim_ps time_ps,
+                   double bytes);
 
-/* Moves the sender on by so much time and so many bytes, with its timers and counter as far from due as
- * they were. */
-void dcqcn_hold_still(dcqcn_sender *sender, sim_ps time_ps, double bytes);
+/* Puts the sender's timers off by so much. */
+void dcqcn_hold_still(dcqcn_sender *sender, sim_ps time_ps);
 
 /* When the sender will have earned `bytes` more after `now_ps`, if no CNP comes. */
 sim_ps dcqcn_earned_at_ps(dcqcn_sender sender, const dcqcn_rules *rules, sim_ps now_ps, double bytes);

@@ -62,9 +62,11 @@ typedef struct {
 
     const sim_engine *engine; /* NULL for an infinitely fast fabric, which gives only the span */
     uint64_t seed;
-    int skip_factor; /* of the operations that repeat, about one in so many is simulated; 0 or 1 for all */
-    bool no_skip;    /* step through everything: the check on the short cuts */
-    bool no_avx2;    /* use the portable kernel on any processor */
+    double tolerance;     /* the error allowed in the span, as a share of it; 0 simulates everything */
+    double window_effort; /* see docs/sampling.md; 0 for the usual, and less to sample even a small job */
+    bool plain_steps; /* the fluid engine steps every busy port, at a round trip: the check on its short cuts
+                       */
+    bool no_avx2;     /* use the portable kernel on any processor */
     const atomic_bool *cancel; /* may be NULL; once true, the run returns STATUS_INTERRUPTED */
     sim_timeline *timeline;    /* to fill, or NULL */
 } sim_setup;
@@ -74,6 +76,7 @@ typedef struct {
     double peak_queue_bytes;
     double queue_byte_ps; /* the queue's integral over time */
     double paused_ps;
+    double overflow_bytes; /* that it sent into a full headroom */
 } sim_port_counters;
 
 /* Everything covers the measured span only. */
@@ -81,20 +84,31 @@ typedef struct {
     sim_ps span_ps;
     double payload_bytes, wire_bytes;
     double transfer_count, transfer_ps; /* how many ended, and the sum of their durations */
-    double overflow_bytes;              /* arrived to find the headroom full */
     double packet_share;                /* of the bytes, the part that the packet engine moved */
     int64_t work_count;                 /* the fluid engine's flow steps and coasting events: its cost */
     sim_port_counters *ports;           /* [port_count] */
     double *sending_ps;                 /* [connection_count] how long each had a transfer under way */
+
+    /* If operations were projected. The errors are half-widths of 95% intervals around a whole run's figures.
+     */
+    bool is_sampled;
+    double simulated_share; /* of the bytes */
+    double span_error_ps, pause_error_ps;
+    double span_noise_ps; /* the part of the span's error that only a whole run is without */
+
+    double engine_gap_ps; /* what phases on packets have added to the span */
 } sim_result;
 
-/* Works in `memory`, where the result's ports stay. STATUS_STALLED is a finding about the inputs. */
+#define SIM_NOISE_PAUSE_SHARE 0.01 /* of the span: less pause than this, on all links together, is noise */
+#define SIM_INTERVAL_ERRORS 1.96   /* standard errors in the half-width of a 95% interval */
+
+/* The result's arrays are put in `memory`. STATUS_STALLED is a finding about the inputs. */
 status sim_run(const sim_setup *setup, arena *memory, sim_result *result, message *why);
 
-enum { SIM_MAX_PHASES = 4096 }; /* so one over this is the least share */
+/* Runs on the fluid engine, and then runs the phases that matter most again on packets, `packet_bytes` in
+ * all. The result is corrected by the difference. setup->engine is ignored. */
+status sim_run_probed(const sim_setup *setup, double packet_bytes, arena *memory, sim_result *result,
+                      message *why);
 
-/* Runs on the fluid engine to find the most congested phases, and then again with those phases, about
- * `packet_share` of the `measured_bytes` that the workload sends, handed to the packet engine. setup->engine
- * is ignored. */
-status sim_run_sampled(const sim_setup *setup, double packet_share, double measured_bytes, arena *memory,
-                       sim_result *result, message *why);
+/* The fewest bytes on packets that say anything, for a run that sends so many. */
+double sim_least_probe_bytes(const sim_network *network, double run_bytes);

@@ -1,5 +1,5 @@
-/* What happened when, in the measured span of a run. Recording does not change the run. Times are by the
- * workload's clock, from the start of measuring. */
+/* What happened when, in the measured span of a run. Recording does not change the run. Times are from the
+ * start of measuring. A projected operation adds its mean load to the readings. */
 #pragma once
 
 #include "simcore/network.h"

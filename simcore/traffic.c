@@ -75,6 +75,7 @@ void traffic_post(sim_traffic *traffic, traffic_pair *pair, int64_t wire_bytes, 
 void traffic_complete_message(sim_traffic *traffic, traffic_pair *pair, sim_ps known_ps)
 {
     const traffic_note done = take_note(traffic, &pair->messages);
+    pair->completed_bytes = (double)done.position;
     const sim_ps reorder_ps = pair->route->strand_count > 0 ? traffic->setup->balancing.reorder_ps : 0;
     sim_agenda_add(&traffic->agenda, traffic->memory, known_ps + reorder_ps, TRAFFIC_MESSAGE_DONE, done.tag);
 }
@@ -127,23 +128,14 @@ double traffic_run_sender(sim_traffic *traffic, traffic_pair *pair, sim_ps from_
     return greater(first_rate * (double)(until_ps - from_ps) + gained_bytes, 0);
 }
 
-void traffic_settle_sender(sim_traffic *traffic, traffic_pair *pair, sim_ps now_ps)
+void traffic_hold_still(sim_traffic *traffic, traffic_pair *pair, sim_ps time_ps)
 {
-    const sim_ps until_ps =
-        sim_earlier(pair->last_cnp_ps + pair->return_ps + 2 * traffic->setup->rules.cut_period_ps, now_ps);
-    if (traffic_sender_due_ps(traffic, pair) <= until_ps)
-        (void)traffic_run_sender(traffic, pair, until_ps, until_ps);
-}
-
-void traffic_hold_still(sim_traffic *traffic, traffic_pair *pair, sim_ps time_ps, double bytes)
-{
-    dcqcn_hold_still(&pair->sender, time_ps, bytes);
+    dcqcn_hold_still(&pair->sender, time_ps);
     for (int note = pair->cnps.first; note; note = traffic->notes.items[note].next)
         traffic->notes.items[note].position += time_ps;
     pair->last_cnp_ps += time_ps;
+    pair->last_mark_ps += time_ps;
     pair->sender_ps += time_ps;
-    pair->delivered_bytes += bytes;
-    traffic->delivered_bytes += bytes;
 }
 
 status traffic_check(const sim_traffic *traffic, message *why)

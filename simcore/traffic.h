@@ -23,6 +23,7 @@ typedef struct {
     const sim_route *route;
     dcqcn_sender sender;
     double posted_bytes, delivered_bytes;
+    double completed_bytes; /* where the oldest message begins */
     double window_bytes;
     sim_ps forward_ps, return_ps; /* latency without queues: of a packet once sent, and of its answer */
     sim_ps last_cnp_ps;           /* when the receiver sent, or will send, its latest CNP */
@@ -48,6 +49,15 @@ typedef struct {
     void (*observe)(void *observer, sim_ps now_ps);
     void *observer;
 } sim_traffic;
+
+/* For each queue pair of each leg of the pattern. */
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are declared
+#define FOR_EACH_ROUTE(setup, pattern, leg, r)                                                          \
+    for (const sim_leg *leg = (pattern)->legs; (leg) < (pattern)->legs + (pattern)->leg_count; (leg)++) \
+        for (int r = (setup)->connections[(leg)->connection].first_route,                               \
+                 r##_end = (r) + (setup)->connections[(leg)->connection].route_count;                   \
+             (r) < r##_end; (r)++)
+// NOLINTEND(bugprone-macro-parentheses)
 
 static inline void traffic_pass_time(const sim_traffic *traffic, sim_ps now_ps)
 {
@@ -95,13 +105,8 @@ static inline sim_ps traffic_sender_due_ps(const sim_traffic *traffic, const tra
  * A change that was due before that, in a step that is past, is made up for. */
 double traffic_run_sender(sim_traffic *traffic, traffic_pair *pair, sim_ps from_ps, sim_ps until_ps);
 
-/* Applies the CNPs that are on their way and the cut that they cause, as far as they are due by `now_ps`, and
- * no later timer. */
-void traffic_settle_sender(sim_traffic *traffic, traffic_pair *pair, sim_ps now_ps);
-
-/* The pair sends and delivers `bytes` in `time_ps`, and is otherwise as it was: its sender, its queued bytes
- * and the CNPs on their way. */
-void traffic_hold_still(sim_traffic *traffic, traffic_pair *pair, sim_ps time_ps, double bytes);
+/* So much time passes an idle pair by: its sender's timers and the CNPs on their way are that much later. */
+void traffic_hold_still(sim_traffic *traffic, traffic_pair *pair, sim_ps time_ps);
 
 /* Checks the two things that end any loop: lack of memory, and the caller's wish. */
 status traffic_check(const sim_traffic *traffic, message *why);

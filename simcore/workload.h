@@ -29,7 +29,7 @@ typedef struct {
     double bytes;
     sim_ps least_ps;      /* it lasts at least this long: the part that stays inside servers */
     sim_ps step_delay_ps; /* from the end of a leg's messages to the end of its step */
-    bool repeats;         /* many like it follow, mostly one at a time, so the driver may skip some */
+    bool repeats;         /* many like it follow, so the driver may project some from others */
     int urgency; /* from 0, the most urgent, to SIM_URGENCIES - 1; only tensor-aware switches heed it */
 } sim_operation;
 

@@ -14,6 +14,8 @@ enum {
 };
 
 #define DEFAULT_CONFIRM_BYTES 1e12
+#define DEFAULT_TOLERANCE 0.01
+#define MAX_TOLERANCE 0.5
 
 /* The bounds of what is calibrated. */
 #define MAX_STEP_LATENCY_S 1e-2
@@ -42,7 +44,9 @@ typedef struct {
     limit pause_time, queue_delay;
     int seeds;            /* per trial; 0 to choose by the size of the jobs */
     int batch;            /* trials proposed together; 0 for the optimiser's own */
-    double confirm_bytes; /* the packet engine's budget; 0 turns confirmation off */
+    double confirm_bytes; /* the packet engine's budget; 0 turns confirmation off; negative to choose it by
+                             the jobs */
+    double tolerance;     /* the error that sampling may add to an iteration's time, as a share of it */
 } tuning_plan;
 
 /* What a running job finds, and cannot choose. */

@@ -278,15 +278,17 @@ status section_tune(const document_node *root, scenario *model, message *why)
     const document_node *section = document_section(root, "tune");
     tuning_plan *plan = &model->tuning;
     const document_node *limits = document_section(section, "limits");
-    *plan = (tuning_plan){.pause_time = {.kind = LIMIT_CURRENT}, .confirm_bytes = DEFAULT_CONFIRM_BYTES};
-    TRY(document_check_keys(section, KEYS("vary", "choices", "ranges", "limits", "seeds", "batch", "confirm"),
-                            why));
+    *plan = (tuning_plan){
+        .pause_time = {.kind = LIMIT_CURRENT}, .confirm_bytes = -1, .tolerance = DEFAULT_TOLERANCE};
+    TRY(document_check_keys(
+        section, KEYS("vary", "choices", "ranges", "limits", "seeds", "batch", "confirm", "tolerance"), why));
     TRY(document_check_keys(limits, KEYS("pause_time", "queue_delay"), why));
     TRY(read_limit(limits, "pause_time", &plan->pause_time, why));
     TRY(read_limit(limits, "queue_delay", &plan->queue_delay, why));
     TRY(document_count(section, "seeds", 1, MAX_SEEDS, &plan->seeds, why));
     TRY(document_count(section, "batch", 1, MAX_BATCH, &plan->batch, why));
     TRY(document_quantity(section, "confirm", UNIT_BYTES, 0, 1e18, &plan->confirm_bytes, why));
+    TRY(document_quantity(section, "tolerance", UNIT_FRACTION, 0, MAX_TOLERANCE, &plan->tolerance, why));
     TRY(read_choices(document_find(section, "choices"), model, why));
     TRY(read_vary(document_find(section, "vary"), model, why));
     TRY(read_ranges(document_find(section, "ranges"), model, why));

@@ -82,7 +82,6 @@ status stragglers_treat(const job *work, const worker_pace *paces, unsigned reme
     *treated = *work;
     treated->description = model;
     treated->demands.capacity = treated->demands.count; /* so that it grows into a copy */
-    treated->effort_bytes = 0;
 
     for (int w = 0; w < model->sync.worker_count; w++) {
         roles[w].batch_factor = 1;

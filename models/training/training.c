@@ -54,7 +54,6 @@ status training_compile(const training_plan *plan, const fabric *net, arena *mem
     work->description = model;
     work->has_parameter_servers = plan->sync.kind == SYNC_PARAMETER_SERVER;
     work->run_bytes = run_gradient_bytes * model->sync.fabric_bytes_per_byte;
-    work->effort_bytes = plan->sync.kind == SYNC_RING && plan->slowdowns.count == 0 ? work->run_bytes : 0;
     return work->run_bytes > 0 || compute_s > 0
                ? STATUS_OK
                : BAD_INPUT(why, "the job neither computes nor uses the fabric");

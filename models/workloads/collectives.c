@@ -72,8 +72,7 @@ static collective finished(const job_site *site, const char *name, const leg_lis
     collective built = {.pattern = {legs->items, legs->count, step_count, name},
                         .nvlink_ps_per_byte = nvlink_share / sim_from_bps(site->net->nvlink_bps),
                         .step_latency_ps = site->net->step_latency_s * PS_PER_S,
-                        .host_steps = 1,
-                        .fan_out = 1};
+                        .host_steps = 1};
     for (int i = 0; i < legs->count; i++)
         built.fabric_bytes_per_byte += legs->items[i].share * step_count;
     return built;
@@ -198,7 +197,6 @@ status collective_all_to_all(const job_site *site, rank_groups groups, const dou
             TRY(add_sender(site, groups, group, from, loads, &all, why));
     *there = finished(site, collective_names[ALL_TO_ALL], &all.there, 1, all.nvlink_share);
     *back = finished(site, collective_names[ALL_TO_ALL], &all.back, 1, all.nvlink_share);
-    there->fan_out = back->fan_out = greater((double)all.there.count / groups.count, 1);
     return STATUS_OK;
 }
 

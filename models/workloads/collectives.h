@@ -52,7 +52,6 @@ typedef struct {
     double fabric_bytes_per_byte; /* by all the groups */
     double step_latency_ps;
     int host_steps; /* that pay it: those inside servers too */
-    double fan_out; /* the connections on which one NIC sends at once */
 } collective;
 
 /* All but the all-to-all go round rings. In a send-receive each rank sends its buffer to the next. */

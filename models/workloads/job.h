@@ -28,9 +28,7 @@ typedef struct {
     int warm_up, iterations; /* before the measured ones, and those */
     double piece_overhead_s; /* host time for each piece or bucket, paid one after another */
     double gradient_bytes, largest_tensor_bytes;
-    double run_bytes;    /* payload sent into the fabric by one run, warm-up included */
-    double effort_bytes; /* of that, what repeats, times the connections that share a NIC: it costs about as
-                            much to simulate */
+    double run_bytes; /* payload sent into the fabric by one run, warm-up included */
     struct {
         const char *name; /* NULL unless the job is one size of a bare collective */
         int ranks;

@@ -133,15 +133,14 @@ static status connect_stage(const compiler *with, int number, pipeline_stage *st
     return number > 0 ? collective_shift(site, first, count, -count, &stage->to_previous, why) : STATUS_OK;
 }
 
-static double iteration_bytes(const pipeline *built, const pipeline_stage *stage, double all_to_all_weight)
+static double iteration_bytes(const pipeline *built, const pipeline_stage *stage)
 {
     double each_micro_batch =
         built->sent_bytes * (stage->to_next.fabric_bytes_per_byte + stage->to_previous.fabric_bytes_per_byte);
     for (const model_block *block = stage->blocks.items; block < LIST_END(&stage->blocks); block++)
         each_micro_batch +=
             2 * block->is_reduced * built->activation_bytes * stage->tensor_ring.fabric_bytes_per_byte +
-            all_to_all_weight * 4 * block->has_experts * built->routed_bytes *
-                stage->dispatch.fabric_bytes_per_byte;
+            4 * block->has_experts * built->routed_bytes * stage->dispatch.fabric_bytes_per_byte;
     double parameters = 0;
     for (parameter_kind kind = 0; kind < PARAMETER_KINDS; kind++)
         parameters += stage->parameters[kind] * stage->data_rings[kind].fabric_bytes_per_byte;
@@ -155,8 +154,7 @@ static status measure_job(const pipeline *built, double gpus, job *work, message
     const int iterations = work->warm_up + work->iterations;
     double compute_s = 0;
     for (const pipeline_stage *stage = built->stages; stage < built->stages + built->stage_count; stage++) {
-        work->run_bytes += iterations * iteration_bytes(built, stage, 1);
-        work->effort_bytes += iterations * iteration_bytes(built, stage, stage->dispatch.fan_out);
+        work->run_bytes += iterations * iteration_bytes(built, stage);
         work->gradient_bytes =
             greater(work->gradient_bytes,
                     GRADIENT_BYTES * greater(stage->parameters[DENSE], stage->parameters[EXPERT]));

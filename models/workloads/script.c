@@ -160,7 +160,6 @@ status script_compile(const script *listed, placement placed, const fabric *net,
         TRY(collective_for(&store, step, &collectives[s], why));
         const double bytes = iterations * step->bytes * collectives[s]->fabric_bytes_per_byte;
         work->run_bytes += bytes;
-        work->effort_bytes += bytes * collectives[s]->fan_out;
         gpu_bytes += iterations * step->bytes;
     }
     if (compute_s > MAX_RUN_COMPUTE_S || gpu_bytes > MAX_RUN_BYTES_PER_GPU)

@@ -61,5 +61,4 @@ void sweep_set_size(job *work, double bytes)
     const collective *built = work->description;
     work->sweep.bytes = bytes;
     work->run_bytes = bytes * built->fabric_bytes_per_byte * (work->warm_up + work->iterations);
-    work->effort_bytes = built->pattern.step_count > 1 ? work->run_bytes : 0;
 }

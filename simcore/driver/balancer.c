@@ -239,3 +239,10 @@ int64_t balancer_end_message(sim_driver *driver, int64_t tag)
     }
     return ended.tag;
 }
+
+void balancer_hold_still(sim_driver *driver, const sim_pattern *pattern, sim_ps time_ps)
+{
+    if (driver->balancer)
+        FOR_EACH_ROUTE (&driver->setup, pattern, leg, r)
+            driver->balancer->movers[r].silent_from_ps += time_ps;
+}

@@ -2,6 +2,7 @@
 #include "simcore/driver/state.h"
 
 #include "common/units.h"
+#include "simcore/sampling/sampler.h"
 
 #include <math.h>
 #include <string.h>
@@ -25,6 +26,16 @@ const sim_engine *sim_engine_named(const char *name)
 
 /* ---- What workloads call ---- */
 
+sim_ps sim_now_ps(const sim_driver *driver)
+{
+    return driver->now_ps;
+}
+
+void sim_set_alarm(sim_driver *driver, sim_ps at_ps, int64_t tag)
+{
+    driver_set_alarm(driver, at_ps, tag, driver->cause);
+}
+
 void sim_compute(sim_driver *driver, sim_work work, int64_t tag)
 {
     if (driver->recorder)
@@ -41,42 +52,41 @@ void sim_post(sim_driver *driver, sim_operation operation, int64_t tag)
         sim_set_alarm(driver, sim_now_ps(driver) + operation.least_ps, tag);
         return;
     }
-    if (driver->skip_factor > 1 && operation.repeats &&
-        (pattern->step_count > 1 ? streams_take : repeats_take)(driver, operation, tag))
+    postings_count(driver, &operation);
+    if (driver->sampler && operation.repeats) {
+        sampler_post(driver->sampler, operation, tag);
         return;
-    if (driver->skip_factor > 1)
-        carry_idle(driver, pattern);
-    postings_count(driver, &operation, 1);
-    (void)postings_add(driver,
-                       (posting){.operation = operation, .tag = tag}); /* the arena tells of a failure */
+    }
+    if (driver->sampler)
+        sampler_suspend(driver->sampler); /* nothing is known of what this does to the others */
+    (void)postings_add(driver, (posting){.operation = operation,
+                                         .step_count = pattern->step_count,
+                                         .tag = tag,
+                                         .cause = driver->cause,
+                                         .earliest_end_ps = driver->now_ps + operation.least_ps});
 }
 
-static void count_what_was_skipped(sim_driver *driver)
+static void clear_counters(sim_driver *driver)
 {
-    if (driver->skip_factor == 1)
-        return;
-    clocks_dilate(driver, 1);
-    streams_count(driver);
-    repeats_count(driver);
+    memset(driver->traffic.result->ports, 0,
+           (size_t)driver->setup.network->port_count * sizeof(sim_port_counters));
 }
 
 void sim_begin_measuring(sim_driver *driver)
 {
     sim_result *result = driver->traffic.result;
-    count_what_was_skipped(driver);
+    if (driver->sampler)
+        sampler_begin_measuring(driver->sampler);
     if (driver->engine) {
-        memset(result->ports, 0, (size_t)driver->setup.network->port_count * sizeof *result->ports);
+        clear_counters(driver);
         memset(result->sending_ps, 0, (size_t)driver->setup.connection_count * sizeof *result->sending_ps);
         loads_clear(driver);
     }
-    driver->timing_from_ps = driver->now_ps;
     *result = (sim_result){
         .ports = result->ports, .sending_ps = result->sending_ps, .work_count = result->work_count};
-    driver->measuring_from_ps = sim_now_ps(driver);
+    driver->measuring_from_ps = driver->now_ps;
     driver->is_measuring = true;
-    driver->added_congestion = 0;
-    driver->phase_from_bytes = driver->traffic.delivered_bytes;
-    if (driver->phases)
+    if (driver->pass.phases)
         driver->traffic.stop_bytes = driver->traffic.delivered_bytes;
     if (driver->setup.timeline && driver->engine)
         recorder_begin(driver);
@@ -87,7 +97,7 @@ void sim_finish(sim_driver *driver)
     driver->is_finished = true;
 }
 
-/* ---- Phases ---- */
+/* ---- The loop ---- */
 
 static void hand_over(sim_driver *driver, const sim_engine *next)
 {
@@ -100,49 +110,28 @@ static void hand_over(sim_driver *driver, const sim_engine *next)
     driver->engine_state = next->load(&driver->traffic, driver->now_ps, &backlogs);
 }
 
-static void close_phase(sim_driver *driver)
+static void end_message(sim_driver *driver, int64_t message_tag)
 {
-    const sim_traffic *traffic = &driver->traffic;
-    if (driver->engine == &sim_packet_engine)
-        driver->packet_bytes += traffic->delivered_bytes - driver->phase_from_bytes;
-    driver->phase_from_bytes = traffic->delivered_bytes;
-    if (driver->phase < 0 || driver->phases->on_packets)
+    posting ended;
+    if (!postings_end_message(driver, balancer_end_message(driver, message_tag), &ended))
         return;
-
-    const sim_network *network = traffic->setup->network;
-    double congestion = 0;
-    for (int p = 0; p < network->port_count; p++) {
-        const sim_port_counters *counters = &traffic->result->ports[p];
-        congestion += counters->queue_byte_ps + counters->paused_ps * network->ports[p].headroom_bytes;
+    if (ended.is_samplers) {
+        sampler_hear_posting(driver->sampler, &ended);
+        return;
     }
-    driver->phases->congestion[driver->phase] =
-        congestion - driver->congestion_so_far - driver->added_congestion;
-    driver->congestion_so_far = congestion;
-    driver->added_congestion = 0;
+    if (driver->sampler)
+        sampler_resume(driver->sampler);
+    driver_set_alarm(driver, sim_later(driver->now_ps, ended.earliest_end_ps), ended.tag, ended.cause);
 }
-
-static void open_next_phase(sim_driver *driver)
-{
-    const sim_phases *phases = driver->phases;
-    close_phase(driver);
-    driver->phase++;
-    driver->traffic.stop_bytes += driver->phase + 1 < phases->count ? phases->phase_bytes : INFINITY;
-    const bool wants_packets = phases->on_packets && phases->on_packets[driver->phase];
-    const sim_engine *wanted = wants_packets ? &sim_packet_engine : &sim_fluid_engine;
-    if (wanted != driver->engine)
-        hand_over(driver, wanted);
-}
-
-/* ---- The loop ---- */
 
 static void act_on(sim_driver *driver, sim_event event)
 {
     switch (event.kind) {
     case TRAFFIC_MESSAGE_DONE:
-        postings_end_message(driver, balancer_end_message(driver, event.subject));
+        end_message(driver, event.subject);
         break;
-    case EVENT_CHECK_ALARMS:
-        clocks_ring_alarms(driver);
+    case EVENT_PROJECTION_DUE:
+        sampler_hear_alarm(driver->sampler, event.subject, event.at_ps);
         break;
     case EVENT_PLACE_PIECES:
         balancer_place_arrivals(driver);
@@ -151,39 +140,100 @@ static void act_on(sim_driver *driver, sim_event event)
         balancer_hear_report(driver, (int)event.subject);
         break;
     default:
-        driver_tell_workload(driver, event.subject);
+        driver->cause = event.kind - EVENT_TELL_WORKLOAD;
+        driver->setup.workload->hear(driver->workload_state,
+                                     event.subject < 0 ? recorder_close_operation(driver, event.subject)
+                                                       : event.subject);
     }
 }
 
-static status take_turn(sim_driver *driver, message *why)
+/* Until the workload has finished, or the engine has delivered the traffic's stop_bytes. */
+static status run_until_stopped(sim_driver *driver, message *why)
 {
     sim_traffic *traffic = &driver->traffic;
-    if (driver->limits_changed && !traffic->memory->exhausted)
-        hand_over(driver, driver->engine);
-    TRY(traffic_check(traffic, why));
-    sim_ps stopped_ps = SIM_NEVER;
-    if (driver->engine)
-        TRY(driver->engine->advance(driver->engine_state, &stopped_ps, why));
-    if (stopped_ps != SIM_NEVER) {
-        driver->now_ps = sim_later(driver->now_ps, stopped_ps);
-        open_next_phase(driver);
-        return STATUS_OK;
-    }
+    while (!driver->is_finished) {
+        if (driver->limits_changed && !traffic->memory->exhausted)
+            hand_over(driver, driver->engine);
+        TRY(traffic_check(traffic, why));
+        sim_ps stopped_ps = SIM_NEVER;
+        if (driver->engine)
+            TRY(driver->engine->advance(driver->engine_state, &stopped_ps, why));
+        if (stopped_ps != SIM_NEVER) {
+            driver->now_ps =
+                sim_later(driver->now_ps, sim_earlier(stopped_ps, sim_agenda_next_ps(&traffic->agenda)));
+            break;
+        }
 
-    TRY(traffic_check(traffic, why));
-    if (sim_agenda_next_ps(&traffic->agenda) == SIM_NEVER)
-        return FAIL(STATUS_STALLED, why, "the workload waits for itself after %s: nothing is left to send",
-                    units_rounded((double)sim_now_ps(driver) / PS_PER_S, UNIT_TIME).text);
-    const sim_event event = sim_agenda_take(&traffic->agenda);
-    if ((double)event.at_ps + (double)driver->skipped_ps +
-            (double)(event.at_ps - driver->dilated_from_ps) * (driver->dilation - 1) >
-        (double)CLOCK_LIMIT_PS)
-        return FAIL(STATUS_STALLED, why, "the workload has not ended after 53 simulated days");
-    driver->now_ps = sim_later(driver->now_ps, event.at_ps);
-    traffic_pass_time(traffic, driver->now_ps);
-    act_on(driver, event);
-    return STATUS_OK;
+        TRY(traffic_check(traffic, why));
+        if (sim_agenda_next_ps(&traffic->agenda) == SIM_NEVER)
+            return FAIL(STATUS_STALLED, why,
+                        "the workload waits for itself after %s: nothing is left to send",
+                        units_rounded((double)driver->now_ps / PS_PER_S, UNIT_TIME).text);
+        const sim_event event = sim_agenda_take(&traffic->agenda);
+        if (event.at_ps > CLOCK_LIMIT_PS)
+            return FAIL(STATUS_STALLED, why, "the workload has not ended after 53 simulated days");
+        driver->now_ps = sim_later(driver->now_ps, event.at_ps);
+        traffic_pass_time(traffic, driver->now_ps);
+        act_on(driver, event);
+    }
+    return traffic_check(traffic, why);
 }
+
+/* ---- Probes ---- */
+
+static status run_phase(sim_driver *driver, const sim_engine *engine, double bytes,
+                        sim_phase_outcome *outcome, message *why)
+{
+    sim_traffic *traffic = &driver->traffic;
+    if (driver->sampler)
+        sampler_suspend(driver->sampler);
+    TRY(traffic_check(traffic, why));
+    hand_over(driver, engine);
+    clear_counters(driver);
+    const double busy_ps = driver_busy_ps(driver), delivered_bytes = traffic->delivered_bytes;
+    traffic->stop_bytes = delivered_bytes + bytes;
+    TRY(run_until_stopped(driver, why));
+    driver->engine->save(driver->engine_state, driver->now_ps,
+                         &(sim_backlogs){0}); /* counts pauses under way */
+    outcome->busy_ps = driver_busy_ps(driver) - busy_ps;
+    outcome->delivered_bytes = traffic->delivered_bytes - delivered_bytes;
+    memcpy(outcome->ports, traffic->result->ports,
+           (size_t)driver->setup.network->port_count * sizeof *outcome->ports);
+    return traffic_check(traffic, why);
+}
+
+/* Runs the phase that begins now, and then goes back to its beginning. */
+static status run_aside(sim_driver *driver, const sim_engine *engine, double bytes,
+                        sim_phase_outcome *outcome, message *why)
+{
+    const sim_driver before = *driver;
+    const sim_result result = *driver->traffic.result;
+    arena_snapshot snapshot;
+    if (!arena_save(driver->traffic.memory, &snapshot))
+        return OUT_OF_MEMORY(why);
+    const status code = run_phase(driver, engine, bytes, outcome, why);
+    arena_restore(before.traffic.memory, &snapshot);
+    *driver = before;
+    *driver->traffic.result = result;
+    return code;
+}
+
+static status run_phases(sim_driver *driver, message *why)
+{
+    const sim_phases *phases = driver->pass.phases;
+    for (int next = 0; !driver->is_finished && (phases->probe_count == 0 || next < phases->probe_count);) {
+        TRY(run_until_stopped(driver, why));
+        phases_turn(driver);
+        if (next < phases->probe_count && phases->probes[next].phase == driver->phase) {
+            sim_probe *probe = &phases->probes[next++];
+            TRY(run_aside(driver, &sim_fluid_engine, phases->phase_bytes, &probe->fluid, why));
+            TRY(run_aside(driver, &sim_packet_engine, probe->fluid.delivered_bytes, &probe->packet, why));
+        }
+    }
+    return phases->memory->exhausted ? OUT_OF_MEMORY(why) : STATUS_OK;
+}
+
+/* ---- A pass ---- */
 
 static void open_fabric(sim_driver *driver)
 {
@@ -196,18 +246,13 @@ static void open_fabric(sim_driver *driver)
     loads_open(driver);
     if (setup->balancing.policy != SIM_FIXED_PATHS)
         driver->balancer = balancer_open(setup, traffic->memory);
-    if (setup->skip_factor > 1) {
-        driver->skip_factor = setup->skip_factor;
-        driver->dilated = ARENA_NEW(traffic->memory, sim_port_counters, setup->network->port_count);
-        driver->port_users = ARENA_NEW(traffic->memory, int, setup->network->port_count);
-        driver->records = ARENA_NEW(traffic->memory, pair_record, setup->route_count);
-    }
+    if (driver->pass.jump_error > 0)
+        driver->sampler = sampler_open(driver);
     if (!traffic->memory->exhausted)
         driver->engine_state = driver->engine->load(traffic, 0, &(sim_backlogs){0});
 }
 
-status sim_drive(const sim_setup *setup, const sim_phases *phases, arena *memory, sim_result *result,
-                 message *why)
+status sim_drive(const sim_setup *setup, sim_pass pass, arena *memory, sim_result *result, message *why)
 {
     *result = (sim_result){0};
     sim_driver driver = {.setup = *setup,
@@ -218,9 +263,7 @@ status sim_drive(const sim_setup *setup, const sim_phases *phases, arena *memory
                                      .stop_bytes = INFINITY,
                                      .observe_ps = SIM_NEVER},
                          .engine = setup->engine,
-                         .skip_factor = 1,
-                         .dilation = 1,
-                         .phases = phases,
+                         .pass = pass,
                          .phase = -1};
     if (driver.engine)
         open_fabric(&driver);
@@ -229,22 +272,16 @@ status sim_drive(const sim_setup *setup, const sim_phases *phases, arena *memory
     if (!driver.workload_state)
         return OUT_OF_MEMORY(why);
 
-    while (!driver.is_finished)
-        TRY(take_turn(&driver, why));
+    TRY(pass.phases ? run_phases(&driver, why) : run_until_stopped(&driver, why));
 
+    result->span_ps = driver.now_ps - driver.measuring_from_ps;
+    result->simulated_share = 1;
+    result->packet_share = setup->engine == &sim_packet_engine;
     if (driver.recorder)
         recorder_end(&driver);
-    close_phase(&driver);
-    count_what_was_skipped(&driver);
+    if (driver.sampler)
+        sampler_close(driver.sampler);
     if (driver.engine)
         loads_lay_on_ports(&driver);
-    result->span_ps = sim_now_ps(&driver) - driver.measuring_from_ps;
-    result->packet_share = result->wire_bytes > 0 ? lesser(driver.packet_bytes / result->wire_bytes, 1)
-                                                  : setup->engine == &sim_packet_engine;
     return traffic_check(&driver.traffic, why);
-}
-
-status sim_run(const sim_setup *setup, arena *memory, sim_result *result, message *why)
-{
-    return sim_drive(setup, NULL, memory, result, why);
 }

@@ -1,4 +1,4 @@
-/* The bytes that crossed each port. They are counted by queue pair, skipped operations too, and laid on the
+/* The bytes that crossed each port. They are counted by queue pair, projected operations too, and laid on the
  * ports at the end, in the shares in which the simulated messages took the pair's paths. */
 #include "simcore/driver/state.h"
 

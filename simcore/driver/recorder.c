@@ -4,17 +4,25 @@
 
 #include "common/units.h"
 
+/* What was projected for one watched port, as means over a time. */
+typedef struct {
+    int slot;
+    sim_ps from_ps, until_ps;
+    double queue_bytes, paused_share, offered_bps;
+} projection;
+
 struct recorder {
     sim_timeline *timeline;
     int *slots;                                     /* [port_count] 1 + its index among the watched, or 0 */
-    sim_ps read_ps;                                 /* the latest reading, by the network's clock */
+    sim_ps read_ps;                                 /* the latest reading */
     sim_port_counters counters[TIMELINE_MAX_PORTS]; /* as they stood then */
     double *sent_bytes;                             /* [route_count] likewise */
+    LIST_OF(projection) projections;
 };
 
-static sim_ps time_at(const sim_driver *driver, sim_ps network_ps)
+static sim_ps time_at(const sim_driver *driver, sim_ps now_ps)
 {
-    return sim_now_ps(driver) + (network_ps - driver->now_ps) * driver->dilation - driver->measuring_from_ps;
+    return now_ps - driver->measuring_from_ps;
 }
 
 /* ---- Readings ---- */
@@ -56,7 +64,7 @@ static void observe(void *observer, sim_ps now_ps)
         (void)LIST_PUSH(timeline->memory, &timeline->readings, reading);
         wait_ps = timeline->interval_ps;
     }
-    driver->traffic.observe_ps = now_ps + wait_ps / driver->dilation;
+    driver->traffic.observe_ps = now_ps + wait_ps;
 }
 
 void recorder_begin(sim_driver *driver)
@@ -68,6 +76,8 @@ void recorder_begin(sim_driver *driver)
     double *sent_bytes = ARENA_NEW(traffic->memory, double, driver->setup.route_count);
     if (traffic->memory->exhausted)
         return;
+    timeline->spans.count = timeline->readings.count = 0; /* of an earlier pass */
+    timeline->is_cut = false;
     *self = (recorder){.timeline = timeline, .slots = slots, .sent_bytes = sent_bytes};
     for (int s = 0; s < timeline->port_count; s++)
         slots[timeline->ports[s]] = 1 + s;
@@ -78,19 +88,52 @@ void recorder_begin(sim_driver *driver)
     traffic->observe_ps = driver->now_ps;
 }
 
-void recorder_discount(recorder *self, const port_share *share, double times)
+void recorder_note_projection(sim_driver *driver, const projected_load *load)
 {
-    if (!self->slots[share->port])
+    recorder *self = driver->recorder;
+    const double time_ps = (double)(driver->now_ps - load->from_ps);
+    if (!self->slots[load->port] || time_ps == 0)
         return;
-    sim_port_counters *counters = &self->counters[self->slots[share->port] - 1];
-    counters->queue_byte_ps += times * share->queue_byte_ps;
-    counters->paused_ps += times * share->paused_ps;
+    double wire_bytes = 0;
+    FOR_EACH_ROUTE (&driver->setup, load->operation->pattern, leg, r) {
+        const sim_route *route = driver->traffic.pairs[r].route;
+        for (int hop = 0; hop < route->hop_count; hop++)
+            if (route->ports[hop] == load->port)
+                wire_bytes += load->steps * postings_wire_bytes(driver, load->operation, leg, r);
+    }
+    const projection noted = {self->slots[load->port] - 1,     time_at(driver, load->from_ps),
+                              time_at(driver, driver->now_ps), load->queue_byte_ps / time_ps,
+                              load->paused_ps / time_ps,       wire_bytes / time_ps / sim_from_bps(1)};
+    (void)LIST_PUSH(driver->traffic.memory, &self->projections, noted);
+}
+
+/* Both lists are in the order of their ends. */
+static void add_projections(const recorder *self)
+{
+    timeline_reading *readings = self->timeline->readings.items;
+    int last = 0;
+    for (const projection *each = self->projections.items; each < LIST_END(&self->projections); each++) {
+        while (last + 1 < self->timeline->readings.count && readings[last].until_ps < each->until_ps)
+            last++;
+        for (int i = last; i >= 0 && readings[i].until_ps > each->from_ps; i--) {
+            const sim_ps from_ps = i > 0 ? readings[i - 1].until_ps : 0;
+            const sim_ps shared_ps =
+                sim_earlier(readings[i].until_ps, each->until_ps) - sim_later(from_ps, each->from_ps);
+            const double share = (double)shared_ps / (double)(readings[i].until_ps - from_ps);
+            readings[i].ports[each->slot].queue_bytes += share * each->queue_bytes;
+            readings[i].ports[each->slot].offered_bps += share * each->offered_bps;
+            readings[i].ports[each->slot].paused_share =
+                lesser(readings[i].ports[each->slot].paused_share + share * each->paused_share, 1);
+        }
+    }
 }
 
 void recorder_end(sim_driver *driver)
 {
     sim_timeline *timeline = driver->recorder->timeline;
     observe(driver, driver->now_ps);
+    if (timeline->readings.count > 0)
+        add_projections(driver->recorder);
     for (timeline_span *span = timeline->spans.items; span < LIST_END(&timeline->spans); span++)
         span->until_ps = sim_earlier(span->until_ps, time_at(driver, driver->now_ps));
 }

@@ -7,12 +7,14 @@
 #include <string.h>
 
 /* The base step is the time in which a host sends STEP_BYTES, within bounds: queues and thresholds are sizes.
- * When a message is about to end, the step shrinks to a round trip, so that what waits for it starts
- * on time. */
+ * It shrinks when a message is about to end, or a queue may surge. */
 static const double STEP_BYTES = 200e3;
 static const double LEAST_SHORT_STEP_PS = 2e6, LEAST_BASE_STEP_PS = 8e6, MOST_BASE_STEP_PS = 16e6;
 
-enum { SETTLED_STEP_FACTOR = 2, STEPS_PER_BOOKING = 32, STEPS_TO_DEADLOCK = 1000, RANDOM_PURPOSE = 0xF1D };
+/* Flows that have had the same company for so many base steps only swing about their shares. */
+enum { STEPS_TO_SETTLE = 256, SETTLED_STEP_FACTOR = 2 };
+
+enum { STEPS_PER_BOOKING = 32, STEPS_TO_DEADLOCK = 1000, RANDOM_PURPOSE = 0xF1D };
 
 static const fluid_kernel *best_kernel(const sim_setup *setup)
 {
@@ -123,6 +125,7 @@ static void *load(sim_traffic *traffic, sim_ps now_ps, const sim_backlogs *backl
                              .kernel = best_kernel(traffic->setup),
                              .random = random_open(traffic->setup->seed, RANDOM_PURPOSE + (uint64_t)now_ps),
                              .now_ps = now_ps,
+                             .ending_step_ps = INFINITY,
                              .progress_ps = now_ps};
     if (!make_ports(engine, memory) || !make_flows(engine, memory))
         return NULL;
@@ -180,18 +183,26 @@ static void step(fluid_engine *engine, sim_ps length_ps)
         engine->is_calm = false; /* a queue ran dry, so the step's rates are not the next one's */
         fluid_review_port(engine, engine->slack.items[i]);
     }
-    if (engine->is_rest_pressed)
-        fluid_wake_pressed_groups(engine);
     if (engine->step_delivered_bytes > 0 || engine->near.count == 0)
         engine->progress_ps = engine->now_ps;
+}
+
+/* Among many long messages the order of a few short ones hardly matters. So those get as many flow steps as
+ * they would alone, and no more. */
+static sim_ps shortest_step_ps(const fluid_engine *engine)
+{
+    if (engine->short_count == 0)
+        return engine->short_step_ps;
+    const double thinning = (double)engine->lane_count / engine->short_count;
+    return (sim_ps)lesser(thinning * engine->ending_step_ps, (double)engine->short_step_ps);
 }
 
 /* Every start and coasting event that has been heard of falls within the next step. */
 static sim_ps least_step_ps(const fluid_engine *engine)
 {
     const bool is_short =
-        engine->message_ends_soon || engine->queue_may_surge || engine->traffic->setup->no_skip;
-    return sim_later(is_short ? engine->short_step_ps : engine->base_step_ps,
+        engine->ending_step_ps < INFINITY || engine->queue_may_surge || engine->traffic->setup->plain_steps;
+    return sim_later(is_short ? shortest_step_ps(engine) : engine->base_step_ps,
                      engine->latest_ps - engine->now_ps);
 }
 
@@ -212,7 +223,7 @@ static sim_ps next_step_ps(fluid_engine *engine, sim_ps room_ps)
     const sim_setup *setup = engine->traffic->setup;
     const sim_ps least_ps = settled_step_ps(engine, room_ps);
     const bool window_feels_queues = setup->window_bytes < INFINITY && engine->backlogged.count > 0;
-    if (!engine->is_calm || engine->is_pressed || setup->no_skip || window_feels_queues ||
+    if (!engine->is_calm || engine->is_pressed || setup->plain_steps || window_feels_queues ||
         engine->segment_count > 1)
         return least_ps;
     const double calm_ps = lesser(engine->kernel->calm_ps(engine), fluid_ports_calm_ps(engine));
@@ -235,14 +246,9 @@ static status advance(void *state, sim_ps *stopped_ps, message *why)
         } else if (coasting_ps <= agenda_ps && coasting_ps != SIM_NEVER) {
             fluid_run_coasting_event(engine);
         } else {
-            fluid_accrue_rests(engine, agenda_ps);
             return STATUS_OK;
         }
-        if (engine->now_ps >= engine->review_ps)
-            fluid_review_groups(engine);
-        const sim_ps reached_ps = sim_later(engine->now_ps, engine->latest_ps);
-        fluid_accrue_rests(engine, reached_ps);
-        traffic_pass_time(traffic, reached_ps);
+        traffic_pass_time(traffic, sim_later(engine->now_ps, engine->latest_ps));
         if (engine->near.count > 0 &&
             engine->now_ps - engine->progress_ps > STEPS_TO_DEADLOCK * engine->base_step_ps)
             return traffic_deadlock(traffic, engine->near.items[0], engine->progress_ps, why);
@@ -258,8 +264,6 @@ static double sent_bytes(const void *state, int pair, sim_ps now_ps)
     const traffic_pair *own = &engine->traffic->pairs[pair];
     if (flow->mode == FLOW_STEPPED)
         return LANE(engine, flow->lane, LANE_SENT);
-    if (flow->mode == FLOW_RESTING)
-        return own->sender.sent_bytes + fluid_rested_bytes(engine, pair, now_ps);
     const double coasted_bytes =
         flow->mode == FLOW_COASTING ? flow->pace * (double)(now_ps - flow->since_ps) : 0;
     return lesser(own->sender.sent_bytes + coasted_bytes, own->posted_bytes);
@@ -271,7 +275,6 @@ static void save(void *state, sim_ps now_ps, sim_backlogs *backlogs)
     if (fluid_is_stepping(engine) && engine->now_ps < now_ps)
         step(engine, now_ps - engine->now_ps);
     engine->now_ps = now_ps;
-    fluid_wake_groups_due(engine, SIM_NEVER);
     for (int f = 0; f < engine->traffic->setup->route_count; f++)
         if (engine->flows[f].mode != FLOW_IDLE)
             fluid_flow_save(engine, f, backlogs);

@@ -87,18 +87,13 @@ void fluid_plan_coasting(fluid_engine *engine, int flow_number)
     const double sending_ps = clamped(ceil((end_bytes - pair->delivered_bytes) / flow->pace), 0, 0x1p60);
     flow->due_ps = sim_earlier(flow->since_ps + (sim_ps)sending_ps,
                                sim_later(traffic_sender_due_ps(traffic, pair), flow->since_ps));
-    sim_agenda_add(&engine->coasting, traffic->memory, flow->due_ps, EVENT_COAST, flow_number);
+    sim_agenda_add(&engine->coasting, traffic->memory, flow->due_ps, 0, flow_number);
 }
 
 void fluid_run_coasting_event(fluid_engine *engine)
 {
     sim_traffic *traffic = engine->traffic;
     const sim_event event = sim_agenda_take(&engine->coasting);
-    if (event.kind == EVENT_REVIEW) {
-        fluid_catch_up(engine, event.at_ps);
-        engine->is_calm = false; /* so that no long step passes over it */
-        return;
-    }
     const int flow_number = (int)event.subject;
     if (engine->flows[flow_number].mode != FLOW_COASTING || engine->flows[flow_number].due_ps != event.at_ps)
         return; /* planned before something changed */
@@ -126,8 +121,6 @@ void fluid_flow_count_watched(fluid_engine *engine, int flow_number, int change)
     if (flow->mode == FLOW_COASTING) {
         fluid_coast_to(engine, flow_number, engine->now_ps);
         fluid_take_lane(engine, flow_number);
-    } else if (flow->mode == FLOW_RESTING && change > 0) {
-        fluid_wake_group(engine, flow_number);
     } else if (flow->mode == FLOW_STEPPED && flow->watched_ports == 0 &&
                LANE(engine, flow->lane, LANE_SENT) == LANE(engine, flow->lane, LANE_DELIVERED) &&
                !fluid_lane_is_eventful(engine, flow->lane)) {

@@ -36,6 +36,14 @@ static inline wide wide_max(wide a, wide b)
     return choose(a > b, a, b);
 }
 
+static inline double least_of(wide values)
+{
+    double least = values[0];
+    for (int i = 1; i < WIDTH; i++)
+        least = values[i] < least ? values[i] : least;
+    return least;
+}
+
 /* Bit i is set where lane i is true. */
 static inline unsigned true_lanes(wide_mask mask)
 {
@@ -95,7 +103,7 @@ static void collect(fluid_engine *engine)
     const double now_ps = (double)engine->now_ps;
     const double base_step_ps = (double)engine->base_step_ps;
     wide total = {0};
-    unsigned ends_soon = 0;
+    wide ending_step_ps = (wide){0} + INFINITY;
     engine->attention.count = 0;
     for (int lane = 0; lane < engine->lane_count; lane += WIDTH) {
         wide bytes = {0}, marked = {0};
@@ -113,19 +121,25 @@ static void collect(fluid_engine *engine)
         WIDE(engine, lane, LANE_EARLIER_MARKED_RATE) = WIDE(engine, lane, LANE_MARKED_RATE);
         WIDE(engine, lane, LANE_MARKED_RATE) = marked * per_ps;
 
-        /* A flow that has only begun to arrive is judged by its sender's rate. */
+        /* A flow that has only begun to arrive is judged by its sender's rate. A short message also needs its
+         * own step when it is about to be all sent, to keep its place in the queues. */
         const wide to_deliver = WIDE(engine, lane, LANE_MESSAGE_END) - delivered;
         const wide rate =
             choose(WIDE(engine, lane, LANE_EARLIER_RATE) > 0, bytes * per_ps, WIDE(engine, lane, LANE_RATE));
-        const wide soon_ps = base_step_ps - WIDE(engine, lane, LANE_ROUND_TRIP_PS);
-        ends_soon |= true_lanes((to_deliver > 0) & (to_deliver < rate * soon_ps) &
-                                (WIDE(engine, lane, LANE_BRIEF_UNTIL_PS) > now_ps));
+        const wide own_step_ps = WIDE(engine, lane, LANE_ENDING_STEP_PS);
+        const wide to_send = WIDE(engine, lane, LANE_MESSAGE_END) - sent,
+                   soon_ps = base_step_ps - own_step_ps;
+        const wide_mask is_sent_soon = (to_send > 0) & (to_send < WIDE(engine, lane, LANE_RATE) * soon_ps) &
+                                       (own_step_ps < WIDE(engine, lane, LANE_ROUND_TRIP_PS));
+        const wide_mask ends_soon = (is_sent_soon | ((to_deliver > 0) & (to_deliver < rate * soon_ps))) &
+                                    (WIDE(engine, lane, LANE_BRIEF_UNTIL_PS) > now_ps);
+        ending_step_ps = choose(ends_soon & (own_step_ps < ending_step_ps), own_step_ps, ending_step_ps);
         const wide_mask eventful =
             (until_mark < 0) | (to_deliver <= 0) | (sent >= WIDE(engine, lane, LANE_COUNTER_END));
         for (unsigned found = true_lanes(eventful); found; found &= found - 1)
             index_push(&engine->attention, engine->lane_flows[lane + __builtin_ctz(found)]);
     }
-    engine->message_ends_soon = ends_soon != 0;
+    engine->ending_step_ps = least_of(ending_step_ps);
     engine->step_delivered_bytes = 0;
     for (int i = 0; i < WIDTH; i++)
         engine->step_delivered_bytes += total[i];
@@ -151,10 +165,7 @@ static double calm_ps(fluid_engine *engine)
         least = wide_min(least, time_for(to_deliver, WIDE(engine, lane, LANE_ARRIVAL_RATE)));
         least = wide_min(least, time_for(to_mark, WIDE(engine, lane, LANE_MARKED_RATE)));
     }
-    double calm = INFINITY;
-    for (int i = 0; i < WIDTH; i++)
-        calm = least[i] < calm ? least[i] : calm;
-    return calm;
+    return least_of(least);
 }
 
 const fluid_kernel KERNEL_NAME = {pace, offer, collect, calm_ps};

@@ -8,6 +8,9 @@
 /* A flow is brief for this many times the most by which a base step can make it late. */
 enum { BRIEF_STEPS = 24 };
 
+/* A step holds at most this part of a short message, or one packet. */
+enum { MESSAGE_PARTS = 8 };
+
 void fluid_copy_pair_to_lane(fluid_engine *engine, const traffic_pair *pair, int lane)
 {
     LANE(engine, lane, LANE_RATE) = pair->sender.rate;
@@ -53,13 +56,36 @@ static void clear_lane(fluid_engine *engine, int lane)
         *lane_cell(engine, lane, segment) = (parcel){0};
 }
 
+static void set_short(fluid_engine *engine, int flow, bool is_short)
+{
+    engine->short_count += is_short - engine->flows[flow].is_short;
+    engine->flows[flow].is_short = is_short;
+}
+
+/* What waits for a message starts on time if the last step is no longer than a round trip. But a step mixes
+ * all that is sent in it, so one that held whole messages would hide their collisions and their order. */
+void fluid_size_up_message(fluid_engine *engine, int lane)
+{
+    const int flow = engine->lane_flows[lane];
+    const traffic_pair *pair = &engine->traffic->pairs[flow];
+    const double message_bytes = LANE(engine, lane, LANE_MESSAGE_END) - pair->completed_bytes;
+    const double part_bytes = greater(message_bytes / MESSAGE_PARTS, sim_packet_bytes(engine->network));
+    const double step_ps = lesser((double)traffic_round_trip_ps(pair), part_bytes / pair->sender.rate);
+    const double lateness_ps = (double)engine->base_step_ps - lesser(step_ps, (double)engine->short_step_ps);
+    set_short(engine, flow, step_ps < (double)traffic_round_trip_ps(pair));
+    LANE(engine, lane, LANE_ENDING_STEP_PS) = step_ps;
+    LANE(engine, lane, LANE_BRIEF_UNTIL_PS) =
+        (double)engine->flows[flow].since_ps + BRIEF_STEPS * lateness_ps;
+}
+
 /* The kernel's look ahead, for a message that has just come to the front. */
 void fluid_expect_end(fluid_engine *engine, int lane, double rate)
 {
     const double to_deliver = LANE(engine, lane, LANE_MESSAGE_END) - LANE(engine, lane, LANE_DELIVERED);
-    engine->message_ends_soon |=
-        LANE(engine, lane, LANE_BRIEF_UNTIL_PS) > (double)engine->now_ps &&
-        to_deliver < rate * ((double)engine->base_step_ps - LANE(engine, lane, LANE_ROUND_TRIP_PS));
+    const double step_ps = LANE(engine, lane, LANE_ENDING_STEP_PS);
+    if (LANE(engine, lane, LANE_BRIEF_UNTIL_PS) > (double)engine->now_ps &&
+        to_deliver < rate * ((double)engine->base_step_ps - step_ps))
+        engine->ending_step_ps = lesser(engine->ending_step_ps, step_ps);
 }
 
 void fluid_take_lane(fluid_engine *engine, int flow_number)
@@ -80,11 +106,9 @@ void fluid_take_lane(fluid_engine *engine, int flow_number)
     LANE(engine, lane, LANE_CEILING) = engine->ports[pair->route->ports[0]].free_rate;
     LANE(engine, lane, LANE_ROUND_TRIP_PS) = (double)traffic_round_trip_ps(pair);
     LANE(engine, lane, LANE_WINDOW) = pair->window_bytes;
-    LANE(engine, lane, LANE_BRIEF_UNTIL_PS) =
-        (double)(engine->flows[flow_number].since_ps +
-                 BRIEF_STEPS * (engine->base_step_ps - engine->short_step_ps));
     LANE(engine, lane, LANE_UNTIL_MARK) =
         sim_packet_bytes(engine->network) * random_exponential(&engine->random);
+    fluid_size_up_message(engine, lane);
     fluid_expect_end(engine, lane, pair->sender.rate);
 }
 
@@ -93,6 +117,7 @@ void fluid_leave_lane(fluid_engine *engine, int flow_number)
 {
     const int lane = engine->flows[flow_number].lane, last = --engine->lane_count;
     fluid_copy_lane_to_pair(engine, lane, &engine->traffic->pairs[flow_number]);
+    set_short(engine, flow_number, false);
     if (lane != last) {
         for (int field = 0; field < LANE_FIELD_COUNT; field++)
             LANE(engine, lane, field) = LANE(engine, last, field);

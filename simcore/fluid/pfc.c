@@ -71,8 +71,6 @@ static void count_held_bytes(fluid_engine *engine)
         if (port->buffer->queued_bytes < port->buffer->pressure_bytes)
             continue;
         port->buffer->reserved_bytes = port->buffer->near_alpha = 0;
-        port->buffer->pressed_step = engine->step_number;
-        engine->is_rest_pressed |= port->buffer->resting_ports > 0;
         charge_feeders(engine, port);
     }
     for (int i = 0; i < engine->feeding.count; i++) {

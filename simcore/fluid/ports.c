@@ -26,9 +26,7 @@ static double obey_pause(const fluid_engine *engine, fluid_port *port, double wa
     if (allowed_bytes > wanted_bytes)
         return wanted_bytes;
     const double open_share = allowed_bytes > 0 ? allowed_bytes / open_bytes : 0;
-    const double paused_ps = (1 - open_share) * engine->step_ps;
-    port->paused_ps += paused_ps;
-    port->counters->paused_ps += paused_ps;
+    port->counters->paused_ps += (1 - open_share) * engine->step_ps;
     return allowed_bytes;
 }
 
@@ -192,9 +190,7 @@ static double serve_switch_port(fluid_engine *engine, int port_number)
     change_queue(port, arrived - sent);
     port->queue_growth_rate = (arrived - sent) * engine->per_step_ps;
     fluid_expect_growth(engine, port, port->queue_growth_rate);
-    const double queue_byte_ps = (queued + port->queue_bytes) / 2 * engine->step_ps;
-    port->queue_byte_ps += queue_byte_ps;
-    port->counters->queue_byte_ps += queue_byte_ps;
+    port->counters->queue_byte_ps += (queued + port->queue_bytes) / 2 * engine->step_ps;
     if (port->slabs.count > 0)
         index_push(&engine->backlogged, port_number);
     else

@@ -71,6 +71,16 @@ static sim_ps arrival_ps(const fluid_engine *engine, int flow_number)
     return sim_earlier(from_ps + (bytes > 0 ? (sim_ps)(bytes / rate) : 0), engine->now_ps);
 }
 
+/* Fluids that share a queue end together, while their last packets leave it one by one, and the first of
+ * them so much sooner. Without that difference the links of a ring would stay in step and collide in every
+ * step; on packets they drift apart. */
+static sim_ps packet_lead_ps(fluid_engine *engine, const traffic_pair *pair, int lane)
+{
+    const double rate = greater(LANE(engine, lane, LANE_ARRIVAL_RATE), LANE(engine, lane, LANE_EARLIER_RATE));
+    const double lead_ps = sim_packet_bytes(engine->network) * (1 / rate - 1 / pair->sender.rate);
+    return (sim_ps)(random_unit(&engine->random) * clamped(lead_ps, 0, (double)traffic_round_trip_ps(pair)));
+}
+
 void fluid_flow_attend(fluid_engine *engine, int flow_number)
 {
     sim_traffic *traffic = engine->traffic;
@@ -87,11 +97,13 @@ void fluid_flow_attend(fluid_engine *engine, int flow_number)
     }
     while (traffic_message_arrived(traffic, pair))
         traffic_complete_message(traffic, pair,
-                                 arrival_ps(engine, flow_number) + traffic_round_trip_ps(pair));
+                                 arrival_ps(engine, flow_number) - packet_lead_ps(engine, pair, lane) +
+                                     traffic_round_trip_ps(pair));
     if (!pair->messages.first) {
         fluid_flow_leave(engine, flow_number);
         return;
     }
     fluid_copy_pair_to_lane(engine, pair, lane);
+    fluid_size_up_message(engine, lane);
     fluid_expect_end(engine, lane, LANE(engine, lane, LANE_ARRIVAL_RATE));
 }

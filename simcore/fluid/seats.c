@@ -12,13 +12,13 @@ static double own_feed_bps(const fluid_engine *engine, const fluid_port *port, i
     return engine->ports[feeder].speed_bps;
 }
 
-bool fluid_port_needs_watching(const fluid_engine *engine, int port_number)
+static bool needs_watching(const fluid_engine *engine, int port_number)
 {
     const fluid_port *port = &engine->ports[port_number];
     const bool is_nic = port->rank == 0;
     const bool is_contended = is_nic ? port->seats.count > 1 : port->feed_bps > port->speed_bps + 1;
     return is_contended || port->slabs.count > 0 || port->is_near ||
-           (engine->traffic->setup->no_skip && port->seats.count > 0);
+           (engine->traffic->setup->plain_steps && port->seats.count > 0);
 }
 
 static void set_watched(fluid_engine *engine, int port_number, bool watch)
@@ -41,16 +41,9 @@ static void set_watched(fluid_engine *engine, int port_number, bool watch)
 
 void fluid_review_port(fluid_engine *engine, int port_number)
 {
-    const bool watch = fluid_port_needs_watching(engine, port_number);
+    const bool watch = needs_watching(engine, port_number);
     if (watch != (engine->ports[port_number].watch_index >= 0))
         set_watched(engine, port_number, watch);
-}
-
-/* Even if it needs watching. A review that finds that it does wakes the resting flows that cross it. */
-void fluid_unwatch_port(fluid_engine *engine, int port_number)
-{
-    if (engine->ports[port_number].watch_index >= 0)
-        set_watched(engine, port_number, false);
 }
 
 bool fluid_take_seat(fluid_engine *engine, int flow, int hop, sim_ps now_ps)
@@ -64,7 +57,6 @@ bool fluid_take_seat(fluid_engine *engine, int flow, int hop, sim_ps now_ps)
     const int feeder = hop > 0 ? route[hop - 1] : -1;
     if (port->seats.count == 0)
         port->busy_from_ps = now_ps;
-    port->reseated_ps = engine->now_ps;
     port->feed_bps += own_feed_bps(engine, port, feeder);
     if (hop > 0)
         fluid_expect_growth(engine, port, sim_from_bps(port->feed_bps - port->speed_bps));
@@ -85,6 +77,5 @@ void fluid_leave_seat(fluid_engine *engine, int flow, int hop)
         port->seats.items[vacant] = *moved;
         slabs_move_column(&port->slabs, last, vacant);
     }
-    port->reseated_ps = engine->now_ps;
     port->feed_bps -= own_feed_bps(engine, port, feeder);
 }

@@ -4,10 +4,7 @@
  * in order and is changed in place by those that queue. Only two kinds of thing cost time:
  *   - a *watched* port: its feeders could outrun it, or it holds a queue, or PFC is about to act on it;
  *   - a *stepped* flow: one that crosses a watched port. It has a lane in the vector kernel.
- * Every other busy flow *coasts*: it moves in closed form from one rate change to the next.
- *
- * Stepped flows that share congested ports form a *group*. One that has become steady leaves the common clock
- * and *rests*: it goes on at its mean rates, whatever the other groups do, until it is sampled again. */
+ * Every other busy flow *coasts*: it moves in closed form from one rate change to the next. */
 #pragma once
 
 #include "common/random.h"
@@ -27,12 +24,13 @@ enum { BYTES, MARKED }; /* a parcel's bytes, and how many of them carry an ECN m
 
 /* ---- Flows ---- */
 
-typedef enum { FLOW_IDLE, FLOW_COASTING, FLOW_STEPPED, FLOW_RESTING } flow_mode;
+typedef enum { FLOW_IDLE, FLOW_COASTING, FLOW_STEPPED } flow_mode;
 
 typedef struct {
     flow_mode mode;
     int lane;
     int watched_ports;
+    bool is_short;      /* stepped, with a message that calls for steps under a round trip */
     int *seats;         /* [hop_count] its index among each port's seats */
     sim_ps since_ps;    /* coasting: its bytes are counted up to here; stepped: it sends from here on */
     sim_ps due_ps;      /* coasting: its next event */
@@ -52,6 +50,7 @@ typedef enum {
     LANE_CEILING, /* the NIC's rate, less acknowledgements */
     LANE_ROUND_TRIP_PS,
     LANE_WINDOW,
+    LANE_ENDING_STEP_PS, /* the step that the end of its oldest message calls for */
     LANE_BRIEF_UNTIL_PS, /* after this it has run so long that ending late by a step hardly counts */
     LANE_UNTIL_MARK,     /* marked bytes still to arrive before they make a marked packet */
     LANE_STEP_SENT,      /* bytes sent in the latest step */
@@ -95,8 +94,6 @@ typedef struct {
     double pressure_bytes;             /* below this total, no ingress port can be near its threshold */
     double surge_rate;                 /* of a queue that would gain as much in one base step */
     double reserved_bytes, near_alpha; /* sums over its ingress ports, in the latest step */
-    int resting_ports;
-    int64_t pressed_step; /* the latest in which its stepped ports were over pressure_bytes */
 } fluid_switch;
 
 /* What PFC knows of the bytes that a port has sent into its peer's buffer. */
@@ -124,7 +121,6 @@ typedef struct {
     double speed_bps;
     double feed_bps; /* the summed speed of its seats' distinct feeders */
     double booked_rate;
-    sim_ps reseated_ps;   /* when one last did */
     fluid_switch *buffer; /* its own switch's */
     int watch_index;      /* in its rank's list, or -1 */
     short rank;           /* ports are visited by rising rank, which follows every up-then-down route */
@@ -133,7 +129,6 @@ typedef struct {
 
     /* A queue or a pause. */
     double queue_growth_rate;
-    double queue_byte_ps, paused_ps; /* as stepped; the driver resets the counters and adds to them */
     sim_port_counters *counters;
 } fluid_port;
 
@@ -144,7 +139,6 @@ typedef struct {
 } index_list;
 
 typedef struct fluid_engine fluid_engine;
-typedef struct fluid_groups fluid_groups;
 
 /* The vector half of a step, over all lanes. */
 typedef struct {
@@ -172,7 +166,7 @@ struct fluid_engine {
     sim_ps booked_ps;
     sim_ps lanes_changed_ps; /* when a flow last took a lane or left one */
     sim_ps progress_ps;      /* the latest step that delivered something, or had no port near a pause */
-    bool message_ends_soon;  /* a base step could end more than a round trip after it */
+    double ending_step_ps;   /* the least that a message which is about to end calls for, or infinity */
     bool queue_may_surge;    /* in a base step it could go from empty to pausing, unseen by PFC */
     bool is_calm;            /* nothing has changed a rate since the latest step began */
 
@@ -180,7 +174,7 @@ struct fluid_engine {
     sim_agenda coasting;
     lane_block *blocks;
     int *lane_flows;
-    int lane_count, lane_capacity;
+    int lane_count, lane_capacity, short_count;
     /* A route that does not follow the ranks is cut into segments that do, and takes a step for each. */
     parcel *cells; /* [segment_count][lane_capacity] */
     int segment_count;
@@ -197,16 +191,7 @@ struct fluid_engine {
     index_list feeding, near;     /* ports with bytes in a pressed buffer; those near the threshold */
     index_list earlier_near;
     bool is_pressed;
-
-    fluid_groups *groups; /* NULL until a flow is long enough to rest */
-    sim_ps review_ps;     /* when the groups are next looked at */
-    bool is_rest_pressed; /* stepped ports press a buffer that also holds a resting queue */
 };
-
-enum { EVENT_COAST, EVENT_REVIEW }; /* on the coasting agenda */
-
-/* Flows that have had the same company for so many base steps only swing about their shares. */
-enum { STEPS_TO_SETTLE = 256 };
 
 static inline index_list new_index_list(arena *memory, int capacity)
 {
@@ -260,18 +245,9 @@ void fluid_take_lane(fluid_engine *engine, int flow_number);
 void fluid_leave_lane(fluid_engine *engine, int flow_number);
 void fluid_copy_pair_to_lane(fluid_engine *engine, const traffic_pair *pair, int lane);
 void fluid_copy_lane_to_pair(const fluid_engine *engine, int lane, traffic_pair *pair);
+void fluid_size_up_message(fluid_engine *engine, int lane);
 void fluid_expect_end(fluid_engine *engine, int lane, double rate);
 void fluid_run_due_senders(fluid_engine *engine);
-
-/* groups.c */
-void fluid_review_groups(fluid_engine *engine);
-
-/* rests.c */
-void fluid_wake_group(fluid_engine *engine, int member);
-void fluid_wake_groups_due(fluid_engine *engine, sim_ps by_ps);
-void fluid_wake_pressed_groups(fluid_engine *engine);
-void fluid_accrue_rests(fluid_engine *engine, sim_ps until_ps);
-double fluid_rested_bytes(const fluid_engine *engine, int flow_number, sim_ps now_ps);
 
 /* receivers.c */
 void fluid_flow_attend(fluid_engine *engine, int flow_number);
@@ -283,9 +259,7 @@ void fluid_rebook_lanes(fluid_engine *engine);
 /* seats.c */
 bool fluid_take_seat(fluid_engine *engine, int flow, int hop, sim_ps now_ps);
 void fluid_leave_seat(fluid_engine *engine, int flow, int hop);
-bool fluid_port_needs_watching(const fluid_engine *engine, int port);
 void fluid_review_port(fluid_engine *engine, int port);
-void fluid_unwatch_port(fluid_engine *engine, int port);
 
 /* slabs.c */
 bool slabs_add_column(slab_ring *slabs, arena *memory, int column);

@@ -98,7 +98,7 @@ HOT void admit(packet_engine *engine, packet_port *feeder, int64_t bytes, sim_ps
     }
     feeder->headroom_bytes += bytes;
     if ((double)feeder->headroom_bytes > feeder->link->headroom_bytes)
-        engine->traffic->result->overflow_bytes += (double)bytes;
+        feeder->counters->overflow_bytes += (double)bytes;
     if (!feeder->pause_is_called)
         call_neighbour(engine, feeder, true, now_ps);
 }

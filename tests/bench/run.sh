@@ -17,7 +17,6 @@ measure python3 speed.py long
 measure python3 speed.py jobs
 measure python3 skipping.py
 measure python3 long_skips.py
-measure python3 resting.py
 measure python3 scaling.py
 measure python3 advice.py
 measure python3 examples.py

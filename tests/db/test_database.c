@@ -144,10 +144,11 @@ TEST(evaluations_of_other_versions_engines_and_phases_are_kept_apart)
     assert_ok(db_candidate(db, record.id, "s", &candidate, &said));
     assert_ok(db_candidate(db, record.id, "s", &again, &said));
     assert_int_equal(candidate, again);
-    const evaluation_key keys[] = {{candidate, 1, "fluid", 1},
-                                   {candidate, 2, "fluid", 1},
-                                   {candidate, 1, "packet", 1},
-                                   {candidate, 1, "packet", 0.1}};
+    const evaluation_key keys[] = {{candidate, 1, "fluid", 1, 0},
+                                   {candidate, 2, "fluid", 1, 0},
+                                   {candidate, 1, "fluid", 1, 0.01},
+                                   {candidate, 1, "packet", 1, 0},
+                                   {candidate, 1, "packet", 0.1, 0}};
     for (int i = 0; i < COUNT_OF(keys); i++)
         assert_ok(
             db_add_evaluations(db, &keys[i], &(evaluation_record){0, 5, formatted("o%d", i)}, 1, &said));

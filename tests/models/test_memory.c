@@ -8,7 +8,8 @@ static status load_and_run(void)
 {
     evaluation outcome;
     TRY(load_file("scenario.yaml"));
-    TRY(try_run((run_options){.engine = &sim_fluid_engine, .skip_factor = 3}, "", &outcome));
+    TRY(try_run((run_options){.engine = &sim_fluid_engine, .tolerance = 0.2, .window_effort = 1e6}, "",
+                &outcome));
     return try_run((run_options){.engine = &sim_packet_engine, .packet_share = 0.5}, "", &outcome);
 }
 
@@ -36,7 +37,7 @@ TEST(a_flow_list_survives_any_failed_allocation)
           "settings: {kmin: 20KB, from: [" SAMPLES "ns3-settings.txt, " SAMPLES "nic-settings.txt]}\n");
 }
 
-TEST(a_job_that_skips_survives_any_failed_allocation)
+TEST(a_sampled_job_survives_any_failed_allocation)
 {
     sweep(
         "fabric: {servers: 4, gpus_per_server: 2, leaves: 2, spines: 1, link: 100G}\n"
@@ -62,7 +63,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         WITH_JOBS(a_flow_list_survives_any_failed_allocation),
-        WITH_JOBS(a_job_that_skips_survives_any_failed_allocation),
+        WITH_JOBS(a_sampled_job_survives_any_failed_allocation),
         WITH_JOBS(recorded_jobs_survive_any_failed_allocation),
         WITH_JOBS(a_training_job_survives_any_failed_allocation),
     };

@@ -3,7 +3,7 @@
 #include "common/random.h"
 #include "tests/support/jobs.h"
 
-enum { CASES = 40, HOSTS = 16 };
+enum { CASES = 40, HOSTS = 16, SEEDS = 64 };
 
 static int drawn(random_stream *random, int low, int high)
 {
@@ -97,7 +97,7 @@ TEST(bytes_are_conserved_and_no_link_beats_its_rate)
     for (int number = 0; number < CASES; number++) {
         const double bytes = load_random_case(number);
         assert_physical((run_options){.engine = &sim_fluid_engine, .seed = 1}, bytes);
-        assert_physical((run_options){.engine = &sim_fluid_engine, .seed = 2, .no_skip = true}, bytes);
+        assert_physical((run_options){.engine = &sim_fluid_engine, .seed = 2, .plain_steps = true}, bytes);
         assert_physical((run_options){.engine = &sim_packet_engine, .seed = 3}, bytes);
         assert_physical((run_options){.engine = &sim_packet_engine, .seed = 4, .packet_share = 0.3}, bytes);
     }
@@ -117,9 +117,9 @@ TEST(the_portable_kernel_equals_the_avx2_one_bit_for_bit)
 static double mean_time_us(run_options options)
 {
     double total_us = 0;
-    for (options.seed = 1; options.seed <= 4; options.seed++)
+    for (options.seed = 1; options.seed <= SEEDS; options.seed++)
         total_us += time_us(run_with(options, ""));
-    return total_us / 4;
+    return total_us / SEEDS;
 }
 
 /* Marking is random, so single cases differ by their noise; on average the methods must agree closely. */
@@ -129,20 +129,20 @@ static void assert_agree(run_options fast, run_options plain, double mean_error)
     for (int number = 0; number < CASES; number++) {
         (void)load_random_case(number);
         const double error = fabs(mean_time_us(fast) / mean_time_us(plain) - 1);
-        assert_between(error, 0, 0.3);
+        assert_between(error, 0, 0.12);
         total_error += error;
     }
     assert_between(total_error / CASES, 0, mean_error);
 }
 
-TEST(skipping_agrees_with_stepping_through_everything)
+TEST(long_steps_agree_with_stepping_through_everything)
 {
     assert_agree((run_options){.engine = &sim_fluid_engine},
-                 (run_options){.engine = &sim_fluid_engine, .no_skip = true}, 0.03);
+                 (run_options){.engine = &sim_fluid_engine, .plain_steps = true}, 0.03);
 }
 
-/* Flows a hundred times as long, so that groups rest. */
-TEST(resting_agrees_with_stepping_through_everything)
+/* Flows a hundred times as long, so that they settle. */
+TEST(settled_steps_agree_with_stepping_through_everything)
 {
     enum { LONG_CASES = 12 };
     double total_error = 0;
@@ -153,7 +153,7 @@ TEST(resting_agrees_with_stepping_through_everything)
         assert_ok(load_text(formatted("%s%sworkload: {flows: flows.csv%s}\n", fabric_text, settings_text,
                                       number % 3 ? "" : ", window: 200KB")));
         const run_options quick = {.engine = &sim_fluid_engine, .seed = 1};
-        const run_options plain = {.engine = &sim_fluid_engine, .seed = 1, .no_skip = true};
+        const run_options plain = {.engine = &sim_fluid_engine, .seed = 1, .plain_steps = true};
         assert_physical(quick, bytes);
         total_error += fabs(time_us(run_with(quick, "")) / time_us(run_with(plain, "")) - 1);
     }
@@ -175,7 +175,7 @@ TEST(the_engines_agree_when_flows_are_cut_to_the_default_floor)
                 0.1);
 }
 
-TEST(packets_for_the_worst_phases_agree_with_packets_throughout)
+TEST(probes_agree_with_packets_throughout)
 {
     assert_agree((run_options){.engine = &sim_packet_engine, .packet_share = 0.25},
                  (run_options){.engine = &sim_packet_engine}, 0.04);
@@ -183,15 +183,15 @@ TEST(packets_for_the_worst_phases_agree_with_packets_throughout)
     assert_ok(load_text(STAR_FABRIC FLOW_WORKLOAD));
     assert_near(run_with((run_options){.engine = &sim_packet_engine, .packet_share = 0.25}, "")
                     .of[METRIC_PACKET_SHARE],
-                0.25, 0.2);
+                0.25, 0.02);
 }
 
 TEST(handing_over_between_engines_invents_no_congestion)
 {
     assert_ok(load_text(
-        "fabric: {servers: 4, leaves: 2, spines: 1, link: 400Gbps}\nworkload: {collective: all-reduce, sizes: 16MiB}\n"));
+        "fabric: {servers: 4, leaves: 2, spines: 1, link: 400Gbps}\nworkload: {collective: all-reduce, sizes: 128MiB}\n"));
     const metrics whole = run_with((run_options){.engine = &sim_packet_engine}, "");
-    for (int percent = 1; percent < 100; percent *= 4) {
+    for (int percent = 8; percent < 100; percent *= 2) {
         const metrics mixed =
             run_with((run_options){.engine = &sim_packet_engine, .packet_share = percent / 100.0}, "");
         assert_near(time_us(mixed), time_us(whole), 0.01);
@@ -227,10 +227,10 @@ TEST(long_flows_take_longer_steps_to_the_same_end)
                         "settings: {rpg_time_reset: 10, rpg_ai_rate: 500}\n"));
     evaluation quick, plain;
     assert_ok(try_run((run_options){.engine = &sim_fluid_engine}, "", &quick));
-    assert_ok(try_run((run_options){.engine = &sim_fluid_engine, .no_skip = true}, "", &plain));
+    assert_ok(try_run((run_options){.engine = &sim_fluid_engine, .plain_steps = true}, "", &plain));
     assert_near(time_us(quick.measured), time_us(plain.measured), 0.03);
 
-    write_incast(3, "125MB"); /* they settle after a third of their time, and end too soon to rest */
+    write_incast(3, "125MB"); /* they settle after a third of their time */
     assert_ok(load_file("scenario.yaml"));
     assert_ok(try_run((run_options){.engine = &sim_fluid_engine}, "", &quick));
     const double base_steps = time_us(quick.measured) / 8;
@@ -257,11 +257,11 @@ int main(void)
     const struct CMUnitTest tests[] = {
         WITH_JOBS(bytes_are_conserved_and_no_link_beats_its_rate),
         WITH_JOBS(the_portable_kernel_equals_the_avx2_one_bit_for_bit),
-        WITH_JOBS(skipping_agrees_with_stepping_through_everything),
-        WITH_JOBS(resting_agrees_with_stepping_through_everything),
+        WITH_JOBS(long_steps_agree_with_stepping_through_everything),
+        WITH_JOBS(settled_steps_agree_with_stepping_through_everything),
         WITH_JOBS(the_fluid_engine_agrees_with_packets),
         WITH_JOBS(the_engines_agree_when_flows_are_cut_to_the_default_floor),
-        WITH_JOBS(packets_for_the_worst_phases_agree_with_packets_throughout),
+        WITH_JOBS(probes_agree_with_packets_throughout),
         WITH_JOBS(handing_over_between_engines_invents_no_congestion),
         WITH_JOBS(a_result_depends_on_its_seed_and_nothing_else),
         WITH_JOBS(idle_time_and_uncongested_flows_cost_a_few_events),

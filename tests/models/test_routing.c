@@ -145,7 +145,7 @@ TEST(every_policy_delivers_every_byte_on_any_engine_and_path)
         "fabric: {type: fat-tree, servers: 8, pods: 2, leaves: 8, spines: 4, cores: 4, parallel_uplinks: 2, nic_ports: 2, link: 100Gbps,"
         " faults: [{between: [8, 16], speed: 25Gbps}, {between: [9, 16], speed: down}]}\n" BUSY_JOB));
     const run_options ways[] = {{.engine = &sim_fluid_engine},
-                                {.engine = &sim_fluid_engine, .no_skip = true},
+                                {.engine = &sim_fluid_engine, .plain_steps = true},
                                 {.engine = &sim_packet_engine},
                                 {.engine = &sim_packet_engine, .packet_share = 0.3}};
     for (int p = 0; p < COUNT_OF(policies); p++)
@@ -156,16 +156,18 @@ TEST(every_policy_delivers_every_byte_on_any_engine_and_path)
         }
 }
 
-TEST(skipping_works_under_every_policy)
+TEST(sampling_works_under_every_policy)
 {
     assert_ok(load_text(
         "fabric: {servers: 8, leaves: 4, spines: 2, link: 100Gbps}\n"
         "workload: {layers: [{bytes: 12MB, forward: 0us, backward: 10us, repeat: 40}], placement: scattered, piece_overhead: 0us, iterations: 1}\n"
         "settings: {preset: pfc-only, bucket: 1MB}\n"));
     for (int p = 1; p < COUNT_OF(policies); p++)
-        assert_near(
-            time_us(run_with((run_options){.engine = &sim_fluid_engine, .skip_factor = 4}, policies[p])),
-            time_us(run_seeds(&sim_fluid_engine, 1, policies[p])), 0.06);
+        assert_near(time_us(run_with(
+                        (run_options){
+                            .engine = &sim_fluid_engine, .seed = 1, .tolerance = 0.05, .window_effort = 1e8},
+                        policies[p])),
+                    time_us(run_seeds(&sim_fluid_engine, 1, policies[p])), 0.05);
 }
 
 TEST(a_failed_link_is_routed_around_and_a_bad_fault_is_refused)
@@ -200,7 +202,7 @@ int main(void)
         WITH_JOBS(flowlets_move_only_after_a_silence),
         WITH_JOBS(with_one_path_all_policies_agree),
         WITH_JOBS(every_policy_delivers_every_byte_on_any_engine_and_path),
-        WITH_JOBS(skipping_works_under_every_policy),
+        WITH_JOBS(sampling_works_under_every_policy),
         WITH_JOBS(a_failed_link_is_routed_around_and_a_bad_fault_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

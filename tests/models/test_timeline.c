@@ -31,15 +31,24 @@ TEST(readings_add_up_to_the_metrics_on_both_engines)
     }
 }
 
-TEST(a_job_that_skips_is_recorded_by_its_own_clock)
+TEST(projected_operations_show_in_the_readings)
 {
     assert_ok(load_file(SOURCE_FOLDER "/examples/dense-32.yaml"));
-    const run_options options = {.engine = &sim_fluid_engine, .seed = 1, .skip_factor = 4};
+    loaded.current = changed_settings("preset=pfc-only bucket=16MB");
+    const run_options options = {
+        .engine = &sim_fluid_engine, .seed = 1, .tolerance = 0.2, .window_effort = 1e9};
     const metrics measured = run_with(options, "");
     const sim_timeline timeline = record(options);
-    assert_near((double)LIST_END(&timeline.readings)[-1].until_ps / PS_PER_US, time_us(measured), 1e-12);
-    for (const timeline_reading *each = timeline.readings.items; each < LIST_END(&timeline.readings); each++)
+    assert_between(measured.of[METRIC_SKIP_FACTOR], 1.5, INFINITY);
+    double from_us = 0, queue_byte_us = 0;
+    for (const timeline_reading *each = timeline.readings.items; each < LIST_END(&timeline.readings);
+         each++) {
         assert_between(each->ports[0].queue_bytes, 0, 1.01 * measured.of[METRIC_PEAK_QUEUE]);
+        queue_byte_us += each->ports[0].queue_bytes * ((double)each->until_ps / PS_PER_US - from_us);
+        from_us = (double)each->until_ps / PS_PER_US;
+    }
+    assert_near(from_us, time_us(measured), measured.of[METRIC_TIME_ERROR]);
+    assert_near(queue_byte_us, measured.of[METRIC_MEAN_QUEUE] * time_us(measured), 0.01);
 }
 
 TEST(a_timeline_has_the_remedy_that_the_whole_run_got)
@@ -63,7 +72,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         WITH_JOBS(readings_add_up_to_the_metrics_on_both_engines),
-        WITH_JOBS(a_job_that_skips_is_recorded_by_its_own_clock),
+        WITH_JOBS(projected_operations_show_in_the_readings),
         WITH_JOBS(a_timeline_has_the_remedy_that_the_whole_run_got),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -43,10 +43,29 @@ settings changed_settings(const char *changes)
     return values;
 }
 
+void assert_possible(const metrics *measured)
+{
+    const double *of = measured->of;
+    for (int id = 0; id < METRIC_COUNT; id++)
+        assert_false(isinf(of[id]) || (of[id] < 0 && id != METRIC_ENGINE_GAP));
+    assert_between(of[METRIC_MEAN_QUEUE], 0, of[METRIC_PEAK_QUEUE]);
+    assert_between(of[METRIC_ITERATION_TIME], (1 - 1e-9) * of[METRIC_BANDWIDTH_BOUND], INFINITY);
+}
+
 status try_run(run_options options, const char *changes, evaluation *outcome)
 {
     const settings values = changed_settings(changes);
-    return evaluate_job(&loaded, &loaded.jobs[0], &values, &options, outcome, &said);
+    TRY(evaluate_job(&loaded, &loaded.jobs[0], &values, &options, outcome, &said));
+    const double *of = outcome->measured.of;
+    assert_possible(&outcome->measured);
+    assert_between(of[METRIC_PAUSE_TIME], 0, loaded.net.network.port_count * of[METRIC_ITERATION_TIME]);
+    assert_between(of[METRIC_TIME_ERROR], 0, options.tolerance);
+    for (const hot_link *link = outcome->hot_links; link < outcome->hot_links + outcome->hot_link_count;
+         link++) {
+        assert_between(link->mean_queue_bytes, 0, link->peak_queue_bytes);
+        assert_between(link->pause_time_us, 0, of[METRIC_ITERATION_TIME]);
+    }
+    return STATUS_OK;
 }
 
 metrics run_with(run_options options, const char *changes)

@@ -21,6 +21,9 @@ status load_text(const char *yaml);
 /* `changes` is "name=value name=value", or "". */
 settings changed_settings(const char *changes);
 
+/* No run may give these, whatever it left out. Every run of the tests is held to it. */
+void assert_possible(const metrics *measured);
+
 status try_run(run_options options, const char *changes, evaluation *outcome);
 metrics run_with(run_options options, const char *changes);
 metrics run_seeds(const sim_engine *engine, int seed_count, const char *changes);

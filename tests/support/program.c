@@ -1,5 +1,7 @@
 #include "tests/support/program.h"
 
+#include "tuner/study/codec.h"
+
 #include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -91,9 +93,26 @@ json_t *parsed(const char *text)
     return value;
 }
 
+static void assert_metrics_possible(json_t *value)
+{
+    if (json_object_get(value, "mean_queue_bytes") && json_object_get(value, "bandwidth_bound_us")) {
+        const metrics measured = decode_metrics(value);
+        assert_possible(&measured);
+    }
+    const char *name;
+    size_t index;
+    json_t *inner;
+    json_object_foreach (value, name, inner)
+        assert_metrics_possible(inner);
+    json_array_foreach (value, index, inner)
+        assert_metrics_possible(inner);
+}
+
 json_t *json_of(const char *line)
 {
-    return parsed(output_of(formatted("%s --json", line)));
+    json_t *value = parsed(output_of(formatted("%s --json", line)));
+    assert_metrics_possible(value);
+    return value;
 }
 
 json_t *at(json_t *value, const char *path)

@@ -10,6 +10,7 @@ typedef struct {
     uint64_t seed;
     random_stream noise; /* differs with every setting and seed */
     double time_us, pause_us, delay_us, overflow_bytes;
+    double tolerance, time_error, pause_error_us, engine_gap;
     bool stalls;
 } made_up_run;
 
@@ -25,6 +26,7 @@ static status made_up(const scenario *model, const job *work, const settings *va
                        .on_packets = options->engine == &sim_packet_engine,
                        .noise = random_open(options->seed, options->engine == &sim_packet_engine),
                        .seed = options->seed,
+                       .tolerance = options->tolerance,
                        .time_us = 1000};
     for (int i = 0; i < values->count; i++)
         run.noise = random_open(run.noise.state, hash_bytes(&values->entries[i].value, sizeof(double)));
@@ -33,7 +35,11 @@ static status made_up(const scenario *model, const job *work, const settings *va
     *outcome = (evaluation){.measured.of = {[METRIC_ITERATION_TIME] = run.time_us,
                                             [METRIC_PAUSE_TIME] = run.pause_us,
                                             [METRIC_PEAK_QUEUE_DELAY] = run.delay_us,
-                                            [METRIC_OVERFLOW] = run.overflow_bytes}};
+                                            [METRIC_OVERFLOW] = run.overflow_bytes,
+                                            [METRIC_SKIP_FACTOR] = run.time_error > 0 ? 10 : 1,
+                                            [METRIC_TIME_ERROR] = run.time_error,
+                                            [METRIC_PAUSE_ERROR] = run.pause_error_us,
+                                            [METRIC_ENGINE_GAP] = run.engine_gap}};
     return run.stalls ? FAIL(STATUS_STALLED, why, "made-up deadlock") : STATUS_OK;
 }
 
@@ -235,25 +241,88 @@ TEST(a_baseline_wins_unless_the_user_has_ruled_it_out)
 
 TEST(confirmation_keeps_to_its_budget_and_says_how_far_it_went)
 {
-    const double budgets[] = {4e9, 6e8, 2e8, 1e8, 1e6};
+    const double budgets[] = {4e9, 6e8, 2e8, 1e8, 4e7, 4e6};
     for (int i = 0; i < COUNT_OF(budgets); i++) {
         json_t *result =
             result_of(pauses_only_on_packets,
                       formatted("vary: [ecn, rpg_time_reset], seeds: 1, confirm: %.0f", budgets[i]), 50);
         assert_true(json_is_true(at(result, "confirmed")));
         assert_between(packet_bytes, budgets[i] / 10, budgets[i]);
-        assert_int_equal(has_note(result, "partly-confirmed"), budgets[i] <= 1e8);
+        assert_int_equal(has_note(result, "partly-confirmed"),
+                         budgets[i] < 4.8e7); /* the verdict's 24 runs */
+        assert_int_equal(json_is_true(at(result, "confirmation.heat_on_packets")), budgets[i] > 4.8e7);
     }
+    assert_true(has_note(result_of(faster_with_a_short_timer, "confirm: 1MB", 8), "unconfirmed"));
     json_t *result = result_of(faster_with_a_short_timer, "confirm: 0", 8);
     assert_exactly(packet_bytes, 0);
     assert_true(json_is_false(at(result, "confirmed")) && has_note(result, "unconfirmed"));
 }
 
+static double short_timer_gain;
+
+/* Each run errs by as much as it may. Only the current settings have the default timer. */
+static void sampled_to_the_limit(made_up_run *run)
+{
+    run->time_us = run->timer < 0.5 ? 1000 * (1 - short_timer_gain) : 1000;
+    run->time_error = run->tolerance;
+}
+
+TEST(the_verdict_is_sampled_well_under_its_gain_and_its_interval_covers_that)
+{
+    const double gains[] = {0.2, 0.02, 0.002}, tolerances[] = {0.01, 0.004, 0.002};
+    for (int i = 0; i < COUNT_OF(gains); i++) {
+        short_timer_gain = gains[i];
+        json_t *result = result_of(sampled_to_the_limit, "vary: [rpg_time_reset], seeds: 1", 12);
+        assert_near(number_at(result, "confirmation.tolerance"), tolerances[i], 1e-9);
+        assert_near(number_at(result, "challenger.gain.low"),
+                    gains[i] - (1 - gains[i]) * sqrt(2) * tolerances[i], 1e-6);
+        assert_string_equal(text_at(result, "verdict"), i < 2 ? "change" : "keep");
+        assert_true(has_note(result, "skipped"));
+    }
+    json_t *whole = result_of(sampled_to_the_limit, "vary: [rpg_time_reset], seeds: 1, tolerance: 0", 12);
+    assert_string_equal(text_at(whole, "verdict"), "change");
+    assert_false(has_note(whole, "skipped"));
+}
+
+static void gains_by_what_the_probes_add(made_up_run *run)
+{
+    run->engine_gap = run->on_packets && run->timer > 0.5 ? 0.2 : 0;
+    run->time_us = (run->timer < 0.5 ? 990 : 1000) / (1 - run->engine_gap);
+}
+
+TEST(the_interval_covers_the_difference_between_the_engines)
+{
+    json_t *result =
+        result_of(gains_by_what_the_probes_add, "vary: [rpg_time_reset], seeds: 1, confirm: 20MB", 12);
+    assert_near(number_at(result, "challenger.gain.mean"), 1 - 0.99 * 0.8, 1e-6);
+    assert_near(number_at(result, "challenger.gain.low"), 1 - 0.99 * 0.8 * 1.2, 1e-6);
+    assert_true(has_note(result, "engines-disagree"));
+}
+
+static void pauses_within_their_error_of_the_limit(made_up_run *run)
+{
+    faster_with_a_short_timer(run);
+    run->pause_us = run->timer < 0.7 ? 9.9 : 0;
+    run->pause_error_us = run->tolerance > 0 ? run->pause_us / 2 : 0;
+}
+
+TEST(a_sampled_pause_must_keep_its_limit_by_its_error)
+{
+    static const char *const tune =
+        "vary: [rpg_time_reset], ranges: {rpg_time_reset: [10, 40]}, limits: {pause_time: 10us}";
+    assert_string_equal(text_at(result_of(pauses_within_their_error_of_the_limit, tune, 8), "verdict"),
+                        "keep");
+    assert_string_equal(
+        text_at(result_of(pauses_within_their_error_of_the_limit, formatted("%s, tolerance: 0", tune), 8),
+                "verdict"),
+        "change");
+}
+
 TEST(no_stage_shares_a_seed_with_another)
 {
     for (seed_stream stream = SEEDS_TRIALS; stream < SEEDS_VERDICT + VERDICT_ATTEMPTS; stream++)
-        assert_true(plan_fluid_assay(1, stream, 1).options.seed + MAX_SEEDS <=
-                    plan_fluid_assay(1, stream + 1, 1).options.seed);
+        assert_true(plan_fluid_assay(&(confirmation_plan){.seed = 1}, stream, 1).options.seed + MAX_SEEDS <=
+                    plan_fluid_assay(&(confirmation_plan){.seed = 1}, stream + 1, 1).options.seed);
 }
 
 TEST(a_search_that_runs_out_of_settings_ends_early)
@@ -278,6 +347,9 @@ int main(void)
         WITH_PROGRAM(a_study_whose_current_settings_stall_says_why),
         WITH_PROGRAM(a_baseline_wins_unless_the_user_has_ruled_it_out),
         WITH_PROGRAM(confirmation_keeps_to_its_budget_and_says_how_far_it_went),
+        WITH_PROGRAM(the_verdict_is_sampled_well_under_its_gain_and_its_interval_covers_that),
+        WITH_PROGRAM(the_interval_covers_the_difference_between_the_engines),
+        WITH_PROGRAM(a_sampled_pause_must_keep_its_limit_by_its_error),
         WITH_PROGRAM(no_stage_shares_a_seed_with_another),
         WITH_PROGRAM(a_search_that_runs_out_of_settings_ends_early),
     };

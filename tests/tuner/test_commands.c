@@ -49,12 +49,39 @@ TEST(bad_usage_and_bad_input_exit_2_and_write_nothing)
         {"tune batch.yaml --search sbplx", "one trial at a time"},
         {"simulate scenario.yaml --set kmin", "expected NAME=VALUE"},
         {"simulate scenario.yaml --set kmin=9MB", "expected kmin under kmax"},
+        {"simulate scenario.yaml --tolerance 5", "--tolerance: "},
+        {"compare scenario.yaml kmin=5KB --tolerance -1%", "--tolerance: "},
+        {"tune scenario.yaml --tolerance lots", "--tolerance: "},
         {"resume", "no such database"},
         {"trials --json --csv", "not both"},
     };
     for (int i = 0; i < COUNT_OF(cases); i++)
         assert_exits(cases[i][0], 2, cases[i][1]);
     assert_false(file_exists("rocetune.db"));
+}
+
+TEST(the_tolerance_comes_from_the_flag_or_else_the_scenario_and_stays_with_a_study)
+{
+    write_text(
+        "scenario.yaml",
+        "fabric: {servers: 4, link: 400Gbps}\nsettings: {bucket: 100MB}\n"
+        "workload: {layers: [{bytes: 100MB, forward: 0us, backward: 1us, repeat: 500}], iterations: 1}\n"
+        "tune: {tolerance: 3%, vary: [kmin], seeds: 1, confirm: 0}\n");
+    json_t *sampled = json_of("simulate scenario.yaml"),
+           *whole = json_of("simulate scenario.yaml --tolerance 0");
+    assert_exactly(number_at(sampled, "tolerance"), 0.03);
+    assert_between(number_at(sampled, "time_error"), 1e-9, 0.03);
+    assert_between(number_at(sampled, "skip_factor"), 2, INFINITY);
+    assert_near(number_at(sampled, "iteration_time_us"), number_at(whole, "iteration_time_us"), 1e-4);
+    assert_exactly(number_at(whole, "time_error"), 0);
+    assert_exactly(number_at(whole, "skip_factor"), 1);
+    assert_true(json_equal(json_of("simulate scenario.yaml --tolerance 0.03"), sampled));
+    assert_exactly(number_at(json_of("compare scenario.yaml kmin=5KB --seeds 1 --tolerance 2%"), "tolerance"),
+                   0.02);
+
+    assert_exactly(
+        number_at(json_of("tune scenario.yaml --trials 2 --tolerance 2%"), "confirmation.tolerance"), 0.02);
+    assert_exactly(number_at(json_of("resume --trials 3"), "confirmation.tolerance"), 0.02);
 }
 
 TEST(simulate_reports_the_mean_of_its_seeds_on_any_number_of_threads)
@@ -200,6 +227,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         WITH_PROGRAM(help_and_version_go_to_standard_output),
         WITH_PROGRAM(bad_usage_and_bad_input_exit_2_and_write_nothing),
+        WITH_PROGRAM(the_tolerance_comes_from_the_flag_or_else_the_scenario_and_stays_with_a_study),
         WITH_PROGRAM(simulate_reports_the_mean_of_its_seeds_on_any_number_of_threads),
         WITH_PROGRAM(the_advice_can_be_simulated_again_to_the_same_figures),
         WITH_PROGRAM(trials_start_with_the_current_settings_and_fit_devices),

@@ -53,6 +53,7 @@ TEST(every_version_is_resumed_and_loses_nothing)
         const int simulations = number_from(count);
         const char *advice = output_of("report --study 1 --json");
         assert_true(json_is_true(at(json_of("resume --trials 44"), "finished")));
+        assert_true(number_from("SELECT count(*) FROM evaluation WHERE tolerance IS NOT NULL") > 0);
         assert_exactly(number_at(json_of("resume --study 2 --trials 6"), "trials"), 6);
         assert_true(json_is_true(at(json_of("confirm --study 1 --trial 3"), "confirmed")));
         assert_int_equal(number_from("PRAGMA user_version"), DB_SCHEMA_VERSION);

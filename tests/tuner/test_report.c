@@ -102,7 +102,7 @@ TEST(the_setting_that_matters_is_ranked_first)
     require(bars && strstr(bars, ">partition<"));
     assert_true(strstr(bars, ">partition<") < strstr(bars, ">kmin<"));
     assert_null(strstr(bars, "aria-label=\"kmin\"")); /* no queue forms, so it earns no slice */
-    assert_contains(bars, "Nothing ran on packets");
+    assert_contains(bars, "again, with 95% interval");
 }
 
 TEST(the_report_shows_the_limits_and_every_class_of_ports)

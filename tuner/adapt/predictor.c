@@ -168,6 +168,7 @@ typedef struct {
     uint64_t first_seed;
     predictor_trial *trials;
     settings *values;
+    double tolerance;
 } batch;
 
 static errand describe(void *context, int index)
@@ -178,6 +179,7 @@ static errand describe(void *context, int index)
                     0,
                     {.engine = &sim_fluid_engine,
                      .seed = all->first_seed + (uint64_t)trial->number,
+                     .tolerance = all->tolerance,
                      .under = {trial->bandwidth_bps, trial->compute_speed, trial->workers},
                      .cancel = all->with->cancel}};
 }
@@ -194,7 +196,7 @@ status predictor_simulate(const predictor *self, const predictor_crew *with, uin
                           predictor_trial *trials, int count, message *why)
 {
     arena memory = {0};
-    batch all = {with, first_seed, trials, ARENA_NEW(&memory, settings, count)};
+    batch all = {with, first_seed, trials, ARENA_NEW(&memory, settings, count), self->model.tuning.tolerance};
     if (!all.values)
         return OUT_OF_MEMORY(why);
     for (int i = 0; i < count; i++) {

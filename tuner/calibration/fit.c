@@ -36,8 +36,10 @@ static status simulate_rows(calibration *self, calibration_log *log, calibration
     lab bench = self->bench;
     sample taken = {.values = variant->current};
     bench.model = variant;
-    TRY(lab_measure(&bench, &(assay){{.engine = &sim_fluid_engine, .seed = 1}, SEEDS}, &taken, 1, NULL,
-                    &variant->memory, why));
+    TRY(lab_measure(
+        &bench,
+        &(assay){{.engine = &sim_fluid_engine, .seed = 1, .tolerance = bench.model->tuning.tolerance}, SEEDS},
+        &taken, 1, NULL, &variant->memory, why));
     if (taken.stall)
         return FAIL(STATUS_STALLED, why, "%s: %s", log->path, taken.stall);
     for (int r = 0; r < count; r++)

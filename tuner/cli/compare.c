@@ -61,7 +61,7 @@ static status compare_on(const scenario *model, const arguments *given, arena *m
         TRY(read_alternative(model, given->more_operands.items[i - 1], memory, &names[i], &samples[i].values,
                              why));
     }
-    const assay how = trying_assay(given, DEFAULT_SEEDS);
+    const assay how = trying_assay(model, given, DEFAULT_SEEDS);
     if (how.seed_count > MAX_SEEDS)
         return BAD_INPUT(why, "--seeds: a comparison takes at most %d", MAX_SEEDS);
     TRY(trying_measure(model, given, &how, samples, count, memory, why));

@@ -41,11 +41,10 @@ static const option options[OPTION_COUNT] = {
                       .high = MAX_BATCH},
     [OPTION_SEED] = {"--seed", "S", "the seed of all that is random", "1", .low = 0, .high = LARGEST_SEED},
     [OPTION_SEEDS] = {"--seeds", "N", "report the mean of seeds S to S+N-1", .low = 1, .high = 100000},
-    [OPTION_SKIP] = {"--skip", "K",
-                     "simulate about one in K repeated collectives (default: by the job's size)", .low = 1,
-                     .high = MAX_SKIP_FACTOR},
-    [OPTION_NO_SKIP] = {"--no-skip",
-                        .help = "step through everything: slower, and the check on the short cuts"},
+    [OPTION_TOLERANCE] =
+        {"--tolerance", "F",
+         .help = "the error allowed in iteration time, as in 1% or 0.01; 0 simulates everything\n"
+                 "                       (default: tune.tolerance, or 1%)"},
     [OPTION_JOBS] = {"--jobs", "J", "threads (default: one for each core); results do not depend on it",
                      .low = 1, .high = 4096},
     [OPTION_FORMAT] = {"--format", "NAME", "what to write", .choices = export_format_names},
@@ -128,6 +127,11 @@ static status take_value(option_id id, const char *text, arguments *given, messa
             given->number[id] > about->high)
             return BAD_INPUT(why, "%s: expected a whole number from %lld to %lld, found '%.80s'", about->name,
                              (long long)about->low, (long long)about->high, text);
+    } else if (id == OPTION_TOLERANCE) {
+        if (units_parse_within(text, UNIT_FRACTION, 0, MAX_TOLERANCE, &given->tolerance, why) == STATUS_OK)
+            return STATUS_OK;
+        message_prepend(why, "%s: ", about->name);
+        return STATUS_BAD_INPUT;
     } else if ((id == OPTION_SET || id == OPTION_KEY) &&
                !LIST_PUSH(&given->memory, &given->assignments, text)) {
         return OUT_OF_MEMORY(why);

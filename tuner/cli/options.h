@@ -19,8 +19,7 @@ typedef enum {
     OPTION_BATCH,
     OPTION_SEED,
     OPTION_SEEDS,
-    OPTION_SKIP,
-    OPTION_NO_SKIP,
+    OPTION_TOLERANCE,
     OPTION_JOBS,
     OPTION_FORMAT,
     OPTION_TIER,
@@ -62,6 +61,7 @@ typedef struct {
     LIST_OF(const char *) more_operands;
     const char *text[OPTION_COUNT]; /* NULL if it is absent and has no default; "" for a flag that is given */
     int64_t number[OPTION_COUNT];   /* of numeric options; 0 likewise */
+    double tolerance;
     LIST_OF(const char *) assignments; /* every --set, or every --key */
     const crew *ranks;                 /* under MPI; else NULL */
     arena memory;

@@ -2,6 +2,7 @@
 
 #include "tuner/cli/terminal.h"
 
+#include <math.h>
 #include <string.h>
 
 status with_scenario(const arguments *given, scenario_action act, message *why)
@@ -42,13 +43,13 @@ status trying_settings(const scenario *model, const arguments *given, settings *
     return code;
 }
 
-assay trying_assay(const arguments *given, int default_seed_count)
+assay trying_assay(const scenario *model, const arguments *given, int default_seed_count)
 {
-    return (assay){{.engine = sim_engine_named(given->text[OPTION_ENGINE]),
-                    .seed = (uint64_t)given->number[OPTION_SEED],
-                    .skip_factor = (int)given->number[OPTION_SKIP],
-                    .no_skip = is_given(given, OPTION_NO_SKIP)},
-                   is_given(given, OPTION_SEEDS) ? (int)given->number[OPTION_SEEDS] : default_seed_count};
+    return (assay){
+        {.engine = sim_engine_named(given->text[OPTION_ENGINE]),
+         .seed = (uint64_t)given->number[OPTION_SEED],
+         .tolerance = is_given(given, OPTION_TOLERANCE) ? given->tolerance : model->tuning.tolerance},
+        is_given(given, OPTION_SEEDS) ? (int)given->number[OPTION_SEEDS] : default_seed_count};
 }
 
 /* A doubt about the scenario's own values is among its warnings already. */
@@ -80,8 +81,9 @@ status trying_measure(const scenario *model, const arguments *given, const assay
 
 json_t *trying_encode(const assay *how)
 {
-    return json_pack("{ss sI si}", "engine", sim_engine_name(how->options.engine), "seed",
-                     (json_int_t)how->options.seed, "seeds", how->seed_count);
+    return json_pack("{ss sI si so}", "engine", sim_engine_name(how->options.engine), "seed",
+                     (json_int_t)how->options.seed, "seeds", how->seed_count, "tolerance",
+                     encode_number(how->options.tolerance));
 }
 
 void trying_introduce(const scenario *model, const assay *how, const sample *taken)
@@ -92,9 +94,10 @@ void trying_introduce(const scenario *model, const assay *how, const sample *tak
         printf("; the mean of seeds %lld to %lld.\n", seed, seed + how->seed_count - 1);
     else
         printf(", with seed %lld.\n", seed);
-    const double skip_factor = sample_overall(model, taken).of[METRIC_SKIP_FACTOR];
-    if (skip_factor > 1.01)
+    const metrics overall = sample_overall(model, taken);
+    if (is_sampled(&overall))
         printf(
-            "About one in %.0f repeated collectives was simulated, and the rest extrapolated; see --skip.\n",
-            skip_factor);
+            "%.0f%% of the traffic was simulated, and the rest projected. The time is within %.2f%% of a whole "
+            "run's (95%% interval).\n",
+            ceil(100 / overall.of[METRIC_SKIP_FACTOR]), ceil(1e4 * overall.of[METRIC_TIME_ERROR]) / 100);
 }

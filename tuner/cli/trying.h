@@ -6,9 +6,8 @@
 #include "tuner/json.h"
 #include "tuner/study/lab.h"
 
-#define TRYING_OPTIONS                                                                                      \
-    (TAKES(SET) | TAKES(ENGINE) | TAKES(SEED) | TAKES(SEEDS) | TAKES(SKIP) | TAKES(NO_SKIP) | TAKES(JOBS) | \
-     TAKES(JSON))
+#define TRYING_OPTIONS \
+    (TAKES(SET) | TAKES(ENGINE) | TAKES(SEED) | TAKES(SEEDS) | TAKES(TOLERANCE) | TAKES(JOBS) | TAKES(JSON))
 
 /* Loads the scenario that the operand names, acts on it, and releases it and `memory`. */
 typedef status (*scenario_action)(const scenario *model, const arguments *given, arena *memory, message *why);
@@ -20,7 +19,7 @@ status trying_assign(const scenario *model, const char *assignment, settings *va
 /* The current settings, with every --set. */
 status trying_settings(const scenario *model, const arguments *given, settings *values, message *why);
 
-assay trying_assay(const arguments *given, int default_seed_count);
+assay trying_assay(const scenario *model, const arguments *given, int default_seed_count);
 
 /* It fails if the first sample stalls. */
 status trying_measure(const scenario *model, const arguments *given, const assay *how, sample *samples,

@@ -1,6 +1,8 @@
 /* Plots of the heat, in which the finalists and the baselines ran on the same seeds. */
 #include "tuner/report/sections.h"
 
+#include "tuner/study/findings.h"
+
 enum { ROW_HEIGHT = 26, MARGINS_HEIGHT = 84, NAMES_WIDTH = 250 };
 
 static search_estimate gain_of(const json_t *entry)
@@ -95,7 +97,7 @@ void section_baselines(page *self)
 void section_engines(page *self)
 {
     const json_t *finalists = json_object_get(self->result, "finalists"), *each;
-    const bool is_on_packets = json_is_true(json_object_get(self->result, "confirmed"));
+    const bool is_on_packets = heat_was_on_packets(self->result);
     interval range = NO_RANGE;
     size_t i;
     json_array_foreach (finalists, i, each)
@@ -107,7 +109,7 @@ void section_engines(page *self)
         "<h2>Fluid against packets</h2>\n<p class=\"aside\">%s The fluid figures are the best of many, so they tend to flatter.</p>\n",
         is_on_packets
             ? "Each finalist's gain in the search, and when it ran again on the packet engine with other seeds."
-            : "Nothing ran on packets in this study, so the finalists ran again on the fluid engine, with other seeds.");
+            : "The budget for packets did not reach the finalists, so they ran again on the fluid engine, with other seeds.");
     chart plot = open_rows(self, (int)json_array_size(finalists), range,
                            "time saved over the current settings", "Fluid against packet results");
     json_array_foreach (finalists, i, each) {

@@ -88,6 +88,7 @@ static status record(page *self, const job *work, recording *runs, int count, me
     const double seed = number_member(json_object_get(self->result, "confirmation"), "first_seed");
     const run_options options = {.engine = &sim_fluid_engine,
                                  .seed = seed >= 0 && seed < 0x1p63 ? (uint64_t)seed : 1,
+                                 .tolerance = study_tolerance(self->subject),
                                  .cancel = self->subject->bench.cancel};
     for (int i = 0; i < count && (i == 0 || runs->timeline.port_count > 0); i++) {
         runs[i].timeline =

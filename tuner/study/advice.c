@@ -12,9 +12,6 @@ static const double CAUTION_BY_PLACE[MAX_CONTENDERS] = {0, 1.5, -0.5, 0.5};
  * gains so many times as much; the safe one still has the second turn. */
 static const double WINNER_CAUTION = 1, BOLD_ADVANTAGE = 1.25;
 
-/* With less on packets, the engines would seem to agree whatever the truth. */
-static const double LEAST_SHARE_TO_COMPARE = 0.1;
-
 /* Entrant 0 is the current settings. */
 static status race(study *self, const assay *how, entrant *field, int count, message *why)
 {
@@ -35,10 +32,9 @@ static status race(study *self, const assay *how, entrant *field, int count, mes
     return STATUS_OK;
 }
 
-static assay begin_stage(study *self, const char *activity, seed_stream stream, int seed_count)
+static void begin_stage(study *self, const char *activity)
 {
     text_format(self->bench.activity, sizeof self->bench.activity, "%s", activity);
-    return plan_confirming_assay(&self->plan, self->record.seed, stream, seed_count);
 }
 
 static status run_heat(study *self, advice *found, message *why)
@@ -61,7 +57,8 @@ static status run_heat(study *self, advice *found, message *why)
                              .taken.values = trials_settings_of(&self->trials, numbers[i])};
         text_format(entered->name, sizeof entered->name, "trial %d", numbers[i]);
     }
-    const assay how = begin_stage(self, "finalists and baselines", SEEDS_CHOICE, self->plan.heat_seeds);
+    begin_stage(self, "finalists and baselines");
+    const assay how = plan_choosing_assay(&self->plan, SEEDS_CHOICE, self->plan.heat_seeds);
     return race(self, &how, found->heat, found->heat_count, why);
 }
 
@@ -100,7 +97,8 @@ static status run_final(study *self, const advice *found, entrant *field, int *c
             break;
         field[*count] = *next;
     }
-    const assay how = begin_stage(self, "the best finalists", SEEDS_CHOICE, self->plan.final_seeds);
+    begin_stage(self, "the best finalists");
+    const assay how = plan_choosing_assay(&self->plan, SEEDS_CHOICE, self->plan.final_seeds);
     return race(self, &how, field, *count, why);
 }
 
@@ -124,9 +122,11 @@ static status judge(study *self, const entrant *current, const entrant *challeng
 {
     entrant pair[2] = {*current, *challenger};
     const bool are_same = is_among(challenger, current, 1);
-    found->judged_by =
-        begin_stage(self, "the verdict", (seed_stream)(SEEDS_VERDICT + attempt), self->plan.verdict_seeds);
+    begin_stage(self, "the verdict");
+    found->judged_by = plan_verdict_assay(&self->plan, attempt, challenger->versus_current.gain.mean);
     TRY(race(self, &found->judged_by, pair, are_same ? 1 : 2, why));
+    if (!are_same)
+        pair[1].versus_current = sample_judge(&self->model, &pair[0].taken, &pair[1].taken);
     found->current = pair[0].taken;
     found->challenger = pair[are_same ? 0 : 1];
     found->verdict = verdict_on(&found->challenger, &found->current);
@@ -155,8 +155,12 @@ static const entrant *second_choice(const entrant *field, int count, const entra
 
 static status compare_engines(study *self, advice *found, message *why)
 {
-    if (self->plan.packet_share < LEAST_SHARE_TO_COMPARE)
+    if (self->plan.verdict_share == 0)
         return STATUS_OK;
+    if (self->plan.verdict_share < 1) {
+        found->fluid_shortfall = sample_engine_gap(&self->model, &found->current);
+        return STATUS_OK;
+    }
     sample on_fluid = {.values = self->model.current};
     assay how = found->judged_by;
     how.options.engine = &sim_fluid_engine;
@@ -191,11 +195,15 @@ status advise(study *self, advice *found, message *why)
     return compare_engines(self, found, why);
 }
 
-/* On seeds that no attempt has used. */
+/* On seeds that no attempt has used. The trials' own simulations say what gain to expect. */
 status advise_on_choice(study *self, const settings *values, advice *found, message *why)
 {
-    lab_tally_for(&self->bench, self->plan.is_on_packets ? &sim_packet_engine : &sim_fluid_engine)->expected =
+    entrant pair[2] = {{.taken.values = self->model.current}, {.taken.values = *values}};
+    const assay as_trials = plan_fluid_assay(&self->plan, SEEDS_TRIALS, self->record.seeds_per_trial);
+    self->bench.fluid.expected = 2.0 * self->model.job_count * as_trials.seed_count;
+    (self->plan.verdict_share > 0 ? &self->bench.packet : &self->bench.fluid)->expected +=
         2.0 * self->model.job_count * self->plan.verdict_seeds;
-    return judge(self, &(entrant){.taken.values = self->model.current}, &(entrant){.taken.values = *values},
-                 VERDICT_ATTEMPTS, found, why);
+    begin_stage(self, "the trial");
+    TRY(race(self, &as_trials, pair, 2, why));
+    return judge(self, &pair[0], &pair[1], VERDICT_ATTEMPTS, found, why);
 }

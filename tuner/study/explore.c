@@ -90,8 +90,7 @@ static status check_on_packets(exploration *state, message *why)
     study *self = state->owner;
     int numbers[MAX_CHECKED];
     const int count = trials_pick(&self->trials, true, self->plan.checked, numbers);
-    const assay how =
-        plan_confirming_assay(&self->plan, self->record.seed, SEEDS_CHECKS, self->plan.check_seeds);
+    const assay how = plan_choosing_assay(&self->plan, SEEDS_CHECKS, self->plan.check_seeds);
     sample samples[1 + MAX_CHECKED] = {{.values = self->model.current}};
     for (int i = 0; i < count; i++)
         samples[1 + i].values = trials_settings_of(&self->trials, numbers[i]);
@@ -110,7 +109,7 @@ static status run_batch(exploration *state, message *why)
     trial_set *trials = &self->trials;
     const int first = trials->count;
     int first_revised = first;
-    for (; self->plan.is_on_packets && state->next_checkpoint < CHECKPOINT_COUNT &&
+    for (; self->plan.choice_share > 0 && state->next_checkpoint < CHECKPOINT_COUNT &&
            plan_checkpoints[state->next_checkpoint] <= first;
          state->next_checkpoint++) {
         TRY(check_on_packets(state, why));
@@ -156,8 +155,7 @@ static status run_batches(exploration *state, message *why)
 status explore(study *self, message *why)
 {
     exploration state = {.owner = self,
-                         .how =
-                             plan_fluid_assay(self->record.seed, SEEDS_TRIALS, self->record.seeds_per_trial),
+                         .how = plan_fluid_assay(&self->plan, SEEDS_TRIALS, self->record.seeds_per_trial),
                          .current = {.values = self->model.current}};
     const status code = run_batches(&state, why);
     search_destroy(state.optimiser);

@@ -114,38 +114,41 @@ static void add_note(json_t **notes, const char *kind, const message *text)
 static void note_confirmation(const study *self, const advice *found, json_t **notes)
 {
     message text;
-    if (!self->plan.is_on_packets) {
+    if (self->plan.verdict_share == 0) {
         message_set(&text, "Not confirmed on packets: every figure is from the fluid engine. ");
-        if (self->model.tuning.confirm_bytes > 0)
+        if (self->plan.budget_bytes > 0)
             message_append(&text, "Confirming this job needs tune.confirm of %s or more.",
                            units_rounded(1.001 * self->plan.least_budget_bytes, UNIT_BYTES).text);
         else
             message_append(&text, "tune.confirm is 0.");
         add_note(notes, "unconfirmed", &text);
-    } else if (self->plan.packet_share < 1) {
+    } else if (self->plan.verdict_share < 1) {
+        const metrics current = sample_overall(&self->model, &found->current);
         message_set(
             &text,
-            "The packet engine ran the most congested %s of the traffic, and the fluid engine the rest. "
-            "Raise tune.confirm for more.",
-            units_rounded(sample_overall(&self->model, &found->current).of[METRIC_PACKET_SHARE],
-                          UNIT_FRACTION)
-                .text);
+            "The packet engine ran %s of the traffic, in phases that decide the time or the pauses. That "
+            "changed the current settings' time by %+.2f%%",
+            units_rounded(current.of[METRIC_PACKET_SHARE], UNIT_FRACTION).text,
+            100 * current.of[METRIC_ENGINE_GAP]);
+        if (!found->challenger.taken.stall)
+            message_append(&text, ", and the challenger's by %+.2f%%",
+                           100 *
+                               sample_overall(&self->model, &found->challenger.taken).of[METRIC_ENGINE_GAP]);
+        message_append(&text, ". The gain and its interval include that. Raise tune.confirm for more.");
         add_note(notes, "partly-confirmed", &text);
     }
 }
 
-static void note_skipping(const scenario *model, const sample *current, json_t **notes)
+static void note_sampling(const scenario *model, const sample *current, json_t **notes)
 {
-    double factor = 1;
-    for (int j = 0; j < model->job_count; j++)
-        factor = greater(factor, sample_mean(current, j).of[METRIC_SKIP_FACTOR]);
+    const metrics overall = sample_overall(model, current);
     message text;
     message_set(
         &text,
-        "The verdict simulated about one in %.0f repeated collectives. The exposed fabric time may be off by 30%% "
-        "or more, most of all with slow recovery; 'simulate --skip 1' checks it.",
-        factor);
-    if (factor > 1)
+        "The verdict simulated %.0f%% of the current settings' traffic, and projected the rest. Their time is "
+        "within %.2f%% of a whole run's, and the gain's interval includes that.",
+        ceil(100 / overall.of[METRIC_SKIP_FACTOR]), ceil(1e4 * overall.of[METRIC_TIME_ERROR]) / 100);
+    if (is_sampled(&overall))
         add_note(notes, "skipped", &text);
 }
 
@@ -285,7 +288,7 @@ json_t *encode_choice_findings(const study *self, const advice *found)
 {
     json_t *notes = json_array();
     note_confirmation(self, found, &notes);
-    note_skipping(&self->model, &found->current, &notes);
+    note_sampling(&self->model, &found->current, &notes);
     note_other_ports(&self->model, &found->challenger.taken.values, &notes);
     return notes;
 }
@@ -296,7 +299,7 @@ json_t *encode_findings(const study *self, const advice *found)
     const sample *recommended = found->verdict == VERDICT_CHANGE ? &found->challenger.taken : &found->current;
     json_t *notes = json_array();
     note_confirmation(self, found, &notes);
-    note_skipping(model, &found->current, &notes);
+    note_sampling(model, &found->current, &notes);
     note_current_breach(model, &found->current, &notes);
     note_way_to_comply(model, found, &notes);
     note_disagreement(found, &notes);
@@ -327,6 +330,12 @@ message confirmation_remark(const json_t *result)
                     share > 0 && share < 0.99 ? "in part " : "", text_member(confirmation, "engine"),
                     number_member(confirmation, "seeds"));
     return text;
+}
+
+bool heat_was_on_packets(const json_t *result)
+{
+    return json_is_true(json_object_get(result, "confirmed")) &&
+           !json_is_false(json_object_get(json_object_get(result, "confirmation"), "heat_on_packets"));
 }
 
 const char *weighting_remark(const json_t *taken)

@@ -76,7 +76,8 @@ static status recall_sample(measurement *round, int index, message *why)
     const char *text;
     work->key = (evaluation_key){.model_version = MODEL_VERSION,
                                  .engine = sim_engine_name(options->engine),
-                                 .phase_share = options->packet_share > 0 ? options->packet_share : 1};
+                                 .phase_share = options->packet_share > 0 ? options->packet_share : 1,
+                                 .tolerance = options->tolerance};
     round->filling = index;
     TRY(write_settings(bench->model, &work->taken->values, &round->scratch, &text, why));
     TRY(db_candidate(bench->db, bench->study, text, &work->key.candidate, why));

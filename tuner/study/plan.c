@@ -4,6 +4,7 @@
 #include "tuner/study/baselines.h"
 
 #include <limits.h>
+#include <math.h>
 
 const int plan_checkpoints[CHECKPOINT_COUNT] = {48, 80, 112, 144, 176, 320, 640, 1280};
 
@@ -35,6 +36,13 @@ static const confirmation_plan plans[] = {
 /* A large job averages over many transfers in one run, so it needs fewer seeds. */
 static const double SMALL_RUN_BYTES = 4e9, MEDIUM_RUN_BYTES = 2e10, LARGE_RUN_BYTES = 1e12;
 
+/* With less on packets, a choice would learn more noise than truth from them. */
+static const double LEAST_CHOICE_SHARE = 0.1;
+
+/* The search only has to rank settings, and has so many times the tolerance. The verdict's is this share of
+ * the gain, but no gain is worth more than a like share of the study's own. */
+static const double SEARCH_TOLERANCES = 15, VERDICT_SHARE = 0.2;
+
 static double run_bytes(const scenario *model)
 {
     double bytes = 0;
@@ -43,32 +51,64 @@ static double run_bytes(const scenario *model)
     return bytes;
 }
 
-int plan_packet_runs(const confirmation_plan *plan, const scenario *model, int trial_count)
+int plan_choice_runs(const confirmation_plan *plan, const scenario *model, int trial_count)
 {
     int checked = 1; /* the current settings, here and in each round */
     for (int k = 0; k < CHECKPOINT_COUNT && plan_checkpoints[k] < trial_count; k++)
         checked += plan->checked;
     return checked * plan->check_seeds + (baseline_count(model) + plan->finalists) * plan->heat_seeds +
            (1 + plan->contenders) * (plan->final_seeds - plan->heat_seeds) +
-           VERDICT_ATTEMPTS * (SIMPLER_VARIANTS * plan->final_seeds + 2 * plan->verdict_seeds);
+           VERDICT_ATTEMPTS * SIMPLER_VARIANTS * plan->final_seeds;
 }
 
-confirmation_plan plan_confirmation(const scenario *model)
+int plan_verdict_runs(const confirmation_plan *plan)
 {
-    const double budget_bytes = model->tuning.confirm_bytes;
+    return VERDICT_ATTEMPTS * 2 * plan->verdict_seeds;
+}
+
+/* All jobs get the same share, so the one that needs the largest decides. */
+static double least_packet_share(const scenario *model)
+{
+    double share = 0;
+    for (const job *work = model->jobs; work < model->jobs + model->job_count; work++)
+        if (work->run_bytes > 0)
+            share =
+                greater(share, sim_least_probe_bytes(&model->net.network, work->run_bytes) / work->run_bytes);
+    return share;
+}
+
+/* The verdict is served first. */
+static void share_budget(const scenario *model, confirmation_plan *plan)
+{
+    const double verdict_bytes = plan_verdict_runs(plan) * run_bytes(model);
+    const double choice_bytes = plan_choice_runs(plan, model, INT_MAX) * run_bytes(model);
+    const double given_bytes = model->tuning.confirm_bytes;
+    plan->least_budget_bytes = ceil(least_packet_share(model) * verdict_bytes);
+    plan->budget_bytes =
+        given_bytes >= 0 ? given_bytes : greater(DEFAULT_CONFIRM_BYTES, plan->least_budget_bytes);
+    if (plan->budget_bytes == 0 || plan->budget_bytes < plan->least_budget_bytes)
+        return;
+    const double spare_bytes = plan->budget_bytes - verdict_bytes;
+    plan->verdict_share = spare_bytes >= 0 ? 1 : plan->budget_bytes / verdict_bytes;
+    plan->choice_share = spare_bytes >= choice_bytes                        ? 1
+                         : spare_bytes >= LEAST_CHOICE_SHARE * choice_bytes ? spare_bytes / choice_bytes
+                                                                            : 0;
+}
+
+confirmation_plan plan_confirmation(const scenario *model, uint64_t study_seed, double tolerance)
+{
+    const double budget_bytes =
+        model->tuning.confirm_bytes > 0 ? model->tuning.confirm_bytes : DEFAULT_CONFIRM_BYTES;
     confirmation_plan plan;
-    double needed_bytes = 0;
     for (int i = 0; i < COUNT_OF(plans); i++) {
         plan = plans[i];
-        needed_bytes = plan_packet_runs(&plan, model, INT_MAX) * run_bytes(model);
-        if (needed_bytes <= (budget_bytes > 0 ? budget_bytes : DEFAULT_CONFIRM_BYTES))
+        if ((plan_choice_runs(&plan, model, INT_MAX) + plan_verdict_runs(&plan)) * run_bytes(model) <=
+            budget_bytes)
             break;
     }
-    plan.least_budget_bytes = needed_bytes / SIM_MAX_PHASES;
-    plan.is_on_packets = budget_bytes > 0 && budget_bytes >= plan.least_budget_bytes;
-    plan.packet_share = !plan.is_on_packets            ? 0
-                        : needed_bytes <= budget_bytes ? 1
-                                                       : budget_bytes / needed_bytes;
+    plan.seed = study_seed;
+    plan.tolerance = tolerance;
+    share_budget(model, &plan);
     return plan;
 }
 
@@ -85,20 +125,31 @@ int plan_default_seeds(const scenario *model)
 }
 
 /* Seeds of a million and up, so that those that people try by hand are fresh too. */
-assay plan_fluid_assay(uint64_t study_seed, seed_stream stream, int seed_count)
+assay plan_fluid_assay(const confirmation_plan *plan, seed_stream stream, int seed_count)
 {
-    const uint64_t first = 1000000 * (1 + hash_pair(study_seed, 0) % 1000000) + 10000 * (uint64_t)stream;
-    return (assay){{.engine = &sim_fluid_engine, .seed = first}, seed_count};
+    const uint64_t first = 1000000 * (1 + hash_pair(plan->seed, 0) % 1000000) + 10000 * (uint64_t)stream;
+    const double tolerance = lesser(SEARCH_TOLERANCES * plan->tolerance, MAX_TOLERANCE);
+    return (assay){{.engine = &sim_fluid_engine, .seed = first, .tolerance = tolerance}, seed_count};
 }
 
-assay plan_confirming_assay(const confirmation_plan *plan, uint64_t study_seed, seed_stream stream,
-                            int seed_count)
+static assay on_packets(assay how, double share)
 {
-    assay how = plan_fluid_assay(study_seed, stream, seed_count);
-    how.options.is_careful = stream >= SEEDS_VERDICT; /* skipping errs in ways that more seeds do not mend */
-    if (plan->is_on_packets) {
-        how.options.engine = &sim_packet_engine;
-        how.options.packet_share = plan->packet_share;
-    }
+    how.options.engine = share > 0 ? &sim_packet_engine : &sim_fluid_engine;
+    how.options.packet_share = share;
     return how;
+}
+
+assay plan_choosing_assay(const confirmation_plan *plan, seed_stream stream, int seed_count)
+{
+    return on_packets(plan_fluid_assay(plan, stream, seed_count), plan->choice_share);
+}
+
+/* A loss needs no closer look than the study's own tolerance gives. */
+assay plan_verdict_assay(const confirmation_plan *plan, int attempt, double expected_gain)
+{
+    assay how = plan_fluid_assay(plan, (seed_stream)(SEEDS_VERDICT + attempt), plan->verdict_seeds);
+    how.options.tolerance = expected_gain > 0 ? clamped(VERDICT_SHARE * expected_gain,
+                                                        VERDICT_SHARE * plan->tolerance, plan->tolerance)
+                                              : plan->tolerance;
+    return on_packets(how, plan->verdict_share);
 }

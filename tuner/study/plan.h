@@ -16,15 +16,21 @@ typedef struct {
     int finalists, heat_seeds;   /* the heat: finalists and baselines */
     int contenders, final_seeds; /* the final: the best of the heat */
     int verdict_seeds;           /* the winner against the current settings */
-    bool is_on_packets;          /* else there are no checkpoints, and the rest runs on the fluid engine */
-    double packet_share;         /* of each run's bytes */
-    double least_budget_bytes;   /* that would allow any confirmation */
+
+    /* The shares of each run's bytes that go to the packet engine. With none for the choice there are no
+     * checkpoints, and with none for the verdict the advice is unconfirmed. */
+    double choice_share, verdict_share;
+    double budget_bytes, least_budget_bytes; /* the latter would allow any confirmation */
+    uint64_t seed;
+    double tolerance;
 } confirmation_plan;
 
-confirmation_plan plan_confirmation(const scenario *model);
+confirmation_plan plan_confirmation(const scenario *model, uint64_t study_seed, double tolerance);
 
-/* The most simulations of each job that the plan puts on packets, in a study of so many trials. */
-int plan_packet_runs(const confirmation_plan *plan, const scenario *model, int trial_count);
+/* The most simulations of each job from the checkpoints to the undoing, in a study of so many trials; and in
+ * the verdict. */
+int plan_choice_runs(const confirmation_plan *plan, const scenario *model, int trial_count);
+int plan_verdict_runs(const confirmation_plan *plan);
 
 int plan_default_trials(const scenario *model);
 int plan_default_seeds(const scenario *model);
@@ -32,8 +38,10 @@ int plan_default_seeds(const scenario *model);
 /* No two stages share a seed. The verdict has a stream for each attempt. */
 typedef enum { SEEDS_TRIALS, SEEDS_CHECKS, SEEDS_CHOICE, SEEDS_VERDICT } seed_stream;
 
-assay plan_fluid_assay(uint64_t study_seed, seed_stream stream, int seed_count);
+assay plan_fluid_assay(const confirmation_plan *plan, seed_stream stream, int seed_count);
 
 /* On packets, if the plan allows. */
-assay plan_confirming_assay(const confirmation_plan *plan, uint64_t study_seed, seed_stream stream,
-                            int seed_count);
+assay plan_choosing_assay(const confirmation_plan *plan, seed_stream stream, int seed_count);
+
+/* Likewise, with a tolerance well under the gain that it is to judge. */
+assay plan_verdict_assay(const confirmation_plan *plan, int attempt, double expected_gain);

@@ -114,10 +114,11 @@ static json_t *encode_confirmation(const study *self, const advice *found)
 {
     const assay *how = &found->judged_by;
     const metrics current = sample_overall(&self->model, &found->current);
-    return json_pack("{ss sI si si so so}", "engine", sim_engine_name(how->options.engine), "first_seed",
-                     (json_int_t)how->options.seed, "seeds", how->seed_count, "heat_seeds",
+    return json_pack("{ss sI si si so so so sb}", "engine", sim_engine_name(how->options.engine),
+                     "first_seed", (json_int_t)how->options.seed, "seeds", how->seed_count, "heat_seeds",
                      self->plan.heat_seeds, "traffic_share", encode_number(current.of[METRIC_PACKET_SHARE]),
-                     "budget_bytes", encode_number(self->model.tuning.confirm_bytes));
+                     "budget_bytes", encode_number(self->plan.budget_bytes), "tolerance",
+                     encode_number(how->options.tolerance), "heat_on_packets", self->plan.choice_share > 0);
 }
 
 static json_t *encode_heading(const study *self, int trials_done, int model_version, bool is_finished)
@@ -137,7 +138,7 @@ json_t *encode_result(const study *self, const advice *found)
     json_t *result = encode_heading(self, self->trials.count, MODEL_VERSION, true);
     put_member(&result, "verdict", json_string(is_change ? "change" : "keep"));
     put_member(&result, "reason", encode_text(verdict_reason(model, found).text));
-    put_member(&result, "confirmed", json_boolean(self->plan.is_on_packets));
+    put_member(&result, "confirmed", json_boolean(self->plan.verdict_share > 0));
     put_member(&result, "gain",
                encode_gain(is_change ? found->challenger.versus_current.gain : (search_estimate){0}));
     put_member(&result, "changed", encode_changed(model, &recommended->values, false));
@@ -158,7 +159,7 @@ json_t *encode_choice(const study *self, int trial, const advice *found)
     const scenario *model = &self->model;
     const entrant *chosen = &found->challenger;
     json_t *result = json_pack("{sI si si sb so so sb}", "study", (json_int_t)self->record.id, "trial", trial,
-                               "model_version", MODEL_VERSION, "confirmed", self->plan.is_on_packets,
+                               "model_version", MODEL_VERSION, "confirmed", self->plan.verdict_share > 0,
                                "reason", encode_text(choice_reason(model, trial, chosen).text), "gain",
                                encode_gain(chosen->versus_current.gain), "within_limits",
                                keeps_limits(&chosen->versus_current));

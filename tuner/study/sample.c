@@ -2,9 +2,6 @@
 
 #include <math.h>
 
-/* Pauses shorter than this share of an iteration are noise, so `current` allows at least so much. */
-static const double LEAST_PAUSE_SHARE = 0.01;
-
 /* The excess of a sample with no limits, and the least of one that overflows or stalls. */
 static const double UNLIMITED_EXCESS = -1, LOSS_EXCESS = 1;
 
@@ -34,7 +31,7 @@ double limit_on(const scenario *model, metric_id id, const metrics *current)
     if (bound->kind != LIMIT_CURRENT)
         return bound->kind == LIMIT_FIXED ? bound->fixed_us : INFINITY;
     return greater(current->of[id],
-                   id == METRIC_PAUSE_TIME ? LEAST_PAUSE_SHARE * current->of[METRIC_ITERATION_TIME] : 0);
+                   id == METRIC_PAUSE_TIME ? SIM_NOISE_PAUSE_SHARE * current->of[METRIC_ITERATION_TIME] : 0);
 }
 
 static double measured(const sample *taken, int job_index, int seed_index, metric_id id)
@@ -95,4 +92,45 @@ comparison sample_compare(const scenario *model, const sample *reference, const 
     result.gain.high = lesser(result.gain.high, 1);
     result.score.objective = log1p(-result.gain.mean) + 0.0;
     return result;
+}
+
+/* Each seed's error in pause is mostly chance, so that of their mean is smaller. */
+static void weigh_pause_error(const scenario *model, const sample *reference, const sample *other,
+                              int job_index, comparison *result)
+{
+    const metrics current = sample_mean(reference, job_index), mean = sample_mean(other, job_index);
+    const double limit_us = limit_on(model, METRIC_PAUSE_TIME, &current);
+    const double limit_error_us =
+        limit_us == current.of[METRIC_PAUSE_TIME] ? current.of[METRIC_PAUSE_ERROR] : 0;
+    const double error_us = hypot(mean.of[METRIC_PAUSE_ERROR], limit_error_us) / sqrt(other->seed_count);
+    const tightest_limit tested = {METRIC_PAUSE_TIME, job_index, mean.of[METRIC_PAUSE_TIME] + error_us,
+                                   limit_us};
+    weigh_limit(reference, other, tested, &current, result);
+}
+
+comparison sample_judge(const scenario *model, const sample *reference, const sample *other)
+{
+    comparison result = sample_compare(model, reference, other);
+    if (reference->stall || other->stall)
+        return result;
+    double reach = 0;
+    for (int j = 0; j < model->job_count; j++) {
+        const metrics current = sample_mean(reference, j), mean = sample_mean(other, j);
+        reach += model->jobs[j].weight * mean.of[METRIC_ITERATION_TIME] / current.of[METRIC_ITERATION_TIME] *
+                 (hypot(current.of[METRIC_TIME_ERROR], mean.of[METRIC_TIME_ERROR]) +
+                  fabs(current.of[METRIC_ENGINE_GAP] - mean.of[METRIC_ENGINE_GAP]));
+        weigh_pause_error(model, reference, other, j, &result);
+    }
+    result.gain.low -= reach;
+    result.gain.high = lesser(result.gain.high + reach, 1);
+    return result;
+}
+
+search_estimate sample_engine_gap(const scenario *model, const sample *taken)
+{
+    double gaps[MAX_SEEDS] = {0};
+    for (int j = 0; j < model->job_count; j++)
+        for (int s = 0; s < taken->seed_count; s++)
+            gaps[s] += model->jobs[j].weight * measured(taken, j, s, METRIC_ENGINE_GAP);
+    return search_estimate_mean(gaps, taken->seed_count);
 }

@@ -43,6 +43,13 @@ typedef struct {
  * the objective and the gain are NaN. */
 comparison sample_compare(const scenario *model, const sample *reference, const sample *other);
 
+/* The same, for a verdict. Sampling and probing err in ways that more seeds do not mend, so the gain's
+ * interval also covers their errors, and the pause limit must hold by its error. */
+comparison sample_judge(const scenario *model, const sample *reference, const sample *other);
+
+/* The share of the time that probes on packets have added, over the seeds. */
+search_estimate sample_engine_gap(const scenario *model, const sample *taken);
+
 static inline bool keeps_limits(const comparison *result)
 {
     return result->score.excess <= 0;

@@ -76,13 +76,11 @@ static status undo_greedily(const yardstick *against, settings *values, message 
 
 status simplify(study *self, const sample *current, entrant *winner, message *why)
 {
-    const uint64_t seed = self->record.seed;
     const int trial_seeds = self->record.seeds_per_trial; /* a large job has few, and cannot afford more */
     const int seed_count = trial_seeds <= 2 ? 2 : (int)lesser(2 * trial_seeds, MAX_SEEDS);
-    const yardstick final = {self,
-                             plan_confirming_assay(&self->plan, seed, SEEDS_CHOICE, current->seed_count),
+    const yardstick final = {self, plan_choosing_assay(&self->plan, SEEDS_CHOICE, current->seed_count),
                              *current, winner->taken, CONFIRMING_ERRORS};
-    yardstick fluid = {.owner = self, .how = plan_fluid_assay(seed, SEEDS_CHOICE, seed_count)};
+    yardstick fluid = {.owner = self, .how = plan_fluid_assay(&self->plan, SEEDS_CHOICE, seed_count)};
     sample pair[2] = {{.values = current->values}, {.values = winner->taken.values}};
     text_format(self->bench.activity, sizeof self->bench.activity, "undoing needless changes");
     TRY(lab_measure(&self->bench, &fluid.how, pair, 2, NULL, &self->memory, why));

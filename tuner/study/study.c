@@ -4,6 +4,8 @@
 #include "tuner/study/explore.h"
 #include "tuner/study/result.h"
 
+#include <math.h>
+
 static status add_to_database(study *self, const char *db_path, message *why)
 {
     const stored_file *stored = stored_files_of(&self->files, &self->memory);
@@ -31,6 +33,7 @@ status study_create(study *self, const char *db_path, const study_request *reque
         .batch = batch ? batch : preferred_batch,
         .seeds_per_trial = model->tuning.seeds ? model->tuning.seeds : plan_default_seeds(model),
         .trial_count = request->trial_count ? request->trial_count : plan_default_trials(model),
+        .tolerance = request->tolerance ? *request->tolerance : model->tuning.tolerance,
     };
     return add_to_database(self, db_path, why);
 }
@@ -46,11 +49,17 @@ status study_open(study *self, const char *db_path, int64_t id, db_access access
     TRY(db_open(db_path, access, &self->bench.db, why));
     TRY(db_find_study(self->bench.db, id, &self->memory, record, why));
     if (!is_within(record->batch, MAX_BATCH) || !is_within(record->seeds_per_trial, MAX_SEEDS) ||
-        !is_within(record->trial_count, MAX_TRIALS))
+        !is_within(record->trial_count, MAX_TRIALS) || record->tolerance < 0 ||
+        record->tolerance > MAX_TOLERANCE)
         return BAD_INPUT(why, "%s: the record of study %lld is damaged", db_path, (long long)record->id);
     TRY(db_read_files(self->bench.db, record->id, take_stored_file, &self->files, why));
     self->files.is_sealed = true;
     return scenario_load(&self->files, record->scenario_path, &self->model, why);
+}
+
+double study_tolerance(const study *self)
+{
+    return isnan(self->record.tolerance) ? self->model.tuning.tolerance : self->record.tolerance;
 }
 
 void study_release(study *self)
@@ -85,15 +94,17 @@ static void expect_runs(study *self)
     lab *bench = &self->bench;
     bench->fluid.expected = (double)model->job_count * self->record.seeds_per_trial *
                             (trial_count + 4 * model->tuning.varied_count);
-    (self->plan.is_on_packets ? &bench->packet : &bench->fluid)->expected +=
-        model->job_count * plan_packet_runs(&self->plan, model, trial_count);
+    (self->plan.choice_share > 0 ? &bench->packet : &bench->fluid)->expected +=
+        model->job_count * plan_choice_runs(&self->plan, model, trial_count);
+    (self->plan.verdict_share > 0 ? &bench->packet : &bench->fluid)->expected +=
+        model->job_count * plan_verdict_runs(&self->plan);
 }
 
 void study_prepare(study *self)
 {
     self->bench.model = &self->model;
     self->bench.study = self->record.id;
-    self->plan = plan_confirmation(&self->model);
+    self->plan = plan_confirmation(&self->model, self->record.seed, study_tolerance(self));
 }
 
 status study_finish(study *self, message *why)

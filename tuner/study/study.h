@@ -24,6 +24,7 @@ typedef struct {
     const char *scenario_path, *search;
     uint64_t seed;
     int trial_count, batch;
+    const double *tolerance;
 } study_request;
 
 /* These take a zeroed study, which must not move afterwards. Call study_release whether or not
@@ -36,6 +37,8 @@ status study_create(study *self, const char *db_path, const study_request *reque
 status study_open(study *self, const char *db_path, int64_t id, db_access access, message *why);
 
 void study_release(study *self);
+
+double study_tolerance(const study *self);
 
 /* Makes this the only process that runs a study that was opened. A new one is claimed already. */
 status study_claim(study *self, message *why);

@@ -1,0 +1,125 @@
+#include "simcore/sampling/passes.h"
+
+#include "common/units.h"
+
+#include <math.h>
+#include <string.h>
+
+/* A window of this effort takes the fluid engine some tens of milliseconds, so small jobs are simulated
+ * whole. */
+static const double WINDOW_EFFORT = 25e9;
+
+/* In the first pass, one jump may use this share of the tolerance. More than the other saves little. */
+static const double FIRST_JUMP_SHARE = 0.5, MOST_JUMP_ERROR = 0.02;
+
+/* The next pass aims at this share of the tolerance. If it would simulate more than the other share, a whole
+ * run is the better buy. */
+static const double AIM = 0.8, MOST_SIMULATED_SHARE = 0.6;
+
+/* Pause varies far more than time does, and is allowed so many times the tolerance. Less of it than
+ * SIM_NOISE_PAUSE_SHARE does not count. */
+static const double PAUSE_TOLERANCES = 40;
+
+status passes_least_span(const sim_setup *setup, sim_ps *span_ps, message *why)
+{
+    sim_setup ideal = *setup;
+    sim_result result;
+    arena memory = {0};
+    ideal.engine = NULL;
+    const status code = sim_drive(&ideal, (sim_pass){0}, &memory, &result, why);
+    arena_release(&memory);
+    *span_ps = result.span_ps;
+    return code;
+}
+
+void passes_keep_possible(const sim_network *network, sim_ps least_span_ps, sim_result *result)
+{
+    result->span_ps = sim_later(result->span_ps, least_span_ps);
+    for (int p = 0; p < network->port_count; p++)
+        result->span_ps = sim_later(
+            result->span_ps, (sim_ps)ceil(result->ports[p].wire_bytes / network->ports[p].bytes_per_ps));
+    const double span_ps = (double)result->span_ps;
+    for (int p = 0; p < network->port_count; p++) {
+        sim_port_counters *port = &result->ports[p];
+        port->paused_ps =
+            clamped(port->paused_ps, 0, span_ps - port->wire_bytes / network->ports[p].bytes_per_ps);
+        port->queue_byte_ps = clamped(port->queue_byte_ps, 0, port->peak_queue_bytes * span_ps);
+        port->overflow_bytes = clamped(port->overflow_bytes, 0, port->wire_bytes);
+    }
+}
+
+/* How many times as densely the next pass must sample: 0 if this one will do, infinity if none would. A
+ * variance falls in proportion to the samples. */
+static double density_wanted(const sim_setup *setup, const sim_result *result)
+{
+    double paused_ps = SIM_NOISE_PAUSE_SHARE * (double)result->span_ps;
+    for (int p = 0; p < setup->network->port_count; p++)
+        paused_ps += result->ports[p].paused_ps;
+    const double allowed_ps = setup->tolerance * (double)result->span_ps;
+    const double error = result->span_error_ps / allowed_ps, noise = result->span_noise_ps / allowed_ps;
+    const double pause_error = result->pause_error_ps / (PAUSE_TOLERANCES * setup->tolerance * paused_ps);
+    if (error <= 1 && pause_error <= 1)
+        return 0;
+    if (noise >= AIM)
+        return INFINITY;
+    return greater((error * error - noise * noise) / (AIM * AIM - noise * noise),
+                   pause_error * pause_error / (AIM * AIM));
+}
+
+/* Unless it is done, this leaves the next pass in `pass`. */
+static status try_pass(const sim_setup *setup, sim_pass *pass, arena *memory, sim_result *result,
+                       bool *is_done, message *why)
+{
+    if (pass->phases)
+        pass->phases->listed.count = 0;
+    TRY(sim_drive(setup, *pass, memory, result, why));
+    *is_done = true;
+    if (!result->is_sampled)
+        return STATUS_OK;
+    passes_keep_possible(setup->network, pass->least_span_ps, result);
+    const double density = density_wanted(setup, result);
+    *is_done = density == 0;
+    if (!*is_done) {
+        pass->jump_error *= density * result->simulated_share < MOST_SIMULATED_SHARE ? 1 / sqrt(density) : 0;
+        pass->window_effort *= density;
+    }
+    return STATUS_OK;
+}
+
+static bool keep_arrays(const sim_setup *setup, arena *memory, sim_result *result)
+{
+    const size_t port_count = (size_t)setup->network->port_count,
+                 connection_count = (size_t)setup->connection_count;
+    sim_port_counters *ports = ARENA_NEW(memory, sim_port_counters, port_count);
+    double *sending_ps = ARENA_NEW(memory, double, connection_count);
+    if (!ports || !sending_ps)
+        return false;
+    result->ports = memcpy(ports, result->ports, port_count * sizeof *ports);
+    result->sending_ps = memcpy(sending_ps, result->sending_ps, connection_count * sizeof *sending_ps);
+    return true;
+}
+
+status passes_run(const sim_setup *setup, sim_pass *pass, arena *memory, sim_result *result, message *why)
+{
+    pass->jump_error = lesser(FIRST_JUMP_SHARE * setup->tolerance, MOST_JUMP_ERROR);
+    pass->window_effort = setup->window_effort > 0 ? setup->window_effort : WINDOW_EFFORT;
+    if (pass->jump_error > 0 || pass->phases)
+        TRY(passes_least_span(setup, &pass->least_span_ps, why));
+    int64_t work_count = 0;
+    for (bool is_done = false; !is_done;) {
+        arena scratch = {0};
+        status code = try_pass(setup, pass, &scratch, result, &is_done, why);
+        if (code == STATUS_OK && is_done && !keep_arrays(setup, memory, result))
+            code = OUT_OF_MEMORY(why);
+        arena_release(&scratch);
+        TRY(code);
+        result->work_count = work_count += result->work_count;
+    }
+    return STATUS_OK;
+}
+
+status sim_run(const sim_setup *setup, arena *memory, sim_result *result, message *why)
+{
+    return setup->engine ? passes_run(setup, &(sim_pass){0}, memory, result, why)
+                         : sim_drive(setup, (sim_pass){0}, memory, result, why);
+}

@@ -1,0 +1,14 @@
+/* Finds how densely a run must be sampled for its tolerance. */
+#pragma once
+
+#include "simcore/driver/pass.h"
+
+/* Drives the workload until a pass is within the tolerance, and leaves that one in `pass`, where the caller
+ * may have set the phases. The result's arrays are put in `memory`. */
+status passes_run(const sim_setup *setup, sim_pass *pass, arena *memory, sim_result *result, message *why);
+
+/* The span on an infinitely fast fabric. */
+status passes_least_span(const sim_setup *setup, sim_ps *span_ps, message *why);
+
+/* An estimate may stray past what can happen. This brings it back, which can only lessen its error. */
+void passes_keep_possible(const sim_network *network, sim_ps least_span_ps, sim_result *result);

@@ -1,0 +1,76 @@
+/* After the run: the critical path, the errors of the jumps on it, and the totals. */
+#include "simcore/sampling/state.h"
+
+#include "common/units.h"
+
+#include <math.h>
+
+static void follow_critical_path(const sampler *self)
+{
+    for (int at = self->driver->cause; at > 0 && at >= self->first_measured;
+         at = self->ended.items[at].cause) {
+        const ended_segment *ended = &self->ended.items[at];
+        series *history = &ended->kind->history;
+        *(ended->jump < 0 ? &history->critical_bytes : &history->jumps.items[ended->jump].critical_bytes) +=
+            ended->bytes;
+        ended->kind->critical_ps += (double)(ended->until_ps - ended->from_ps);
+    }
+}
+
+/* Strata are sampled apart, so their errors are independent, but for the bias from the senders that they
+ * share. */
+static series_review review_all(const sampler *self, series_quantity quantity)
+{
+    series_review all = {0};
+    for (const population *group = self->populations.items; group < LIST_END(&self->populations); group++) {
+        series_review shared = {0};
+        for (int i = 0; i < group->strata.count; i++)
+            series_review_add(&shared, series_look_back(&group->strata.items[i]->history, quantity));
+        shared.variance += series_review_bias_squared(shared);
+        series_review_add(&all, shared);
+    }
+    return all;
+}
+
+/* A sample stands for its stratum's time on the critical path. */
+static void list_decisive_times(const sampler *self)
+{
+    sim_driver *driver = self->driver;
+    const ended_segment *first = self->ended.items + (self->first_measured > 0 ? self->first_measured : 1);
+    for (const ended_segment *ended = first; ended < LIST_END(&self->ended); ended++)
+        ended->kind->sampled_ps += ended->jump < 0 ? (double)(ended->until_ps - ended->from_ps) : 0;
+    for (const ended_segment *ended = first; ended < LIST_END(&self->ended); ended++)
+        if (ended->jump < 0 && ended->kind->critical_ps > 0)
+            phases_weigh(driver, ended->from_ps, ended->until_ps,
+                         ended->kind->critical_ps / ended->kind->sampled_ps);
+}
+
+void sampler_close(sampler *self)
+{
+    sim_driver *driver = self->driver;
+    sim_result *result = driver->traffic.result;
+    double simulated_bytes = 0, all_bytes = 0;
+    shares_settle(&self->book);
+    for (const population *group = self->populations.items; group < LIST_END(&self->populations); group++) {
+        const sim_pattern *pattern = group->links->pattern;
+        const double bytes = group->simulated_bytes + group->projected_bytes;
+        for (int leg = 0; group->simulated_ps > 0 && leg < pattern->leg_count; leg++)
+            result->sending_ps[pattern->legs[leg].connection] *=
+                1 + group->projected_ps / group->simulated_ps;
+        simulated_bytes += group->simulated_bytes * group->links->share * pattern->step_count;
+        all_bytes += bytes * group->links->share * pattern->step_count;
+    }
+    follow_critical_path(self);
+    if (driver->pass.phases)
+        list_decisive_times(self);
+    if (!self->has_left_out)
+        return;
+
+    const series_review time = review_all(self, SERIES_TIME), pause = review_all(self, SERIES_PAUSE);
+    result->is_sampled = true;
+    result->simulated_share = all_bytes > 0 ? simulated_bytes / all_bytes : 1;
+    result->span_ps += (sim_ps)time.correction_ps;
+    result->span_error_ps = SIM_INTERVAL_ERRORS * sqrt(time.variance + 2 * time.noise_variance);
+    result->span_noise_ps = SIM_INTERVAL_ERRORS * sqrt(2 * time.noise_variance);
+    result->pause_error_ps = SIM_INTERVAL_ERRORS * sqrt(pause.variance + 2 * pause.noise_variance);
+}

@@ -1,0 +1,98 @@
+/* The sampler's private state: schedule.c and sampler.c fill it during the run, and review.c reads it
+ * afterwards. */
+#pragma once
+
+#include "simcore/sampling/sampler.h"
+#include "simcore/sampling/senders.h"
+#include "simcore/sampling/series.h"
+#include "simcore/sampling/shares.h"
+
+/* Operations of one pattern and about one size, that began while the same kinds of neighbour ran. */
+typedef struct {
+    const sim_pattern *pattern;
+    uint64_t company;
+    series history;
+    port_share *ports;           /* per byte, in the latest window; one for each port of the communicator */
+    double transfer_ps_per_byte; /* likewise */
+    double sampled_ps, critical_ps; /* in the measured span */
+} stratum;
+
+/* The sampler's side of a communicator. */
+typedef struct {
+    communicator *links;
+    sender_history senders;
+    LIST_OF(stratum *) strata;
+    int running_count, sample_count;         /* of its segments under way */
+    double running_effort;                   /* of the latest */
+    sim_ps ended_ps, lasted_ps;              /* of the latest that has */
+    double window_effort;                    /* still to be sampled here or at its neighbours */
+    double simulated_bytes, projected_bytes; /* in the measured span */
+    double simulated_ps, projected_ps;       /* likewise */
+} population;
+
+typedef enum {
+    SEGMENT_FREE,
+    SEGMENT_SAMPLED,   /* on the fabric, which times it */
+    SEGMENT_PROJECTED, /* off the fabric */
+    SEGMENT_STAND_IN,  /* projected, but on the fabric as company for a sample */
+    SEGMENT_REJOINED,  /* projected until a sample began, and on the fabric from then on */
+} segment_role;
+
+/* An operation under way. A large ring is cut into segments of several steps, and any other is one. */
+typedef struct {
+    segment_role role;
+    sim_operation operation;
+    int64_t tag;
+    sim_ps earliest_end_ps;
+    int cause, steps_left;
+    int group; /* its communicator */
+
+    stratum *kind;
+    int step_count, jump, posting;
+    double bytes;                         /* the operation's, in proportion to the steps; once it has rejoined, to what was left */
+    sim_ps from_ps, until_ps, entered_ps; /* the last two: as projected, and onto the fabric */
+    port_share *shares;
+    int share_capacity;
+} segment;
+
+/* A segment that has ended, and the one that it waited for. Followed back from the run's end, these are the
+ * critical path. Cause 0 is none. */
+typedef struct {
+    stratum *kind;
+    int cause;
+    int jump; /* -1 for a sample */
+    double bytes;
+    sim_ps from_ps, until_ps;
+} ended_segment;
+
+struct sampler {
+    sim_driver *driver;
+    communicator_set communicators;
+    LIST_OF(population) populations; /* one for each communicator */
+    LIST_OF(segment) segments;
+    LIST_OF(ended_segment) ended;
+    int first_measured; /* of the ended */
+    share_book book;
+    int suspensions;
+    bool has_left_out; /* so the run is no longer the whole one */
+};
+
+static inline population *population_of(const sampler *self, const segment *own)
+{
+    return &self->populations.items[own->group];
+}
+
+static inline bool is_off_fabric(const sampler *self, const segment *own)
+{
+    return own->role == SEGMENT_PROJECTED && own->until_ps > self->driver->now_ps;
+}
+
+static inline bool are_neighbours(const sampler *self, const segment *one, const segment *other)
+{
+    return communicator_meets(population_of(self, one)->links, other->group);
+}
+
+/* schedule.c, for a segment that is about to begin. Each needs the answer of the one before. */
+int schedule_steps(const sampler *self, const segment *own);
+stratum *schedule_stratum(const sampler *self, const segment *own); /* NULL when memory runs out */
+segment_role schedule_role(const sampler *self, const segment *own);
