@@ -26,9 +26,9 @@ void phases_turn(sim_driver *driver)
                                  .congestion = congestion_so_far(driver)};
     if (phases->listed.count > 0)
         LIST_END(&phases->listed)
-        [-1] = (sim_phase){before.from_ps, driver->totals.delivered_bytes - before.delivered_bytes,
-                           driver->totals.busy_ps - before.busy_ps,
-                           .congestion = driver->totals.congestion - before.congestion};
+    [-1] = (sim_phase){before.from_ps, driver->totals.delivered_bytes - before.delivered_bytes,
+                       driver->totals.busy_ps - before.busy_ps,
+                       .congestion = driver->totals.congestion - before.congestion};
     if (!driver->is_finished)
         (void)LIST_PUSH(phases->memory, &phases->listed, (sim_phase){.from_ps = driver->now_ps});
 }

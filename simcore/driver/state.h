@@ -29,7 +29,7 @@ typedef struct {
     sim_operation operation;
     int step_count;
     bool is_samplers; /* and so is the tag; else it is the workload's */
-    bool is_company; /* for a sample: its transfers are projected, and not counted here */
+    bool is_company;  /* for a sample: its transfers are projected, and not counted here */
     int64_t tag;
     int cause;
     sim_ps earliest_end_ps;

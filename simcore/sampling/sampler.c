@@ -43,7 +43,7 @@ static void enter_fabric(sampler *self, segment *own, sim_operation operation, i
     own->posting = postings_add(driver, (posting){.operation = operation,
                                                   .step_count = step_count,
                                                   .is_samplers = true,
-.is_company = own->role != SEGMENT_SAMPLED,
+                                                  .is_company = own->role != SEGMENT_SAMPLED,
                                                   .tag = own - self->segments.items});
 }
 
@@ -113,7 +113,8 @@ static void begin_segment(sampler *self, segment *own)
     own->role = schedule_role(self, own);
     own->jump = own->role == SEGMENT_SAMPLED ? -1 : series_project(history, driver->traffic.memory);
     self->has_left_out |= own->role != SEGMENT_SAMPLED || own->step_count < own->steps_left;
-    group->running_count++;
+    group->idled_ps =
+        group->running_count++ == 0 && group->lasted_ps > 0 ? driver->now_ps - group->ended_ps : 0;
 
     if (own->role == SEGMENT_SAMPLED) {
         group->sample_count++;

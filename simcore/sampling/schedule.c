@@ -20,6 +20,9 @@ enum { LEAST_SEGMENT_STEPS = 16, SEGMENT_WINDOWS = 4 };
 /* A neighbour that stops for under this part of an operation still counts as running. */
 enum { BRIEF_GAP_PARTS = 8 };
 
+/* A silence is unusual if it is so many times as long as the last silence and operation together. */
+enum { RESTED_TIMES = 4 };
+
 /* Sizes that differ by less than this share are sampled together, in proportion to their bytes. */
 static const double LIKE_SIZE = 0.1;
 
@@ -43,6 +46,14 @@ int schedule_steps(const sampler *self, const segment *own)
 
 /* ---- Strata ---- */
 
+/* After an unusually long silence the senders have recovered, and collide as they do in no later operation.
+ */
+static bool is_rested(const sampler *self, const population *group)
+{
+    return group->running_count == 0 &&
+           (self->driver->now_ps - group->ended_ps) / RESTED_TIMES > group->idled_ps + group->lasted_ps;
+}
+
 /* The neighbours that run, and the other kinds that have just run and so may join in. They are told apart
  * only by their shape, or a long pipeline would never meet the same company twice. */
 static uint64_t company_of(const sampler *self, const population *group)
@@ -58,7 +69,7 @@ static uint64_t company_of(const sampler *self, const population *group)
         if (other->links->shape != group->links->shape && idle_ps < other->lasted_ps + 2 * group->lasted_ps)
             around |= UINT64_C(1) << other->links->shape % 64;
     }
-    return hash_pair(running, around);
+    return hash_pair(running, around) + is_rested(self, group);
 }
 
 stratum *schedule_stratum(const sampler *self, const segment *own)

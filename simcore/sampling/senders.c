@@ -35,11 +35,16 @@ static bool is_idle(const traffic_pair *pair)
     return !pair->messages.first;
 }
 
-/* It went through the whole window uncut. */
+/* A window often opens with an upset, so only its later half tells. */
+static bool is_uncut(const jump *own, const traffic_pair *pair)
+{
+    return pair->last_cnp_ps < own->history->left_ps - (own->history->left_ps - own->history->entered_ps) / 2;
+}
+
 static bool is_climbing(const jump *own, const traffic_pair *pair)
 {
-    return is_idle(pair) && pair->last_cnp_ps < own->history->entered_ps &&
-           pair->sender.increase_at_ps != SIM_NEVER && pair->sender.cut_at_ps == SIM_NEVER;
+    return is_idle(pair) && is_uncut(own, pair) && pair->sender.increase_at_ps != SIM_NEVER &&
+           pair->sender.cut_at_ps == SIM_NEVER;
 }
 
 /* The sender after this share of the jump without a cut. */
@@ -56,7 +61,7 @@ static dcqcn_sender climbed(const jump *own, sender_part part, double share)
 static bool has_no_cuts(const jump *own)
 {
     FOR_EACH_ROUTE (own->traffic->setup, own->pattern, leg, r)
-        if (own->traffic->pairs[r].last_cnp_ps >= own->history->entered_ps)
+        if (!is_uncut(own, &own->traffic->pairs[r]))
             return false;
     return true;
 }

@@ -2,9 +2,9 @@
  *
  * Cuts and recovery mostly balance, so senders that stand still through a jump are as likely a state as any.
  * If those that the last window happened not to cut went on climbing, they would meet at rates that they
- * never reach together. They do climb in two cases: when the window cut nobody, and when it left the slowest
- * uncut, who after a deep cut can set the pace for hundreds of operations. That one lifts the uncut senders
- * that it reaches. */
+ * never reach together. They do climb in two cases: when the window ended with nobody being cut, and when it
+ * left the slowest uncut, who after a deep cut can set the pace for hundreds of operations. That one lifts
+ * the uncut senders that it reaches. */
 #pragma once
 
 #include "simcore/traffic.h"

@@ -25,6 +25,7 @@ typedef struct {
     int running_count, sample_count;         /* of its segments under way */
     double running_effort;                   /* of the latest */
     sim_ps ended_ps, lasted_ps;              /* of the latest that has */
+    sim_ps idled_ps;                         /* before the latest that began */
     double window_effort;                    /* still to be sampled here or at its neighbours */
     double simulated_bytes, projected_bytes; /* in the measured span */
     double simulated_ps, projected_ps;       /* likewise */
@@ -49,7 +50,7 @@ typedef struct {
 
     stratum *kind;
     int step_count, jump, posting;
-    double bytes;                         /* the operation's, in proportion to the steps; once it has rejoined, to what was left */
+    double bytes; /* the operation's, in proportion to the steps; once it has rejoined, to what was left */
     sim_ps from_ps, until_ps, entered_ps; /* the last two: as projected, and onto the fabric */
     port_share *shares;
     int share_capacity;

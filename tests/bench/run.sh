@@ -15,8 +15,8 @@ for engine in fluid packet; do
 done
 measure python3 speed.py long
 measure python3 speed.py jobs
-measure python3 skipping.py
-measure python3 long_skips.py
+measure python3 acceleration.py
+measure python3 engines.py
 measure python3 scaling.py
 measure python3 advice.py
 measure python3 examples.py

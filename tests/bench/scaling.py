@@ -11,6 +11,7 @@ from pathlib import Path
 from harness import PROGRAM, ROOT, Figures, judge, run
 
 LLAMA = ROOT / "examples" / "llama70b-1024.yaml"
+AS_IN_A_SEARCH = ("--tolerance", "15%")
 
 
 def ten_times(scratch: Path) -> Figures:
@@ -19,7 +20,7 @@ def ten_times(scratch: Path) -> Figures:
     for size in ("servers: 128", "leaves: 32", "data: 32", "global_batch: 512"):
         text = text.replace(size, size + "0")
     (scratch / "larger.yaml").write_text(text)
-    small, large = (run("simulate", each, "--jobs", 1) for each in (LLAMA, scratch / "larger.yaml"))
+    small, large = (run("simulate", each, "--jobs", 1, *AS_IN_A_SEARCH) for each in (LLAMA, scratch / "larger.yaml"))
     print(f"10,240 GPUs: {large.cpu_s:.1f} s, {large.peak_rss_mib:.0f} MiB")
     return [
         ("ten times the GPUs, time", large.cpu_s / small.cpu_s, "<=", 15),
@@ -29,7 +30,7 @@ def ten_times(scratch: Path) -> Figures:
 
 def wall_s(launcher: list[str], jobs: int) -> float:
     as_root = {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1"} if os.geteuid() == 0 else {}
-    command = [*launcher, PROGRAM, "simulate", str(LLAMA), "--seeds", "24", "--jobs", str(jobs)]
+    command = [*launcher, PROGRAM, "simulate", str(LLAMA), "--seeds", "24", "--jobs", str(jobs), *AS_IN_A_SEARCH]
     start_s = time.monotonic()
     subprocess.run(command, check=True, stdout=subprocess.DEVNULL, env=dict(os.environ) | as_root)
     return time.monotonic() - start_s

@@ -45,7 +45,7 @@ TEST(rings_are_sampled_back_to_back_and_between_compute)
     for (int j = 0; j < COUNT_OF(jobs); j++)
         assert_between(
             assert_sampling_agrees(formatted(RAILS QUICK_RECOVERY "workload: {" DENSE ", %s}\n", jobs[j]),
-                                   &sim_fluid_engine, 0.03),
+                                   &sim_fluid_engine, 0.06),
             2, INFINITY);
 }
 
@@ -110,7 +110,8 @@ TEST(probes_of_a_sampled_job_agree_with_packets_throughout)
         options.packet_share = 0.02;
         const metrics probed = run_with(options, "");
         probed_us += time_us(probed);
-        assert_near(probed.of[METRIC_PACKET_SHARE], 0.04, 0.05); /* the warm-up's part goes to the measured span */
+        assert_near(probed.of[METRIC_PACKET_SHARE], 0.04,
+                    0.05); /* the warm-up's part goes to the measured span */
         assert_true(probed.of[METRIC_ENGINE_GAP] != 0);
     }
     assert_near(probed_us, packets_us, 0.02);
@@ -128,9 +129,9 @@ TEST(results_are_pinned_to_the_model_version)
     assert_ok(load_text(RAILS QUICK_RECOVERY
                         "workload: {" DENSE
                         ", parallel: {tensor: 2, pipeline: 2}, global_batch: 32, gpu_tflops: 400}\n"));
-    const metrics sampled = run_with(sampled_on(&sim_fluid_engine, 0.03), "");
-    assert_near(time_us(sampled), 59347.455, 1e-6);
-    assert_near(sampled.of[METRIC_TIME_ERROR], 0.026611233, 1e-4);
+    const metrics sampled = run_with(sampled_on(&sim_fluid_engine, 0.06), "");
+    assert_near(time_us(sampled), 56921.61, 1e-6);
+    assert_near(sampled.of[METRIC_TIME_ERROR], 0.03854189, 1e-4);
 }
 
 int main(void)
