@@ -108,7 +108,7 @@ static status probe_and_correct(const sim_setup *setup, sim_pass pass, int draw_
                                 message *why)
 {
     sim_phases *phases = pass.phases;
-    int draws[MOST_PROBES];
+    int draws[MOST_PROBES] = {0};
     estimate whole = {.paused_ps = ARENA_NEW(phases->memory, double, setup->network->port_count)};
     draw_probes(setup, draw_count, phases, draws);
     if (phases->memory->exhausted)

@@ -43,12 +43,10 @@ def experts(draw: random.Random, stages: int) -> dict[str, Any]:
 
 def scenario(draw: random.Random, number: int) -> tuple[str, dict[str, Any]]:
     kind = ("dense", "experts", "sharded", "staged-experts")[number % 4]
-    job = {
-        "dense": lambda: dense(draw, sharded=False),
-        "sharded": lambda: dense(draw, sharded=True),
-        "experts": lambda: experts(draw, stages=1),
-        "staged-experts": lambda: experts(draw, stages=draw.choice([2, 4])),
-    }[kind]()
+    if kind in ("dense", "sharded"):
+        job = dense(draw, sharded=kind == "sharded")
+    else:
+        job = experts(draw, stages=1 if kind == "experts" else draw.choice([2, 4]))
     fabric = {"type": draw.choice(["rail", "leaf-spine"]), "servers": 16, "gpus_per_server": 8, "link": "400Gbps"}
     fabric |= {"leaves": 16 if fabric["type"] == "rail" else 8, "switch_buffer": draw.choice(["32MiB", "64MiB"])}
     fabric["spines"] = draw.choice([4, 8]) if fabric["type"] == "rail" else draw.choice([8, 16])

@@ -185,7 +185,7 @@ TEST(an_operation_takes_its_bytes_and_a_round_trip)
 TEST(an_operation_lasts_at_least_its_time_inside_servers)
 {
     script plan = {.threads = {{{200, 0, repeated(&pair, 1e6)}}}};
-    plan.threads[0][0].operation.least_ps = 500 * PS_PER_US;
+    plan.threads[0][0].operation.least_ps = (sim_ps)500 * PS_PER_US;
     sim_setup setup = setup_for(&plan, -1);
     assert_exactly((double)result_of(setup, 0).span_ps, 200 * 500e6);
     assert_near((double)result_of(setup, 0.02).span_ps, 200 * 500e6, 1e-9);
@@ -197,7 +197,7 @@ TEST(every_step_of_a_ring_pays_its_delay)
 {
     script plan = {.threads = {{{1, 0, repeated(&ring, 256 * 4096e2)}}}};
     const sim_ps plain_ps = result_of(setup_for(&plan, -1), 0).span_ps;
-    plan.threads[0][0].operation.step_delay_ps = 1000 * PS_PER_US;
+    plan.threads[0][0].operation.step_delay_ps = (sim_ps)1000 * PS_PER_US;
     assert_near((double)result_of(setup_for(&plan, -1), 0).span_ps, (double)plain_ps + 256 * 1000e6, 0.01);
 }
 
@@ -207,7 +207,8 @@ TEST(a_workload_that_waits_for_nothing_stalls_and_a_run_can_be_cancelled)
     sim_setup setup = setup_for(&plan, -1);
     sim_result result;
     assert_int_equal(sim_run(&setup, &test_memory, &result, &said), STATUS_STALLED);
-    setup.cancel = &(atomic_bool){true};
+    atomic_bool cancel = true;
+    setup.cancel = &cancel;
     assert_int_equal(sim_run(&setup, &test_memory, &result, &said), STATUS_INTERRUPTED);
 }
 
