@@ -6,12 +6,11 @@ fabric:
   leaves: 2
   spines: 4
   link: 100Gbps
-  nvlink: 2400Gbps
+  gpu: A100
 workload:
   profile: gpt2-small.csv
   framework: ddp
   sync: ring
-  queue_pairs: 2
   iterations: 1
 settings: {preset: sonic, bucket: 25MiB}
 tune:

@@ -7,7 +7,7 @@ fabric:
   spines: 16
   link: 400Gbps
   delay: 1us
-  nvlink: 3600Gbps        # per GPU, each way
+  gpu: H100
   switch_buffer: 64MiB
   routing: ecmp
 workload:
@@ -19,7 +19,6 @@ workload:
   global_batch: 512
   gpu_tflops: 450         # sustained, per GPU
   placement: scattered    # servers in seeded random order; or packed
-  queue_pairs: 2          # per connection
 settings: {kmin: 150KB, kmax: 1500KB, pmax: 100%, bucket: 160MB}
 tune:
   vary: [ecn, dcqcn, scheduler]

@@ -1,6 +1,7 @@
 /* What may stand between a job and its run: other conditions, and remedies for its stragglers. */
 #include "models/simulation.h"
 
+#include <math.h>
 #include <string.h>
 
 /* Tried in turn, a remedy is kept if it saves this share of the time that is left. */
@@ -31,12 +32,16 @@ static status apply_conditions(subject *own, const conditions *wanted, message *
     const double share = wanted->workers > 0 ? wanted->bandwidth_bps / own->net.network.host_speed_bps : 1;
     if (share != 1 || own->net.efficiency != 1)
         TRY(fabric_scale_links(&own->net.network, share, own->net.efficiency, &own->memory, why));
+    const double dynamic_th = settings_general(own->values, SETTING_DYNAMIC_TH);
+    if (dynamic_th != log2(own->net.buffer.pfc_alpha))
+        TRY(fabric_set_pfc_alpha(&own->net, exp2(dynamic_th), &own->memory, why));
     if (wanted->workers == 0)
         return STATUS_OK;
     training_plan plan = training_of(&own->work)->plan;
     plan.compute_scale /= wanted->compute_speed;
     plan.sync.worker_count = wanted->workers;
     memset(&own->work.demands, 0, sizeof own->work.demands);
+    memset(&own->work.purposes, 0, sizeof own->work.purposes);
     TRY(training_compile(&plan, &own->net, &own->memory, &own->work, why));
     return check_routes(&own->net, &own->work, why);
 }

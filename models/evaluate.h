@@ -6,7 +6,7 @@
 #include "models/training/stragglers.h"
 
 /* Raise it with any change that alters results. Stored results of different versions are never mixed. */
-enum { MODEL_VERSION = 4 };
+enum { MODEL_VERSION = 5 };
 
 typedef struct {
     const sim_engine *engine;

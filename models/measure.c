@@ -94,6 +94,7 @@ static status ideal_time_us(sim_setup setup, job_run told, double *time_us, mess
 static status split_iteration(const sim_setup *setup, job_run told, metrics *measured, message *why)
 {
     double no_fabric_us, no_links_us, *of = measured->of;
+    told.instant_fabric = true;
     TRY(ideal_time_us(*setup, told, &no_fabric_us, why));
     told.instant_nvlink = true;
     TRY(ideal_time_us(*setup, told, &no_links_us, why));

@@ -86,24 +86,30 @@ static double enough_headroom_bytes(const sim_network *network, const sim_port *
 static status share_buffers(const sim_network_plan *plan, sim_network *network, message *why)
 {
     for (int n = 0; n < network->node_count; n++)
-        network->nodes[n].shared_bytes = plan->buffer_bytes;
+        network->nodes[n].shared_bytes = plan->buffer.size_bytes;
     for (int p = 0; p < network->port_count; p++) {
         sim_port *port = &network->ports[p];
         const double relative_speed = port->speed_bps / network->host_speed_bps;
-        port->pfc_alpha = lesser(plan->pfc_alpha * relative_speed, greater(plan->pfc_alpha, 1));
-        port->headroom_bytes = plan->headroom_bytes < 0 ? enough_headroom_bytes(network, port)
-                                                        : round(plan->headroom_bytes * relative_speed);
+        port->pfc_alpha = sim_port_alpha(plan->buffer.pfc_alpha, relative_speed);
+        const double given_bytes =
+            round(plan->buffer.headroom_bytes * (plan->buffer.headroom_at_bps > 0
+                                                     ? port->speed_bps / plan->buffer.headroom_at_bps
+                                                     : relative_speed));
+        port->headroom_bytes =
+            greater(given_bytes, plan->buffer.has_enough_headroom ? enough_headroom_bytes(network, port) : 0);
         network->nodes[port->peer].shared_bytes -= port->headroom_bytes + SIM_RESERVED_BYTES;
     }
     for (int n = 0; n < network->node_count; n++) {
-        const sim_node *node = &network->nodes[n];
+        sim_node *node = &network->nodes[n];
+        if (plan->buffer.pool_bytes > 0)
+            node->shared_bytes = plan->buffer.pool_bytes;
         if (node->is_switch && node->shared_bytes < sim_packet_bytes(network))
             return BAD_INPUT(why,
                              "the %d ports of %s %d take %s for PFC headroom, which leaves nothing of a "
                              "switch_buffer of %s; expected a larger buffer",
                              node->exit_count, sim_tier_name(node->tier), n,
-                             units_rounded(plan->buffer_bytes - node->shared_bytes, UNIT_BYTES).text,
-                             units_exact(plan->buffer_bytes, UNIT_BYTES).text);
+                             units_rounded(plan->buffer.size_bytes - node->shared_bytes, UNIT_BYTES).text,
+                             units_exact(plan->buffer.size_bytes, UNIT_BYTES).text);
     }
     return STATUS_OK;
 }

@@ -88,15 +88,29 @@ typedef struct {
     double speed_bps, delay_s;
 } sim_link;
 
+/* Each switch's buffer. */
+typedef struct {
+    double size_bytes;
+    double pool_bytes; /* the shared part; 0 for all that the ports' reserves and headroom leave */
+    double pfc_alpha;  /* at the hosts' speed */
+    double headroom_bytes, headroom_at_bps; /* a port's, at that speed, or for 0 at the hosts' */
+    bool has_enough_headroom;               /* so it gets more if its link's delay calls for that */
+} sim_buffer;
+
 typedef struct {
     int node_count, link_count;
     const bool *is_switch; /* [node_count] */
     const sim_link *links; /* [link_count] between different nodes that exist */
-    double buffer_bytes;   /* per switch */
-    double pfc_alpha;      /* at the hosts' speed */
-    double headroom_bytes; /* at the hosts' speed; negative for enough by the link's delay */
+    sim_buffer buffer;
     double payload_bytes, header_bytes;
 } sim_network_plan;
+
+/* A faster port may fill more, but no more than all that is free unless the hosts' ports may. */
+static inline double sim_port_alpha(double host_alpha, double relative_speed)
+{
+    const double most = host_alpha > 1 ? host_alpha : 1;
+    return host_alpha * relative_speed < most ? host_alpha * relative_speed : most;
+}
 
 /* Refuses a plan without hosts, or with a switch whose ports need more than its buffer. */
 status sim_network_build(const sim_network_plan *plan, arena *memory, sim_network *network, message *why);

@@ -11,26 +11,33 @@
 /* One queue pair's way through the fabric. */
 typedef struct sim_route {
     const int *ports; /* [hop_count] from the sender's NIC to the port that faces the receiver */
+    double share;     /* of its connection's bytes */
     int hop_count;
-    double share; /* of its connection's bytes */
     /* The paths between which it may be moved, each as long and from the same NIC port; it starts on the
      * first. */
-    const struct sim_route *choices;
     int choice_count; /* 0 if it stays */
+    const struct sim_route *choices;
     /* A sprayed queue pair is several routes in a row, its strands. Each has a share of its rate, and all
      * hear the CNPs of any. */
     int first_strand, strand_count; /* 0 and 0 if it is whole */
     double strand_share;
 } sim_route;
 
-typedef enum { SIM_FIXED_PATHS, SIM_FLOWLETS, SIM_TENSOR_AWARE } sim_policy;
+/* The last is for strands: on packets, each takes the emptiest port that any strand of its pair does. */
+typedef enum { SIM_FIXED_PATHS, SIM_FLOWLETS, SIM_TENSOR_AWARE, SIM_ADAPTIVE } sim_policy;
 
 typedef struct {
-    sim_policy policy;      /* for the routes that have choices */
+    sim_policy policy;
     sim_ps flowlet_gap_ps;  /* the silence after which a queue pair may move */
     sim_ps report_delay_ps; /* until a leaf knows what the others have sent */
     sim_ps reorder_ps;      /* what a receiver needs to put a sprayed message in order */
 } sim_balancing;
+
+/* What a CNP meets on its way back, beyond the links. */
+typedef struct {
+    sim_ps delay_ps;
+    bool waits_in_queues; /* behind the data, since it has no priority */
+} sim_feedback;
 
 /* What a workload sends on. Every transfer is split among the routes. */
 typedef struct {
@@ -50,7 +57,8 @@ typedef struct {
     const sim_network *network;
     const dcqcn_marking *marking; /* [port_count] */
     dcqcn_rules rules;
-    double window_bytes; /* a queue pair's cap on unacknowledged bytes, or infinity */
+    sim_feedback feedback;
+    bool has_windows; /* some operations cap their unacknowledged bytes */
 
     int route_count;
     const sim_route *routes; /* [route_count] */

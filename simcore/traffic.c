@@ -22,7 +22,7 @@ static traffic_pair new_pair(const sim_traffic *traffic, const sim_route *route)
     const double share = route->strand_count > 0 ? route->strand_share : 1;
     traffic_pair pair = {
         .sender = dcqcn_new_strand(traffic->setup->network->ports[route->ports[0]].bytes_per_ps, share),
-        .window_bytes = traffic->setup->window_bytes * share,
+        .window_bytes = INFINITY,
         .last_cnp_ps = -SIM_NEVER / 2};
     traffic_reroute(traffic, &pair, route->choice_count > 0 ? route->choices : route);
     return pair;
@@ -65,6 +65,12 @@ static traffic_note take_note(sim_traffic *traffic, traffic_chain *chain)
     return note;
 }
 
+void traffic_set_window(traffic_pair *pair, double window_bytes)
+{
+    const double share = pair->route->strand_count > 0 ? pair->route->strand_share : 1;
+    pair->window_bytes = window_bytes > 0 ? window_bytes * share : INFINITY;
+}
+
 void traffic_post(sim_traffic *traffic, traffic_pair *pair, int64_t wire_bytes, int64_t tag)
 {
     if (!append_note(traffic, &pair->messages, (int64_t)pair->posted_bytes + wire_bytes, tag))
@@ -80,26 +86,39 @@ void traffic_complete_message(sim_traffic *traffic, traffic_pair *pair, sim_ps k
     sim_agenda_add(&traffic->agenda, traffic->memory, known_ps + reorder_ps, TRAFFIC_MESSAGE_DONE, done.tag);
 }
 
-static void send_cnp(sim_traffic *traffic, traffic_pair *pair, sim_ps sent_ps)
+/* A CNP goes back over the pair's own links, and finds their queues as they are when it is sent. */
+static sim_ps cnp_delay_ps(const sim_traffic *traffic, const sim_route *route, sim_ps now_ps)
 {
+    const sim_feedback *feedback = &traffic->setup->feedback;
+    double wait_ps = 0;
+    for (int hop = 0; feedback->waits_in_queues && hop + 1 < route->hop_count; hop++)
+        wait_ps += traffic->queue_wait_ps(traffic->engine, sim_reverse(route->ports[hop]), now_ps);
+    return feedback->delay_ps + (sim_ps)wait_ps;
+}
+
+/* It overtakes no earlier one. */
+static void send_cnp(sim_traffic *traffic, traffic_pair *pair, sim_ps sent_ps, sim_ps delay_ps)
+{
+    const sim_ps earliest_ps =
+        pair->cnps.first ? traffic->notes.items[pair->cnps.last].position : pair->sender_ps;
     pair->last_cnp_ps = sent_ps;
-    (void)append_note(traffic, &pair->cnps, sim_later(sent_ps + pair->return_ps, pair->sender_ps), 0);
+    (void)append_note(traffic, &pair->cnps, sim_later(sent_ps + pair->return_ps + delay_ps, earliest_ps), 0);
 }
 
 void traffic_see_mark(sim_traffic *traffic, traffic_pair *pair, sim_ps at_ps)
 {
-    const int strand_count = pair->route->strand_count;
-    if (strand_count >
-        0) { /* the fluid engine tells of a step's marks strand by strand, and so out of order */
+    const sim_route *route = pair->route;
+    /* The fluid engine tells of a step's marks strand by strand, and so out of order. */
+    if (route->strand_count > 0) {
         pair = &traffic->pairs[pair->route->first_strand];
         at_ps = pair->last_mark_ps = sim_later(at_ps, pair->last_mark_ps);
     }
     const sim_ps sent_ps = dcqcn_answer_mark_ps(&traffic->setup->rules, pair->last_cnp_ps, at_ps);
     if (sent_ps == SIM_NEVER)
         return;
-    send_cnp(traffic, pair, sent_ps);
-    for (int strand = 1; strand < strand_count; strand++)
-        send_cnp(traffic, &pair[strand], sent_ps);
+    const sim_ps delay_ps = cnp_delay_ps(traffic, route, at_ps);
+    for (int strand = 0; strand == 0 || strand < route->strand_count; strand++)
+        send_cnp(traffic, &pair[strand], sent_ps, delay_ps);
 }
 
 double traffic_run_sender(sim_traffic *traffic, traffic_pair *pair, sim_ps from_ps, sim_ps until_ps)

@@ -48,6 +48,10 @@ typedef struct {
     sim_ps observe_ps; /* when the observer next wants a look; SIM_NEVER if there is none */
     void (*observe)(void *observer, sim_ps now_ps);
     void *observer;
+
+    /* How long what joins a switch port's queue now would wait there. The running engine sets both. */
+    double (*queue_wait_ps)(const void *engine, int port, sim_ps now_ps);
+    const void *engine;
 } sim_traffic;
 
 /* For each queue pair of each leg of the pattern. */
@@ -75,6 +79,9 @@ void traffic_open(sim_traffic *traffic);
 
 /* All that the pair has sent must have been delivered. */
 void traffic_reroute(const sim_traffic *traffic, traffic_pair *pair, const sim_route *path);
+
+/* The whole queue pair's cap, or 0 for none. */
+void traffic_set_window(traffic_pair *pair, double window_bytes);
 
 void traffic_post(sim_traffic *traffic, traffic_pair *pair, int64_t wire_bytes, int64_t tag);
 

@@ -12,26 +12,41 @@ enum { SIM_NO_LEG = -1, SIM_URGENCIES = 8 };
 /* One connection's part in a pattern: it sends once in every step. */
 typedef struct {
     int connection;
-    int feeds;    /* the leg whose next step waits for this one's step, or SIM_NO_LEG; no leg is fed twice */
-    double share; /* of the operation's bytes, in each step */
+    int feeds;      /* the leg whose later steps wait for this one's, or SIM_NO_LEG; at most two feed one */
+    double share;   /* of the operation's bytes, in each step */
+    int also_feeds; /* likewise, in a tree only */
 } sim_leg;
 
-/* Who sends to whom. A leg starts a step when its last one has ended, and so has that of the leg that feeds
- * it. A pattern is immutable and outlives the run, so its address identifies it. */
+/* Who sends to whom. A leg starts step k when step k - 1 - lead has ended, both its own and those of the legs
+ * that feed it. In a tree it passes on what their step k brought, and the legs that it feeds must have
+ * started step k - 1 - lead. A pattern is immutable and outlives the run, so its address identifies it. */
 typedef struct {
     const sim_leg *legs;
     int leg_count, step_count;
     const char *name; /* for timelines */
+    int lead;         /* the steps that a leg may start while an earlier one is under way */
+    bool is_tree;
 } sim_pattern;
 
 typedef struct {
     const sim_pattern *pattern;
-    double bytes;
-    sim_ps least_ps;      /* it lasts at least this long: the part that stays inside servers */
+    double bytes;         /* of one round */
+    double flag_share;    /* so much more goes with the bytes, beside the packets' headers */
+    int extra_rounds;     /* the pattern's steps follow so many times more, without a break */
+    double window_bytes;  /* each queue pair's cap on unacknowledged bytes, or 0 */
+    sim_ps step_gap_ps;   /* the least time between the starts of a leg's steps */
     sim_ps step_delay_ps; /* from the end of a leg's messages to the end of its step */
+    sim_ps relay_ps;      /* more of that, if another step waits for this one */
+    sim_ps least_ps;      /* the steps last at least this long: the part that stays inside servers */
+    sim_ps tail_ps;       /* from then until the operation ends */
     bool repeats;         /* many like it follow, so the driver may project some from others */
     int urgency; /* from 0, the most urgent, to SIM_URGENCIES - 1; only tensor-aware switches heed it */
 } sim_operation;
+
+static inline int sim_step_count(const sim_operation *operation)
+{
+    return operation->pattern->step_count * (1 + operation->extra_rounds);
+}
 
 typedef struct {
     /* Makes the run's own state, in `memory`, and starts work. NULL when memory runs out. */

@@ -10,7 +10,7 @@ static status check_split(int count, const char *things, int parts, const char *
 /* A server is attached to one leaf for each rail and each port of a NIC. */
 static int leaves_per_group(const clos_shape *shape)
 {
-    return (shape->type == CLOS_RAIL ? shape->gpus_per_server : 1) * shape->nic_ports;
+    return (shape->type == CLOS_RAIL ? shape->nics_per_server : 1) * shape->nic_ports;
 }
 
 static int leaf_groups(const clos_shape *shape)
@@ -57,7 +57,7 @@ status clos_generate(const clos_shape *shape, arena *memory, sim_network_plan *p
     TRY(check_shape(shape, why));
     const int pod_spines = shape->spines / shape->pods,
               plane_cores = shape->cores ? shape->cores / pod_spines : 0;
-    const double host_count = (double)shape->servers * shape->gpus_per_server;
+    const double host_count = (double)shape->servers * shape->nics_per_server;
     const double node_count = host_count + shape->leaves + shape->spines + shape->cores;
     const double link_count =
         host_count * shape->nic_ports +
@@ -76,13 +76,13 @@ status clos_generate(const clos_shape *shape, arena *memory, sim_network_plan *p
     plan->links = writer.next;
 
     const int first_leaf = (int)host_count, first_spine = first_leaf + shape->leaves;
-    const int first_core = first_spine + shape->spines, gpus = shape->gpus_per_server;
+    const int first_core = first_spine + shape->spines, nics = shape->nics_per_server;
     for (int node = first_leaf; node < plan->node_count; node++)
         is_switch[node] = true;
     for (int host = 0; host < first_leaf; host++) {
-        const int group = (int)((int64_t)(host / gpus) * leaf_groups(shape) / shape->servers);
+        const int group = (int)((int64_t)(host / nics) * leaf_groups(shape) / shape->servers);
         const int leaf =
-            group * leaves_per_group(shape) + (shape->type == CLOS_RAIL ? host % gpus : 0) * shape->nic_ports;
+            group * leaves_per_group(shape) + (shape->type == CLOS_RAIL ? host % nics : 0) * shape->nic_ports;
         for (int port = 0; port < shape->nic_ports; port++)
             *writer.next++ = (sim_link){host, first_leaf + leaf + port, shape->link_bps, shape->delay_s};
     }

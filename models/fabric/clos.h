@@ -8,7 +8,7 @@ typedef enum { CLOS_LEAF_SPINE, CLOS_RAIL, CLOS_FAT_TREE } clos_type;
 /* Counts are totals. Two tiers are one pod without cores. */
 typedef struct {
     clos_type type;
-    int servers, gpus_per_server, pods, leaves, spines, cores;
+    int servers, nics_per_server, pods, leaves, spines, cores;
     int nic_ports;        /* each to a leaf of its own, at link_bps */
     int parallel_uplinks; /* links between each pair of switches that are joined */
     double link_bps, uplink_bps, delay_s;

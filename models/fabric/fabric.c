@@ -1,5 +1,7 @@
 #include "models/fabric/fabric.h"
 
+#include <string.h>
+
 enum { CORE_TIER = 3 };
 
 static status classify_ports(fabric *net, message *why)
@@ -25,7 +27,7 @@ static status classify_ports(fabric *net, message *why)
 status fabric_build(const sim_network_plan *plan, arena *memory, fabric *net, message *why)
 {
     TRY(sim_network_build(plan, memory, &net->network, why));
-    net->buffer_bytes = plan->buffer_bytes;
+    net->buffer = plan->buffer;
     net->hosts = ARENA_NEW(memory, int, plan->node_count);
     net->switch_numbers = ARENA_NEW(memory, int, plan->node_count);
     net->distances = ARENA_NEW(memory, uint8_t *, plan->node_count);
@@ -39,23 +41,43 @@ status fabric_build(const sim_network_plan *plan, arena *memory, fabric *net, me
         else
             net->hosts[net->host_count++] = n;
     }
-    if (net->host_count % net->gpus_per_server != 0)
-        return BAD_INPUT(why, "%d hosts do not make whole servers of %d GPUs", net->host_count,
-                         net->gpus_per_server);
+    if (net->host_count % net->nics_per_server != 0)
+        return BAD_INPUT(why, "%d hosts do not make whole servers of %d NICs", net->host_count,
+                         net->nics_per_server);
+    if ((double)fabric_server_count(net) * net->gpus_per_server > FABRIC_MAX_NODES)
+        return BAD_INPUT(why, "%d servers of %d GPUs are over the limit of %d GPUs", fabric_server_count(net),
+                         net->gpus_per_server, FABRIC_MAX_NODES);
     return classify_ports(net, why);
 }
 
-status fabric_scale_links(sim_network *network, double share, double host_share, arena *memory, message *why)
+static status copy_ports(sim_network *network, arena *memory, message *why)
 {
     sim_port *ports = ARENA_NEW(memory, sim_port, network->port_count);
     if (!ports)
         return OUT_OF_MEMORY(why);
-    for (int p = 0; p < network->port_count; p++) {
-        ports[p] = network->ports[p];
-        sim_set_port_speed(&ports[p], ports[p].speed_bps * share *
-                                          (network->nodes[ports[p].node].is_switch ? 1 : host_share));
-    }
-    network->ports = ports;
+    network->ports = memcpy(ports, network->ports, (size_t)network->port_count * sizeof *ports);
+    return STATUS_OK;
+}
+
+status fabric_scale_links(sim_network *network, double share, double host_share, arena *memory, message *why)
+{
+    TRY(copy_ports(network, memory, why));
+    for (sim_port *port = network->ports; port < network->ports + network->port_count; port++)
+        sim_set_port_speed(port,
+                           port->speed_bps * share * (network->nodes[port->node].is_switch ? 1 : host_share));
+    return STATUS_OK;
+}
+
+/* A port's class has the speed that it was set up for, which a fault does not change. */
+status fabric_set_pfc_alpha(fabric *net, double alpha, arena *memory, message *why)
+{
+    sim_network *network = &net->network;
+    TRY(copy_ports(network, memory, why));
+    for (int p = 0; p < network->port_count; p++)
+        if (network->nodes[network->ports[p].peer].is_switch)
+            network->ports[p].pfc_alpha = sim_port_alpha(
+                alpha, net->classes[net->port_classes[sim_reverse(p)]].speed_bps / network->host_speed_bps);
+    net->buffer.pfc_alpha = alpha;
     return STATUS_OK;
 }
 

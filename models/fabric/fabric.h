@@ -1,7 +1,8 @@
 /* A network, and what jobs need to know beyond it: which hosts share a server, and how to find a path.
- * A host is one GPU with its NIC. */
+ * A host is one NIC, which serves one GPU or several. */
 #pragma once
 
+#include "models/fabric/hardware.h"
 #include "simcore/run.h"
 
 enum { FABRIC_MAX_NODES = 1 << 19, FABRIC_MAX_LINKS = 1 << 21, FABRIC_MAX_PORT_CLASSES = 32 };
@@ -27,11 +28,16 @@ typedef struct {
     sim_network network;
     int host_count;
     int *hosts; /* [host_count] node ids, server by server */
-    int gpus_per_server;
-    double nvlink_bps;     /* per GPU, each way */
-    double step_latency_s; /* that a host adds to each step of a collective */
-    double efficiency;     /* the share of its link that a host can fill */
-    double buffer_bytes;
+    int gpus_per_server, nics_per_server;
+    const gpu_kind *gpu;
+    double nvlink_bps;         /* per GPU, each way */
+    double step_latency_s;     /* of each step of a collective; negative for NCCL's own figures */
+    double network_latency_s;  /* more, in each step between servers */
+    double efficiency;         /* the share of its link that a host can fill */
+    double channel_efficiency; /* the share of NCCL's pace that rings and plain trees keep across servers */
+    sim_buffer buffer;
+    double cell_bytes; /* to which switches round thresholds */
+    sim_feedback feedback;
     double first_cnp_share; /* what NICs make of rate_to_set_on_first_cnp = 0 */
 
     sim_balancing balancing; /* without the policy, which is a setting */
@@ -52,14 +58,22 @@ status fabric_build(const sim_network_plan *plan, arena *memory, fabric *net, me
  * second share too. */
 status fabric_scale_links(sim_network *network, double share, double host_share, arena *memory, message *why);
 
+/* Likewise, with another PFC threshold. */
+status fabric_set_pfc_alpha(fabric *net, double alpha, arena *memory, message *why);
+
 static inline int fabric_server_count(const fabric *net)
 {
-    return net->host_count / net->gpus_per_server;
+    return net->host_count / net->nics_per_server;
 }
 
-static inline int fabric_host(const fabric *net, int server, int gpu)
+static inline int fabric_gpu_count(const fabric *net)
 {
-    return net->hosts[server * net->gpus_per_server + gpu];
+    return fabric_server_count(net) * net->gpus_per_server;
+}
+
+static inline int fabric_nic(const fabric *net, int server, int rail)
+{
+    return net->hosts[server * net->nics_per_server + rail];
 }
 
 typedef struct {

@@ -1,6 +1,7 @@
 #include "models/fabric/paths.h"
 
 #include "common/random.h"
+#include "models/fabric/adaptive.h"
 
 #include <string.h>
 
@@ -49,8 +50,11 @@ status paths_lay(const fabric *net, const route_request *request, arena *memory,
     static const sim_policy policies[] = {[ROUTING_ECMP] = SIM_FIXED_PATHS,
                                           [ROUTING_FLOWLET] = SIM_FLOWLETS,
                                           [ROUTING_SPRAY] = SIM_FIXED_PATHS,
-                                          [ROUTING_TENSOR_AWARE] = SIM_TENSOR_AWARE};
-    const double pair_count = (double)request->count * request->queue_pairs;
+                                          [ROUTING_TENSOR_AWARE] = SIM_TENSOR_AWARE,
+                                          [ROUTING_ADAPTIVE] = SIM_ADAPTIVE};
+    double pair_count = 0;
+    for (int c = 0; c < request->count; c++)
+        pair_count += request->queue_pairs[c];
     if (pair_count > INT32_MAX / 2)
         return OUT_OF_MEMORY(why);
     route_list list = {memory, {ARENA_NEW(memory, sim_route, pair_count), 0, (int)pair_count}};
@@ -58,16 +62,19 @@ status paths_lay(const fabric *net, const route_request *request, arena *memory,
     random_stream headers = random_open(setup->seed, HASHING_PURPOSE);
     for (int c = 0; c < request->count && !memory->exhausted; c++) {
         connections[c].first_route = list.routes.count;
-        for (int pair = 0; pair < request->queue_pairs; pair++) {
+        for (int pair = 0; pair < request->queue_pairs[c]; pair++) {
             path_set paths;
             routing_list(net, &request->demands[c], random_bits(&headers),
                          request->policy == ROUTING_ECMP ? 1 : ROUTING_MAX_PATHS, &paths);
-            const bool is_sprayed = request->policy == ROUTING_SPRAY && paths.count > 1;
-            if (!(is_sprayed ? add_strands : add_whole_pair)(&list, &paths, 1.0 / request->queue_pairs))
+            const bool is_sprayed =
+                (request->policy == ROUTING_SPRAY || request->policy == ROUTING_ADAPTIVE) && paths.count > 1;
+            if (!(is_sprayed ? add_strands : add_whole_pair)(&list, &paths, 1.0 / request->queue_pairs[c]))
                 return OUT_OF_MEMORY(why);
         }
         connections[c].route_count = list.routes.count - connections[c].first_route;
     }
+    if (request->policy == ROUTING_ADAPTIVE)
+        adaptive_balance(&net->network, list.routes.items, list.routes.count, memory);
     setup->route_count = list.routes.count;
     setup->routes = list.routes.items;
     setup->connection_count = request->count;

@@ -4,8 +4,9 @@
 #include "models/fabric/routing.h"
 
 typedef struct {
-    const demand *demands; /* [count] connection k serves demand k */
-    int count, queue_pairs;
+    const demand *demands;  /* [count] connection k serves demand k */
+    const int *queue_pairs; /* [count] */
+    int count;
     routing_policy policy;
 } route_request;
 

@@ -95,10 +95,10 @@ static const file_format others[] = {
 const file_format *format_of(const text_file *file)
 {
     static const file_format *const formats[] = {
-        &profiler_trace_format, &hf_config_format,      &sonic_config_format, &simai_topology_format,
-        &ns3_topology_format,   &text_workload_format,  &ns3_flows_format,    &pipedream_format,
-        &nccl_log_format,       &ns3_settings_format,   &nic_dump_format,     &flow_table_format,
-        &layer_table_format,    &condition_trace_format};
+        &profiler_trace_format,     &hf_config_format,     &sonic_config_format,  &simai_topology_format,
+        &ns3_topology_format,       &text_workload_format, &ns3_flows_format,     &pipedream_format,
+        &megatron_arguments_format, &nccl_log_format,      &nccl_settings_format, &ns3_settings_format,
+        &nic_dump_format,           &flow_table_format,    &layer_table_format,   &condition_trace_format};
     if (!json_file_recognises(file) && is_scenario(file))
         return &others[0]; /* first, since its settings would pass for a NIC's */
     for (int i = 0; i < COUNT_OF(formats) && !is_aicb_list(file); i++) /* its src and dst are no flows */
@@ -116,7 +116,7 @@ status format_require(const text_file *file, const file_format **format, message
     if (!*format)
         return BAD_INPUT(
             why,
-            "%s is %s; expected a scenario, a topology, a workload, a model's config.json, settings of switches or NICs, or nccl-tests output",
+            "%s is %s; expected a scenario, a topology, a workload, a model's config.json, Megatron's arguments, settings of switches, NICs or NCCL, or nccl-tests output",
             file->path, file->text[strspn(file->text, " \t\n")] ? "of no kind that rocetune knows" : "empty");
     return (*format)->role != ROLE_NONE ? STATUS_OK
                                         : BAD_INPUT(why, "%s is of a kind that is not supported here: %s",
@@ -131,7 +131,8 @@ status format_for(const text_file *file, unsigned roles, const file_format *fall
         [ROLE_LAYERS] = "workload.profile",  [ROLE_SCRIPT] = "workload.profile",
         [ROLE_MODEL] = "workload.model",     [ROLE_SETTINGS] = "settings.from",
         [ROLE_LOG] = "'rocetune calibrate'", [ROLE_CONDITIONS] = "'rocetune adapt replay'",
-        [ROLE_SCENARIO] = "'rocetune tune'"};
+        [ROLE_SCENARIO] = "'rocetune tune'", [ROLE_LAUNCH] = "'rocetune init'",
+        [ROLE_NCCL] = "workload.nccl"};
     *format = fallback;
     if (fallback && (fallback->recognises(file) || !format_of(file)))
         return STATUS_OK;

@@ -4,6 +4,7 @@
 #include "common/units.h"
 #include "models/readers/files.h"
 #include "models/settings/settings.h"
+#include "simcore/network.h"
 
 /* What a file is for, and so which key of a scenario takes it. */
 typedef enum {
@@ -12,7 +13,9 @@ typedef enum {
     ROLE_LAYERS,
     ROLE_SCRIPT,
     ROLE_MODEL,
+    ROLE_LAUNCH,
     ROLE_SETTINGS,
+    ROLE_NCCL,
     ROLE_LOG,
     ROLE_CONDITIONS,
     ROLE_SCENARIO,
@@ -65,6 +68,9 @@ typedef struct {
     LIST_OF(fact) facts;
     LIST_OF(found_setting) settings;
     LIST_OF(found_profile) wred_profiles;
+    sim_buffer buffer; /* a switch's; 0 for what the file does not say */
+    LIST_OF(const char *) lossless_profiles;
+    const char *why_no_dcqcn;              /* or NULL */
     bool never_marks, starts_at_line_rate; /* settings whose values follow from the fabric */
     warnings noticed;                      /* what was ignored, or needs care */
     message obstacle;                      /* why a scenario cannot use the file as it is, or "" */
@@ -80,7 +86,8 @@ typedef struct {
 
 extern const file_format ns3_topology_format, simai_topology_format, flow_table_format, ns3_flows_format,
     layer_table_format, pipedream_format, text_workload_format, profiler_trace_format, hf_config_format,
-    sonic_config_format, nic_dump_format, ns3_settings_format, nccl_log_format, condition_trace_format;
+    sonic_config_format, nic_dump_format, ns3_settings_format, nccl_log_format, nccl_settings_format,
+    megatron_arguments_format, condition_trace_format;
 
 /* NULL if it is of no known kind. */
 const file_format *format_of(const text_file *file);

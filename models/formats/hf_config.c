@@ -100,6 +100,7 @@ static void amend_deepseek(config *from, transformer *model)
     model->attention = queries + hidden * (rank + rotary) + rank + rank * heads * (plain + value) +
                        heads * value * hidden + hidden;
     model->score_width = heads * (plain + rotary + value) / 2;
+    model->key_value_width = 2 * model->score_width;
     model->dense_layers = size_of(from, KEYS("first_k_dense_replace"), model->layers, 0);
     model->dense_mlp = hidden * (3 * width_of(from, "intermediate_size", REQUIRED) + 1);
 }

@@ -2,6 +2,6 @@
 #pragma once
 
 #include "models/formats/format.h"
-#include "models/workloads/transformer.h"
+#include "models/megatron/transformer.h"
 
 status hf_config_read(const text_file *file, reading *found, transformer *model, message *why);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "models/formats/format.h"
-#include "models/workloads/collectives.h"
+#include "models/nccl/collectives.h"
 
 /* Out of place. */
 typedef struct {

@@ -14,6 +14,8 @@
 
 enum { ROCE_PRIORITY = 3 };
 
+#define ALGORITHM_FLAGS KEYS("ROCE_CC_LEGACY_DCQCN", "USER_PROGRAMMABLE_CC")
+
 typedef struct {
     char *name;
     const char *value;
@@ -81,7 +83,8 @@ static bool recognises(const text_file *file)
     word_line line;
     dump_entry entry;
     for (words_open(&line, file); words_next(&line, false);)
-        if (split_entry(&line, &entry) && setting_named(entry.name) >= 0)
+        if (split_entry(&line, &entry) &&
+            (setting_named(entry.name) >= 0 || names_find(ALGORITHM_FLAGS, entry.name) >= 0))
             return true;
     return false;
 }
@@ -119,11 +122,29 @@ static bool turns_dcqcn_off(const dump_entry *entry, int priority)
                : strcasecmp(entry->name, enable) == 0 && value == 0;
 }
 
+/* Two flags of the firmware choose the algorithm. Returns whether the entry is one of them. */
+static bool take_algorithm(const dump_reader *reader, const dump_entry *entry)
+{
+    const int flag = names_find(ALGORITHM_FLAGS, entry->name);
+    const bool is_on = strchr(entry->value, '1') || strcasestr(entry->value, "true");
+    reading *found = reader->found;
+    if (flag < 0 || is_on == (flag == 0) || found->why_no_dcqcn)
+        return flag >= 0;
+    found->why_no_dcqcn = arena_format(
+        found->noticed.memory, "%s:%d: %s is %s, and such a NIC need not run DCQCN", reader->line.path,
+        reader->line.cursor.number, ALGORITHM_FLAGS[flag], is_on ? "on" : "off");
+    warnings_note(&found->noticed, "%s; it is simulated as if it did, so take any advice on ECN with care",
+                  found->why_no_dcqcn ? found->why_no_dcqcn : "");
+    reading_text(found, "runs_dcqcn", "no");
+    return true;
+}
+
 static status take_entry(dump_reader *reader, const dump_entry *entry, message *why)
 {
     reading *found = reader->found;
     const int id = setting_named(entry->name);
-    if (found->hints.port && strcasecmp(found->hints.port, entry->port.text) != 0)
+    if (take_algorithm(reader, entry) ||
+        (found->hints.port && strcasecmp(found->hints.port, entry->port.text) != 0))
         return STATUS_OK;
     if (turns_dcqcn_off(entry, found->hints.has_queue ? found->hints.queue : ROCE_PRIORITY))
         warnings_note(
@@ -169,7 +190,7 @@ static status describe(const text_file *file, reading *found, message *why)
     for (words_open(&reader.line, file); words_next(&reader.line, false);)
         if (split_entry(&reader.line, &entry))
             TRY(take_entry(&reader, &entry, why));
-    if (found->settings.count == 0)
+    if (found->settings.count == 0 && !found->why_no_dcqcn)
         message_set(&found->obstacle, "it has no DCQCN settings%s%s",
                     found->hints.port ? " for the port " : "", found->hints.port ? found->hints.port : "");
     reading_number(found, "ignored_values", UNIT_COUNT, reader.ignored_count);

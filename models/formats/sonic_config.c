@@ -1,8 +1,7 @@
 /* SONiC's config_db.json, or a part of one: the ECN thresholds of the RoCE queue, by the profile that each
  * port's queue names. */
-#include "models/formats/format.h"
+#include "models/formats/sonic.h"
 
-#include "models/readers/json_file.h"
 #include "models/readers/names.h"
 #include "simcore/dcqcn.h"
 
@@ -38,8 +37,7 @@ static bool recognises(const text_file *file)
     return false;
 }
 
-/* A reference is a bare name, or in older files "[WRED_PROFILE|name]". */
-static setting_text referenced_name(const char *reference)
+setting_text sonic_referenced_name(const char *reference)
 {
     const char *name = *reference == '[' && strchr(reference, '|') ? strchr(reference, '|') + 1 : reference;
     setting_text out;
@@ -50,7 +48,7 @@ static setting_text referenced_name(const char *reference)
 
 static status read_profile(const survey *all, const char *reference, port_marking *own, message *why)
 {
-    const setting_text name = referenced_name(reference);
+    const setting_text name = sonic_referenced_name(reference);
     void *entry = json_object_iter_at(json_object_get(all->root, "WRED_PROFILE"), name.text);
     if (!entry)
         return BAD_INPUT(why, "queue %d of %s names the WRED profile '%s', which the file lacks", all->queue,
@@ -186,24 +184,6 @@ static void check_default_queue(const survey *all)
             others, DEFAULT_QUEUE, *others);
 }
 
-static status read_pool(const survey *all, const char *path, message *why)
-{
-    const json_t *pool = json_object_get(json_object_get(all->root, "BUFFER_POOL"), "ingress_lossless_pool");
-    double size_bytes = 0, headroom_bytes = 0;
-    TRY(json_quantity(pool, "size", UNIT_COUNT, 0, 1e12, &size_bytes, why));
-    TRY(json_quantity(pool, "xoff", UNIT_COUNT, 0, 1e12, &headroom_bytes, why));
-    if (size_bytes > 0)
-        reading_number(all->found, "lossless_pool_bytes", UNIT_BYTES, size_bytes);
-    if (headroom_bytes > 0)
-        reading_number(all->found, "shared_headroom_bytes", UNIT_BYTES, headroom_bytes);
-    if (pool)
-        warnings_note(
-            &all->found->noticed,
-            "%s: only ECN thresholds are taken, and no buffer sizes%s; fabric.switch_buffer gives those",
-            path, size_bytes > 0 ? "" : " (its pool is sized dynamically)");
-    return STATUS_OK;
-}
-
 /* A speed with several profiles gets no name, since a patch for one would leave the rest. */
 static void name_profiles(const survey *all)
 {
@@ -237,6 +217,14 @@ static status take_markings(const survey *all, const char *path, message *why)
     return STATUS_OK;
 }
 
+/* As SONiC's buffers.json is, which has its ECN thresholds in another file. */
+static bool is_only_buffers(const survey *all)
+{
+    const sim_buffer *buffer = &all->found->buffer;
+    return (buffer->pool_bytes > 0 || buffer->pfc_alpha > 0) && !json_object_get(all->root, "WRED_PROFILE") &&
+           all->count == 0;
+}
+
 static status describe(const text_file *file, reading *found, message *why)
 {
     survey all = {.found = found, .queue = found->hints.has_queue ? found->hints.queue : DEFAULT_QUEUE};
@@ -245,8 +233,10 @@ static status describe(const text_file *file, reading *found, message *why)
     if (!found->hints.has_queue)
         check_default_queue(&all);
     if (code == STATUS_OK)
-        code = in_file(read_pool(&all, file->path, why), file->path, why);
-    if (code == STATUS_OK && !*found->obstacle.text)
+        code = in_file(sonic_read_buffer(all.root, file->path, found, why), file->path, why);
+    if (is_only_buffers(&all))
+        found->obstacle = (message){""};
+    else if (code == STATUS_OK && !*found->obstacle.text)
         code = take_markings(&all, file->path, why);
     json_decref(all.root);
     return code;

@@ -5,6 +5,9 @@
 
 #define KEYS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
+/* The odd ones mean yes. */
+#define FLAG_WORDS KEYS("false", "true", "off", "on", "no", "yes")
+
 /* The index of `word` in the NULL-ended list, whatever its letter case, or -1. */
 int names_find(const char *const *names, const char *word);
 

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-/* The first GPUs of each server, with a cache of distances that routing may add to. */
+/* The first GPUs of each server and their NICs, with a cache of distances that routing may add to. */
 static status narrow_fabric(const fabric *whole, int gpus_per_server, arena *memory, fabric *net,
                             message *why)
 {
@@ -13,13 +13,14 @@ static status narrow_fabric(const fabric *whole, int gpus_per_server, arena *mem
                          gpus_per_server, whole->gpus_per_server);
     *net = *whole;
     net->gpus_per_server = gpus_per_server;
-    net->host_count = fabric_server_count(whole) * gpus_per_server;
+    net->nics_per_server = (gpus_per_server - 1) * whole->nics_per_server / whole->gpus_per_server + 1;
+    net->host_count = fabric_server_count(whole) * net->nics_per_server;
     net->hosts = ARENA_NEW(memory, int, net->host_count);
     net->distances = ARENA_NEW(memory, uint8_t *, net->switch_count);
     if (memory->exhausted)
         return OUT_OF_MEMORY(why);
     for (int h = 0; h < net->host_count; h++)
-        net->hosts[h] = fabric_host(whole, h / gpus_per_server, h % gpus_per_server);
+        net->hosts[h] = fabric_nic(whole, h / net->nics_per_server, h % net->nics_per_server);
     memcpy(net->distances, whole->distances, (size_t)net->switch_count * sizeof *net->distances);
     return STATUS_OK;
 }
@@ -30,12 +31,14 @@ status scenario_of_benchmark(const scenario *model, const benchmark *run, const 
     *variant = (scenario){.path = model->path, .current = model->current, .job_count = size_count};
     fabric *net = &variant->net;
     TRY(narrow_fabric(&model->net, run->gpus_per_server, &variant->memory, net, why));
-    net->step_latency_s = run->step_latency_s;
+    net->network_latency_s = run->network_latency_s;
     net->efficiency = run->efficiency;
+    net->channel_efficiency = run->channel_efficiency;
     net->nvlink_bps = run->nvlink_bps;
 
     job work = {.name = model->jobs[0].name,
                 .weight = 1.0 / size_count,
+                .nccl = model->jobs[0].nccl,
                 .window_bytes = model->jobs[0].window_bytes,
                 .warm_up = 1,
                 .iterations = 1,

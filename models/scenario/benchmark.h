@@ -1,13 +1,13 @@
 /* A scenario's fabric and settings under a bare collective, as nccl-tests would run it. */
 #pragma once
 
+#include "models/nccl/collectives.h"
 #include "models/scenario/scenario.h"
-#include "models/workloads/collectives.h"
 
 typedef struct {
     collective_kind kind;
     int gpus, gpus_per_server;
-    double step_latency_s, efficiency, nvlink_bps;
+    double network_latency_s, efficiency, channel_efficiency, nvlink_bps;
 } benchmark;
 
 /* The variant has a job for each of up to MAX_JOBS sizes, and must not outlive the model. Call

@@ -5,7 +5,7 @@ static const double MAX_RUN_BYTES_PER_GPU = 5e12;
 
 status section_collective(const document_node *section, scenario *model, job *work, message *why)
 {
-    int kind = ALL_REDUCE, ranks = model->net.host_count, factor = 2;
+    int kind = ALL_REDUCE, ranks = fabric_gpu_count(&model->net), factor = 2;
     placement placed;
     interval sizes = {0};
     TRY(document_require(section, KEYS("sizes"), why));

@@ -2,6 +2,8 @@
 #include "models/formats/topology_file.h"
 #include "models/scenario/sections.h"
 
+#include <math.h>
+
 #define SHAPE_KEYS                                                                                \
     "type", "servers", "pods", "leaves", "spines", "cores", "link", "uplink", "parallel_uplinks", \
         "nic_ports", "delay"
@@ -16,15 +18,15 @@ static status generate(const document_node *section, scenario *model, sim_networ
     else
         TRY(document_forbid(section, KEYS("pods", "cores"), "only a fabric of type fat-tree has these", why));
 
-    const int gpus = model->net.gpus_per_server;
+    const int nics = model->net.nics_per_server;
     clos_shape shape = {.type = (clos_type)type,
-                        .gpus_per_server = gpus,
+                        .nics_per_server = nics,
                         .pods = 1,
                         .nic_ports = 1,
                         .parallel_uplinks = 1,
                         .delay_s = 1e-6};
     TRY(document_count(section, "nic_ports", 1, 2, &shape.nic_ports, why));
-    shape.leaves = (type == CLOS_RAIL ? gpus : 1) * shape.nic_ports;
+    shape.leaves = (type == CLOS_RAIL ? nics : 1) * shape.nic_ports;
     TRY(document_count(section, "servers", 1, FABRIC_MAX_NODES, &shape.servers, why));
     TRY(document_count(section, "pods", 1, FABRIC_MAX_NODES, &shape.pods, why));
     TRY(document_count(section, "leaves", 1, FABRIC_MAX_NODES, &shape.leaves, why));
@@ -53,11 +55,17 @@ static status read_from_file(const document_node *section, file_set *files, scen
     TRY(section_open_file(name, files, ROLE_BIT(ROLE_FABRIC), &ns3_topology_format, &file, &format, why));
     TRY(topology_file_read(&file, &found, plan, &servers, why));
     if (servers.gpus_per_server > 0 && servers.gpus_per_server != net->gpus_per_server) {
-        TRY(document_forbid(section, KEYS("gpus_per_server"), "the topology file gives another number", why));
-        net->gpus_per_server = servers.gpus_per_server;
+        TRY(document_forbid(section, KEYS("gpus_per_server", "nics_per_server"),
+                            "the topology file gives another number", why));
+        net->gpus_per_server = net->nics_per_server = servers.gpus_per_server;
+        document_note(section, "nics_per_server", units_exact(net->nics_per_server, UNIT_COUNT).text,
+                      file.path);
         document_note(section, "gpus_per_server", units_exact(net->gpus_per_server, UNIT_COUNT).text,
                       file.path);
     }
+    if (servers.gpus_per_server > 0 && net->nics_per_server != net->gpus_per_server)
+        return BAD_NODE(document_find(section, "nics_per_server"), why,
+                        "the topology file gives each GPU a NIC");
     if (servers.nvlink_bps > 0 && !document_find(section, "nvlink")) {
         net->nvlink_bps = greater(servers.nvlink_bps, LEAST_NVLINK_BPS);
         document_note(section, "nvlink", units_exact(net->nvlink_bps, UNIT_RATE).text, file.path);
@@ -84,6 +92,32 @@ static status read_balancing(const document_node *section, scenario *model, mess
     return read_duration(section, "reorder_cost", 10e-6, &balancing->reorder_ps, why);
 }
 
+static status read_servers(const document_node *section, fabric *net, message *why)
+{
+    int gpu = DEFAULT_GPU;
+    TRY(document_choice(section, "gpu", gpu_names, &gpu, why));
+    net->gpu = &gpu_kinds[gpu];
+    net->nvlink_bps = round(net->gpu->nvlink_bps);
+    TRY(document_quantity(section, "nvlink", UNIT_RATE, LEAST_NVLINK_BPS, FABRIC_MAX_BPS, &net->nvlink_bps,
+                          why));
+    TRY(document_count(section, "gpus_per_server", 1, 1024, &net->gpus_per_server, why));
+    net->nics_per_server = net->gpus_per_server;
+    TRY(document_count(section, "nics_per_server", 1, net->gpus_per_server, &net->nics_per_server, why));
+    if (net->gpus_per_server % net->nics_per_server != 0)
+        return BAD_NODE(document_find(section, "nics_per_server"), why, "%d GPUs cannot share %d NICs evenly",
+                        net->gpus_per_server, net->nics_per_server);
+    return STATUS_OK;
+}
+
+static status read_feedback(const document_node *section, fabric *net, message *why)
+{
+    int waits = 0;
+    TRY(document_quantity(section, "first_cnp_share", UNIT_FRACTION, 0.01, 1, &net->first_cnp_share, why));
+    TRY(document_choice(section, "cnp_queue", KEYS("priority", "data"), &waits, why));
+    net->feedback.waits_in_queues = waits;
+    return read_duration(section, "feedback_delay", 0, &net->feedback.delay_ps, why);
+}
+
 /* A slow link keeps the thresholds and the headroom that it was set up with. */
 static status build(const document_node *section, scenario *model, sim_network_plan *plan, message *why)
 {
@@ -96,30 +130,27 @@ static status build(const document_node *section, scenario *model, sim_network_p
     return STATUS_OK;
 }
 
-status section_fabric(const document_node *section, file_set *files, scenario *model, message *why)
+status section_fabric(const document_node *section, file_set *files, const settings_files *opened,
+                      scenario *model, message *why)
 {
     TRY(document_check_keys(section,
-                            KEYS(SHAPE_KEYS, "file", "gpus_per_server", "nvlink", "switch_buffer",
-                                 "pfc_alpha", "headroom", "payload", "header", "routing", "flowlet_gap",
-                                 "report_delay", "reorder_cost", "faults", "first_cnp_share"),
+                            KEYS(SHAPE_KEYS, "file", "gpu", "gpus_per_server", "nics_per_server", "nvlink",
+                                 "switch", "switch_buffer", "pfc_alpha", "headroom", "cell", "payload",
+                                 "header", "routing", "flowlet_gap", "report_delay", "reorder_cost", "faults",
+                                 "first_cnp_share", "cnp_queue", "feedback_delay"),
                             why));
     fabric *net = &model->net;
-    *net = (fabric){.gpus_per_server = 1, .nvlink_bps = 3600e9, .efficiency = 1, .first_cnp_share = 0.85};
+    *net = (fabric){.gpus_per_server = 1,
+                    .step_latency_s = -1,
+                    .efficiency = 1,
+                    .channel_efficiency = 1,
+                    .first_cnp_share = 0.85};
     /* The header is Ethernet, IPv4, UDP, BTH and ICRC, with the preamble and the gap between frames. */
-    sim_network_plan plan = {.buffer_bytes = 32 << 20,
-                             .pfc_alpha = 0.125,
-                             .headroom_bytes = -1,
-                             .payload_bytes = 4096,
-                             .header_bytes = 82};
+    sim_network_plan plan = {.payload_bytes = 4096, .header_bytes = 82};
     TRY(read_balancing(section, model, why));
-    TRY(document_count(section, "gpus_per_server", 1, 1024, &net->gpus_per_server, why));
-    TRY(document_quantity(section, "nvlink", UNIT_RATE, LEAST_NVLINK_BPS, FABRIC_MAX_BPS, &net->nvlink_bps,
-                          why));
-    TRY(document_quantity(section, "first_cnp_share", UNIT_FRACTION, 0.01, 1, &net->first_cnp_share, why));
-    TRY(document_quantity(section, "switch_buffer", UNIT_BYTES, 1e4, 64e9, &plan.buffer_bytes, why));
-    TRY(document_quantity(section, "pfc_alpha", UNIT_FRACTION, 1e-3, 64, &plan.pfc_alpha, why));
-    document_note(section, "headroom", "enough for each link", NULL);
-    TRY(document_quantity(section, "headroom", UNIT_BYTES, 0, 1e9, &plan.headroom_bytes, why));
+    TRY(read_servers(section, net, why));
+    TRY(read_feedback(section, net, why));
+    TRY(section_buffer(section, opened, model, &plan.buffer, why));
     TRY(document_quantity(section, "payload", UNIT_BYTES, 256, 16384, &plan.payload_bytes, why));
     TRY(document_quantity(section, "header", UNIT_BYTES, 0, 256, &plan.header_bytes, why));
 

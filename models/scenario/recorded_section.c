@@ -79,7 +79,7 @@ status section_script(const document_node *section, const text_file *file, const
                       scenario *model, job *work, message *why)
 {
     reading found = {.noticed.memory = &model->memory};
-    script_frame frame = {.available_gpus = model->net.host_count,
+    script_frame frame = {.available_gpus = fabric_gpu_count(&model->net),
                           .first_dimension = model->net.gpus_per_server};
     script *listed = ARENA_NEW(&model->memory, script, 1);
     placement placed;

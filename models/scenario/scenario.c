@@ -3,6 +3,7 @@
 #include "models/settings/presets.h"
 #include "models/training/training.h"
 
+#include <math.h>
 #include <string.h>
 #include <strings.h>
 
@@ -79,10 +80,16 @@ static status read_calibration(const document_node *root, file_set *files, scena
         section = document_find(&other, "calibration");
     }
     fabric *net = &model->net;
-    TRY(document_check_keys(section, KEYS("step_latency", "efficiency", "nvlink"), why));
+    TRY(document_check_keys(
+        section, KEYS("step_latency", "network_latency", "efficiency", "channel_efficiency", "nvlink"), why));
+    document_note(section, "step_latency", "NCCL's", NULL);
     TRY(document_quantity(section, "step_latency", UNIT_TIME, 0, MAX_STEP_LATENCY_S, &net->step_latency_s,
                           why));
+    TRY(document_quantity(section, "network_latency", UNIT_TIME, 0, MAX_STEP_LATENCY_S,
+                          &net->network_latency_s, why));
     TRY(document_quantity(section, "efficiency", UNIT_FRACTION, LEAST_EFFICIENCY, 1, &net->efficiency, why));
+    TRY(document_quantity(section, "channel_efficiency", UNIT_FRACTION, LEAST_EFFICIENCY, 1,
+                          &net->channel_efficiency, why));
     if (!document_find(section, "nvlink"))
         return STATUS_OK;
     TRY(document_quantity(section, "nvlink", UNIT_RATE, LEAST_NVLINK_BPS, FABRIC_MAX_BPS, &net->nvlink_bps,
@@ -117,10 +124,12 @@ status scenario_load(file_set *files, const char *path, scenario *model, message
     TRY(parse_root(&file, &model->memory, &root, why));
     document_keep_ledger(&root, &model->origins);
     TRY(document_require(&root, KEYS("fabric"), why));
-    TRY(section_fabric(document_find(&root, "fabric"), files, model, why));
+    settings_files opened = {0};
+    TRY(section_open_settings(document_find(&root, "settings"), files, model, &opened, why));
+    TRY(section_fabric(document_find(&root, "fabric"), files, &opened, model, why));
     TRY(read_calibration(&root, files, model, why));
     TRY(read_workloads(&root, files, model, why));
-    TRY(section_settings(document_find(&root, "settings"), files, model, why));
+    TRY(section_settings(document_find(&root, "settings"), &opened, model, why));
     TRY(section_tune(&root, model, why));
     TRY(section_adapt(&root, model, why));
     return model->memory.exhausted ? OUT_OF_MEMORY(why) : STATUS_OK;
@@ -145,6 +154,16 @@ bool scenario_uses_setting(const scenario *model, const setting_key *key)
     return false;
 }
 
+const char *scenario_why_inert(const scenario *model, const setting_key *key)
+{
+    const char *reason = setting_table[key->id].group == GROUP_DCQCN ? model->why_no_dcqcn : NULL;
+    for (const job *work = model->jobs; key->id == SETTING_BUCKET && work < model->jobs + model->job_count;
+         work++)
+        if (applies_to(work, key) && !(reason = work->why_no_buckets))
+            break;
+    return reason;
+}
+
 const varied_setting *scenario_varied(const scenario *model, int entry)
 {
     for (const varied_setting *each = model->tuning.varied;
@@ -158,9 +177,12 @@ bool scenario_shows_setting(const scenario *model, const settings *values, int e
 {
     const setting_entry *own = &values->entries[entry];
     const setting_info *info = &setting_table[own->key.id];
+    const bool is_always_shown = !info->words && own->key.id != SETTING_DYNAMIC_TH;
+    const double usual =
+        own->key.id == SETTING_DYNAMIC_TH ? log2(model->net.buffer.pfc_alpha) : info->default_value;
     return scenario_uses_setting(model, &own->key) &&
-           (!info->words || *own->key.scope || scenario_varied(model, entry) ||
-            own->value != info->default_value || model->current.entries[entry].value != info->default_value);
+           (is_always_shown || *own->key.scope || scenario_varied(model, entry) || own->value != usual ||
+            model->current.entries[entry].value != usual);
 }
 
 status scenario_check_value(const scenario *model, const setting_key *key, double value, message *why)
@@ -177,10 +199,11 @@ status scenario_check_value(const scenario *model, const setting_key *key, doubl
 
 static const char *jobs_with(setting_id id)
 {
-    return id == SETTING_ORDER    ? "sync: parameter-server"
-           : id == SETTING_REMEDY ? "framework: ddp or bytescheduler"
-           : id == SETTING_BUCKET ? "framework: ddp or megatron"
-                                  : "framework: bytescheduler";
+    return id == SETTING_ORDER                                   ? "sync: parameter-server"
+           : id == SETTING_REMEDY                                ? "framework: ddp or bytescheduler"
+           : id == SETTING_BUCKET                                ? "framework: ddp or megatron"
+           : id == SETTING_CHANNELS || id == SETTING_BUFFER_SIZE ? "jobs that use NCCL"
+                                                                 : "framework: bytescheduler";
 }
 
 status scenario_setting_key(const scenario *model, const char *name, setting_key *key, message *why)

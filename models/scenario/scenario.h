@@ -41,6 +41,7 @@ typedef struct {
 typedef struct {
     int varied_count;
     varied_setting varied[MAX_VARIED];
+    const char *why_fewer; /* than tune.vary names; or NULL */
     limit pause_time, queue_delay;
     int seeds;            /* per trial; 0 to choose by the size of the jobs */
     int batch;            /* trials proposed together; 0 for the optimiser's own */
@@ -71,6 +72,8 @@ typedef struct {
     job jobs[MAX_JOBS];
     settings current;
     const char *wred_profiles[FABRIC_MAX_PORT_CLASSES]; /* as a SONiC file names them, or NULL */
+    LIST_OF(const char *) lossless_profiles;            /* likewise, of its buffers */
+    const char *why_no_dcqcn;                           /* or NULL if the NICs run it */
     tuning_plan tuning;
     adapting_plan adapting; /* zero unless the workload is one ByteScheduler job */
     bool is_calibrated;
@@ -93,7 +96,11 @@ static inline bool scenario_has_several_workloads(const scenario *model)
 /* Whether any job is affected by this entry's setting. */
 bool scenario_uses_setting(const scenario *model, const setting_key *key);
 
-/* Whether results list the entry: a choice only where it is varied, or is not its default, here or today. */
+/* Why a setting that the scenario has can change nothing, or NULL if it can. */
+const char *scenario_why_inert(const scenario *model, const setting_key *key);
+
+/* Whether results list the entry: a choice, or dynamic_th, only where it is varied, or is not its default,
+ * here or today. */
 bool scenario_shows_setting(const scenario *model, const settings *values, int entry);
 
 /* NULL if the search leaves the entry alone. */

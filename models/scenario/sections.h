@@ -2,9 +2,9 @@
 #pragma once
 
 #include "models/formats/format.h"
+#include "models/nccl/collectives.h"
 #include "models/readers/document.h"
 #include "models/scenario/scenario.h"
-#include "models/workloads/collectives.h"
 
 /* Reads the file that a node names, and tells its kind as format_for does. */
 status section_open_file(const document_node *name, file_set *files, unsigned roles,
@@ -15,7 +15,26 @@ status section_open_file(const document_node *name, file_set *files, unsigned ro
 status section_close_file(const document_node *name, const text_file *file, const reading *found,
                           scenario *model, message *why);
 
-status section_fabric(const document_node *section, file_set *files, scenario *model, message *why);
+/* The files of settings.from. They are read first, since a switch's also describes its buffer. */
+typedef struct {
+    const document_node *name;
+    const char *path;
+    reading found;
+    int tier; /* that the file is for, or 0 for all */
+} settings_file;
+
+typedef LIST_OF(settings_file) settings_files;
+
+status section_open_settings(const document_node *section, file_set *files, scenario *model,
+                             settings_files *opened, message *why);
+
+status section_fabric(const document_node *section, file_set *files, const settings_files *opened,
+                      scenario *model, message *why);
+
+/* The switches' buffers: the section's own keys, or else what a file says, or else the chip's. */
+status section_buffer(const document_node *section, const settings_files *opened, scenario *model,
+                      sim_buffer *buffer, message *why);
+
 /* Takes the failed links out of the plan. `slowed_bps` has each other link's speed, 0 if it is well, or is
  * NULL. */
 status section_faults(const document_node *faults, arena *memory, sim_network_plan *plan,
@@ -25,6 +44,7 @@ status section_faults(const document_node *faults, arena *memory, sim_network_pl
 status section_workload(const document_node *section, file_set *files, scenario *model, message *why);
 
 /* Its parts. */
+status section_nccl(const document_node *node, file_set *files, scenario *model, job *work, message *why);
 status section_placement(const document_node *section, placement *placed, message *why);
 status section_flows(const document_node *section, file_set *files, scenario *model, job *work, message *why);
 status section_script(const document_node *section, const text_file *file, const file_format *format,
@@ -37,7 +57,13 @@ status section_megatron(const document_node *section, file_set *files, scenario 
 status section_collective(const document_node *section, scenario *model, job *work, message *why);
 
 /* `section` may be NULL. */
-status section_settings(const document_node *section, file_set *files, scenario *model, message *why);
+status section_settings(const document_node *section, const settings_files *opened, scenario *model,
+                        message *why);
+
+/* Its parts. A line of 0 is none. */
+status section_take_settings(const settings_files *opened, scenario *model, message *why);
+void section_note_setting(scenario *model, const setting_key *key, const char *path, int line);
+void section_note_marking(scenario *model, const char *path, int line);
 
 status section_tune(const document_node *root, scenario *model, message *why);
 status section_adapt(const document_node *root, scenario *model, message *why);

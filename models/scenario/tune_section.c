@@ -20,6 +20,8 @@ static interval default_range(const scenario *model, const setting_key *key)
         const double step = setting_step(key->id), scale = ports.speed_bps / 100e9;
         range = (interval){ceil(range.low * scale / step) * step, ceil(range.high * scale / step) * step};
     }
+    if (key->id == SETTING_BUCKET) /* Megatron's own grows with the job */
+        range.high = greater(range.high, 4 * settings_for_job(&model->current, key->id, key->scope));
     const double ceiling = key->id == SETTING_KMAX   ? PORTABLE_THRESHOLD_BYTES
                            : key->id == SETTING_KMIN ? PORTABLE_THRESHOLD_BYTES / 2
                                                      : info->device.high;
@@ -186,6 +188,11 @@ static status parse_range(const document_node *node, setting_id id, interval *ra
     range->high = floor(range->high * per_step + 1e-6) / per_step;
     if (setting_table[id].unit != IN_FRACTION)
         *range = (interval){round(range->low), round(range->high)};
+    if (setting_table[id].spread == SPREAD_POWERS_OF_TWO) {
+        *range = (interval){exp2(ceil(log2(greater(range->low, 1)))), exp2(floor(log2(range->high)))};
+        if (range->low > range->high)
+            return BAD_INPUT(why, "expected LOW at most HIGH, with a power of two between them");
+    }
     if (range->low > range->high)
         return BAD_INPUT(why, "expected LOW at most HIGH, with a multiple of %s between them",
                          setting_value_text(id, setting_step(id)).text);
@@ -226,6 +233,24 @@ static status read_ranges(const document_node *ranges, scenario *model, message 
             TRY(document_blame(read_range(&ranges->children.items[i], scoped_turn, model, why),
                                &ranges->children.items[i], why));
     return STATUS_OK;
+}
+
+/* Settings that can change nothing are no fault of the scenario's, but the search leaves them alone. */
+static void drop_inert(scenario *model)
+{
+    tuning_plan *plan = &model->tuning;
+    int kept = 0;
+    for (const varied_setting *each = plan->varied; each < plan->varied + plan->varied_count; each++) {
+        const setting_key *key = &model->current.entries[each->entry].key;
+        const char *reason = scenario_why_inert(model, key);
+        if (!reason)
+            plan->varied[kept++] = *each;
+        else if (reason != plan->why_fewer && (key->id != SETTING_BUCKET || each->is_range_given))
+            warnings_note(&model->noticed, "%s, so %s left out of the search", reason,
+                          key->id == SETTING_BUCKET ? "bucket is" : "the NICs' settings are");
+        plan->why_fewer = reason ? reason : plan->why_fewer;
+    }
+    plan->varied_count = kept;
 }
 
 /* The ranges must leave some room for kmin under kmax. */
@@ -292,6 +317,7 @@ status section_tune(const document_node *root, scenario *model, message *why)
     TRY(read_choices(document_find(section, "choices"), model, why));
     TRY(read_vary(document_find(section, "vary"), model, why));
     TRY(read_ranges(document_find(section, "ranges"), model, why));
+    drop_inert(model);
     note_varied(model);
     return document_find(root, "tune") ? document_blame(check_room(model, why), section, why) : STATUS_OK;
 }

@@ -1,7 +1,6 @@
 
 #include "models/scenario/sections.h"
 
-#include <math.h>
 #include <string.h>
 
 typedef enum { FLOWS, LAYERED, SCRIPT, MODEL, COLLECTIVE, KIND_COUNT } workload_kind;
@@ -15,13 +14,15 @@ static const struct {
     unsigned kinds;
     const char *reason;
 } special_keys[] = {
-    {KEYS("placement", "seed", "piece_overhead", "warm_up", "iterations"), REPEATED,
+    {KEYS("placement", "seed", "piece_overhead", "warm_up", "iterations", "nccl"), REPEATED,
      "this is for training jobs, and the workload is a flow list"},
     {KEYS("framework"), OF(LAYERED) | OF(MODEL), "this is for a workload with a model, or with layers"},
     {KEYS("sync", "parameter_servers", "workers", "stragglers", "allow"), OF(LAYERED),
      "this is for training jobs with a profile or layers"},
     {KEYS("compute_scale"), OF(LAYERED) | OF(SCRIPT), "this is for a workload with a profile or layers"},
-    {KEYS("parallel", "sequence", "micro_batch", "global_batch", "gpu_tflops", "expert_skew", "sharding"),
+    {KEYS("parallel", "sequence", "micro_batch", "global_batch", "gpu_tflops", "expert_skew", "sharding",
+          "schedule", "recompute", "context_exchange", "sequence_parallel", "gradients", "overlap",
+          "dispatcher", "dispatch", "expert_servers"),
      OF(MODEL), "this is for a workload with a model"},
     {KEYS("sizes", "size_factor"), OF(COLLECTIVE), "this is for a bare collective"},
     {KEYS("gpus"), OF(COLLECTIVE) | OF(SCRIPT), "this is for a bare collective, a text workload or a trace"},
@@ -30,7 +31,7 @@ static const struct {
     {KEYS("first_dimension"), OF(SCRIPT), "this is for text workloads"},
 };
 
-enum { MAX_WORKLOAD_KEYS = 48 };
+enum { MAX_WORKLOAD_KEYS = 64 };
 
 static status check_keys(const document_node *section, message *why)
 {
@@ -49,17 +50,25 @@ static status check_keys(const document_node *section, message *why)
                           "expected exactly one of the keys flows, profile, layers, model and collective");
 }
 
-static status read_common_keys(const document_node *section, const scenario *model, job *work, message *why)
+static status read_common_keys(const document_node *section, file_set *files, scenario *model, job *work,
+                               message *why)
 {
     static const char allowed[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_.";
-    *work = (job){.name = "workload", .weight = 1, .window_bytes = INFINITY};
+    *work = (job){.name = "workload", .weight = 1};
     TRY(document_text(section, "name", &work->name, why));
     if (strlen(work->name) >= SCOPE_SIZE || work->name[strspn(work->name, allowed)] != '\0')
         return BAD_NODE(document_find(section, "name"), why,
                         "expected up to %d letters, digits, '-', '_' or '.'", SCOPE_SIZE - 1);
     TRY(document_quantity(section, "weight", UNIT_FRACTION, 1e-6, 1e6, &work->weight, why));
-    TRY(document_count(section, "queue_pairs", 1, 128, &work->queue_pairs, why));
-    document_note(section, "window", "none", NULL);
+    int queue_pairs = 0;
+    TRY(section_nccl(document_find(section, "nccl"), files, model, work, why));
+    TRY(document_count(section, "queue_pairs", 1, 128, &queue_pairs, why));
+    if (queue_pairs > 0) {
+        work->given[SETTING_QUEUE_PAIRS].value = queue_pairs;
+        work->given[SETTING_QUEUE_PAIRS].origin = "the workload";
+    }
+    document_note(section, "window", document_find(section, "flows") ? "none" : "NCCL's, where it is used",
+                  NULL);
     return document_quantity(section, "window", UNIT_BYTES, sim_packet_bytes(&model->net.network), 1e12,
                              &work->window_bytes, why);
 }
@@ -119,7 +128,7 @@ status section_workload(const document_node *section, file_set *files, scenario 
 {
     job *work = &model->jobs[model->job_count++];
     TRY(check_keys(section, why));
-    TRY(read_common_keys(section, model, work, why));
+    TRY(read_common_keys(section, files, model, work, why));
     TRY(compile(section, files, model, work, why));
     for (int d = 0; d < work->demands.count; d++)
         TRY(document_blame(routing_prepare(&model->net, &model->memory, &work->demands.items[d], why),

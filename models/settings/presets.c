@@ -49,7 +49,7 @@ static dcqcn_marking at_host_speed(const preset *chosen, const fabric *net)
         double slowest_bps = host_bps;
         for (int c = 0; c < net->class_count; c++)
             slowest_bps = lesser(slowest_bps, net->classes[c].speed_bps);
-        marking.kmin_bytes = ceil(net->buffer_bytes * host_bps / slowest_bps / 1e6) * 1e6;
+        marking.kmin_bytes = ceil(net->buffer.size_bytes * host_bps / slowest_bps / 1e6) * 1e6;
         marking.kmax_bytes = marking.kmin_bytes + 1e6;
     }
     return marking;

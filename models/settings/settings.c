@@ -18,7 +18,7 @@ static const unit_meaning meanings[] = {
     [IN_US] = {UNIT_TIME, 1, 1e6, "us"},     [IN_MBPS] = {UNIT_RATE, 1e6, 1, "Mbps"},
     [IN_64_BYTES] = {UNIT_BYTES, 64, 1, ""}, [IN_PERCENT] = {UNIT_FRACTION, 1, 100, "%"},
     [IN_1024THS] = {UNIT_COUNT, 1, 1, ""},   [IN_COUNT] = {UNIT_COUNT, 1, 1, ""},
-    [IN_FLAG] = {UNIT_COUNT, 1, 1, ""},
+    [IN_FLAG] = {UNIT_COUNT, 1, 1, ""},      [IN_EXPONENT] = {UNIT_NUMBER, 1, 1, NULL},
 };
 
 void settings_set_defaults(settings *values)
@@ -121,17 +121,18 @@ static status parse_in_nic_unit(const unit_meaning *meaning, const char *text, d
 
 status setting_parse_value(setting_id id, const char *text, double *value, message *why)
 {
-    static const char *const flag_words[] = {"false", "true", "off", "on", "no", "yes", NULL};
     const setting_info *info = &setting_table[id];
     const unit_meaning *meaning = &meanings[info->unit];
-    int word = info->unit == IN_FLAG ? names_find(flag_words, text) : -1;
+    int word = info->unit == IN_FLAG ? names_find(FLAG_WORDS, text) : -1;
     if (info->words)
         TRY(names_choose(info->words, text, "choice", &word, why));
+    const bool is_negative = info->unit == IN_EXPONENT && *text == '-';
     if (word >= 0)
         *value = info->words ? word : word % 2;
     else
         TRY(meaning->suffix ? parse_in_nic_unit(meaning, text, value, why)
-                            : units_parse(text, meaning->kind, value, why));
+                            : units_parse(text + is_negative, meaning->kind, value, why));
+    *value = is_negative ? 0 - *value : *value;
     if (*value < info->simulated.low || *value > info->simulated.high)
         return BAD_INPUT(why, "expected %s to %s, found '%.80s'",
                          setting_value_text(id, info->simulated.low).text,
@@ -156,14 +157,17 @@ setting_text setting_value_text(setting_id id, double value)
     else if (meaning->suffix)
         text_format(out.text, sizeof out.text, "%.0f%s", value, meaning->suffix);
     else
-        text_format(out.text, sizeof out.text, "%s", units_exact(value, meaning->kind).text);
+        text_format(out.text, sizeof out.text, "%s%s", value < 0 ? "-" : "",
+                    units_exact(fabs(value), meaning->kind).text);
     return out;
 }
 
 double setting_step(setting_id id)
 {
     const setting_unit unit = setting_table[id].unit;
-    return unit == IN_BYTES ? 1000 : unit == IN_FRACTION ? 0.01 : 1;
+    return unit == IN_BYTES && setting_table[id].spread != SPREAD_POWERS_OF_TWO ? 1000
+           : unit == IN_FRACTION                                                ? 0.01
+                                                                                : 1;
 }
 
 bool setting_fits_device(setting_id id, double value)
@@ -171,7 +175,7 @@ bool setting_fits_device(setting_id id, double value)
     const setting_info *info = &setting_table[id];
     const bool is_whole_percent = fabs(value * 100 - round(value * 100)) < 1e-9;
     return value >= info->device.low && value <= info->device.high &&
-           (info->unit != IN_FRACTION || is_whole_percent);
+           (info->unit == IN_FRACTION ? is_whole_percent : value == round(value));
 }
 
 status setting_check_device(setting_id id, double value, message *why)
@@ -179,8 +183,9 @@ status setting_check_device(setting_id id, double value, message *why)
     const setting_info *info = &setting_table[id];
     if (setting_fits_device(id, value))
         return STATUS_OK;
-    return BAD_INPUT(
-        why, "%s was simulated as %s, but a device holds only %s%s to %s", info->name,
-        setting_value_text(id, value).text, info->unit == IN_FRACTION ? "whole percent from " : "",
-        setting_value_text(id, info->device.low).text, setting_value_text(id, info->device.high).text);
+    return BAD_INPUT(why, "%s was simulated as %s, but a device holds only %s%s to %s", info->name,
+                     setting_value_text(id, value).text,
+                     info->unit == IN_FRACTION ? "whole percent from " : "whole numbers from ",
+                     setting_value_text(id, info->device.low).text,
+                     setting_value_text(id, info->device.high).text);
 }

@@ -31,7 +31,10 @@ typedef enum {
     SETTING_CREDIT,
     SETTING_BUCKET,
     SETTING_QUEUE_PAIRS,
+    SETTING_CHANNELS,
+    SETTING_BUFFER_SIZE,
     SETTING_ROUTING,
+    SETTING_DYNAMIC_TH,
     SETTING_ORDER,
     SETTING_REMEDY,
     SETTING_COUNT
@@ -41,16 +44,23 @@ typedef enum {
 typedef enum { GROUP_ECN, GROUP_DCQCN, GROUP_SCHEDULER, GROUP_FABRIC, GROUP_COUNT } setting_group;
 
 /* The values of the settings that are choices. */
-typedef enum { ROUTING_ECMP, ROUTING_FLOWLET, ROUTING_SPRAY, ROUTING_TENSOR_AWARE } routing_policy;
+typedef enum {
+    ROUTING_ECMP,
+    ROUTING_FLOWLET,
+    ROUTING_SPRAY,
+    ROUTING_TENSOR_AWARE,
+    ROUTING_ADAPTIVE
+} routing_policy;
 typedef enum { ORDER_ALL_AT_ONCE, ORDER_FIFO, ORDER_PRIORITY, ORDER_STAGGERED } server_order;
 typedef enum { REMEDY_NONE, REMEDY_RELAY, REMEDY_WITHHOLD, REMEDY_REBALANCE, REMEDY_IN_TURN } remedy;
 
 enum { MAX_CHOICES = REMEDY_IN_TURN + 1 };
 
-/* All but the first two are whole numbers in the NIC's own unit. */
+/* All but the first three are whole numbers in the NIC's own unit. */
 typedef enum {
     IN_BYTES,
     IN_FRACTION,
+    IN_EXPONENT,
     IN_US,
     IN_MBPS,
     IN_64_BYTES,
@@ -63,6 +73,7 @@ typedef enum {
 typedef enum {
     SPREAD_EVEN,
     SPREAD_LOG,
+    SPREAD_POWERS_OF_TWO,
     SPREAD_LOG_BY_SPEED,  /* the searched range is for 100 Gb/s, and grows with the hosts' speed */
     SPREAD_LOG_UNDER_1024 /* what matters is the distance from 1024 */
 } setting_spread;

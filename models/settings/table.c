@@ -1,15 +1,16 @@
 /* Defaults and device ranges of the NIC settings are those of NVIDIA ConnectX firmware; ECN defaults are
- * those of Cumulus Linux's RoCE mode; scheduler defaults are ByteScheduler's and PyTorch's. */
+ * those of Cumulus Linux's RoCE mode; scheduler defaults are ByteScheduler's, PyTorch's and NCCL's. */
 #include "models/settings/settings.h"
 
 #define FIELD_17_BITS 131071
+#define FIELD_32_BITS 4294967295
 #define INT_31_BITS 2147483647
 
 const char *const setting_group_names[] = {"ecn", "dcqcn", "scheduler", "fabric", NULL};
 
 const char *const switch_tier_names[] = {"leaf", "spine", "core", NULL};
 
-static const char *const routings[] = {"ecmp", "flowlet", "spray", "tensor-aware", NULL};
+static const char *const routings[] = {"ecmp", "flowlet", "spray", "tensor-aware", "adaptive", NULL};
 static const char *const orders[] = {"all-at-once", "fifo", "priority", "staggered", NULL};
 static const char *const remedies[] = {"none", "relay", "withhold", "rebalance", "in-turn", NULL};
 
@@ -37,13 +38,13 @@ const setting_info setting_table[SETTING_COUNT] = {
         {0, 1000}, {0, 31}, {1, 5}, SPREAD_EVEN, true,
         "increases before the target rate grows", NULL},
     [SETTING_RPG_AI_RATE] = {"rpg_ai_rate", GROUP_DCQCN, IN_MBPS, 5,
-        {0, 1e7}, {0, FIELD_17_BITS}, {5, 1000}, SPREAD_LOG_BY_SPEED, true,
+        {0, FIELD_32_BITS}, {0, FIELD_32_BITS}, {5, 1000}, SPREAD_LOG_BY_SPEED, true,
         "additive step of the target rate", NULL},
     [SETTING_RPG_HAI_RATE] = {"rpg_hai_rate", GROUP_DCQCN, IN_MBPS, 50,
-        {0, 1e7}, {0, FIELD_17_BITS}, {50, 5000}, SPREAD_LOG_BY_SPEED, true,
+        {0, FIELD_32_BITS}, {0, FIELD_32_BITS}, {50, 5000}, SPREAD_LOG_BY_SPEED, true,
         "hyper step of the target rate", NULL},
     [SETTING_RPG_MAX_RATE] = {"rpg_max_rate", GROUP_DCQCN, IN_MBPS, 0,
-        {0, 4294967295}, {0, 4294967295}, {50000, 100000}, SPREAD_LOG_BY_SPEED, false,
+        {0, FIELD_32_BITS}, {0, FIELD_32_BITS}, {50000, 100000}, SPREAD_LOG_BY_SPEED, false,
         "rate at which limiting ends; 0 is the port's speed", NULL},
     [SETTING_RPG_GD] = {"rpg_gd", GROUP_DCQCN, IN_COUNT, 11,
         {1, 15}, {10, 11}, {10, 11}, SPREAD_EVEN, false,
@@ -52,10 +53,10 @@ const setting_info setting_table[SETTING_COUNT] = {
         {0, 100}, {0, 100}, {10, 95}, SPREAD_EVEN, false,
         "least share of the rate that one cut keeps", NULL},
     [SETTING_RPG_MIN_RATE] = {"rpg_min_rate", GROUP_DCQCN, IN_MBPS, 1,
-        {1, 1e7}, {1, FIELD_17_BITS}, {50, 2000}, SPREAD_LOG_BY_SPEED, true,
+        {1, FIELD_32_BITS}, {1, FIELD_32_BITS}, {50, 2000}, SPREAD_LOG_BY_SPEED, true,
         "rate floor", NULL},
     [SETTING_RATE_TO_SET_ON_FIRST_CNP] = {"rate_to_set_on_first_cnp", GROUP_DCQCN, IN_MBPS, 0,
-        {0, 1e8}, {0, FIELD_17_BITS}, {10000, 100000}, SPREAD_LOG_BY_SPEED, false,
+        {0, FIELD_32_BITS}, {0, FIELD_32_BITS}, {10000, 100000}, SPREAD_LOG_BY_SPEED, false,
         "rate and target at the first CNP; 0 leaves it to the NIC", NULL},
     [SETTING_RATE_REDUCE_MONITOR_PERIOD] = {"rate_reduce_monitor_period", GROUP_DCQCN, IN_US, 4,
         {1, 1e7}, {1, FIELD_17_BITS}, {2, 120}, SPREAD_LOG, true,
@@ -90,10 +91,19 @@ const setting_info setting_table[SETTING_COUNT] = {
         "bytes of gradient merged into one collective", NULL},
     [SETTING_QUEUE_PAIRS] = {"queue_pairs", GROUP_SCHEDULER, IN_COUNT, 1,
         {1, 128}, {1, 128}, {1, 8}, SPREAD_EVEN, false,
-        "queue pairs that share a connection's bytes", NULL},
+        "queue pairs that share each channel's bytes", NULL},
+    [SETTING_CHANNELS] = {"channels", GROUP_SCHEDULER, IN_COUNT, 0,
+        {0, 64}, {0, 64}, {2, 32}, SPREAD_POWERS_OF_TWO, false,
+        "NCCL's channels in each communicator; 0 leaves it to NCCL", NULL},
+    [SETTING_BUFFER_SIZE] = {"buffer_size", GROUP_SCHEDULER, IN_BYTES, 4 << 20,
+        {32 << 10, INT_31_BITS}, {32 << 10, INT_31_BITS}, {256 << 10, 16 << 20}, SPREAD_POWERS_OF_TWO, false,
+        "bytes in flight on each of NCCL's channels", NULL},
     [SETTING_ROUTING] = {"routing", GROUP_FABRIC, IN_COUNT, ROUTING_ECMP,
-        {0, ROUTING_TENSOR_AWARE}, {0, ROUTING_TENSOR_AWARE}, {0, 0}, SPREAD_EVEN, false,
+        {0, ROUTING_ADAPTIVE}, {0, ROUTING_ADAPTIVE}, {0, 0}, SPREAD_EVEN, false,
         "how switches spread traffic over equal paths", routings},
+    [SETTING_DYNAMIC_TH] = {"dynamic_th", GROUP_FABRIC, IN_EXPONENT, 0,
+        {-10, 7}, {-7, 3}, {-4, 3}, SPREAD_EVEN, false,
+        "a port pauses at 2 to this power times the free buffer", NULL},
     [SETTING_ORDER] = {"order", GROUP_SCHEDULER, IN_COUNT, ORDER_ALL_AT_ONCE,
         {0, ORDER_STAGGERED}, {0, ORDER_STAGGERED}, {0, 0}, SPREAD_EVEN, false,
         "in which parameter servers serve pushes and pulls", orders},

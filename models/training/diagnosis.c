@@ -16,15 +16,26 @@ static double mean_sending_ps(const sim_leg *legs, int count, const sim_result *
     return total_ps / count;
 }
 
-/* In a ring a slow worker has two slow links, and each of its neighbours only one. */
-static double ring_ps(const synchronisation *sync, int worker, const sim_result *result)
+/* In a ring or a tree all of a slow worker's links are slow, and each of its neighbours has a fast one. So a
+ * worker is judged by its fastest, in each algorithm that ran. */
+static void time_collective(const job *work, const sim_result *result, double *times_ps, arena *memory)
 {
-    const int gpus = sync->net->gpus_per_server, count = sync->worker_count,
-              before = (worker + count - 1) % count;
-    const sim_leg *legs = sync->ring.pattern.legs;
-    return count < 2 ? 0
-                     : lesser(mean_sending_ps(legs + (size_t)worker * (size_t)gpus, gpus, result),
-                              mean_sending_ps(legs + (size_t)before * (size_t)gpus, gpus, result));
+    const synchronisation *sync = &training_of(work)->sync;
+    const int nics = sync->net->nics_per_server, node_count = sync->net->network.node_count;
+    double *fastest_ps = ARENA_NEW(memory, double, node_count); /* by a server's first NIC */
+    for (const sim_pattern *pattern = sync->ring.patterns;
+         fastest_ps && pattern < sync->ring.patterns + NCCL_ALGORITHMS; pattern++) {
+        for (int n = 0; n < node_count; n++)
+            fastest_ps[n] = pattern->leg_count > 0 ? INFINITY : 0;
+        for (int leg = 0; leg < pattern->leg_count; leg += nics) {
+            const demand *link = &work->demands.items[pattern->legs[leg].connection];
+            const double link_ps = mean_sending_ps(pattern->legs + leg, nics, result);
+            fastest_ps[link->source] = lesser(fastest_ps[link->source], link_ps);
+            fastest_ps[link->target] = lesser(fastest_ps[link->target], link_ps);
+        }
+        for (int w = 0; w < sync->worker_count; w++)
+            times_ps[w] += fastest_ps[fabric_nic(sync->net, sync->workers[w], 0)];
+    }
 }
 
 static double servers_ps(const synchronisation *sync, const sim_pattern *patterns, int worker,
@@ -33,7 +44,7 @@ static double servers_ps(const synchronisation *sync, const sim_pattern *pattern
     double total_ps = 0;
     for (int s = 0; s < sync->parameter_server_count; s++)
         total_ps += mean_sending_ps(patterns[s * sync->worker_count + worker].legs,
-                                    sync->net->gpus_per_server, result);
+                                    sync->net->nics_per_server, result);
     return total_ps / sync->parameter_server_count;
 }
 
@@ -73,12 +84,13 @@ const worker_pace *stragglers_diagnose(const job *work, uint64_t seed, const sim
     for (int w = 0; w < count; w++) {
         const double ratio = compute_factor(work, seed, w) / least_compute;
         paces[w] = (worker_pace){w, ratio, 1, ratio > STRAGGLER_RATIO, false};
-        times_ps[w] =
-            sync->kind == SYNC_RING ? ring_ps(sync, w, result) : servers_ps(sync, sync->pulls, w, result);
+        times_ps[w] = sync->kind == SYNC_RING ? 0 : servers_ps(sync, sync->pulls, w, result);
     }
+    if (sync->kind == SYNC_RING)
+        time_collective(work, result, times_ps, memory);
     judge_transfers(times_ps, count, 0, result->span_ps, scratch, paces);
     if (sync->kind == SYNC_RING)
-        return paces;
+        return memory->exhausted ? NULL : paces;
 
     /* A pause can make all pulls as slow as the slowest, so pushes count too. The fastest push is that of a
      * worker that came late and had the server to itself, so they are held against the median. */

@@ -23,6 +23,7 @@ void pieces_post(const training_run *run, const sim_pattern *pattern, news done)
     sim_post(run->driver,
              (sim_operation){.pattern = pattern,
                              .bytes = tensor_of(run, done.piece)->piece_bytes,
+                             .window_bytes = run->told->work->window_bytes,
                              .urgency = urgency_of(run, done.piece)},
              news_tag(done));
 }

@@ -13,8 +13,8 @@ typedef struct {
 
 static fitness fitness_of(const synchronisation *sync, const worker_role *roles, int straggler, int candidate)
 {
-    const demand wanted = {.source = fabric_host(sync->net, sync->workers[straggler], 0),
-                           .target = fabric_host(sync->net, sync->workers[candidate], 0)};
+    const demand wanted = {.source = fabric_nic(sync->net, sync->workers[straggler], 0),
+                           .target = fabric_nic(sync->net, sync->workers[candidate], 0)};
     message ignored;
     if (routing_check(sync->net, &wanted, &ignored) != STATUS_OK)
         return (fitness){0};
@@ -81,7 +81,8 @@ status stragglers_treat(const job *work, const worker_pace *paces, unsigned reme
     *model = *training_of(work);
     *treated = *work;
     treated->description = model;
-    treated->demands.capacity = treated->demands.count; /* so that it grows into a copy */
+    treated->demands.capacity = treated->demands.count; /* so that they grow into copies */
+    treated->purposes.capacity = treated->purposes.count;
 
     for (int w = 0; w < model->sync.worker_count; w++) {
         roles[w].batch_factor = 1;

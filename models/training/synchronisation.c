@@ -16,16 +16,14 @@ static void place_servers(const sync_plan *plan, int server_count, int *workers,
 
 static status join_servers(const job_site *site, int from, int to, sim_pattern *pattern, message *why)
 {
-    const int gpus = site->net->gpus_per_server;
-    sim_leg *legs = ARENA_NEW(site->memory, sim_leg, gpus);
-    if (!legs)
+    const int nics = site->net->nics_per_server;
+    leg_list legs = {ARENA_NEW(site->memory, sim_leg, nics), 0, nics};
+    if (!legs.items)
         return OUT_OF_MEMORY(why);
-    *pattern = (sim_pattern){.legs = legs, .leg_count = gpus, .step_count = 1, .name = "piece"};
-    for (int gpu = 0; gpu < gpus; gpu++) {
-        legs[gpu] = (sim_leg){.feeds = SIM_NO_LEG, .share = 1.0 / gpus};
-        TRY(job_connect(site, fabric_host(site->net, from, gpu), fabric_host(site->net, to, gpu),
-                        &legs[gpu].connection, why));
-    }
+    *pattern = (sim_pattern){.legs = legs.items, .leg_count = nics, .step_count = 1, .name = "piece"};
+    for (int rail = 0; rail < nics; rail++)
+        TRY(job_site_connect(site, fabric_nic(site->net, from, rail), fabric_nic(site->net, to, rail),
+                             (sim_leg){.feeds = SIM_NO_LEG, .share = 1.0 / nics}, &legs, why));
     return STATUS_OK;
 }
 
@@ -35,7 +33,7 @@ static status build_parameter_servers(const job_site *site, const int *parameter
 {
     const int gpus = site->net->gpus_per_server, count = sync->parameter_server_count,
               workers = sync->worker_count;
-    const double connections = 2.0 * workers * gpus * count;
+    const double connections = 2.0 * workers * site->net->nics_per_server * count;
     if (connections > MAX_CONNECTIONS)
         return BAD_INPUT(why, "that makes %.0f connections; the limit is %d", connections, MAX_CONNECTIONS);
     sync->nvlink_ps_per_byte = 2 * (gpus - 1.0) / gpus / sim_from_bps(site->net->nvlink_bps);
@@ -75,7 +73,7 @@ status synchronisation_build(const sync_plan *plan, const fabric *net, arena *me
         return OUT_OF_MEMORY(why);
     place_servers(plan, server_count, workers, parameter_servers);
 
-    const job_site site = {net, memory, work, workers};
+    const job_site site = {net, memory, work, workers, NULL};
     *sync = (synchronisation){.kind = plan->kind,
                               .net = net,
                               .workers = workers,
@@ -108,8 +106,9 @@ static status shrink_ring(job_site site, const synchronisation *sync, bool drops
 status synchronisation_assign(worker_role *roles, arena *memory, job *work, synchronisation *sync,
                               message *why)
 {
-    const job_site site = {sync->net, memory, work, sync->workers};
+    const job_site site = {sync->net, memory, work, sync->workers, NULL};
     sync->roles = roles;
+    TRY(job_site_begin(&site, (connection_purpose){.use = USE_PLAIN}, why));
     for (int w = 0; w < sync->worker_count; w++) {
         if (!roles[w].is_relayed && !roles[w].withholds)
             continue;

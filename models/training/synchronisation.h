@@ -1,8 +1,8 @@
-/* The traffic that averages one piece of gradient over the workers. GPU k of a server only ever sends to
- * GPU k of another, so every NIC carries its share and the rest stays on NVLink. */
+/* The traffic that averages one piece of gradient over the workers. NIC k of a server only ever sends to
+ * NIC k of another, so each carries its share and the rest stays on NVLink. */
 #pragma once
 
-#include "models/workloads/collectives.h"
+#include "models/nccl/collectives.h"
 
 typedef enum { SYNC_RING, SYNC_PARAMETER_SERVER } sync_kind;
 

@@ -50,6 +50,7 @@ status training_compile(const training_plan *plan, const fabric *net, arena *mem
         return OUT_OF_MEMORY(why);
     *model = (training){.plan = *plan, .compute_s = compute_s};
     TRY(synchronisation_build(&plan->sync, net, memory, work, &model->sync, why));
+    work->bytes_per_gradient = BYTES_PER_PARAMETER;
     work->workload = &training_workload;
     work->description = model;
     work->has_parameter_servers = plan->sync.kind == SYNC_PARAMETER_SERVER;

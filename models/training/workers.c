@@ -15,9 +15,9 @@ static void limit_links(const training_run *run)
     const training_plan *plan = &run->model->plan;
     const fabric *net = run->model->sync.net;
     for (const slowdown *each = plan->slowdowns.items; each < LIST_END(&plan->slowdowns); each++)
-        for (int gpu = 0;
-             each->link_bps > 0 && each->worker < run->worker_count && gpu < net->gpus_per_server; gpu++)
-            sim_limit_host(run->driver, fabric_host(net, run->model->sync.workers[each->worker], gpu),
+        for (int rail = 0;
+             each->link_bps > 0 && each->worker < run->worker_count && rail < net->nics_per_server; rail++)
+            sim_limit_host(run->driver, fabric_nic(net, run->model->sync.workers[each->worker], rail),
                            training_health(plan, run->told->seed, each->worker, run->iteration).link_bps);
 }
 

@@ -11,6 +11,7 @@ typedef struct {
 
 typedef struct {
     const flow_list *list;
+    double window_bytes;
     sim_driver *driver;
     int *waits_left; /* [count] */
     int flows_left;
@@ -27,13 +28,14 @@ static void release_flow(const flow_list_run *run, int flow)
 
 static void *begin(const void *plan, sim_driver *driver, arena *memory)
 {
-    const flow_list *list = ((const job_run *)plan)->work->description;
+    const job *work = ((const job_run *)plan)->work;
+    const flow_list *list = work->description;
     flow_list_run *run = ARENA_NEW(memory, flow_list_run, 1);
     int *waits_left = ARENA_NEW(memory, int, list->count);
     if (!run || !waits_left)
         return NULL;
     memcpy(waits_left, list->order.wait_counts, (size_t)list->count * sizeof *waits_left);
-    *run = (flow_list_run){list, driver, waits_left, list->count};
+    *run = (flow_list_run){list, work->window_bytes, driver, waits_left, list->count};
     sim_begin_measuring(driver);
     for (int flow = 0; flow < list->count; flow++)
         if (waits_left[flow] == 0)
@@ -49,6 +51,7 @@ static void hear(void *state, int64_t tag)
     if (tag % 2 == FLOW_IS_DUE) {
         const sim_operation transfer = {.pattern = &list->patterns[flow],
                                         .bytes = list->flows[flow].bytes,
+                                        .window_bytes = run->window_bytes,
                                         .urgency = list->flows[flow].urgency};
         sim_post(run->driver, transfer, 2 * (int64_t)flow + FLOW_HAS_ENDED);
         return;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "models/fabric/routing.h"
+#include "models/nccl/nccl.h"
 #include "models/settings/settings.h"
 
 typedef enum {
@@ -13,28 +14,42 @@ typedef enum {
     FRAMEWORK_SCRIPT
 } framework;
 
+/* What the connections from one on are for, up to those of the next purpose. */
+typedef struct {
+    int first_connection;
+    nccl_use use;
+    nccl_shape shape;
+} connection_purpose;
+
 typedef struct {
     const char *name;
     double weight;  /* the weights of a scenario's jobs add up to 1 */
     framework uses; /* FRAMEWORK_NONE for a flow list */
     bool has_parameter_servers;
+    const char *why_no_buckets; /* or NULL if it has them, or is of a kind that never does */
 
     LIST_OF(demand) demands; /* connection k serves demand k */
-    int queue_pairs;         /* per connection, as its section gives it, or 0. The setting decides */
-    double window_bytes;     /* per queue pair, or infinity */
+    LIST_OF(connection_purpose) purposes;
+    nccl_options nccl;
+    double window_bytes; /* per queue pair; 0 for NCCL's, and outside NCCL for none */
+
+    /* The settings that its own section gives, where the origin is not NULL. The scenario's then decide. */
+    struct {
+        double value;
+        const char *origin;
+    } given[SETTING_COUNT];
 
     const sim_workload *workload; /* its plan is a job_run */
     const void *description;
     int warm_up, iterations; /* before the measured ones, and those */
     double piece_overhead_s; /* host time for each piece or bucket, paid one after another */
     double gradient_bytes, largest_tensor_bytes;
+    int bytes_per_gradient;
     double run_bytes; /* payload sent into the fabric by one run, warm-up included */
     struct {
         const char *name; /* NULL unless the job is one size of a bare collective */
         int ranks;
         double bytes, bus_factor;
-        double host_steps,
-            nvlink_share; /* steps that pay the hosts' latency; the part of the buffer on each NVLink */
     } sweep;
 } job;
 
@@ -42,9 +57,21 @@ typedef struct {
 typedef struct {
     const job *work;
     const settings *values;
+    nccl library;
     uint64_t seed;
-    bool instant_nvlink, instant_host;
+    bool instant_fabric, instant_nvlink, instant_host;
 } job_run;
+
+static inline job_run job_run_of(const fabric *net, const job *work, const settings *values, uint64_t seed)
+{
+    return (job_run){.work = work,
+                     .values = values,
+                     .library = {net, &work->nccl,
+                                 (int)settings_for_job(values, SETTING_CHANNELS, work->name),
+                                 (int)settings_for_job(values, SETTING_QUEUE_PAIRS, work->name),
+                                 settings_for_job(values, SETTING_BUFFER_SIZE, work->name)},
+                     .seed = seed};
+}
 
 static inline sim_ps job_overhead_ps(const job_run *told)
 {
@@ -67,11 +94,18 @@ static inline bool job_has_gradients(const job *work)
     return work->gradient_bytes > 0;
 }
 
-/* Whether the setting has any bearing on the job. */
+static inline bool job_uses_nccl(const job *work)
+{
+    return work->uses != FRAMEWORK_NONE && !work->has_parameter_servers;
+}
+
+/* Whether jobs of its kind have the setting. */
 static inline bool job_reads_setting(const job *work, setting_id id)
 {
     if (id == SETTING_ORDER)
         return work->has_parameter_servers;
+    if (id == SETTING_CHANNELS || id == SETTING_BUFFER_SIZE)
+        return job_uses_nccl(work);
     if (id == SETTING_REMEDY)
         return work->uses == FRAMEWORK_BYTESCHEDULER || work->uses == FRAMEWORK_DDP;
     if (id == SETTING_PARTITION || id == SETTING_CREDIT)

@@ -1,7 +1,7 @@
 /* A job that follows a fixed list of steps, all ranks together: what a recorded workload comes down to. */
 #pragma once
 
-#include "models/workloads/collectives.h"
+#include "models/nccl/collectives.h"
 
 /* It waits, computes, and then posts its collective, if it has one. */
 typedef struct {

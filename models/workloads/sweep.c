@@ -51,8 +51,6 @@ status sweep_compile(collective_kind kind, int ranks, placement placed, const fa
     work->sweep.name = collective_names[kind];
     work->sweep.ranks = ranks;
     work->sweep.bus_factor = collective_bus_factor(kind, ranks);
-    work->sweep.host_steps = built->host_steps;
-    work->sweep.nvlink_share = built->nvlink_ps_per_byte * sim_from_bps(net->nvlink_bps);
     return STATUS_OK;
 }
 

@@ -49,7 +49,7 @@ void sim_post(sim_driver *driver, sim_operation operation, int64_t tag)
     if (driver->recorder)
         tag = recorder_open_operation(driver, &operation, tag);
     if (!driver->engine || pattern->leg_count == 0 || pattern->step_count == 0) {
-        sim_set_alarm(driver, sim_now_ps(driver) + operation.least_ps, tag);
+        sim_set_alarm(driver, sim_now_ps(driver) + operation.least_ps + operation.tail_ps, tag);
         return;
     }
     postings_count(driver, &operation);
@@ -60,7 +60,7 @@ void sim_post(sim_driver *driver, sim_operation operation, int64_t tag)
     if (driver->sampler)
         sampler_suspend(driver->sampler); /* nothing is known of what this does to the others */
     (void)postings_add(driver, (posting){.operation = operation,
-                                         .step_count = pattern->step_count,
+                                         .step_count = sim_step_count(&operation),
                                          .tag = tag,
                                          .cause = driver->cause,
                                          .earliest_end_ps = driver->now_ps + operation.least_ps});
@@ -110,10 +110,10 @@ static void hand_over(sim_driver *driver, const sim_engine *next)
     driver->engine_state = next->load(&driver->traffic, driver->now_ps, &backlogs);
 }
 
-static void end_message(sim_driver *driver, int64_t message_tag)
+static void advance_posting(sim_driver *driver, int event_kind, int64_t tag)
 {
     posting ended;
-    if (!postings_end_message(driver, balancer_end_message(driver, message_tag), &ended))
+    if (!postings_hear(driver, event_kind, tag, &ended))
         return;
     if (ended.is_samplers) {
         sampler_hear_posting(driver->sampler, &ended);
@@ -121,14 +121,19 @@ static void end_message(sim_driver *driver, int64_t message_tag)
     }
     if (driver->sampler)
         sampler_resume(driver->sampler);
-    driver_set_alarm(driver, sim_later(driver->now_ps, ended.earliest_end_ps), ended.tag, ended.cause);
+    driver_set_alarm(driver, sim_later(driver->now_ps, ended.earliest_end_ps) + ended.operation.tail_ps,
+                     ended.tag, ended.cause);
 }
 
 static void act_on(sim_driver *driver, sim_event event)
 {
     switch (event.kind) {
     case TRAFFIC_MESSAGE_DONE:
-        end_message(driver, event.subject);
+        advance_posting(driver, event.kind, balancer_end_message(driver, event.subject));
+        break;
+    case EVENT_STEP_DUE:
+    case EVENT_STEP_ENDED:
+        advance_posting(driver, event.kind, event.subject);
         break;
     case EVENT_PROJECTION_DUE:
         sampler_hear_alarm(driver->sampler, event.subject, event.at_ps);
@@ -244,7 +249,7 @@ static void open_fabric(sim_driver *driver)
     driver->connections = ARENA_NEW(traffic->memory, connection_clock, setup->connection_count);
     traffic_open(traffic);
     loads_open(driver);
-    if (setup->balancing.policy != SIM_FIXED_PATHS)
+    if (setup->balancing.policy == SIM_FLOWLETS || setup->balancing.policy == SIM_TENSOR_AWARE)
         driver->balancer = balancer_open(setup, traffic->memory);
     if (driver->pass.jump_error > 0)
         driver->sampler = sampler_open(driver);

@@ -15,7 +15,7 @@ double postings_wire_bytes(const sim_driver *driver, const sim_operation *operat
                            int route)
 {
     const sim_network *network = driver->setup.network;
-    const double bytes = payload_bytes(driver, operation, leg, route);
+    const double bytes = round(payload_bytes(driver, operation, leg, route) * (1 + operation->flag_share));
     return bytes + ceil(bytes / network->payload_bytes) * network->header_bytes;
 }
 
@@ -23,7 +23,7 @@ double postings_wire_bytes(const sim_driver *driver, const sim_operation *operat
 void postings_count(sim_driver *driver, const sim_operation *operation)
 {
     sim_result *result = driver->traffic.result;
-    const double messages = operation->pattern->step_count;
+    const double messages = sim_step_count(operation);
     FOR_EACH_ROUTE (&driver->setup, operation->pattern, leg, r) {
         const double wire_bytes = messages * postings_wire_bytes(driver, operation, leg, r);
         result->payload_bytes += messages * payload_bytes(driver, operation, leg, r);
@@ -42,39 +42,76 @@ void postings_transmit(sim_driver *driver, int pair, double wire_bytes, int64_t 
 static void time_connection(sim_driver *driver, int connection, int change)
 {
     connection_clock *clock = &driver->connections[connection];
-    if (clock->legs_sending > 0)
+    if (clock->steps_sending > 0)
         driver->traffic.result->sending_ps[connection] +=
             (double)(driver->now_ps - sim_later(clock->from_ps, driver->measuring_from_ps));
-    *clock = (connection_clock){clock->legs_sending + change, driver->now_ps};
+    *clock = (connection_clock){clock->steps_sending + change, driver->now_ps};
 }
 
-static void try_step(sim_driver *driver, int slot, int leg_index)
+static void send_step(sim_driver *driver, const sim_operation *operation, const sim_leg *leg, int64_t tag)
 {
-    posting *posted = &driver->postings.items[slot];
-    const sim_pattern *pattern = posted->operation.pattern;
-    leg_progress *progress = &posted->legs[leg_index];
-    if (progress->messages_out > 0 || progress->steps_done == posted->step_count ||
-        progress->steps_fed < progress->steps_done)
-        return;
-
-    const sim_leg *leg = &pattern->legs[leg_index];
     const sim_connection *connection = &driver->setup.connections[leg->connection];
-    posted->legs_sending++;
-    progress->started_ps = driver->now_ps;
     time_connection(driver, leg->connection, 1);
-    const int64_t tag = (int64_t)slot << 32 | leg_index;
-    progress->messages_out = connection->route_count;
     for (int r = connection->first_route; r < connection->first_route + connection->route_count; r++) {
-        const double wire_bytes = postings_wire_bytes(driver, &posted->operation, leg, r);
+        const double wire_bytes = postings_wire_bytes(driver, operation, leg, r);
+        traffic_set_window(&driver->traffic.pairs[r], operation->window_bytes);
         if (driver->setup.routes[r].choice_count > 0)
-            balancer_send(driver, r, wire_bytes, posted->operation.urgency, tag);
+            balancer_send(driver, r, wire_bytes, operation->urgency, tag);
         else
             postings_transmit(driver, r, wire_bytes, tag);
     }
 }
 
-/* A free slot with room for the legs, or -1. */
-static int take_slot(sim_driver *driver, int leg_count)
+static int fed_leg(const sim_pattern *pattern, int leg_index, int which)
+{
+    const sim_leg *leg = &pattern->legs[leg_index];
+    return which == 0 ? leg->feeds : pattern->is_tree ? leg->also_feeds : SIM_NO_LEG;
+}
+
+static bool may_start_step(const posting *posted, int leg_index)
+{
+    const sim_pattern *pattern = posted->operation.pattern;
+    const leg_progress *own = &posted->legs[leg_index];
+    const int earlier = own->steps_begun - 1 - pattern->lead;
+    const int fed_step = pattern->is_tree && !posted->is_continued ? own->steps_begun : earlier;
+    for (int which = 0; which < 2; which++) {
+        const int feeder = own->feeders[which], fed = fed_leg(pattern, leg_index, which);
+        if ((feeder != SIM_NO_LEG && posted->legs[feeder].steps_ended <= fed_step) ||
+            (pattern->is_tree && fed != SIM_NO_LEG && posted->legs[fed].steps_begun <= earlier))
+            return false;
+    }
+    return !own->has_alarm && own->steps_begun < posted->step_count && own->steps_ended > earlier;
+}
+
+/* A step's tag is its posting's slot, and its place among the posting's steps. */
+static void start_steps(sim_driver *driver, int slot, int leg_index)
+{
+    posting *posted = &driver->postings.items[slot];
+    const sim_pattern *pattern = posted->operation.pattern;
+    while (leg_index != SIM_NO_LEG && may_start_step(posted, leg_index)) {
+        const sim_leg *leg = &pattern->legs[leg_index];
+        leg_progress *own = &posted->legs[leg_index];
+        const int depth = 1 + pattern->lead, place = leg_index * depth + own->steps_begun % depth;
+        const int64_t tag = (int64_t)slot << 32 | place;
+        posted->pending++;
+        own->has_alarm = own->next_step_ps > driver->now_ps;
+        if (own->has_alarm) {
+            sim_agenda_add(&driver->traffic.agenda, driver->traffic.memory, own->next_step_ps, EVENT_STEP_DUE,
+                           tag);
+            return;
+        }
+        const bool is_awaited = own->steps_begun++ + depth < posted->step_count;
+        posted->steps[place] = (step_progress){driver->setup.connections[leg->connection].route_count,
+                                               is_awaited, false, driver->now_ps};
+        own->next_step_ps = driver->now_ps + posted->operation.step_gap_ps;
+        send_step(driver, &posted->operation, leg, tag);
+        for (int which = 0; pattern->is_tree && which < 2; which++)
+            start_steps(driver, slot, own->feeders[which]);
+    }
+}
+
+/* A free slot with room for so many steps, and so for their legs, or -1. */
+static int take_slot(sim_driver *driver, int capacity)
 {
     arena *memory = driver->traffic.memory;
     if (!driver->first_free) {
@@ -84,12 +121,14 @@ static int take_slot(sim_driver *driver, int leg_count)
     }
     const int slot = driver->first_free - 1;
     posting *posted = &driver->postings.items[slot];
-    if (posted->leg_capacity < leg_count) {
-        leg_progress *legs = ARENA_NEW(memory, leg_progress, leg_count);
-        if (!legs)
+    if (!posted->legs || posted->capacity < capacity) {
+        leg_progress *legs = ARENA_NEW(memory, leg_progress, capacity);
+        step_progress *steps = ARENA_NEW(memory, step_progress, capacity);
+        if (!legs || !steps)
             return -1;
         posted->legs = legs;
-        posted->leg_capacity = leg_count;
+        posted->steps = steps;
+        posted->capacity = capacity;
     }
     driver->first_free = posted->next_free;
     if (driver->posting_count++ == 0)
@@ -108,21 +147,22 @@ static void free_slot(sim_driver *driver, int slot)
 int postings_add(sim_driver *driver, posting added)
 {
     const sim_pattern *pattern = added.operation.pattern;
-    const int slot = take_slot(driver, pattern->leg_count);
+    const int slot = take_slot(driver, pattern->leg_count * (1 + pattern->lead));
     if (slot < 0)
         return slot;
     posting *posted = &driver->postings.items[slot];
     added.legs = posted->legs;
-    added.leg_capacity = posted->leg_capacity;
-    added.legs_left = pattern->leg_count;
+    added.steps = posted->steps;
+    added.capacity = posted->capacity;
+    added.steps_left = (int64_t)pattern->leg_count * added.step_count;
     *posted = added;
     for (int leg = 0; leg < pattern->leg_count; leg++)
-        posted->legs[leg] = (leg_progress){.steps_fed = pattern->step_count};
+        posted->legs[leg] = (leg_progress){.feeders = {SIM_NO_LEG, SIM_NO_LEG}};
     for (int leg = 0; leg < pattern->leg_count; leg++)
-        if (pattern->legs[leg].feeds != SIM_NO_LEG)
-            posted->legs[pattern->legs[leg].feeds].steps_fed = 0;
+        for (int which = 0, fed; which < 2 && (fed = fed_leg(pattern, leg, which)) != SIM_NO_LEG; which++)
+            posted->legs[fed].feeders[posted->legs[fed].feeders[0] != SIM_NO_LEG] = leg;
     for (int leg = 0; leg < pattern->leg_count; leg++)
-        try_step(driver, slot, leg);
+        start_steps(driver, slot, leg);
     return slot;
 }
 
@@ -130,42 +170,63 @@ int postings_add(sim_driver *driver, posting added)
 void postings_drop(sim_driver *driver, int slot)
 {
     driver->postings.items[slot].is_dropped = true;
-    if (driver->postings.items[slot].legs_sending == 0)
+    if (driver->postings.items[slot].pending == 0)
         free_slot(driver, slot);
 }
 
-bool postings_end_message(sim_driver *driver, int64_t message_tag, posting *ended)
+/* Returns how much longer the step takes, now that its messages have ended. */
+static sim_ps end_messages(sim_driver *driver, posting *posted, const sim_leg *leg, const step_progress *step)
 {
-    const int slot = (int)(message_tag >> 32), leg = (int)(message_tag & INT32_MAX);
+    const double duration_ps = (double)(driver->now_ps - step->started_ps);
+    time_connection(driver, leg->connection, -1);
+    if (posted->is_dropped)
+        return 0;
+    driver->traffic.result->transfer_count += !posted->is_company;
+    driver->traffic.result->transfer_ps += posted->is_company ? 0 : duration_ps;
+    posted->transfer_ps += duration_ps;
+    return posted->operation.step_delay_ps + (step->is_awaited ? posted->operation.relay_ps : 0);
+}
+
+/* A step may end before an earlier one, and then counts only once that has. */
+static void end_step(posting *posted, int leg_index, step_progress *step)
+{
+    const int depth = 1 + posted->operation.pattern->lead;
+    leg_progress *own = &posted->legs[leg_index];
+    step->has_ended = true;
+    posted->steps_left--;
+    while (own->steps_ended < own->steps_begun &&
+           posted->steps[leg_index * depth + own->steps_ended % depth].has_ended)
+        own->steps_ended++;
+}
+
+bool postings_hear(sim_driver *driver, int event_kind, int64_t tag, posting *ended)
+{
+    const int slot = (int)(tag >> 32), place = (int)(tag & INT32_MAX);
     posting *posted = &driver->postings.items[slot];
-    leg_progress *progress = &posted->legs[leg];
-    if (--progress->messages_out > 0)
+    step_progress *step = &posted->steps[place];
+    if (event_kind == TRAFFIC_MESSAGE_DONE && --step->messages_out > 0)
         return false;
-    progress->is_delayed = !progress->is_delayed && posted->operation.step_delay_ps > 0;
-    if (progress->is_delayed) {
-        progress->messages_out = 1;
-        sim_agenda_add(&driver->traffic.agenda, driver->traffic.memory,
-                       driver->now_ps + posted->operation.step_delay_ps, TRAFFIC_MESSAGE_DONE, message_tag);
+    const int leg_index = place / (1 + posted->operation.pattern->lead);
+    const sim_leg *leg = &posted->operation.pattern->legs[leg_index];
+    const sim_ps delay_ps = event_kind == TRAFFIC_MESSAGE_DONE ? end_messages(driver, posted, leg, step) : 0;
+    if (delay_ps > 0) {
+        sim_agenda_add(&driver->traffic.agenda, driver->traffic.memory, driver->now_ps + delay_ps,
+                       EVENT_STEP_ENDED, tag);
         return false;
     }
-    time_connection(driver, posted->operation.pattern->legs[leg].connection, -1);
-    if (--posted->legs_sending == 0 && posted->is_dropped)
+    if (--posted->pending == 0 && posted->is_dropped)
         free_slot(driver, slot);
     if (posted->is_dropped)
         return false;
 
-    const double duration_ps = (double)(driver->now_ps - progress->started_ps);
-    driver->traffic.result->transfer_count += !posted->is_company;
-    driver->traffic.result->transfer_ps += posted->is_company ? 0 : duration_ps;
-    posted->transfer_ps += duration_ps;
-    posted->legs_left -= ++progress->steps_done == posted->step_count;
-    const int fed = posted->operation.pattern->legs[leg].feeds;
-    try_step(driver, slot, leg);
-    if (fed != SIM_NO_LEG) {
-        posted->legs[fed].steps_fed++;
-        try_step(driver, slot, fed);
-    }
-    if (posted->legs_left > 0)
+    if (event_kind == EVENT_STEP_DUE)
+        posted->legs[leg_index].has_alarm = false;
+    else
+        end_step(posted, leg_index, step);
+    start_steps(driver, slot, leg_index);
+    for (int which = 0; which < 2; which++)
+        start_steps(driver, slot, fed_leg(posted->operation.pattern, leg_index, which));
+    if (posted->steps_left > 0)
         return false;
     *ended = *posted;
     free_slot(driver, slot);

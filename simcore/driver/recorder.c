@@ -134,6 +134,11 @@ void recorder_end(sim_driver *driver)
     observe(driver, driver->now_ps);
     if (timeline->readings.count > 0)
         add_projections(driver->recorder);
+    for (timeline_reading *each = timeline->readings.items; each < LIST_END(&timeline->readings); each++)
+        for (int i = 0; i < timeline->port_count; i++) /* a projected queue adds to a simulated one */
+            each->ports[i].queue_bytes =
+                lesser(each->ports[i].queue_bytes,
+                       driver->traffic.result->ports[timeline->ports[i]].peak_queue_bytes);
     for (timeline_span *span = timeline->spans.items; span < LIST_END(&timeline->spans); span++)
         span->until_ps = sim_earlier(span->until_ps, time_at(driver, driver->now_ps));
 }
@@ -168,7 +173,7 @@ int64_t recorder_open_operation(sim_driver *driver, const sim_operation *operati
                           .bytes = operation->bytes,
                           .leg_count = pattern->leg_count,
                           .tag = tag};
-    if (pattern->leg_count == 0 && operation->least_ps == 0)
+    if (pattern->leg_count == 0 && operation->least_ps + operation->tail_ps == 0)
         return tag;
     if (pattern->leg_count > 0) {
         const sim_route *route = &setup->routes[setup->connections[pattern->legs->connection].first_route];

@@ -6,19 +6,28 @@
 #include "simcore/engine.h"
 
 enum {
-    EVENT_PROJECTION_DUE = TRAFFIC_MESSAGE_DONE + 1,
+    EVENT_STEP_DUE = TRAFFIC_MESSAGE_DONE + 1,
+    EVENT_STEP_ENDED,
+    EVENT_PROJECTION_DUE,
     EVENT_PLACE_PIECES,
     EVENT_LOAD_REPORTED,
     EVENT_TELL_WORKLOAD /* plus its cause, so it comes last */
 };
 
 typedef struct {
-    int steps_done;
-    int steps_fed;    /* steps that its feeder has ended */
-    int messages_out; /* of the step under way; 0 between steps */
-    bool is_delayed;  /* they have ended, and the step's delay is running */
-    sim_ps started_ps;
+    int steps_begun;
+    int steps_ended; /* with all before them */
+    int feeders[2];  /* or SIM_NO_LEG */
+    bool has_alarm;  /* for next_step_ps */
+    sim_ps next_step_ps;
 } leg_progress;
+
+typedef struct {
+    int messages_out;
+    bool is_awaited; /* by a later step */
+    bool has_ended;
+    sim_ps started_ps;
+} step_progress;
 
 typedef struct sampler sampler;
 typedef struct balancer balancer;
@@ -28,18 +37,21 @@ typedef struct recorder recorder;
 typedef struct {
     sim_operation operation;
     int step_count;
-    bool is_samplers; /* and so is the tag; else it is the workload's */
-    bool is_company;  /* for a sample: its transfers are projected, and not counted here */
+    bool is_samplers;  /* and so is the tag; else it is the workload's */
+    bool is_continued; /* earlier steps have filled the tree, so no leg waits for its first data */
+    bool is_company;   /* for a sample: its transfers are projected, and not counted here */
     int64_t tag;
     int cause;
     sim_ps earliest_end_ps;
 
-    bool is_dropped; /* it starts no more steps, and nobody hears of its end */
-    int legs_sending, legs_left;
+    bool is_dropped;    /* it starts no more steps, and nobody hears of its end */
+    int pending;        /* steps under way, and alarms for the next */
+    int64_t steps_left; /* of all legs */
     double transfer_ps;
     int next_free; /* 1 + a slot, while this one is free */
-    int leg_capacity;
+    int capacity;
     leg_progress *legs;
+    step_progress *steps; /* [leg_count][1 + lead] by the step's number, in turn */
 } posting;
 
 typedef struct {
@@ -48,7 +60,7 @@ typedef struct {
 } pair_load;
 
 typedef struct {
-    int legs_sending;
+    int steps_sending;
     sim_ps from_ps;
 } connection_clock;
 
@@ -112,8 +124,9 @@ void recorder_end(sim_driver *driver);
 /* postings.c */
 int postings_add(sim_driver *driver, posting added); /* its slot, or -1 when memory runs out */
 void postings_drop(sim_driver *driver, int slot);
-/* True if that ends its posting, which is then copied to `ended`. */
-bool postings_end_message(sim_driver *driver, int64_t message_tag, posting *ended);
+/* The end of a message, or an event of a step. True if that ends its posting, which is then copied to
+ * `ended`. */
+bool postings_hear(sim_driver *driver, int event_kind, int64_t tag, posting *ended);
 void postings_count(sim_driver *driver, const sim_operation *operation);
 double postings_wire_bytes(const sim_driver *driver, const sim_operation *operation, const sim_leg *leg,
                            int route);

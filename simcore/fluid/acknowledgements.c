@@ -37,8 +37,9 @@ void fluid_book_rate(fluid_engine *engine, int flow_number, double rate)
         fluid_port *against = &engine->ports[sim_reverse(port)];
         const double line_rate = sim_from_bps(engine->ports[port].speed_bps);
         engine->ports[port].booked_rate += change;
-        const double free_rate =
-            line_rate - ack_share * clamped(engine->ports[port].booked_rate, 0, line_rate);
+        const double against_rate = sim_from_bps(against->speed_bps); /* a host may be slower than its link */
+        const double free_rate = against_rate - ack_share * clamped(engine->ports[port].booked_rate, 0,
+                                                                    lesser(line_rate, against_rate));
         if (free_rate == against->free_rate)
             continue;
         against->free_rate = free_rate;

@@ -129,6 +129,8 @@ static void *load(sim_traffic *traffic, sim_ps now_ps, const sim_backlogs *backl
                              .progress_ps = now_ps};
     if (!make_ports(engine, memory) || !make_flows(engine, memory))
         return NULL;
+    traffic->queue_wait_ps = fluid_queue_wait_ps;
+    traffic->engine = engine;
     fluid_prepare_pfc(engine);
     for (int f = 0; f < traffic->setup->route_count && !memory->exhausted; f++)
         if (traffic->pairs[f].messages.first)
@@ -222,7 +224,7 @@ static sim_ps next_step_ps(fluid_engine *engine, sim_ps room_ps)
 {
     const sim_setup *setup = engine->traffic->setup;
     const sim_ps least_ps = settled_step_ps(engine, room_ps);
-    const bool window_feels_queues = setup->window_bytes < INFINITY && engine->backlogged.count > 0;
+    const bool window_feels_queues = setup->has_windows && engine->backlogged.count > 0;
     if (!engine->is_calm || engine->is_pressed || setup->plain_steps || window_feels_queues ||
         engine->segment_count > 1)
         return least_ps;

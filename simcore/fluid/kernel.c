@@ -82,7 +82,7 @@ static void pace(fluid_engine *engine)
 static void offer(fluid_engine *engine)
 {
     const double step_ps = engine->step_ps;
-    const bool has_window = engine->traffic->setup->window_bytes < INFINITY;
+    const bool has_window = engine->traffic->setup->has_windows;
     for (int lane = 0; lane < engine->lane_count; lane += WIDTH) {
         wide bytes = wide_min(WIDE(engine, lane, LANE_STEP_SENT), WIDE(engine, lane, LANE_CEILING) * step_ps);
         if (has_window)

@@ -18,6 +18,7 @@ void fluid_copy_pair_to_lane(fluid_engine *engine, const traffic_pair *pair, int
     LANE(engine, lane, LANE_POSTED) = pair->posted_bytes;
     LANE(engine, lane, LANE_MESSAGE_END) = traffic_message_end_bytes(engine->traffic, pair);
     LANE(engine, lane, LANE_COUNTER_END) = pair->sender.increase_at_bytes;
+    LANE(engine, lane, LANE_WINDOW) = pair->window_bytes;
 }
 
 void fluid_copy_lane_to_pair(const fluid_engine *engine, int lane, traffic_pair *pair)
@@ -105,7 +106,6 @@ void fluid_take_lane(fluid_engine *engine, int flow_number)
     LANE(engine, lane, LANE_DELIVERED) = pair->delivered_bytes;
     LANE(engine, lane, LANE_CEILING) = engine->ports[pair->route->ports[0]].free_rate;
     LANE(engine, lane, LANE_ROUND_TRIP_PS) = (double)traffic_round_trip_ps(pair);
-    LANE(engine, lane, LANE_WINDOW) = pair->window_bytes;
     LANE(engine, lane, LANE_UNTIL_MARK) =
         sim_packet_bytes(engine->network) * random_exponential(&engine->random);
     fluid_size_up_message(engine, lane);

@@ -70,8 +70,12 @@ static void count_held_bytes(fluid_engine *engine)
         const fluid_port *port = &engine->ports[engine->backlogged.items[i]];
         if (port->buffer->queued_bytes < port->buffer->pressure_bytes)
             continue;
-        port->buffer->reserved_bytes = port->buffer->near_alpha = 0;
+        port->buffer->reserved_bytes = port->buffer->near_alpha = port->buffer->growth_rate = 0;
         charge_feeders(engine, port);
+    }
+    for (int i = 0; engine->feeding.count > 0 && i < engine->backlogged.count; i++) {
+        const fluid_port *port = &engine->ports[engine->backlogged.items[i]];
+        port->buffer->growth_rate += port->queue_growth_rate;
     }
     for (int i = 0; i < engine->feeding.count; i++) {
         const pfc_account *account = &engine->accounts[engine->feeding.items[i]];
@@ -79,6 +83,7 @@ static void count_held_bytes(fluid_engine *engine)
     }
 }
 
+/* A gap closes by what the port sends, and by alpha times what all ports add to the buffer. */
 static void find_near_ports(fluid_engine *engine, index_list *near)
 {
     near->count = 0;
@@ -88,7 +93,10 @@ static void find_near_ports(fluid_engine *engine, index_list *near)
         const double free_bytes = buffer->size_bytes - (buffer->queued_bytes - buffer->reserved_bytes);
         account->gap_bytes = SIM_RESERVED_BYTES + account->alpha * free_bytes - account->held_bytes;
         fluid_port *port = &engine->ports[engine->feeding.items[i]];
-        port->is_near = account->held_bytes > 0 && account->gap_bytes < account->look_ahead_bytes;
+        const double fall_bytes = account->alpha * greater(buffer->growth_rate, 0) * LOOK_AHEAD_STEPS *
+                                  (double)engine->base_step_ps;
+        port->is_near =
+            account->held_bytes > 0 && account->gap_bytes < account->look_ahead_bytes + fall_bytes;
         if (port->is_near) {
             buffer->near_alpha += account->alpha;
             index_push(near, engine->feeding.items[i]);

@@ -13,6 +13,9 @@ enum { MERGE_FROM_SLABS = 16, MERGE_UNDER_STEP_PARTS = 4 };
 
 enum { LONGEST_QUEUED_STEPS = 8, MARKING_BAND_PARTS = 16 };
 
+/* Pauses come and go, so one step's is taken to slow a whole queue by no more than this. */
+enum { LONGEST_PAUSE_FACTOR = 8 };
+
 static double capacity_bytes(const fluid_engine *engine, const fluid_port *port)
 {
     return port->free_rate * (double)(engine->now_ps - sim_later(engine->step_from_ps, port->busy_from_ps));
@@ -231,6 +234,14 @@ void fluid_load_backlog(fluid_engine *engine, const sim_backlog *backlog)
     port->slabs.bytes[tail] += backlog->bytes;
     change_queue(port, backlog->bytes);
     fluid_review_port(engine, port_number);
+}
+
+double fluid_queue_wait_ps(const void *engine, int port_number, sim_ps now_ps)
+{
+    (void)now_ps;
+    const fluid_port *port = &((const fluid_engine *)engine)->ports[port_number];
+    return port->queue_bytes /
+           clamped(port->allowed_rate, port->free_rate / LONGEST_PAUSE_FACTOR, port->free_rate);
 }
 
 /* How far a queue may move, the way it is going, before its marking or its service changes in kind. */

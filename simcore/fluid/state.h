@@ -38,18 +38,18 @@ typedef struct {
     double booked_rate; /* what the reverse ports reckon with, for acknowledgements */
 } fluid_flow;
 
-/* While a flow is stepped these hold its state; the first five are copies from its queue pair. */
+/* While a flow is stepped these hold its state; the first six are copies from its queue pair. */
 typedef enum {
     LANE_RATE,
     LANE_DUE_PS, /* the sender's next CNP or timer */
     LANE_POSTED,
     LANE_MESSAGE_END,
     LANE_COUNTER_END,
+    LANE_WINDOW,
     LANE_SENT,
     LANE_DELIVERED,
     LANE_CEILING, /* the NIC's rate, less acknowledgements */
     LANE_ROUND_TRIP_PS,
-    LANE_WINDOW,
     LANE_ENDING_STEP_PS, /* the step that the end of its oldest message calls for */
     LANE_BRIEF_UNTIL_PS, /* after this it has run so long that ending late by a step hardly counts */
     LANE_UNTIL_MARK,     /* marked bytes still to arrive before they make a marked packet */
@@ -94,6 +94,7 @@ typedef struct {
     double pressure_bytes;             /* below this total, no ingress port can be near its threshold */
     double surge_rate;                 /* of a queue that would gain as much in one base step */
     double reserved_bytes, near_alpha; /* sums over its ingress ports, in the latest step */
+    double growth_rate;                /* of all its queues, likewise */
 } fluid_switch;
 
 /* What PFC knows of the bytes that a port has sent into its peer's buffer. */
@@ -124,7 +125,7 @@ typedef struct {
     fluid_switch *buffer; /* its own switch's */
     int watch_index;      /* in its rank's list, or -1 */
     short rank;           /* ports are visited by rising rank, which follows every up-then-down route */
-    bool is_near;         /* its PFC account's gap is under look_ahead_bytes */
+    bool is_near;         /* its PFC account's gap could close before long */
     slab_ring slabs;
 
     /* A queue or a pause. */
@@ -280,6 +281,7 @@ static inline parcel *slab_parcels(const slab_ring *slabs, int index)
 void fluid_serve_ports(fluid_engine *engine);
 void fluid_load_backlog(fluid_engine *engine, const sim_backlog *backlog);
 double fluid_ports_calm_ps(const fluid_engine *engine);
+double fluid_queue_wait_ps(const void *engine, int port, sim_ps now_ps);
 
 /* pfc.c */
 double fluid_longest_step_for_pfc_ps(const sim_network *network);

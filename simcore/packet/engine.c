@@ -11,7 +11,9 @@ enum { RANDOM_PURPOSE = 0xBAC };
 
 static void save_packet(packet_engine *engine, const wheel_node *packet, sim_backlogs *backlogs)
 {
-    const int hop = (int)(packet->port - engine->flows[packet->pair].route);
+    int hop = 0; /* an adaptive packet may be on another strand's route */
+    while (packet->port[-hop] != engine->flows[packet->pair].route[0])
+        hop++;
     (void)LIST_PUSH(engine->traffic->memory, backlogs, (sim_backlog){packet->pair, hop, packet->bytes});
 }
 
@@ -124,6 +126,15 @@ static bool make_flows(packet_engine *engine)
     return true;
 }
 
+/* Behind a pause, the oldest packet's wait says more than the queue's length. */
+static double queue_wait_ps(const void *state, int port_number, sim_ps now_ps)
+{
+    const packet_port *port = &((const packet_engine *)state)->ports[port_number];
+    return port->queue.first ? greater((double)port->queue_bytes / port->link->bytes_per_ps,
+                                       (double)(now_ps - port->queue.first->at_ps))
+                             : 0;
+}
+
 static void *load(sim_traffic *traffic, sim_ps now_ps, const sim_backlogs *backlogs)
 {
     const sim_setup *setup = traffic->setup;
@@ -138,7 +149,10 @@ static void *load(sim_traffic *traffic, sim_ps now_ps, const sim_backlogs *backl
     engine->flows = ARENA_NEW(memory, packet_flow, setup->route_count);
     engine->free_bytes = ARENA_NEW(memory, int64_t, setup->network->node_count);
     engine->packet_bytes = (int)sim_packet_bytes(setup->network);
-    engine->has_window = setup->window_bytes < INFINITY;
+    engine->has_window = setup->has_windows;
+    engine->is_adaptive = setup->balancing.policy == SIM_ADAPTIVE;
+    traffic->queue_wait_ps = queue_wait_ps;
+    traffic->engine = engine;
     if (memory->exhausted || !make_flows(engine))
         return NULL;
 

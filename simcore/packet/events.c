@@ -137,8 +137,37 @@ HOT void enqueue(packet_engine *engine, packet_port *port, wheel_node *packet)
     wake_when_free(engine, port, packet->at_ps);
 }
 
+static sim_ps clearing_ps(const packet_engine *engine, const packet_port *port, sim_ps now_ps)
+{
+    return sim_later(port->free_at_ps - now_ps, 0) +
+           port->full_packet_ps * (port->queue_bytes + engine->packet_bytes) / engine->packet_bytes;
+}
+
+/* Of the strands that come in by the same link, the packet follows the one whose port would send it first. */
+static void adapt(const packet_engine *engine, wheel_node *packet)
+{
+    const sim_route *own = engine->flows[packet->pair].path;
+    const packet_flow *strands = &engine->flows[own->first_strand];
+    sim_ps best_ps = clearing_ps(engine, *packet->port, packet->at_ps);
+    int hop = 1;
+    while (packet->port[-hop] != engine->flows[packet->pair].route[0])
+        hop++;
+    for (const packet_flow *each = strands; hop + 1 < own->hop_count && each < strands + own->strand_count;
+         each++) {
+        if (each->route[hop - 1] != packet->port[-1])
+            continue;
+        const sim_ps port_ps = clearing_ps(engine, each->route[hop], packet->at_ps);
+        if (port_ps < best_ps) {
+            best_ps = port_ps;
+            packet->port = each->route + hop;
+        }
+    }
+}
+
 HOT void arrive(packet_engine *engine, wheel_node *packet)
 {
+    if (engine->is_adaptive)
+        adapt(engine, packet);
     packet_port *port = *packet->port;
     if (!port->queue.first && port->free_at_ps <= packet->at_ps && !port->is_paused) {
         transmit(engine, port, packet, packet->at_ps);

@@ -67,7 +67,7 @@ typedef struct {
     packet_flow *flows;  /* [route_count] */
     int64_t *free_bytes; /* [node_count] of each shared buffer */
     int packet_bytes;
-    bool has_window;
+    bool has_window, is_adaptive;
     event_wheel wheel;
 } packet_engine;
 

@@ -16,6 +16,10 @@ static const double FIRST_JUMP_SHARE = 0.5, MOST_JUMP_ERROR = 0.02;
  * run is the better buy. */
 static const double AIM = 0.8, MOST_SIMULATED_SHARE = 0.6;
 
+/* A pass that simulates more than this has too few jumps to judge by, yet its marks differ from a whole
+ * run's. */
+static const double NEARLY_WHOLE_SHARE = 0.9;
+
 /* Pause varies far more than time does, and is allowed so many times the tolerance. Less of it than
  * SIM_NOISE_PAUSE_SHARE does not count. */
 static const double PAUSE_TOLERANCES = 40;
@@ -53,8 +57,12 @@ void passes_keep_possible(const sim_network *network, sim_ps least_span_ps, sim_
 static double density_wanted(const sim_setup *setup, const sim_result *result)
 {
     double paused_ps = SIM_NOISE_PAUSE_SHARE * (double)result->span_ps;
-    for (int p = 0; p < setup->network->port_count; p++)
+    for (int p = 0; p < setup->network->port_count; p++) {
         paused_ps += result->ports[p].paused_ps;
+        if (result->simulated_share > NEARLY_WHOLE_SHARE &&
+            result->ports[p].peak_queue_bytes > setup->marking[p].kmin_bytes)
+            return INFINITY;
+    }
     const double allowed_ps = setup->tolerance * (double)result->span_ps;
     const double error = result->span_error_ps / allowed_ps, noise = result->span_noise_ps / allowed_ps;
     const double pause_error = result->pause_error_ps / (PAUSE_TOLERANCES * setup->tolerance * paused_ps);

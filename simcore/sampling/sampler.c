@@ -43,6 +43,7 @@ static void enter_fabric(sampler *self, segment *own, sim_operation operation, i
     own->posting = postings_add(driver, (posting){.operation = operation,
                                                   .step_count = step_count,
                                                   .is_samplers = true,
+                                                  .is_continued = segment_is_continued(own),
                                                   .is_company = own->role != SEGMENT_SAMPLED,
                                                   .tag = own - self->segments.items});
 }
@@ -148,7 +149,7 @@ void sampler_post(sampler *self, sim_operation operation, int64_t tag)
                      .tag = tag,
                      .earliest_end_ps = driver->now_ps + operation.least_ps,
                      .cause = driver->cause,
-                     .steps_left = operation.pattern->step_count,
+                     .steps_left = sim_step_count(&operation),
                      .group = group,
                      .shares = own->shares,
                      .share_capacity = own->share_capacity};
@@ -181,7 +182,8 @@ static void end_segment(sampler *self, segment *own)
     if (own->steps_left > 0)
         begin_segment(self, own);
     else
-        driver_set_alarm(driver, sim_later(driver->now_ps, own->earliest_end_ps), own->tag, own->cause);
+        driver_set_alarm(driver, sim_later(driver->now_ps, own->earliest_end_ps) + own->operation.tail_ps,
+                         own->tag, own->cause);
 }
 
 static void take_sample(sampler *self, const segment *own, double transfer_ps)
@@ -190,7 +192,8 @@ static void take_sample(sampler *self, const segment *own, double transfer_ps)
     stratum *kind = own->kind;
     const double fabric_ps = (double)(self->driver->now_ps - own->from_ps);
     const double time_ps_per_byte =
-        greater(fabric_ps / own->bytes, (double)own->operation.least_ps / own->operation.bytes);
+        greater(fabric_ps / own->bytes,
+                (double)own->operation.least_ps / own->operation.bytes / (1 + own->operation.extra_rounds));
     series_reading reading = {
         .of = {[SERIES_TIME] = time_ps_per_byte,
                [SERIES_LEVEL] = senders_level(own->operation.pattern, &self->driver->traffic)}};

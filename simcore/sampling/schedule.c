@@ -39,9 +39,11 @@ static double step_effort(const sampler *self, const segment *own)
 
 int schedule_steps(const sampler *self, const segment *own)
 {
+    const int depth = 1 + own->operation.pattern->lead; /* the steps that are under way together */
     const double least = greater(SEGMENT_WINDOWS * self->driver->pass.window_effort / step_effort(self, own),
-                                 LEAST_SEGMENT_STEPS);
-    return (int)ceil(own->steps_left / greater(floor(own->steps_left / least), 1));
+                                 LEAST_SEGMENT_STEPS * depth);
+    const double segment_count = greater(floor(own->steps_left / least), 1);
+    return (int)lesser(ceil(own->steps_left / segment_count / depth) * depth, own->steps_left);
 }
 
 /* ---- Strata ---- */
@@ -75,7 +77,7 @@ static uint64_t company_of(const sampler *self, const population *group)
 stratum *schedule_stratum(const sampler *self, const segment *own)
 {
     population *group = population_of(self, own);
-    const uint64_t company = company_of(self, group);
+    const uint64_t company = company_of(self, group) + 2 * (uint64_t)segment_is_continued(own);
     for (int i = 0; i < group->strata.count; i++) {
         stratum *kind = group->strata.items[i];
         if (kind->pattern == own->operation.pattern && kind->company == company &&

@@ -83,6 +83,12 @@ static inline population *population_of(const sampler *self, const segment *own)
     return &self->populations.items[own->group];
 }
 
+/* Only a tree's first segment has to fill it. */
+static inline bool segment_is_continued(const segment *own)
+{
+    return own->operation.pattern->is_tree && own->steps_left < sim_step_count(&own->operation);
+}
+
 static inline bool is_off_fabric(const sampler *self, const segment *own)
 {
     return own->role == SEGMENT_PROJECTED && own->until_ps > self->driver->now_ps;

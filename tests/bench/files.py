@@ -46,7 +46,8 @@ def calibration(scratch: Path) -> Figures:
         return []
     scenario = scratch / "a100.yaml"
     scenario.write_text(
-        "fabric: {servers: 2, gpus_per_server: 8, link: 200Gbps}\nworkload: {collective: all-reduce, sizes: 1MB}\n"
+        "fabric: {type: rail, servers: 2, gpus_per_server: 8, gpu: A100, link: 200Gbps}\n"
+        "workload: {collective: all-reduce, sizes: 1MB}\nsettings: {preset: pfc-only}\n"
     )
     found = run("calibrate", scenario, log, "--hold-out").reply
     print(found["block"])

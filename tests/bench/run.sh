@@ -15,6 +15,8 @@ for engine in fluid packet; do
 done
 measure python3 speed.py long
 measure python3 speed.py jobs
+measure python3 hardware.py
+measure python3 published.py
 measure python3 acceleration.py
 measure python3 engines.py
 measure python3 scaling.py

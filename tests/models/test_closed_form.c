@@ -45,9 +45,9 @@ TEST(pfc_alone_keeps_the_bottleneck_busy_and_pauses_the_senders)
     assert_time_on_both("", 8 * wire_us(4096000) + ROUND_TRIP_US, 1e-3);
     for (int e = 0; e < 2; e++) {
         const metrics measured = run_seeds(both_engines[e], 1, "");
-        /* Each of n ports holds alpha B / (1 + alpha n), so together they hold half of the shared buffer. */
-        assert_near(measured.of[METRIC_PEAK_QUEUE], (4e6 - 9 * (4096 + 37500)) / 2, 0.15);
-        assert_near(measured.of[METRIC_PAUSE_TIME], 7 * time_us(measured), 0.1);
+        /* Seven of eight are paused until the buffer holds all that is left. */
+        assert_near(measured.of[METRIC_PAUSE_TIME],
+                    7 * (time_us(measured) - wire_us(measured.of[METRIC_PEAK_QUEUE])), 0.05);
         assert_exactly(measured.of[METRIC_OVERFLOW], 0);
     }
 }
@@ -56,8 +56,10 @@ TEST(a_wide_incast_does_not_leap_past_pfc_in_one_step)
 {
     write_incast(120, "1MB");
     assert_ok(load_text("fabric: {servers: 121, link: 100Gbps, switch_buffer: 16MB}\n" FLOW_WORKLOAD));
-    assert_near(run_seeds(&sim_fluid_engine, 1, "preset=pfc-only").of[METRIC_PEAK_QUEUE],
-                run_seeds(&sim_packet_engine, 1, "preset=pfc-only").of[METRIC_PEAK_QUEUE], 0.15);
+    /* Packets also fill the ports' headroom, which a fluid never enters. */
+    assert_between(run_seeds(&sim_fluid_engine, 1, "preset=pfc-only").of[METRIC_PEAK_QUEUE],
+                   0.95 * (16e6 - 121 * (4096 + 37500)),
+                   run_seeds(&sim_packet_engine, 1, "preset=pfc-only").of[METRIC_PEAK_QUEUE]);
 }
 
 TEST(too_little_headroom_overflows_on_packets)
@@ -89,7 +91,8 @@ TEST(a_ring_all_reduce_takes_two_n_minus_one_steps)
 {
     assert_ok(load_text(
         "fabric: {servers: 4, link: 100Gbps}\n"
-        "workload: {layers: [{bytes: 16384000, forward: 1ms, backward: 2ms}], piece_overhead: 0us}\n"));
+        "workload: {layers: [{bytes: 16384000, forward: 1ms, backward: 2ms}], piece_overhead: 0us, " SIMPLE_RINGS
+        "}\n" NO_LATENCY));
     /* Every link also carries the acknowledgements of the flow that comes the other way. */
     const double step_us = wire_us(4096000) * (1 + 60.0 / 4178) + ROUND_TRIP_US;
     assert_time_on_both("", 3000 + 6 * step_us, 2e-3);
@@ -100,9 +103,10 @@ TEST(a_ring_all_reduce_takes_two_n_minus_one_steps)
 
 TEST(inside_one_server_a_ring_stays_on_nvlink)
 {
-    assert_ok(
-        load_text("fabric: {servers: 1, gpus_per_server: 8, link: 100Gbps, nvlink: 800Gbps}\n"
-                  "workload: {layers: [{bytes: 80MB, forward: 1ms, backward: 2ms}], piece_overhead: 0us}\n"));
+    assert_ok(load_text(
+        "fabric: {servers: 1, gpus_per_server: 8, link: 100Gbps, nvlink: 800Gbps}\n"
+        "workload: {layers: [{bytes: 80MB, forward: 1ms, backward: 2ms}], piece_overhead: 0us, " SIMPLE_RINGS
+        "}\n"));
     const metrics measured = run_seeds(&sim_fluid_engine, 1, "");
     assert_near(measured.of[METRIC_EXPOSED_NVLINK_TIME], 2 * 7.0 / 8 * 80e6 * 8 / 800e3, 1e-6);
     assert_exactly(measured.of[METRIC_EXPOSED_FABRIC_TIME], 0);

@@ -68,7 +68,7 @@ static double load_random_case(int number)
     const bool is_ring = number % 8;
     assert_ok(load_text(formatted(
         "%s%sworkload: {layers: [{bytes: 1MB, forward: 50us, backward: 90us, repeat: 3}], workers: 6,\n"
-        "  placement: scattered, framework: bytescheduler, sync: %s, %s}\n",
+        "  placement: scattered, framework: bytescheduler, sync: %s, " SIMPLE_RINGS ", %s}\n",
         fabric_text, settings_text, is_ring ? "ring" : "parameter-server", options)));
     const double ranks = 6.0 * loaded.net.gpus_per_server;
     return 3e6 * 2 * 6 * (is_ring ? (ranks - 1) / ranks : 1);
@@ -81,7 +81,7 @@ static void assert_physical(run_options options, double sent_bytes)
     const double *of = outcome.measured.of;
     assert_near(of[METRIC_FABRIC_BYTES], sent_bytes, 1e-4);
     assert_between(of[METRIC_ITERATION_TIME], of[METRIC_BANDWIDTH_BOUND], INFINITY);
-    assert_between(of[METRIC_PEAK_QUEUE], of[METRIC_MEAN_QUEUE], loaded.net.buffer_bytes);
+    assert_between(of[METRIC_PEAK_QUEUE], of[METRIC_MEAN_QUEUE], loaded.net.buffer.size_bytes);
     assert_exactly(of[METRIC_OVERFLOW], 0);
     for (int i = 0; i < outcome.hot_link_count; i++) /* a port is sending or paused, never both */
         assert_between(outcome.hot_links[i].utilisation +

@@ -190,6 +190,23 @@ TEST(a_failed_link_is_routed_around_and_a_bad_fault_is_refused)
             refusals[i][1]);
 }
 
+/* The uplinks have 125 Gb/s together. Spraying gives the slow one half. */
+TEST(adaptive_routing_loads_uplinks_by_their_speed_and_their_other_traffic)
+{
+    write_text("flows.csv", "src,dst,bytes\n0,2,20MB\n1,3,20MB\n");
+    load_two_spines("faults: [{between: [leaf 4, spine 6], speed: 25Gbps}]", FLOW_WORKLOAD);
+    for (int e = 0; e < 2; e++) {
+        assert_near(time_us(run_seeds(both_engines[e], 1, "routing=spray")), sending_us(20, 25), 0.02);
+        assert_near(time_us(run_seeds(both_engines[e], 1, "routing=adaptive")), sending_us(40, 125), 0.02);
+    }
+    write_text("flows.csv", "src,dst,bytes,path\n0,2,20MB,4 6 5\n1,3,20MB,\n");
+    load_two_spines("", FLOW_WORKLOAD);
+    for (int e = 0; e < 2; e++) {
+        assert_near(time_us(run_seeds(both_engines[e], 1, "routing=spray")), sending_us(30, 100), 0.02);
+        assert_near(time_us(run_seeds(both_engines[e], 1, "routing=adaptive")), sending_us(20, 100), 0.05);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -204,6 +221,7 @@ int main(void)
         WITH_JOBS(every_policy_delivers_every_byte_on_any_engine_and_path),
         WITH_JOBS(sampling_works_under_every_policy),
         WITH_JOBS(a_failed_link_is_routed_around_and_a_bad_fault_is_refused),
+        WITH_JOBS(adaptive_routing_loads_uplinks_by_their_speed_and_their_other_traffic),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -14,10 +14,11 @@ TEST(short_ring_steps_collide)
     assert_ok(
         load_text("fabric: {servers: 16, leaves: 4, spines: 1, link: 400G}\n"
                   "workload: {layers: [{parameters: 2000000, forward: 50us, backward: 200us, repeat: 10}],\n"
-                  "  framework: bytescheduler, placement: scattered}\n"));
+                  "  framework: bytescheduler, placement: scattered, " SIMPLE_RINGS "}\n" NO_LATENCY));
     const metrics small = run_seeds(&sim_fluid_engine, 2, "partition=2MB");
-    assert_near(time_us(small), 17800, 0.04);
-    assert_near(small.of[METRIC_PEAK_QUEUE], 230e3, 0.1);
+    const metrics on_packets = run_seeds(&sim_packet_engine, 2, "partition=2MB");
+    assert_near(time_us(small), time_us(on_packets), 0.04);
+    assert_near(small.of[METRIC_PEAK_QUEUE], on_packets.of[METRIC_PEAK_QUEUE], 0.1);
     assert_true(time_us(small) > 1.1 * time_us(run_seeds(&sim_fluid_engine, 2, "")));
 }
 
@@ -25,7 +26,8 @@ TEST(short_ring_steps_collide)
 TEST(the_links_of_a_ring_drift_apart)
 {
     assert_ok(load_text("fabric: {servers: 64, leaves: 2, spines: 1, link: 400G}\n"
-                        "workload: {collective: all-reduce, sizes: 2MiB, placement: scattered}\n"));
+                        "workload: {collective: all-reduce, sizes: 2MiB, placement: scattered, " SIMPLE_RINGS
+                        "}\n" NO_LATENCY));
     assert_engines_agree(4, "", 0.04);
 }
 

@@ -10,7 +10,8 @@ static status load_job(const char *more)
 {
     return load_text(formatted(
         "fabric: {servers: 5, link: 100Gbps, header: 0}\nsettings: {preset: pfc-only}\n"
-        "workload: {layers: [{bytes: 12.5MB, forward: 1ms, backward: 3ms}], piece_overhead: 0us, warm_up: 2, %s}\n",
+        "workload: {layers: [{bytes: 12.5MB, forward: 1ms, backward: 3ms}], piece_overhead: 0us, warm_up: 2, " SIMPLE_RINGS
+        ", %s}\n" NO_LATENCY,
         more));
 }
 
@@ -140,6 +141,19 @@ TEST(remedies_that_change_the_training_need_leave)
     assert_refused(load_job(RING ", stragglers: [{worker: 1}]"), "expected compute or link");
 }
 
+TEST(a_slow_link_is_named_in_a_tree_too)
+{
+    for (int worker = 0; worker < 6; worker++) {
+        assert_ok(load_text(formatted(
+            "fabric: {servers: 6, link: 100Gbps}\nsettings: {preset: pfc-only}\n"
+            "workload: {layers: [{bytes: 12.5MB, forward: 1ms, backward: 3ms}], nccl: {NCCL_ALGO: Tree}, stragglers: [{worker: %d, link: 10Gbps}]}\n",
+            worker)));
+        const evaluation outcome = outcome_on(&sim_fluid_engine, "");
+        assert_true(outcome.straggler_count >= 1);
+        assert_int_equal(outcome.stragglers[0].worker, worker);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -152,6 +166,7 @@ int main(void)
         WITH_JOBS(rebalancing_evens_out_compute_at_the_same_global_batch),
         WITH_JOBS(a_random_straggler_costs_its_chance),
         WITH_JOBS(remedies_that_change_the_training_need_leave),
+        WITH_JOBS(a_slow_link_is_named_in_a_tree_too),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

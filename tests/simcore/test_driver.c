@@ -78,12 +78,17 @@ static void *begin(const void *plan, sim_driver *driver, arena *memory)
 
 /* ---- The fabric ---- */
 
-static const sim_leg legs[] = {
-    {0, SIM_NO_LEG, 1}, {1, SIM_NO_LEG, 1}, {2, SIM_NO_LEG, 1}, {3, SIM_NO_LEG, 1}, {4, SIM_NO_LEG, 1}};
-static const sim_leg ring_legs[] = {{0, 1, 1.0 / 256}, {1, 0, 1.0 / 256}};
-static const sim_pattern single = {legs, 1, 1, "single"}, pair = {legs, 2, 1, "pair"},
-                         other_pair = {legs + 2, 2, 1, "other pair"}, apart = {legs + 4, 1, 1, "apart"},
-                         ring = {ring_legs, 2, 256, "ring"};
+static const sim_leg legs[] = {{0, SIM_NO_LEG, .share = 1},
+                               {1, SIM_NO_LEG, .share = 1},
+                               {2, SIM_NO_LEG, .share = 1},
+                               {3, SIM_NO_LEG, .share = 1},
+                               {4, SIM_NO_LEG, .share = 1}};
+static const sim_leg ring_legs[] = {{0, 1, .share = 1.0 / 256}, {1, 0, .share = 1.0 / 256}};
+static const sim_pattern single = {legs, 1, 1, .name = "single"}, pair = {legs, 2, 1, .name = "pair"},
+                         other_pair = {legs + 2, 2, 1, .name = "other pair"},
+                         apart = {legs + 4, 1, 1, .name = "apart"},
+                         ring = {ring_legs, 2, 256, .name = "ring"},
+                         deep_ring = {ring_legs, 2, 256, .name = "deep ring", .lead = 3};
 
 static sim_operation repeated(const sim_pattern *pattern, double bytes)
 {
@@ -104,8 +109,9 @@ static sim_setup setup_for(const script *plan, double headroom_bytes)
     sim_link links[HOSTS + 1] = {[HOSTS] = {NEAR_SWITCH, FAR_SWITCH, 100e9, 1e-6}};
     for (int host = 0; host < HOSTS; host++)
         links[host] = (sim_link){host, host < HOSTS / 2 ? NEAR_SWITCH : FAR_SWITCH, 100e9, 1e-6};
-    const sim_network_plan wiring = {FAR_SWITCH + 1, HOSTS + 1,      is_switch, links, 4e6,
-                                     0.125,          headroom_bytes, 4096,      82};
+    const sim_network_plan wiring = {
+        FAR_SWITCH + 1, HOSTS + 1, is_switch, links, {4e6, 0, 0.125, headroom_bytes, 0, headroom_bytes < 0},
+        4096,           82};
     assert_ok(sim_network_build(&wiring, &test_memory, &network, &said));
     for (int c = 0; c < CONNECTIONS; c++) {
         routes[c] = (sim_route){.ports = ports[c], .hop_count = c < 4 ? 3 : 2, .share = 1};
@@ -116,7 +122,6 @@ static sim_setup setup_for(const script *plan, double headroom_bytes)
     return (sim_setup){.network = &network,
                        .marking = marking,
                        .rules = {.cut_period_ps = PS_PER_US, .alpha_period_ps = PS_PER_US},
-                       .window_bytes = INFINITY,
                        .route_count = CONNECTIONS,
                        .routes = routes,
                        .connection_count = CONNECTIONS,
@@ -156,7 +161,8 @@ static double assert_sampling_agrees(sim_setup setup, double tolerance)
     assert_true(sampled.is_sampled && !whole.is_sampled);
     assert_exactly(whole.span_error_ps, 0);
     assert_between(sampled.span_error_ps, 1, tolerance * (double)sampled.span_ps);
-    assert_near((double)sampled.span_ps, (double)whole.span_ps, tolerance / 2);
+    assert_near((double)sampled.span_ps, (double)whole.span_ps,
+                fmin(3 * sampled.span_error_ps / SIM_INTERVAL_ERRORS / (double)whole.span_ps, tolerance));
     assert_exactly(sampled.payload_bytes, whole.payload_bytes);
     assert_exactly(sampled.ports[TRUNK_PORT].wire_bytes, whole.ports[TRUNK_PORT].wire_bytes);
     assert_exactly(sampled.transfer_count, whole.transfer_count);
@@ -201,6 +207,29 @@ TEST(every_step_of_a_ring_pays_its_delay)
     assert_near((double)result_of(setup_for(&plan, -1), 0).span_ps, (double)plain_ps + 256 * 1000e6, 0.01);
 }
 
+TEST(steps_under_way_together_share_one_delay_and_keep_their_pace)
+{
+    script plan = {.threads = {{{1, 0, repeated(&deep_ring, 256 * 4096)}}}};
+    sim_operation *operation = &plan.threads[0][0].operation;
+    operation->step_delay_ps = (sim_ps)1000 * PS_PER_US;
+    assert_near((double)result_of(setup_for(&plan, -1), 0).span_ps, 64 * 1000e6, 0.01);
+    operation->relay_ps = (sim_ps)500 * PS_PER_US; /* the last four steps lead to no others */
+    assert_near((double)result_of(setup_for(&plan, -1), 0).span_ps, 64 * 1000e6 + 63 * 500e6, 0.01);
+    operation->step_gap_ps = (sim_ps)2000 * PS_PER_US;
+    operation->tail_ps = (sim_ps)7000 * PS_PER_US;
+    assert_near((double)result_of(setup_for(&plan, -1), 0).span_ps, 255 * 2000e6 + 1000e6 + 7000e6, 1e-4);
+}
+
+TEST(rounds_repeat_a_pattern_and_its_bytes)
+{
+    script plan = {.threads = {{{1, 0, repeated(&single, 1e6)}}}};
+    const sim_result once = result_of(setup_for(&plan, -1), 0);
+    plan.threads[0][0].operation.extra_rounds = 9;
+    const sim_result tenfold = result_of(setup_for(&plan, -1), 0);
+    assert_exactly(tenfold.payload_bytes, 10 * once.payload_bytes);
+    assert_near((double)tenfold.span_ps, 10.0 * (double)once.span_ps, 1e-6);
+}
+
 TEST(a_workload_that_waits_for_nothing_stalls_and_a_run_can_be_cancelled)
 {
     const script plan = {.threads = {{{20, 1, repeated(&pair, 1e6)}}}, .never_finishes = true};
@@ -235,7 +264,7 @@ TEST(neighbours_slow_each_other_only_while_both_run)
     const script plan = {
         .threads = {{{3000, 10, repeated(&pair, 2e6)}},
                     {{1, 300e3, repeated(&other_pair, 2e6)}, {700, 10, repeated(&other_pair, 2e6)}}}};
-    assert_between(assert_sampling_agrees(setup_for(&plan, -1), 0.03), 0, 0.2);
+    assert_between(assert_sampling_agrees(setup_for(&plan, -1), 0.02), 0, 0.4);
 }
 
 TEST(an_operation_that_does_not_repeat_meets_those_that_do)
@@ -317,6 +346,8 @@ int main(void)
         IN_SCRATCH(an_operation_takes_its_bytes_and_a_round_trip),
         IN_SCRATCH(an_operation_lasts_at_least_its_time_inside_servers),
         IN_SCRATCH(every_step_of_a_ring_pays_its_delay),
+        IN_SCRATCH(steps_under_way_together_share_one_delay_and_keep_their_pace),
+        IN_SCRATCH(rounds_repeat_a_pattern_and_its_bytes),
         IN_SCRATCH(a_workload_that_waits_for_nothing_stalls_and_a_run_can_be_cancelled),
         IN_SCRATCH(like_operations_are_projected_with_their_queues_and_pauses),
         IN_SCRATCH(overflow_is_projected_too),

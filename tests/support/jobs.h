@@ -10,6 +10,10 @@ extern scenario loaded;
 #define STAR_FABRIC "fabric: {servers: 9, link: 100Gbps, switch_buffer: 4MB}\n"
 #define FLOW_WORKLOAD "workload: {flows: flows.csv}\n"
 
+/* A workload's key, and a section, under which collectives take what arithmetic gives. */
+#define SIMPLE_RINGS "nccl: {NCCL_ALGO: Ring, NCCL_PROTO: Simple}"
+#define NO_LATENCY "calibration: {step_latency: 0us}\n"
+
 /* Writes flows.csv: hosts 1 to `senders` each send so much to host 0. */
 void write_incast(int senders, const char *size);
 

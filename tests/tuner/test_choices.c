@@ -106,6 +106,38 @@ TEST(a_chosen_trial_says_all_that_it_needs)
     assert_contains(output_of(formatted("export --format job --trial %d", untreated)), "needs remedy: none");
 }
 
+TEST(a_study_can_vary_nccls_settings_and_the_pfc_threshold)
+{
+    write_text(
+        "job.yaml",
+        "fabric: {servers: 4, leaves: 2, spines: 2, link: 100G}\nworkload: {collective: all-gather, sizes: 16MB}\n"
+        "tune: {vary: [channels, buffer_size, dynamic_th], seeds: 2}\n");
+    (void)output_of("tune job.yaml --trials 12");
+    size_t i;
+    json_t *trial, *trials = json_of("trials");
+    double lowest = 0;
+    json_array_foreach (trials, i, trial) {
+        const double channels = number_at(trial, "settings.channels");
+        assert_true(channels == 0 ? i == 0 : channels == exp2(round(log2(channels))));
+        assert_exactly(fmod(log2(number_at(trial, "settings.buffer_size")), 1), 0);
+        lowest = fmin(lowest, number_at(trial, "settings.dynamic_th"));
+    }
+    assert_between(lowest, -4, -1);
+}
+
+TEST(a_study_of_settings_that_cannot_act_is_refused)
+{
+    const char *keys =
+        "model: {layers: 1, hidden: 64, heads: 1, mlp: 64, vocabulary: 9}, sequence: 8, global_batch: 2, gpu_tflops: 1, sharding: full";
+    write_text(
+        "job.yaml",
+        formatted(
+            "fabric: {servers: 2, link: 100G}\nworkloads: [{name: a, %s}, {name: b, %s}]\ntune: {vary: [scheduler]}\n",
+            keys, keys));
+    assert_exits("tune job.yaml", 2, "FSDP");
+    assert_true(number_at(json_of("simulate job.yaml"), "iteration_time_us") > 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -114,6 +146,8 @@ int main(void)
         WITH_PROGRAM(choices_are_searched_only_where_the_cluster_has_them),
         WITH_PROGRAM(a_choice_takes_no_range_and_a_number_no_choices),
         WITH_PROGRAM(a_chosen_trial_says_all_that_it_needs),
+        WITH_PROGRAM(a_study_can_vary_nccls_settings_and_the_pfc_threshold),
+        WITH_PROGRAM(a_study_of_settings_that_cannot_act_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

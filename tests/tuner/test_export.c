@@ -193,8 +193,8 @@ TEST(job_settings_are_in_each_frameworks_unit)
     assert_string_equal(
         shell_output(
             ". ./export.sh; echo $BYTESCHEDULER_PARTITION $BYTESCHEDULER_CREDIT $BYTESCHEDULER_CREDIT_TUNING "
-            "$BYTEPS_PARTITION_BYTES $NCCL_IB_QPS_PER_CONNECTION ${BYTEPS_SCHEDULING_CREDIT:-unset}"),
-        "500000 2250000 0 2000000 2 unset\n");
+            "$BYTEPS_PARTITION_BYTES ${NCCL_IB_QPS_PER_CONNECTION:-unset} ${BYTEPS_SCHEDULING_CREDIT:-unset}"),
+        "500000 2250000 0 2000000 unset unset\n");
     set_advice("{\"credit\": 9000001}");
     assert_exits("export --format job", 2, "whole parameters");
 
@@ -202,7 +202,7 @@ TEST(job_settings_are_in_each_frameworks_unit)
     set_advice("{\"bucket\": 13107200}");
     export_script("job");
     assert_string_equal(shell_output(". ./export.sh; echo $DDP_BUCKET_CAP_MB $MEGATRON_BUCKET_FLAGS"),
-                        "12.5 --overlap-grad-reduce --ddp-bucket-size 3276800\n");
+                        "12.5\n");
     assert_exits("export --format job --workload other", 2, "one of: workload");
 }
 
@@ -223,6 +223,52 @@ TEST(the_ns3_file_holds_the_settings_or_says_what_it_cannot)
     assert_exits("export --format ns3", 2, "marks all ports of one speed alike");
 }
 
+TEST(a_job_gets_only_what_changed)
+{
+    make_study(
+        "fabric: {servers: 2, link: 100G}\nworkload: {model: {layers: 1, hidden: 64, heads: 1, mlp: 64, vocabulary: 9},\n"
+        "  sequence: 8, global_batch: 2, gpu_tflops: 1, gradients: bf16}\n");
+    const char *variables = "env -i sh -c '. ./export.sh; env' | grep -E '^(NCCL|MEGATRON|DDP)' | sort";
+    set_advice(ADVICE);
+    export_script("job");
+    assert_string_equal(shell_output(variables), "");
+    set_advice("{\"bucket\": 8000000, \"channels\": 8, \"buffer_size\": 1048576}");
+    export_script("job");
+    assert_string_equal(shell_output(variables),
+                        "MEGATRON_BUCKET_FLAGS=--overlap-grad-reduce --ddp-bucket-size 4000000\n"
+                        "NCCL_BUFFSIZE=1048576\nNCCL_MAX_NCHANNELS=8\nNCCL_MIN_NCHANNELS=8\n");
+}
+
+TEST(the_pfc_threshold_is_written_where_it_can_be)
+{
+    write_text(
+        "buffers.json",
+        "{\"BUFFER_POOL\": {}, \"BUFFER_PROFILE\": {\"a/b\": {\"xoff\": \"90000\", \"dynamic_th\": \"0\"}},"
+        " \"BUFFER_PG\": {\"Ethernet0|3-4\": {\"profile\": \"a/b\"}}}");
+    make_study(STAR_FABRIC FLOW_WORKLOAD "settings: {from: buffers.json}\n");
+    assert_int_equal(json_array_size(parsed(output_of("export --format sonic-patch"))), 3);
+    set_advice("{\"dynamic_th\": -2}");
+    json_t *patch = parsed(output_of("export --format sonic-patch"));
+    assert_string_equal(text_at(patch, "3.path"), "/BUFFER_PROFILE/a~1b/dynamic_th");
+    assert_string_equal(text_at(patch, "3.value"), "-2");
+    assert_contains(output_of("export --format nvue"), "shared-alpha alpha_1_4\n");
+    assert_contains(rocetune("export --format eos").err, "dynamic_th: -2");
+}
+
+TEST(no_script_writes_to_a_nic_that_runs_something_else)
+{
+    static const char *const formats[] = {"sysfs", "debugfs", "mlxconfig"};
+    set_up();
+    write_text("tool", "#!/bin/sh\necho \"$3\" >>calls\necho '   ROCE_CC_LEGACY_DCQCN   False(0)'\n");
+    for (int i = 0; i < COUNT_OF(formats); i++) {
+        export_script(formats[i]);
+        const finished run = shell("chmod +x tool; : >calls; SYSFS=. MLXCONFIG=./tool sh export.sh nic");
+        assert_int_equal(run.exit_code, 1);
+        assert_contains(run.err, "ROCE_CC_LEGACY_DCQCN");
+        assert_string_equal(read_whole("calls", NULL), "query\n");
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -237,6 +283,9 @@ int main(void)
         WITH_PROGRAM(of_two_profiles_for_one_speed_neither_is_taken_silently),
         WITH_PROGRAM(job_settings_are_in_each_frameworks_unit),
         WITH_PROGRAM(the_ns3_file_holds_the_settings_or_says_what_it_cannot),
+        WITH_PROGRAM(a_job_gets_only_what_changed),
+        WITH_PROGRAM(the_pfc_threshold_is_written_where_it_can_be),
+        WITH_PROGRAM(no_script_writes_to_a_nic_that_runs_something_else),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -30,6 +30,9 @@ static const struct {
     {"sonic-config.json", "sonic-config", "settings.kmin@400Gbps", 600000},
     {"nic-settings.txt", "nic-settings", "settings.rpg_time_reset", 120},
     {"ns3-settings.txt", "ns3-settings", "settings.dce_tcp_g", 1024 - 64},
+    {"nccl.conf", "nccl-settings", "settings.buffer_size", 2 << 20},
+    {"nccl-debug.log", "nccl-settings", "settings.queue_pairs", 2},
+    {"megatron-launch.txt", "megatron-arguments", "settings.bucket", 2e6},
     {"nccl-tests.log", "nccl-tests", "last_time_us", 5160},
 };
 
@@ -171,7 +174,8 @@ TEST(settings_come_from_files_and_each_value_names_its_origin)
     assert_exactly(number_at(found, "settings.rpg_ai_rate"), 70);
     assert_string_equal(origin_of(found, "settings.rpg_ai_rate"), "job.yaml:4");
     assert_contains(origin_of(found, "settings.rpg_time_reset"), "nic-settings.txt:3");
-    assert_string_equal(origin_of(found, "fabric.switch_buffer"), "default");
+    assert_string_equal(origin_of(found, "fabric.switch_buffer"), SAMPLES "sonic-config.json");
+    assert_string_equal(origin_of(found, "fabric.payload"), "default");
 
     assert_exactly(number_at(simulated(TWO_SPEEDS "settings: {from: " SAMPLES "ns3-settings.txt}\n"),
                              "settings.kmax@400Gbps"),

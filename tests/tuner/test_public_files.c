@@ -234,9 +234,8 @@ TEST(each_workload_simulates)
 TEST(alternate_sizes_of_a_real_sweep_predict_the_rest)
 {
     link_inputs();
-    write_text(
-        "job.yaml",
-        "fabric: {servers: 2, gpus_per_server: 8, link: 200G}\nworkload: {collective: all-reduce, sizes: 1MB}\n");
+    write_text("job.yaml", "fabric: {type: rail, servers: 2, gpus_per_server: 8, gpu: A100, link: 200G}\n"
+                           "workload: {collective: all-reduce, sizes: 1MB}\nsettings: {preset: pfc-only}\n");
     json_t *found = json_of("calibrate job.yaml in/nccl-tests/roce_2node_a100_full_sweep.log --hold-out");
     assert_between(number_at(found, "held_out_median_error"), 0, 0.1);
 }

@@ -6,21 +6,31 @@
 #include "tuner/json.h"
 #include "tuner/study/lab.h"
 
-typedef enum { CONSTANT_STEP_LATENCY, CONSTANT_EFFICIENCY, CONSTANT_NVLINK, CONSTANT_COUNT } constant_id;
+typedef enum {
+    CONSTANT_LATENCY,
+    CONSTANT_EFFICIENCY,
+    CONSTANT_CHANNELS,
+    CONSTANT_NVLINK,
+    CONSTANT_COUNT
+} constant_id;
 
 typedef enum { ROW_FITTED, ROW_HELD_OUT, ROW_SMALL, ROW_COLLAPSED } row_use;
 
 typedef struct {
     double bytes, measured_us, simulated_us;
     row_use use;
-    double wire_us; /* what the fabric would add at an efficiency of 1 */
+    double load; /* its bandwidth over the log's best */
+
+    /* Parts of the simulated time: the busiest link's, the GPUs', the latencies', and the fabric's other. */
+    double wire_us, nvlink_us, host_us, filling_us;
+    double network_hops;  /* that pay the latency */
+    double channel_share; /* of the GPUs' time, the part that the channels' pace sets */
 } calibration_row;
 
 typedef struct {
     const char *path;
     benchmark run;
-    double host_steps, nvlink_share; /* of its collective */
-    LIST_OF(calibration_row) rows;   /* by size */
+    LIST_OF(calibration_row) rows; /* by size */
 } calibration_log;
 
 /* What settles a log that does not say; NULL or 0 if not given. */
@@ -34,7 +44,7 @@ typedef struct {
     lab bench;
     bool holds_out; /* every other size */
     LIST_OF(calibration_log) logs;
-    double constants[CONSTANT_COUNT]; /* seconds, a fraction, bits per second */
+    double constants[CONSTANT_COUNT]; /* seconds, two fractions, bits per second */
     bool is_fitted[CONSTANT_COUNT];
     warnings noticed;
 } calibration;

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Below this NCCL uses protocols and algorithms that are not modelled. */
+/* Below this a call is nearly all fixed costs, which have no bearing on a fabric's load. */
 static const double LEAST_FITTED_BYTES = 1 << 20;
 
 /* A size has collapsed if its bandwidth is under this share of a smaller size's. */
@@ -61,6 +61,8 @@ static void choose_rows(calibration_log *log, bool holds_out)
             rows[r].use = holds_out && usable_count++ % 2 == 1 ? ROW_HELD_OUT : ROW_FITTED;
         best_rate = rows[r].use == ROW_SMALL ? 0 : greater(best_rate, rate);
     }
+    for (int r = 0; r < log->rows.count; r++)
+        rows[r].load = rows[r].bytes / rows[r].measured_us / best_rate;
 }
 
 status calibration_add_log(calibration *self, const text_file *file, log_hints hints, message *why)

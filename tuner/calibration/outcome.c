@@ -18,16 +18,21 @@ static const struct {
     unit_kind unit;
     const char *needs;
 } constant_table[CONSTANT_COUNT] = {
-    {"step_latency", "step_latency_us", UNIT_TIME,
-     "a ring or a run across servers, with sizes at which the bandwidth is still rising"},
+    {"network_latency", "network_latency_us", UNIT_TIME,
+     "a run across servers, with sizes at which the bandwidth is still rising"},
     {"efficiency", "efficiency", UNIT_FRACTION, "a run across servers"},
+    {"channel_efficiency", "channel_efficiency", UNIT_FRACTION,
+     "a run across servers, on several GPUs of each"},
     {"nvlink", "nvlink_bps", UNIT_RATE, "a run inside one server"},
 };
 
 /* What an earlier calibration set is kept. Anything else would override the scenario's own keys. */
 message calibration_block(const calibration *self)
 {
+    const double step_latency_s = self->bench.model->net.step_latency_s;
     message keys = {""}, block;
+    if (step_latency_s >= 0)
+        message_set(&keys, "step_latency: %s", units_exact(step_latency_s, UNIT_TIME).text);
     for (int c = 0; c < CONSTANT_COUNT; c++) {
         const ledger_entry *earlier =
             ledger_find(&self->bench.model->origins, "calibration", constant_table[c].key);
@@ -71,7 +76,7 @@ static void note_misfit(const calibration_log *log, misfit_kind kind, json_t **n
             "The bandwidth collapses there, which the model cannot explain, so they are left out of the fit. Look for packet loss, a PFC storm or a faulty link before tuning.",
         [SLOWER] = "The model cannot explain why the cluster is slower.",
         [FASTER] =
-            "NCCL may have used another algorithm than a ring, or the links are faster than the scenario says."};
+            "NCCL may have used another algorithm, or the links or GPUs are faster than the scenario says."};
     message text = {""};
     interval ratios = {INFINITY, 0};
     for (const calibration_row *row = log->rows.items; row < LIST_END(&log->rows); row++)
@@ -101,7 +106,7 @@ static void note_constants(const calibration *self, json_t **notes)
     const double efficiency = self->constants[CONSTANT_EFFICIENCY];
     if (!self->is_fitted[CONSTANT_EFFICIENCY])
         return;
-    if (efficiency == 1)
+    if (efficiency == 1 && self->constants[CONSTANT_CHANNELS] == 1)
         add_note(
             notes, "at-bound",
             &(message){
@@ -110,7 +115,7 @@ static void note_constants(const calibration *self, json_t **notes)
         add_note(
             notes, "low-efficiency",
             &(message){
-                "Hosts fill less than half of their links. That is seldom a constant of the hosts: check that the scenario has the cluster's link speed, and that the run used a NIC for each GPU."});
+                "Hosts fill less than half of their links. That is seldom a constant of the hosts: check that the scenario has the cluster's link speed, and its NICs."});
 }
 
 static void note_reach(const calibration *self, json_t **notes)
@@ -123,13 +128,12 @@ static void note_reach(const calibration *self, json_t **notes)
         if (!crosses_fabric(log))
             add_note(notes, "nothing-about-fabric", &text);
     }
-    const int host_count = self->bench.model->net.host_count;
+    const int gpu_count = fabric_gpu_count(&self->bench.model->net);
     message_set(
         &text,
-        "step_latency includes the fixed costs of runs on at most %d GPUs, and a ring pays it at every step, so it may be too long for the scenario's %d. Add a log of a larger run.",
-        most_gpus, host_count);
-    if (self->is_fitted[CONSTANT_STEP_LATENCY] &&
-        (!self->is_fitted[CONSTANT_EFFICIENCY] || host_count > FARTHEST_REACH * most_gpus))
+        "network_latency includes the fixed costs of runs on at most %d GPUs, and a ring pays it at every server, so it may be too long for the scenario's %d. Add a log of a larger run.",
+        most_gpus, gpu_count);
+    if (self->is_fitted[CONSTANT_LATENCY] && gpu_count > FARTHEST_REACH * most_gpus)
         add_note(notes, "extrapolated", &text);
 }
 
@@ -184,6 +188,8 @@ static json_t *encode_median_error(const calibration *self, row_use use)
 json_t *encode_calibration(const calibration *self)
 {
     json_t *constants = json_object(), *fitted = json_array(), *logs = json_array();
+    put_member(&constants, "step_latency_us",
+               encode_number(1e6 * greater(self->bench.model->net.step_latency_s, 0)));
     for (int c = 0; c < CONSTANT_COUNT; c++) {
         put_member(&constants, constant_table[c].field,
                    encode_number(self->constants[c] * (constant_table[c].unit == UNIT_TIME ? 1e6 : 1)));

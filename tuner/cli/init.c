@@ -2,6 +2,7 @@
 #include "tuner/cli/commands.h"
 
 #include "models/readers/names.h"
+#include "tuner/cli/draft.h"
 #include "tuner/cli/output_file.h"
 #include "tuner/cli/terminal.h"
 #include "tuner/json.h"
@@ -11,55 +12,14 @@
 #include <string.h>
 
 static const char *const section_names[] = {"fabric", "workload", "settings", "tune", NULL};
-typedef enum { FABRIC, WORKLOAD, SETTINGS, TUNE, SECTION_COUNT } section_id;
 
-typedef struct {
-    section_id section;
-    const char *key, *value, *comment;
-    bool is_assumed;
-} draft_line;
-
-typedef struct {
-    const arguments *given;
-    LIST_OF(draft_line) lines;
-    const char *files[ROLE_NONE];     /* as YAML, by role; the settings' are a list's items */
-    int gpus, gpus_per_server, heads; /* from the files, or 0 */
-    bool has_marking;
-    file_set set;
-} draft;
-
-static draft_line *find_line(const draft *self, section_id section, const char *key)
-{
-    for (draft_line *line = self->lines.items; line < LIST_END(&self->lines); line++)
-        if (line->section == section && strcmp(line->key, key) == 0)
-            return line;
-    return NULL;
-}
+/* A switch has twice so many ports. As a leaf under spines, it gives them half. */
+enum { LEAF_HOSTS = 32 };
 
 static int count_in(const draft *self, const char *fabric_key, int fallback)
 {
-    const draft_line *line = find_line(self, FABRIC, fabric_key);
+    const draft_line *line = draft_find(self, FABRIC, fabric_key);
     return line ? (int)greater(1, lesser((double)strtol(line->value, NULL, 10), FABRIC_MAX_NODES)) : fallback;
-}
-
-/* What comes first stays, so --key wins. A NULL value adds nothing. The arena is checked at the end. */
-static void add_line(draft *self, draft_line line)
-{
-    draft_line *earlier = find_line(self, line.section, line.key);
-    if (earlier)
-        earlier->comment = line.comment;
-    else if (line.value)
-        (void)LIST_PUSH(&self->set.memory, &self->lines, line);
-}
-
-static void state(draft *self, section_id section, const char *key, const char *value, const char *comment)
-{
-    add_line(self, (draft_line){section, key, value, comment, false});
-}
-
-static void assume(draft *self, section_id section, const char *key, const char *value, const char *comment)
-{
-    add_line(self, (draft_line){section, key, value, comment, true});
 }
 
 static status take_key(draft *self, const char *text, message *why)
@@ -72,7 +32,7 @@ static status take_key(draft *self, const char *text, message *why)
     if (!rest || strpbrk(text, "\r\n"))
         return BAD_INPUT(why, "--key: expected SECTION.KEY=VALUE on one line, found '%.80s'", text);
     TRY(names_choose(section_names, section, "section", &index, why));
-    state(self, (section_id)index, key, rest, NULL);
+    draft_state(self, (section_id)index, key, rest, NULL);
     return STATUS_OK;
 }
 
@@ -86,6 +46,12 @@ static status quote_path(draft *self, const char *path, const char **quoted, mes
     return write_json(text, SHOWN_DIGITS, &self->set.memory, quoted, why);
 }
 
+static void add_file(draft *self, file_role role, const char *quoted)
+{
+    const char *earlier = self->files[role];
+    self->files[role] = earlier ? arena_format(&self->set.memory, "%s, %s", earlier, quoted) : quoted;
+}
+
 static status take_file(draft *self, const char *path, message *why)
 {
     const unsigned workloads =
@@ -95,20 +61,30 @@ static status take_file(draft *self, const char *path, message *why)
     const char *quoted;
     reading found = {.noticed.memory = &self->set.memory};
     TRY(files_read(&self->set, NULL, path, &file, why));
-    TRY(format_for(&file, workloads | ROLE_BIT(ROLE_FABRIC) | ROLE_BIT(ROLE_SETTINGS), NULL, &format, why));
+    TRY(format_for(&file,
+                   workloads | ROLE_BIT(ROLE_FABRIC) | ROLE_BIT(ROLE_SETTINGS) | ROLE_BIT(ROLE_LAUNCH) |
+                       ROLE_BIT(ROLE_NCCL),
+                   NULL, &format, why));
     TRY(quote_path(self, path, &quoted, why));
     for (file_role role = 0; role < ROLE_SETTINGS; role++)
         if (self->files[role] &&
             (role == format->role || (workloads & ROLE_BIT(role) && workloads & ROLE_BIT(format->role))))
             return BAD_INPUT(why, "%s and \"%s\" both give the %s; name one", self->files[role], path,
                              role == ROLE_FABRIC ? "fabric" : "workload");
-    const char *earlier = self->files[format->role];
-    self->files[format->role] = earlier ? arena_format(&self->set.memory, "%s, %s", earlier, quoted) : quoted;
-    if (format->role == ROLE_FABRIC || format->role == ROLE_MODEL || format->role == ROLE_SETTINGS)
+    add_file(self, format->role, quoted);
+    if (format->role == ROLE_LAUNCH && nccl_settings_format.recognises(&file))
+        add_file(self, ROLE_NCCL, quoted);
+    if (format->role == ROLE_FABRIC || (format->role >= ROLE_MODEL && format->role <= ROLE_SETTINGS))
         TRY(format_read(format, &file, &found, why));
+    if (format->role == ROLE_LAUNCH && *found.obstacle.text)
+        return BAD_INPUT(why, "%s: %s", file.path, found.obstacle.text);
+    if (format->role == ROLE_LAUNCH)
+        terminal_warn(&found.noticed);
+    if (format->role == ROLE_MODEL || format->role == ROLE_LAUNCH)
+        *(format->role == ROLE_MODEL ? &self->model : &self->launch) = found;
     self->gpus = (int)fmax(reading_fact(&found, "hosts"), self->gpus);
     self->gpus_per_server = (int)fmax(reading_fact(&found, "gpus_per_server"), self->gpus_per_server);
-    self->heads = (int)fmax(reading_fact(&found, "heads"), self->heads);
+    self->has_buffer |= found.buffer.pool_bytes > 0;
     self->has_marking |= reading_gives_marking(&found);
     return STATUS_OK;
 }
@@ -121,78 +97,74 @@ static status draft_fabric(draft *self, message *why)
     double link_bps;
     if (flags[OPTION_LINK])
         TRY(in_file(units_parse(flags[OPTION_LINK], UNIT_RATE, &link_bps, why), "--link", why));
-    state(self, FABRIC, "file", self->files[ROLE_FABRIC], "nodes and links");
-    state(self, FABRIC, "type", flags[OPTION_TYPE], "rail: GPU k of each server is on rail k's leaf");
-    state(self, FABRIC, "servers", flags[OPTION_SERVERS], NULL);
-    state(self, FABRIC, "gpus_per_server", flags[OPTION_GPUS_PER_SERVER], "each has a NIC of its own");
-    state(self, FABRIC, "link", flags[OPTION_LINK], "the speed of each NIC");
-    state(self, FABRIC, "leaves", flags[OPTION_LEAVES], NULL);
-    state(self, FABRIC, "spines", flags[OPTION_SPINES], NULL);
+    draft_state(self, FABRIC, "file", self->files[ROLE_FABRIC], "nodes and links");
+    draft_state(self, FABRIC, "type", flags[OPTION_TYPE], "rail: NIC k of each server is on rail k's leaf");
+    draft_state(self, FABRIC, "servers", flags[OPTION_SERVERS], NULL);
+    draft_state(self, FABRIC, "gpus_per_server", flags[OPTION_GPUS_PER_SERVER],
+                "each has a NIC, unless nics_per_server is fewer");
+    draft_state(self, FABRIC, "link", flags[OPTION_LINK], "the speed of each NIC");
+    draft_state(self, FABRIC, "leaves", flags[OPTION_LEAVES], NULL);
+    draft_state(self, FABRIC, "spines", flags[OPTION_SPINES], NULL);
     if (self->gpus_per_server == 0)
-        assume(self, FABRIC, "gpus_per_server", "1", "each has a NIC of its own");
+        draft_assume(self, FABRIC, "gpus_per_server", "1", "each has a NIC, unless nics_per_server is fewer");
     self->gpus_per_server = count_in(self, "gpus_per_server", self->gpus_per_server);
     if (!self->files[ROLE_FABRIC]) {
-        const draft_line *type = find_line(self, FABRIC, "type");
+        const draft_line *type = draft_find(self, FABRIC, "type");
         const bool is_rail = type && strcmp(type->value, "rail") == 0;
-        assume(self, FABRIC, "leaves",
-               arena_format(&self->set.memory, "%d", is_rail ? self->gpus_per_server : 1),
-               "in the whole fabric");
-        assume(self, FABRIC, "spines", is_rail || count_in(self, "leaves", 1) > 1 ? "1" : "0",
-               "each has a link to every leaf");
+        const int nics = count_in(self, "nics_per_server", self->gpus_per_server), rails = is_rail ? nics : 1;
+        const double rail_nics = (double)count_in(self, "servers", 1) * nics / rails;
+        const double groups = rail_nics > 2 * LEAF_HOSTS ? ceil(rail_nics / LEAF_HOSTS) : 1;
+        draft_assume(self, FABRIC, "leaves", arena_format(&self->set.memory, "%.0f", rails * groups),
+                     "in the whole fabric");
+        const int spines = groups > 1 ? LEAF_HOSTS : is_rail || count_in(self, "leaves", 1) > 1;
+        draft_assume(self, FABRIC, "spines", arena_format(&self->set.memory, "%d", spines),
+                     "each has a link to every leaf");
         self->gpus = (int)lesser((double)count_in(self, "servers", 1) * self->gpus_per_server, INT32_MAX);
     }
-    assume(self, FABRIC, "switch_buffer", "32MiB", "per switch");
+    if (self->gpus_per_server > 1)
+        draft_assume(self, FABRIC, "gpu", "H100", "A100 to B300, or MI300X to MI355X");
+    if (!self->has_buffer && !draft_find(self, FABRIC, "switch"))
+        draft_assume(self, FABRIC, "switch_buffer", "32MiB",
+                     "per switch; or name its chip, as in switch: spectrum4");
     return STATUS_OK;
-}
-
-/* A config.json has the model's shape and nothing of how it is trained. */
-static void draft_training(draft *self)
-{
-    arena *memory = &self->set.memory;
-    int tensor = 1;
-    while (tensor < 8 && self->gpus_per_server % (2 * tensor) == 0 && self->heads % (2 * tensor) == 0)
-        tensor *= 2;
-    assume(self, WORKLOAD, "parallel", arena_format(memory, "{tensor: %d, pipeline: 1, expert: 1}", tensor),
-           "data parallelism takes the other GPUs");
-    assume(self, WORKLOAD, "sequence", "4096", "tokens");
-    assume(self, WORKLOAD, "global_batch", arena_format(memory, "%d", self->gpus),
-           "sequences in an iteration");
-    assume(self, WORKLOAD, "gpu_tflops", "400", "sustained, per GPU");
 }
 
 static void draft_workload(draft *self)
 {
     const char *const *files = self->files;
-    state(self, WORKLOAD, "flows", files[ROLE_FLOWS], "each flow is a queue pair");
-    state(self, WORKLOAD, "profile", files[ROLE_LAYERS] ? files[ROLE_LAYERS] : files[ROLE_SCRIPT],
-          "what one iteration computes and sends");
-    state(self, WORKLOAD, "model", files[ROLE_MODEL], "its shape");
-    state(self, WORKLOAD, "dialect", self->given->text[OPTION_DIALECT],
-          "which simulator the file was written for");
+    draft_state(self, WORKLOAD, "flows", files[ROLE_FLOWS], "each flow is a queue pair");
+    draft_state(self, WORKLOAD, "profile", files[ROLE_LAYERS] ? files[ROLE_LAYERS] : files[ROLE_SCRIPT],
+                "what one iteration computes and sends");
+    draft_state(self, WORKLOAD, "model", files[ROLE_MODEL], "its shape");
+    draft_state(self, WORKLOAD, "dialect", self->given->text[OPTION_DIALECT],
+                "which simulator the file was written for");
     if (files[ROLE_LAYERS]) {
-        assume(self, WORKLOAD, "framework", "ddp", "or bytescheduler");
-        assume(self, WORKLOAD, "sync", "ring", "or parameter-server");
-    } else if (find_line(self, WORKLOAD, "model")) {
+        draft_assume(self, WORKLOAD, "framework", "ddp", "or bytescheduler");
+        draft_assume(self, WORKLOAD, "sync", "ring", "or parameter-server");
+    } else if (draft_find(self, WORKLOAD, "model") || files[ROLE_LAUNCH]) {
         draft_training(self);
-    } else if (!find_line(self, WORKLOAD, "flows") && !find_line(self, WORKLOAD, "profile") &&
-               !find_line(self, WORKLOAD, "layers")) {
-        assume(self, WORKLOAD, "collective", "all-reduce",
-               "in place of a job, which profile or model would give");
-        assume(self, WORKLOAD, "sizes", "256MiB", "or [SMALLEST, LARGEST]");
+    } else if (!draft_find(self, WORKLOAD, "flows") && !draft_find(self, WORKLOAD, "profile") &&
+               !draft_find(self, WORKLOAD, "layers")) {
+        draft_assume(self, WORKLOAD, "collective", "all-reduce",
+                     "in place of a job, which profile or model would give");
+        draft_assume(self, WORKLOAD, "sizes", "256MiB", "or [SMALLEST, LARGEST]");
     }
+    if (files[ROLE_NCCL])
+        draft_state(self, WORKLOAD, "nccl", arena_format(&self->set.memory, "[%s]", files[ROLE_NCCL]),
+                    "NCCL's variables");
 }
 
 static void draft_settings(draft *self)
 {
     const char *files = self->files[ROLE_SETTINGS];
     if (files)
-        state(self, SETTINGS, "from", arena_format(&self->set.memory, "[%s]", files),
-              "what they leave out has its default");
+        draft_state(self, SETTINGS, "from", arena_format(&self->set.memory, "[%s]", files),
+                    "what they leave out has its default");
     if (!self->has_marking)
-        assume(self, SETTINGS, "preset", "cumulus", "add what differs, as in kmin: 400KB");
-    state(self, TUNE, "vary", "[ecn, dcqcn, scheduler]", "groups, or single settings");
-    state(self, TUNE, "limits", "{pause_time: current}",
-          "today's PFC pause, or 1% of the iteration if that is more");
+        draft_assume(self, SETTINGS, "preset", "cumulus", "add what differs, as in kmin: 400KB");
+    draft_state(self, TUNE, "vary", "[ecn, dcqcn, scheduler]", "groups, or single settings");
+    draft_state(self, TUNE, "limits", "{pause_time: current}",
+                "today's PFC pause, or 1% of the iteration if that is more");
 }
 
 static const char *draft_text(draft *self)
@@ -289,7 +261,8 @@ const command init_command = {
     .summary = "write a scenario from your files, or from a few flags",
     .description =
         "Writes a commented scenario, to standard output unless --output names a new file. The files may be a\n"
-        "topology, a workload or a model's config.json, and settings of switches and NICs, in any order.\n"
+        "topology, a workload or a model's config.json, Megatron's launch script or printed arguments, and\n"
+        "settings of switches, NICs and NCCL, in any order.\n"
         "Without a topology it needs --servers and --link. What it had to assume is marked.",
     .options = TAKES(TYPE) | TAKES(SERVERS) | TAKES(GPUS_PER_SERVER) | TAKES(LINK) | TAKES(LEAVES) |
                TAKES(SPINES) | TAKES(DIALECT) | TAKES(KEY) | TAKES(OUTPUT),

@@ -101,7 +101,7 @@ static json_t *encode_reading(const file_format *format, const reading *found)
     for (int i = 0; i < found->settings.count; i++)
         put_member(&values, name_of(&found->settings.items[i]).text,
                    encode_number(found->settings.items[i].value));
-    if (format->role == ROLE_SETTINGS)
+    if (format->role == ROLE_SETTINGS || found->settings.count > 0)
         put_member(&reply, "settings", values);
     else
         json_decref(values);

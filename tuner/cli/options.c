@@ -1,7 +1,7 @@
 #include "tuner/cli/options.h"
 
+#include "models/nccl/collectives.h"
 #include "models/readers/names.h"
-#include "models/workloads/collectives.h"
 #include "tuner/export/export.h"
 #include "tuner/threads.h"
 

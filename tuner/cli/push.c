@@ -175,9 +175,8 @@ static void say_what_is_not_pushed(const recommendation *advised, const argument
             : changes_nics ? "the NICs and the job"
                            : "the job");
     if (recommendation_changes(advised, GROUP_FABRIC))
-        message_append(
-            &text, " It also needs routing: %s, which you must set on the switches yourself.",
-            setting_value_text(SETTING_ROUTING, settings_general(&advised->values, SETTING_ROUTING)).text);
+        message_append(&text, " It also needs %s, which you must set on the switches yourself.",
+                       recommendation_by_hand(advised, 0).text);
     if (is_given(given, OPTION_JSON))
         terminal_say("%s", text.text);
     else

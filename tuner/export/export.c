@@ -43,7 +43,9 @@ static status export_scenario(const export_request *request, message *why)
     export_print_heading(request, "#", "Settings for a scenario");
     puts("settings:");
     for (const setting_entry *entry = values->entries; entry < values->entries + values->count; entry++)
-        if (scenario_uses_setting(request->advised->model, &entry->key))
+        if (entry->key.id == SETTING_DYNAMIC_TH
+                ? scenario_shows_setting(request->advised->model, values, SETTING_DYNAMIC_TH)
+                : scenario_uses_setting(request->advised->model, &entry->key))
             printf("  %s: %s\n", setting_key_text(&entry->key).text,
                    setting_value_text(entry->key.id, entry->value).text);
     return STATUS_OK;
@@ -62,12 +64,14 @@ status export_advice(const char *format_name, const export_request *request, mes
     if (!request->advised->is_confirmed)
         TRY(warnings_add(request->noticed, &(message){"this advice was not confirmed on packets"}, why));
     const bool has_every_setting = formats[index] == export_json || formats[index] == export_scenario;
-    if (!has_every_setting && recommendation_changes(request->advised, GROUP_FABRIC))
-        warnings_note(
-            request->noticed,
-            "the advice also needs routing: %s, which you must set on the switches yourself",
-            setting_value_text(SETTING_ROUTING, settings_general(&request->advised->values, SETTING_ROUTING))
-                .text);
+    const bool has_threshold =
+        formats[index] == export_nvue ||
+        (formats[index] == export_sonic_patch && request->advised->model->lossless_profiles.count > 0);
+    const message by_hand =
+        recommendation_by_hand(request->advised, (unsigned)has_threshold << SETTING_DYNAMIC_TH);
+    if (!has_every_setting && *by_hand.text)
+        warnings_note(request->noticed,
+                      "the advice also needs %s, which you must set on the switches yourself", by_hand.text);
     TRY(formats[index](request, why));
     return request->noticed->memory->exhausted ? OUT_OF_MEMORY(why) : STATUS_OK;
 }

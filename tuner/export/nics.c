@@ -5,10 +5,16 @@
 #include <ctype.h>
 #include <string.h>
 
+/* The stored settings have narrower fields than the running ones. */
+enum { MLXCONFIG_MOST = 131071 };
+
 typedef setting_text (*nic_name)(setting_id id);
 
 static status check_values(const export_request *request, message *why)
 {
+    if (request->advised->model->why_no_dcqcn)
+        warnings_note(request->noticed, "%s; the script will refuse it",
+                      request->advised->model->why_no_dcqcn);
     for (setting_id id = 0; id < SETTING_COUNT; id++)
         if (setting_table[id].group == GROUP_DCQCN)
             TRY(setting_check_device(id, settings_general(&request->advised->values, id), why));
@@ -26,6 +32,22 @@ static void print_start(const export_request *request, const char *lifetime, con
            "    exit 2\n"
            "fi\n\n",
            lifetime, operands);
+}
+
+/* A NIC that runs another algorithm would take the values and ignore them. `device` names it to mlxconfig. */
+static void print_algorithm_check(const char *device)
+{
+    printf(
+        "tool=${MLXCONFIG:-mlxconfig}\n"
+        "for nic in \"$@\"; do\n"
+        "    if ! flags=$(\"$tool\" -d \"%s\" query 2>/dev/null); then\n"
+        "        echo \"$tool cannot tell whether $nic runs DCQCN; taking it that it does\" >&2\n"
+        "    elif echo \"$flags\" | grep -E 'ROCE_CC_LEGACY_DCQCN +False|USER_PROGRAMMABLE_CC +True' >&2; then\n"
+        "        echo \"$nic need not run DCQCN, so these settings are not for it; nothing was changed\" >&2\n"
+        "        exit 1\n"
+        "    fi\n"
+        "done\n\n",
+        device);
 }
 
 static bool is_at_receiver(setting_id id)
@@ -95,6 +117,7 @@ status export_sysfs(const export_request *request, message *why)
 {
     TRY(check_values(request, why));
     print_start(request, "It needs MLNX_OFED or DOCA. The values are lost at reboot.", "INTERFACE...");
+    print_algorithm_check("$(basename \"$(readlink \"${SYSFS:-/sys}/class/net/$nic/device\")\")");
     print_file_writer(request, sysfs_name, "/class/net/$nic/ecn");
     return STATUS_OK;
 }
@@ -104,6 +127,7 @@ status export_debugfs(const export_request *request, message *why)
     TRY(check_values(request, why));
     print_start(request, "It is for the kernel's own mlx5 driver. The values are lost at reboot.",
                 "PCI_ADDRESS...");
+    print_algorithm_check("$nic");
     print_file_writer(request, debugfs_name, "/kernel/debug/mlx5/$nic/cc_params");
     return STATUS_OK;
 }
@@ -113,12 +137,17 @@ status export_mlxconfig(const export_request *request, message *why)
     TRY(check_values(request, why));
     print_start(request, "The values persist, and apply from the next boot.",
                 "DEVICE... (PORT=2 for a second port, MLXCONFIG=mstconfig for that tool)");
+    print_algorithm_check("$nic");
     printf("port=${PORT:-1}\n"
            "for nic in \"$@\"; do\n"
-           "    \"${MLXCONFIG:-mlxconfig}\" -d \"$nic\" -y set");
+           "    \"$tool\" -d \"$nic\" -y set");
     for (setting_id id = 0; id < SETTING_COUNT; id++) {
         if (setting_table[id].group != GROUP_DCQCN)
             continue;
+        if (id != SETTING_RPG_MAX_RATE && settings_general(&request->advised->values, id) > MLXCONFIG_MOST)
+            warnings_note(request->noticed,
+                          "mlxconfig may refuse a %s over %d; the formats sysfs and debugfs take 32 bits",
+                          setting_table[id].name, MLXCONFIG_MOST);
         printf(" \\\n        \"");
         for (const char *c = setting_table[id].name; *c; c++)
             putchar(toupper((unsigned char)*c));

@@ -83,13 +83,13 @@ static status warn_of_differences(const export_request *request, message *differ
         TRY(warnings_add(request->noticed, differences, why));
     }
     message keys = {""};
-    const bool has_window = isfinite(model->jobs[0].window_bytes),
-               has_other_alpha = network->ports[0].pfc_alpha != 0.125 &&
-                                 network->ports[0].speed_bps == network->host_speed_bps;
+    const bool has_window = model->jobs[0].window_bytes > 0 || job_uses_nccl(model->jobs),
+               has_other_alpha =
+                   settings_general(&request->advised->values, SETTING_DYNAMIC_TH) != log2(0.125);
     message_append(&keys, "%s%s", network->header_bytes != 48 ? "; a header of 48 bytes" : "",
                    has_window ? "; no window" : "");
     message_append(&keys, "%s%s", has_other_alpha ? "; a pfc_alpha of 0.125" : "",
-                   fmod(model->net.buffer_bytes, 1 << 20) != 0 ? "; a buffer in whole MiB" : "");
+                   fmod(model->net.buffer.size_bytes, 1 << 20) != 0 ? "; a buffer in whole MiB" : "");
     if (!*keys.text)
         return STATUS_OK;
     message note;
@@ -133,7 +133,7 @@ status export_ns3(const export_request *request, message *why)
     TRY(warn_of_differences(request, &differences, why));
 
     printf("ENABLE_QCN 1\nUSE_DYNAMIC_PFC_THRESHOLD 1\nPACKET_PAYLOAD_SIZE %.0f\nBUFFER_SIZE %.0f\n",
-           net->network.payload_bytes, greater(round(net->buffer_bytes / (1 << 20)), 1));
+           net->network.payload_bytes, greater(round(net->buffer.size_bytes / (1 << 20)), 1));
     print_map("KMIN_MAP", &map, SETTING_KMIN);
     print_map("KMAX_MAP", &map, SETTING_KMAX);
     print_map("PMAX_MAP", &map, SETTING_PMAX);

@@ -1,4 +1,4 @@
-/* ECN thresholds for one class of switch ports, as configuration text. */
+/* ECN thresholds for one class of switch ports, and the PFC threshold, as configuration text. */
 #include "tuner/export/export.h"
 
 #include "models/settings/knobs.h"
@@ -15,6 +15,8 @@ typedef struct {
     const char *profile;
     port_class ports;
     double kmin_bytes, kmax_bytes, percent;
+    double dynamic_th;
+    bool changes_threshold;
 } switch_values;
 
 typedef struct {
@@ -56,8 +58,15 @@ static status choose_values(const export_request *request, switch_kind kind, swi
     TRY(recommendation_ports(advised, request->tier, request->speed_bps, &chosen->ports, why));
     TRY(choose_profile(request, kind, chosen, why));
     TRY(recommendation_marking(advised, chosen->ports, &marking, why));
-    *chosen = (switch_values){chosen->profile, chosen->ports, marking.kmin_bytes, marking.kmax_bytes,
-                              round(100 * marking.pmax)};
+    *chosen = (switch_values){chosen->profile,
+                              chosen->ports,
+                              marking.kmin_bytes,
+                              marking.kmax_bytes,
+                              round(100 * marking.pmax),
+                              settings_general(&advised->values, SETTING_DYNAMIC_TH),
+                              recommendation_changes_setting(advised, SETTING_DYNAMIC_TH, "")};
+    if (chosen->changes_threshold)
+        TRY(setting_check_device(SETTING_DYNAMIC_TH, chosen->dynamic_th, why));
 
     const port_class *others = recommendation_other_ports(advised, request->tier, chosen->ports);
     if (!others || (request->tier != 0 && request->speed_bps != 0))
@@ -84,6 +93,19 @@ static json_t *encode_replacement(const switch_values *chosen, const char *field
                      "value", leaf_of(value).text);
 }
 
+/* A JSON pointer writes '~' and '/' as "~0" and "~1". */
+static json_t *encode_threshold(const char *buffer_profile, double dynamic_th)
+{
+    message name = {""};
+    for (const char *letter = buffer_profile; *letter; letter++)
+        message_append(&name, "%.*s", strchr("~/", *letter) ? 2 : 1,
+                       *letter == '~'   ? "~0"
+                       : *letter == '/' ? "~1"
+                                        : letter);
+    return json_pack("{ss ss++ ss}", "op", "replace", "path", "/BUFFER_PROFILE/", name.text, "/dynamic_th",
+                     "value", setting_value_text(SETTING_DYNAMIC_TH, dynamic_th).text);
+}
+
 /* In an order that keeps the minimum under the maximum, should the steps be taken one by one. */
 status export_sonic_patch(const export_request *request, message *why)
 {
@@ -97,9 +119,11 @@ status export_sonic_patch(const export_request *request, message *why)
         chosen.kmax_bytes > knobs_marking(&model->current, &model->net, chosen.ports).kmax_bytes;
     json_t *low = encode_replacement(&chosen, "green_min_threshold", chosen.kmin_bytes);
     json_t *high = encode_replacement(&chosen, "green_max_threshold", chosen.kmax_bytes);
-    return print_json(json_pack("[ooo]", max_rises ? high : low, max_rises ? low : high,
-                                encode_replacement(&chosen, "green_drop_probability", chosen.percent)),
-                      why);
+    json_t *patch = json_pack("[ooo]", max_rises ? high : low, max_rises ? low : high,
+                              encode_replacement(&chosen, "green_drop_probability", chosen.percent));
+    for (int i = 0; chosen.changes_threshold && i < model->lossless_profiles.count; i++)
+        append_item(&patch, encode_threshold(model->lossless_profiles.items[i], chosen.dynamic_th));
+    return print_json(patch, why);
 }
 
 status export_nvue(const export_request *request, message *why)
@@ -113,6 +137,10 @@ status export_nvue(const export_request *request, message *why)
     printf("%s max-threshold %.0f\n", set.text, chosen.kmax_bytes);
     printf("%s probability %.0f\n", set.text, chosen.percent);
     printf("%s ecn enable\n", set.text);
+    if (chosen.changes_threshold)
+        printf(
+            "nv set qos advance-buffer-config default-global ingress-lossless-buffer shared-alpha alpha_%s%.0f\n",
+            chosen.dynamic_th < 0 ? "1_" : "", exp2(fabs(chosen.dynamic_th)));
     puts("# Review with 'nv config diff', and then run 'nv config apply'.");
     return STATUS_OK;
 }

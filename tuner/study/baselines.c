@@ -7,7 +7,7 @@
 static bool has_training_job(const scenario *model)
 {
     for (int j = 0; j < model->job_count; j++)
-        if (job_has_gradients(&model->jobs[j]))
+        if (job_has_gradients(&model->jobs[j]) && !model->jobs[j].why_no_buckets)
             return true;
     return false;
 }
@@ -29,8 +29,8 @@ static void remove_partitioning(const scenario *model, settings *values)
         model_bytes = greater(model_bytes, work->gradient_bytes);
     }
     for (setting_entry *entry = values->entries; entry < values->entries + values->count; entry++)
-        if (setting_table[entry->key.id].group == GROUP_SCHEDULER &&
-            setting_table[entry->key.id].unit == IN_BYTES && scenario_uses_setting(model, &entry->key))
+        if (entry->key.id >= SETTING_PARTITION && entry->key.id <= SETTING_BUCKET &&
+            scenario_uses_setting(model, &entry->key))
             entry->value =
                 ceil((entry->key.id == SETTING_PARTITION ? tensor_bytes : model_bytes) / 1e6) * 1e6;
 }

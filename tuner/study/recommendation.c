@@ -32,7 +32,7 @@ static status take_trial(const json_t *judged, recommendation *advised, message 
         return BAD_INPUT(why, "trial %d stalled when it was confirmed: %s", trial,
                          text_member(judged, "stall"));
     TRY(decode_settings(json_object_get(judged, "settings"), &advised->values, why));
-    advised->is_change = !settings_equal(&advised->values, &advised->model->current);
+    advised->is_change = !settings_equal(&advised->values, &advised->today);
     advised->is_confirmed = json_is_true(json_object_get(judged, "confirmed"));
     advised->remedies = remedies_remark(judged, "");
     if (!json_is_true(json_object_get(judged, "within_limits")))
@@ -51,8 +51,12 @@ status recommendation_read(study *subject, int trial, recommendation *advised, m
     *advised = (recommendation){.model = &subject->model,
                                 .study_id = subject->record.id,
                                 .trial = trial,
-                                .values = subject->model.current};
-    status code = trial == THE_ADVICE ? STATUS_OK : choice_find(subject, result, trial, &judged, why);
+                                .today = subject->model.current};
+    status code = decode_settings(json_object_get(json_object_get(result, "current"), "settings"),
+                                  &advised->today, why);
+    advised->values = advised->today;
+    if (code == STATUS_OK && trial != THE_ADVICE)
+        code = choice_find(subject, result, trial, &judged, why);
     if (code == STATUS_OK && trial != THE_ADVICE && !judged)
         code = choice_check(subject, trial, why);
     if (code == STATUS_OK)
@@ -116,7 +120,18 @@ bool recommendation_changes(const recommendation *advised, setting_group group)
 {
     for (int i = 0; i < advised->values.count; i++)
         if (setting_table[advised->values.entries[i].key.id].group == group &&
-            advised->values.entries[i].value != advised->model->current.entries[i].value)
+            advised->values.entries[i].value != advised->today.entries[i].value)
             return true;
     return false;
+}
+
+message recommendation_by_hand(const recommendation *advised, unsigned written)
+{
+    message listed = {""};
+    for (setting_id id = 0; id < SETTING_COUNT; id++)
+        if (setting_table[id].group == GROUP_FABRIC && !(written >> id & 1) &&
+            recommendation_changes_setting(advised, id, ""))
+            message_append(&listed, "%s%s: %s", *listed.text ? " and " : "", setting_table[id].name,
+                           setting_value_text(id, settings_general(&advised->values, id)).text);
+    return listed;
 }

@@ -6,8 +6,8 @@
 typedef struct {
     const scenario *model;
     int64_t study_id;
-    int trial; /* or THE_ADVICE */
-    settings values;
+    int trial;              /* or THE_ADVICE */
+    settings values, today; /* the latter as the study had them */
     bool is_change, is_confirmed;
     message caution;  /* about a trial that was chosen, or "" */
     message remedies; /* those that were applied, where that is known; or "" */
@@ -34,3 +34,14 @@ status recommendation_marking(const recommendation *advised, port_class ports, d
 const port_class *recommendation_other_ports(const recommendation *advised, int tier, port_class ports);
 
 bool recommendation_changes(const recommendation *advised, setting_group group);
+
+static inline bool recommendation_changes_setting(const recommendation *advised, setting_id id,
+                                                  const char *job_name)
+{
+    return settings_for_job(&advised->values, id, job_name) !=
+           settings_for_job(&advised->today, id, job_name);
+}
+
+/* "routing: spray and dynamic_th: -1": what changes on switches beside ECN, but for the settings of this
+ * mask. */
+message recommendation_by_hand(const recommendation *advised, unsigned written);

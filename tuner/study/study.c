@@ -22,6 +22,9 @@ status study_create(study *self, const char *db_path, const study_request *reque
     const char *method = request->search ? request->search : search_names[0];
     const int preferred_batch = search_preferred_batch(method);
     TRY(scenario_load(&self->files, request->scenario_path, &self->model, why));
+    if (model->tuning.varied_count == 0)
+        return BAD_INPUT(why, "%s: no setting in tune.vary can change anything: %s", model->path,
+                         model->tuning.why_fewer);
     const int batch = request->batch ? request->batch : model->tuning.batch;
     if (preferred_batch == 1 && batch > 1)
         return BAD_INPUT(why, "the batch is %d, but %s proposes one trial at a time", batch, method);

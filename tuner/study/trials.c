@@ -19,7 +19,10 @@ static settings with_values(const scenario *model, const double *values)
     for (int d = 0; d < model->tuning.varied_count; d++) {
         const varied_setting *varied = &model->tuning.varied[d];
         setting_entry *entry = &all.entries[varied->entry];
-        entry->value = setting_table[entry->key.id].words ? varied->choices[(int)values[d]] : values[d];
+        const setting_info *info = &setting_table[entry->key.id];
+        entry->value = info->words                            ? varied->choices[(int)values[d]]
+                       : info->spread == SPREAD_POWERS_OF_TWO ? round(exp2(values[d]))
+                                                              : values[d];
     }
     return all;
 }
@@ -36,8 +39,11 @@ static search_parameter parameter_for(setting_id id, interval range)
 {
     static const search_scale scales[] = {[SPREAD_EVEN] = SCALE_EVEN,
                                           [SPREAD_LOG] = SCALE_LOG,
+                                          [SPREAD_POWERS_OF_TWO] = SCALE_EVEN,
                                           [SPREAD_LOG_BY_SPEED] = SCALE_LOG,
                                           [SPREAD_LOG_UNDER_1024] = SCALE_LOG_FROM_TOP};
+    if (setting_table[id].spread == SPREAD_POWERS_OF_TWO)
+        range = (interval){log2(range.low), log2(range.high)};
     return (search_parameter){.low = range.low,
                               .high = range.high,
                               .step = setting_step(id),
@@ -75,9 +81,11 @@ settings trials_settings_of(const trial_set *trials, int number)
     return with_values(trials->model, trials->values + (size_t)number * (size_t)trials->space.dimensions);
 }
 
-/* A choice is searched by its place among those that the cluster has. */
+/* A choice is searched by its place among those that the cluster has, and a power of two by its exponent. */
 static double searched_value(const varied_setting *varied, const setting_entry *entry)
 {
+    if (setting_table[entry->key.id].spread == SPREAD_POWERS_OF_TWO)
+        return log2(greater(entry->value, 0.25)); /* which rounds back to 0 */
     if (!setting_table[entry->key.id].words)
         return entry->value;
     int place = 0;

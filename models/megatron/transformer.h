@@ -12,8 +12,9 @@ typedef struct {
     double dense_mlp;               /* the same in the dense layers */
     double expert;                  /* one */
     double embedding, head, last_norm;
-    bool is_tied;       /* the head is the embedding */
-    double score_width; /* heads times their size */
+    bool is_tied;           /* the head is the embedding */
+    double score_width;     /* heads times their size */
+    double key_value_width; /* of a token's keys and values together */
 } transformer;
 
 /* The usual kind, with gated MLPs and no biases, as Llama and Mixtral are. */
@@ -38,7 +39,8 @@ static inline transformer transformer_of(const transformer_shape *shape)
                          .embedding = hidden * shape->vocabulary,
                          .head = hidden * shape->vocabulary,
                          .last_norm = hidden,
-                         .score_width = (double)shape->heads * shape->head_dim};
+                         .score_width = (double)shape->heads * shape->head_dim,
+                         .key_value_width = 2.0 * shape->kv_heads * shape->head_dim};
 }
 
 static inline double transformer_parameters(const transformer *model)

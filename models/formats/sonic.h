@@ -1,0 +1,11 @@
+/* Private: what the readers of SONiC's tables share. */
+#pragma once
+
+#include "models/formats/format.h"
+#include "models/readers/json_file.h"
+
+/* A reference is a bare name, or in older files "[WRED_PROFILE|name]". */
+setting_text sonic_referenced_name(const char *reference);
+
+/* The lossless pool, and the threshold and headroom of the ports that use it. */
+status sonic_read_buffer(json_t *root, const char *path, reading *found, message *why);

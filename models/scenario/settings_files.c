@@ -1,0 +1,209 @@
+/* Today's settings from the files of switches and NICs. */
+#include "models/scenario/sections.h"
+
+#include "models/settings/knobs.h"
+
+#include <math.h>
+
+typedef struct {
+    scenario *model;
+    const char *path;
+    const reading *found;
+    int tier; /* that the file's thresholds are for, or 0 for all */
+} source;
+
+static status put(const source *from, const found_setting *given, const char *scope, message *why)
+{
+    setting_key key = {.id = given->id};
+    text_format(key.scope, SCOPE_SIZE, "%s", scope);
+    TRY(settings_put(&from->model->current, &key, given->value, why));
+    section_note_setting(from->model, &key, from->path, given->line);
+    return STATUS_OK;
+}
+
+/* NULL if the file has no value for ports of this speed. */
+static const found_setting *threshold_at(const reading *found, setting_id id, double speed_bps, bool *has_any)
+{
+    const found_setting *best = NULL;
+    for (const found_setting *each = found->settings.items; each < LIST_END(&found->settings); each++) {
+        *has_any |= each->id == id;
+        best =
+            each->id == id && (each->speed_bps == speed_bps || (each->speed_bps == 0 && !best)) ? each : best;
+    }
+    return best;
+}
+
+static double threshold_on(const scenario *model, port_class ports, setting_id id)
+{
+    const dcqcn_marking marking = knobs_marking(&model->current, &model->net, ports);
+    return knobs_marking_value(&marking, id);
+}
+
+/* A speed's value holds on every tier, so the tiers that the file is not for are first given their own. */
+static status shield_other_tiers(const source *from, const found_setting *given, double speed_bps,
+                                 message *why)
+{
+    scenario *model = from->model;
+    const fabric *net = &model->net;
+    for (const port_class *ports = net->classes; ports < net->classes + net->class_count; ports++) {
+        const double value = threshold_on(model, *ports, given->id);
+        setting_key key = {.id = given->id};
+        port_class slowest = *ports;
+        text_format(key.scope, SCOPE_SIZE, "%s", sim_tier_name(ports->tier));
+        (void)knobs_scope_ports(net, key.scope, &slowest);
+        if (ports->tier == from->tier || ports->speed_bps != speed_bps || value == given->value)
+            continue;
+        if (slowest.speed_bps != speed_bps) {
+            warnings_note(
+                &model->noticed,
+                "%s: its %s for %s ports also goes to those of %s switches, since the faster ports of two tiers cannot differ",
+                from->path, setting_table[given->id].name, units_exact(speed_bps, UNIT_RATE).text, key.scope);
+        } else if (settings_find(&model->current, key.id, key.scope) < 0) {
+            TRY(settings_put(&model->current, &key, value, why));
+            section_note_setting(model, &key, "what these switches had before a file for another tier", 0);
+        }
+    }
+    return STATUS_OK;
+}
+
+/* A file's thresholds hold as they are written, where ours would scale with a port's speed. */
+static status take_threshold(const source *from, setting_id id, message *why)
+{
+    const fabric *net = &from->model->net;
+    port_class own = {.speed_bps = net->network.host_speed_bps};
+    bool has_any = false;
+    if (from->tier > 0 && !knobs_scope_ports(net, sim_tier_name(from->tier), &own))
+        return BAD_INPUT(why, "the fabric has no %s switches", sim_tier_name(from->tier));
+    const found_setting *given = threshold_at(from->found, id, own.speed_bps, &has_any);
+    if (!given)
+        return has_any ? BAD_INPUT(why, "%s has no %s for ports of %s", from->path, setting_table[id].name,
+                                   units_exact(own.speed_bps, UNIT_RATE).text)
+                       : STATUS_OK;
+    TRY(put(from, given, from->tier > 0 ? sim_tier_name(from->tier) : "", why));
+
+    for (const port_class *ports = net->classes; ports < net->classes + net->class_count; ports++) {
+        if (!port_class_matches(*ports, (port_class){.tier = from->tier}))
+            continue;
+        const unit_text speed = units_exact(ports->speed_bps, UNIT_RATE);
+        given = threshold_at(from->found, id, ports->speed_bps, &has_any);
+        if (!given && id == SETTING_KMIN)
+            warnings_note(
+                &from->model->noticed,
+                "%s has no thresholds for the %s ports of %s switches, which get those for %s, scaled with their speed",
+                from->path, speed.text, sim_tier_name(ports->tier),
+                units_exact(own.speed_bps, UNIT_RATE).text);
+        if (!given || given->value == threshold_on(from->model, *ports, id))
+            continue;
+        if (from->tier > 0)
+            TRY(shield_other_tiers(from, given, ports->speed_bps, why));
+        TRY(put(from, given, speed.text, why));
+    }
+    return STATUS_OK;
+}
+
+static void compare_with_fabric(const source *from, const char *name, const char *key, double own_bytes)
+{
+    const double bytes = reading_fact(from->found, name);
+    if (!isnan(bytes) && bytes != own_bytes)
+        warnings_note(&from->model->noticed, "%s goes with fabric.%s: %s, and the scenario has %s",
+                      from->path, key, units_exact(bytes, UNIT_BYTES).text,
+                      units_exact(own_bytes, UNIT_BYTES).text);
+}
+
+static void take_profile_names(const source *from)
+{
+    const fabric *net = &from->model->net;
+    const reading *found = from->found;
+    for (const found_profile *each = found->wred_profiles.items; each < LIST_END(&found->wred_profiles);
+         each++)
+        for (int c = 0; c < net->class_count; c++)
+            if (port_class_matches(net->classes[c], (port_class){from->tier, each->speed_bps}))
+                from->model->wred_profiles[c] = each->name;
+}
+
+static status take_file(const source *from, message *why)
+{
+    scenario *model = from->model;
+    const reading *found = from->found;
+    for (const found_setting *each = found->settings.items; each < LIST_END(&found->settings); each++)
+        if (setting_table[each->id].group != GROUP_ECN)
+            TRY(put(from, each, "", why));
+    if (found->starts_at_line_rate)
+        TRY(put(from,
+                &(found_setting){.id = SETTING_RATE_TO_SET_ON_FIRST_CNP,
+                                 .value = round(model->net.network.host_speed_bps / 1e6)},
+                "", why));
+    take_profile_names(from);
+    if (found->why_no_dcqcn)
+        model->why_no_dcqcn = found->why_no_dcqcn;
+    compare_with_fabric(from, "switch_buffer_bytes", "switch_buffer", model->net.buffer.size_bytes);
+    compare_with_fabric(from, "payload_bytes", "payload", model->net.network.payload_bytes);
+    for (setting_id id = SETTING_KMIN; id <= SETTING_PMAX && !found->never_marks; id++)
+        TRY(take_threshold(from, id, why));
+    if (!found->never_marks)
+        return STATUS_OK;
+    if (from->tier > 0)
+        return BAD_INPUT(
+            why,
+            "%s turns ECN off, which cannot be taken for one tier; give that tier thresholds above its buffer",
+            from->path);
+    TRY(scenario_assign(model, &model->current, "preset", "pfc-only", why));
+    section_note_marking(model, from->path, 0);
+    return STATUS_OK;
+}
+
+status section_take_settings(const settings_files *opened, scenario *model, message *why)
+{
+    const char *marking_path = NULL; /* the last file that gave thresholds */
+    for (const settings_file *each = opened->items; each < LIST_END(opened); each++) {
+        if (reading_gives_marking(&each->found) && marking_path && each->tier == 0)
+            warnings_note(
+                &model->noticed,
+                "%s replaces the thresholds of %s; for one tier's switches write {file: FILE, tier: spine}",
+                each->path, marking_path);
+        marking_path = reading_gives_marking(&each->found) ? each->path : marking_path;
+        TRY(document_blame(take_file(&(source){model, each->path, &each->found, each->tier}, why), each->name,
+                           why));
+    }
+    return STATUS_OK;
+}
+
+/* A path, or {file: PATH} with what settles its meaning. */
+static status open_file(const document_node *item, file_set *files, scenario *model, settings_file *opened,
+                        message *why)
+{
+    reading *found = &opened->found;
+    *found =
+        (reading){.noticed.memory = &model->memory, .hints.has_queue = document_find(item, "queue") != NULL};
+    int tier = -1;
+    if (item->kind == NODE_MAP) {
+        TRY(document_check_keys(item, KEYS("file", "port", "queue", "tier"), why));
+        TRY(document_require(item, KEYS("file"), why));
+        TRY(document_text(item, "port", &found->hints.port, why));
+        TRY(document_count(item, "queue", 0, 15, &found->hints.queue, why));
+        TRY(document_choice(item, "tier", switch_tier_names, &tier, why));
+    }
+    text_file file;
+    const file_format *format;
+    opened->name = item->kind == NODE_MAP ? document_find(item, "file") : item;
+    opened->tier = tier + 1;
+    TRY(section_open_file(opened->name, files, ROLE_BIT(ROLE_SETTINGS), NULL, &file, &format, why));
+    TRY(format_read(format, &file, found, why));
+    opened->path = arena_format(&model->memory, "%s", file.path);
+    return section_close_file(opened->name, &file, found, model, why);
+}
+
+status section_open_settings(const document_node *section, file_set *files, scenario *model,
+                             settings_files *opened, message *why)
+{
+    if (section)
+        TRY(document_expect(section, NODE_MAP, why));
+    const document_items listed = document_as_list(document_find(section, "from"));
+    for (int i = 0; i < listed.count; i++) {
+        settings_file file;
+        TRY(open_file(&listed.items[i], files, model, &file, why));
+        if (!LIST_PUSH(&model->memory, opened, file))
+            return OUT_OF_MEMORY(why);
+    }
+    return STATUS_OK;
+}

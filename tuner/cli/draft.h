@@ -1,0 +1,31 @@
+/* A scenario in the making: lines that are stated or assumed, and what the files gave. */
+#pragma once
+
+#include "tuner/cli/options.h"
+
+typedef enum { FABRIC, WORKLOAD, SETTINGS, TUNE, SECTION_COUNT } section_id;
+
+typedef struct {
+    section_id section;
+    const char *key, *value, *comment;
+    bool is_assumed;
+} draft_line;
+
+typedef struct {
+    const arguments *given;
+    LIST_OF(draft_line) lines;
+    const char *files[ROLE_NONE]; /* as YAML, by role; the settings' and NCCL's are a list's items */
+    int gpus, gpus_per_server;
+    reading model, launch; /* of a config.json and of Megatron's arguments, or empty */
+    bool has_marking, has_buffer;
+    file_set set;
+} draft;
+
+draft_line *draft_find(const draft *self, section_id section, const char *key);
+
+/* What comes first stays, so --key wins. A NULL value adds nothing. The arena is checked at the end. */
+void draft_state(draft *self, section_id section, const char *key, const char *value, const char *comment);
+void draft_assume(draft *self, section_id section, const char *key, const char *value, const char *comment);
+
+/* How a large model is trained: as its launch says, or else in a usual way. */
+void draft_training(draft *self);
