@@ -91,6 +91,16 @@ void dcqcn_hold_still(dcqcn_sender *sender, sim_ps time_ps);
 /* When the sender will have earned `bytes` more after `now_ps`, if no CNP comes. */
 sim_ps dcqcn_earned_at_ps(dcqcn_sender sender, const dcqcn_rules *rules, sim_ps now_ps, double bytes);
 
+/* When the packet after one of `bytes` may leave. As in ns-3, the gap is fixed when a packet is sent. But at
+ * NVIDIA's floor of 1 Mb/s that would silence a flow for 33 ms while its rate recovers, so a gap over 0.4 ms
+ * ends when the rising rate has earned it. */
+static inline sim_ps dcqcn_gap_end_ps(const dcqcn_sender *sender, const dcqcn_rules *rules, sim_ps now_ps,
+                                      double bytes)
+{
+    const sim_ps longest_fixed_ps = (sim_ps)400e6, gap_ps = (sim_ps)(bytes / sender->rate + 0.5);
+    return gap_ps > longest_fixed_ps ? dcqcn_earned_at_ps(*sender, rules, now_ps, bytes) : now_ps + gap_ps;
+}
+
 /* When the receiver answers a mark that it sees now: at once, at the end of the gap after its last CNP, or
  * SIM_NEVER if a CNP is already waiting for that. */
 static inline sim_ps dcqcn_answer_mark_ps(const dcqcn_rules *rules, sim_ps last_cnp_ps, sim_ps now_ps)

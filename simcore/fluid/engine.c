@@ -11,6 +11,9 @@
 static const double STEP_BYTES = 200e3;
 static const double LEAST_SHORT_STEP_PS = 2e6, LEAST_BASE_STEP_PS = 8e6, MOST_BASE_STEP_PS = 16e6;
 
+/* A sender with longer gaps is followed packet by packet. Even a settled step then holds only one. */
+static const double SPARSE_GAP_PS = 32e6;
+
 /* Flows that have had the same company for so many base steps only swing about their shares. */
 enum { STEPS_TO_SETTLE = 256, SETTLED_STEP_FACTOR = 2 };
 
@@ -97,6 +100,7 @@ static bool make_flows(fluid_engine *engine, arena *memory)
     engine->base_step_ps = (sim_ps)clamped(fluid_longest_step_for_pfc_ps(engine->network),
                                            (double)engine->short_step_ps, (double)engine->base_step_ps);
 
+    engine->sparse_rate = sim_packet_bytes(engine->network) / SPARSE_GAP_PS;
     engine->lane_capacity = (setup->route_count / BLOCK_LANES + 1) * BLOCK_LANES;
     engine->flows = ARENA_NEW(memory, fluid_flow, setup->route_count);
     engine->blocks = ARENA_NEW(memory, lane_block, engine->lane_capacity / BLOCK_LANES);

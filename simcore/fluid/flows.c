@@ -18,6 +18,7 @@ void fluid_flow_join(fluid_engine *engine, int flow_number, sim_ps now_ps)
     traffic_pair *pair = &engine->traffic->pairs[flow_number];
     fluid_flow *flow = &engine->flows[flow_number];
     (void)traffic_run_sender(engine->traffic, pair, now_ps, now_ps);
+    fluid_review_pacing(engine, flow_number, now_ps);
     flow->since_ps = now_ps;
     flow->watched_ports = 0;
     for (int hop = 0; hop < pair->route->hop_count; hop++)
@@ -62,6 +63,13 @@ void fluid_flow_leave(fluid_engine *engine, int flow_number)
 
 /* ---- Coasting ---- */
 
+static void deliver_coasting(fluid_engine *engine, traffic_pair *pair, double allowed_bytes)
+{
+    const double bytes = lesser(allowed_bytes, pair->posted_bytes - pair->delivered_bytes);
+    pair->sender.sent_bytes = pair->delivered_bytes += bytes;
+    engine->traffic->delivered_bytes += bytes;
+}
+
 /* Up to its next event a coasting flow keeps one pace, and delivers what it sends. */
 void fluid_coast_to(fluid_engine *engine, int flow_number, sim_ps until_ps)
 {
@@ -69,10 +77,7 @@ void fluid_coast_to(fluid_engine *engine, int flow_number, sim_ps until_ps)
     traffic_pair *pair = &engine->traffic->pairs[flow_number];
     if (until_ps <= flow->since_ps)
         return;
-    const double bytes = lesser(on_grid(flow->pace * (double)(until_ps - flow->since_ps)),
-                                pair->posted_bytes - pair->delivered_bytes);
-    pair->sender.sent_bytes = pair->delivered_bytes += bytes;
-    engine->traffic->delivered_bytes += bytes;
+    deliver_coasting(engine, pair, on_grid(flow->pace * (double)(until_ps - flow->since_ps)));
     flow->since_ps = until_ps;
 }
 
@@ -81,12 +86,14 @@ void fluid_plan_coasting(fluid_engine *engine, int flow_number)
     sim_traffic *traffic = engine->traffic;
     fluid_flow *flow = &engine->flows[flow_number];
     const traffic_pair *pair = &traffic->pairs[flow_number];
-    flow->pace = lesser(lesser(pair->sender.rate, engine->ports[pair->route->ports[0]].free_rate),
-                        pair->window_bytes / (double)traffic_round_trip_ps(pair));
+    flow->pace =
+        lesser(lesser(fluid_steady_rate(engine, flow_number), engine->ports[pair->route->ports[0]].free_rate),
+               pair->window_bytes / (double)traffic_round_trip_ps(pair));
     const double end_bytes = lesser(traffic_message_end_bytes(traffic, pair), pair->sender.increase_at_bytes);
-    const double sending_ps = clamped(ceil((end_bytes - pair->delivered_bytes) / flow->pace), 0, 0x1p60);
+    const double left_bytes = end_bytes - pair->delivered_bytes;
+    const double sending_ps = left_bytes > 0 ? lesser(ceil(left_bytes / flow->pace), 0x1p60) : 0;
     flow->due_ps = sim_earlier(flow->since_ps + (sim_ps)sending_ps,
-                               sim_later(traffic_sender_due_ps(traffic, pair), flow->since_ps));
+                               sim_later(fluid_sender_due_ps(engine, flow_number), flow->since_ps));
     sim_agenda_add(&engine->coasting, traffic->memory, flow->due_ps, 0, flow_number);
 }
 
@@ -103,7 +110,10 @@ void fluid_run_coasting_event(fluid_engine *engine)
     traffic->result->work_count++;
     fluid_coast_to(engine, flow_number, event.at_ps);
     dcqcn_count_bytes(&pair->sender, &traffic->setup->rules);
-    (void)traffic_run_sender(traffic, pair, event.at_ps, event.at_ps);
+    const bool was_sparse = engine->flows[flow_number].is_sparse;
+    const double bytes = fluid_run_sender(engine, flow_number, event.at_ps, event.at_ps);
+    if (was_sparse)
+        deliver_coasting(engine, pair, bytes);
     while (traffic_message_arrived(traffic, pair))
         traffic_complete_message(traffic, pair, event.at_ps + traffic_round_trip_ps(pair));
     if (!pair->messages.first) {

@@ -13,8 +13,8 @@ enum { MESSAGE_PARTS = 8 };
 
 void fluid_copy_pair_to_lane(fluid_engine *engine, const traffic_pair *pair, int lane)
 {
-    LANE(engine, lane, LANE_RATE) = pair->sender.rate;
-    LANE(engine, lane, LANE_DUE_PS) = (double)traffic_sender_due_ps(engine->traffic, pair);
+    LANE(engine, lane, LANE_RATE) = fluid_steady_rate(engine, engine->lane_flows[lane]);
+    LANE(engine, lane, LANE_DUE_PS) = (double)fluid_sender_due_ps(engine, engine->lane_flows[lane]);
     LANE(engine, lane, LANE_POSTED) = pair->posted_bytes;
     LANE(engine, lane, LANE_MESSAGE_END) = traffic_message_end_bytes(engine->traffic, pair);
     LANE(engine, lane, LANE_COUNTER_END) = pair->sender.increase_at_bytes;
@@ -138,8 +138,7 @@ void fluid_run_due_senders(fluid_engine *engine)
         traffic_pair *pair = &engine->traffic->pairs[flow];
         const sim_ps from_ps = sim_later(engine->step_from_ps, engine->flows[flow].since_ps);
         pair->sender.sent_bytes = LANE(engine, lane, LANE_SENT);
-        LANE(engine, lane, LANE_STEP_SENT) =
-            traffic_run_sender(engine->traffic, pair, from_ps, engine->now_ps);
+        LANE(engine, lane, LANE_STEP_SENT) = fluid_run_sender(engine, flow, from_ps, engine->now_ps);
         fluid_copy_pair_to_lane(engine, pair, lane);
     }
     engine->is_calm &= engine->due.count == 0;

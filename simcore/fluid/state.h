@@ -31,9 +31,11 @@ typedef struct {
     int lane;
     int watched_ports;
     bool is_short;      /* stepped, with a message that calls for steps under a round trip */
+    bool is_sparse;     /* so slow that it sends packet by packet */
     int *seats;         /* [hop_count] its index among each port's seats */
     sim_ps since_ps;    /* coasting: its bytes are counted up to here; stepped: it sends from here on */
     sim_ps due_ps;      /* coasting: its next event */
+    sim_ps paced_ps;    /* sparse: when its next packet may leave */
     double pace;        /* coasting: bytes per picosecond */
     double booked_rate; /* what the reverse ports reckon with, for acknowledgements */
 } fluid_flow;
@@ -161,6 +163,7 @@ struct fluid_engine {
     sim_ps now_ps;    /* the end of the latest step; the driver may be up to a base step ahead */
     sim_ps latest_ps; /* the latest start or coasting event */
     sim_ps base_step_ps, short_step_ps;
+    double sparse_rate;                        /* flows under it are sparse */
     sim_ps step_from_ps, earlier_step_from_ps; /* where the latest step began, and the one before */
     double step_ps, per_step_ps;               /* the length of the latest step, and its inverse */
     int64_t step_number;
@@ -223,6 +226,21 @@ static inline bool fluid_is_stepping(const fluid_engine *engine)
     return engine->lane_count > 0 || engine->watched_count > 0;
 }
 
+/* A sparse flow sends nothing between its packets. */
+static inline double fluid_steady_rate(const fluid_engine *engine, int flow)
+{
+    return engine->flows[flow].is_sparse ? 0 : engine->traffic->pairs[flow].sender.rate;
+}
+
+/* The sender's next CNP, timer or sparse packet. */
+static inline sim_ps fluid_sender_due_ps(const fluid_engine *engine, int flow_number)
+{
+    const fluid_flow *flow = &engine->flows[flow_number];
+    const traffic_pair *pair = &engine->traffic->pairs[flow_number];
+    const bool has_packet = flow->is_sparse && pair->sender.sent_bytes < pair->posted_bytes;
+    return sim_earlier(traffic_sender_due_ps(engine->traffic, pair), has_packet ? flow->paced_ps : SIM_NEVER);
+}
+
 /* Something happens at `at_ps`. With nothing to step, the clock jumps there. */
 static inline void fluid_catch_up(fluid_engine *engine, sim_ps at_ps)
 {
@@ -249,6 +267,10 @@ void fluid_copy_lane_to_pair(const fluid_engine *engine, int lane, traffic_pair 
 void fluid_size_up_message(fluid_engine *engine, int lane);
 void fluid_expect_end(fluid_engine *engine, int lane, double rate);
 void fluid_run_due_senders(fluid_engine *engine);
+
+/* pacing.c */
+void fluid_review_pacing(fluid_engine *engine, int flow_number, sim_ps now_ps);
+double fluid_run_sender(fluid_engine *engine, int flow_number, sim_ps from_ps, sim_ps until_ps);
 
 /* receivers.c */
 void fluid_flow_attend(fluid_engine *engine, int flow_number);

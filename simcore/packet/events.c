@@ -206,11 +206,6 @@ HOT void dequeue(packet_engine *engine, packet_port *port, sim_ps free_ps)
 
 /* ---- NICs ---- */
 
-/* As in ns-3, the gap after a packet is fixed when it is sent. But at NVIDIA's floor of 1 Mb/s that would
- * silence a flow for 33 ms while its rate recovers, so a longer gap than this ends when the rising rate has
- * earned it. */
-static const sim_ps LONGEST_FIXED_GAP_PS = (sim_ps)400 * PS_PER_US;
-
 HOT void wake_nic(packet_engine *engine, packet_port *port, sim_ps at_ps)
 {
     at_ps = sim_later(at_ps, port->free_at_ps);
@@ -248,9 +243,7 @@ HOT void send_packet(packet_engine *engine, packet_flow *flow, wheel_node *packe
     sender->sent_bytes += bytes;
     if (sender->sent_bytes >= sender->increase_at_bytes)
         dcqcn_count_bytes(sender, &engine->setup->rules);
-    flow->paced_ps = now_ps + (sim_ps)(bytes / sender->rate + 0.5);
-    if (flow->paced_ps > now_ps + LONGEST_FIXED_GAP_PS)
-        flow->paced_ps = dcqcn_earned_at_ps(*sender, &engine->setup->rules, now_ps, bytes);
+    flow->paced_ps = dcqcn_gap_end_ps(sender, &engine->setup->rules, now_ps, bytes);
     flow->unacked_bytes += bytes;
     flow->ready_ps = flow->unacked_bytes < pair->window_bytes ? flow->paced_ps : SIM_NEVER;
 

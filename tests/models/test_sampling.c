@@ -41,14 +41,14 @@ static double assert_sampling_agrees(const char *yaml, const sim_engine *engine,
 TEST(rings_are_sampled_back_to_back_and_between_compute)
 {
     static const char *const jobs[] = {
-        "parallel: {tensor: 2, pipeline: 2}, global_batch: 32, gpu_tflops: 400",
+        "parallel: {tensor: 2, pipeline: 2}, global_batch: 32, gpu_tflops: 400, iterations: 6",
         "parallel: {tensor: 2}, global_batch: 16, gpu_tflops: 9",
         "parallel: {tensor: 2}, global_batch: 16, gpu_tflops: 400, sharding: full"};
     for (int j = 0; j < COUNT_OF(jobs); j++)
         assert_between(
             assert_sampling_agrees(formatted(RAILS QUICK_RECOVERY "workload: {" DENSE ", %s}\n", jobs[j]),
                                    &sim_fluid_engine, 0.06),
-            j == 0 ? 1.01 : 2, INFINITY); /* a later stage has one bucket, and so little to project */
+            j == 0 ? 1.1 : 2, INFINITY); /* a later stage has one bucket, and so little to project */
 }
 
 TEST(stages_that_contend_are_sampled_together)
@@ -126,14 +126,13 @@ TEST(results_are_pinned_to_the_model_version)
     assert_int_equal(MODEL_VERSION, 5);
     write_incast(6, "4MB");
     assert_ok(load_text(STAR_FABRIC FLOW_WORKLOAD));
-    assert_near(time_us(run_seeds(&sim_fluid_engine, 1, "")), 2768.7485, 1e-6);
+    assert_near(time_us(run_seeds(&sim_fluid_engine, 1, "")), 2746.9775, 1e-6);
     assert_near(time_us(run_seeds(&sim_packet_engine, 1, "")), 2722.1716, 1e-6);
     assert_ok(load_text(RAILS QUICK_RECOVERY
-                        "workload: {" DENSE
-                        ", parallel: {tensor: 2, pipeline: 2}, global_batch: 32, gpu_tflops: 400}\n"));
+                        "workload: {" DENSE ", parallel: {tensor: 2}, global_batch: 16, gpu_tflops: 400}\n"));
     const metrics sampled = run_with(sampled_on(&sim_fluid_engine, 0.06), "");
-    assert_near(time_us(sampled), 70670.672, 1e-6);
-    assert_near(sampled.of[METRIC_TIME_ERROR], 0.028549894, 1e-4);
+    assert_near(time_us(sampled), 135671.934, 1e-6);
+    assert_near(sampled.of[METRIC_TIME_ERROR], 0.024908643, 1e-4);
 }
 
 int main(void)

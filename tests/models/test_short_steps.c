@@ -31,6 +31,16 @@ TEST(the_links_of_a_ring_drift_apart)
     assert_engines_agree(4, "", 0.04);
 }
 
+/* As fluids they would all come back at once and collide again, and none would ever send its last packet
+ * early. */
+TEST(deeply_cut_senders_keep_the_gaps_between_their_packets)
+{
+    assert_ok(load_text("fabric: {servers: 8, leaves: 4, spines: 1, link: 400G}\n"
+                        "workload: {collective: send-receive, sizes: 8MiB, placement: scattered}\n"));
+    assert_engines_agree(32, "preset=hpcc", 0.03);
+    assert_engines_agree(32, "preset=cumulus", 0.08);
+}
+
 #define ONE_OF(random, ...) \
     ((const char *[]){__VA_ARGS__})[random_below(random, COUNT_OF(((const char *[]){__VA_ARGS__})))]
 
@@ -69,6 +79,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         WITH_JOBS(short_ring_steps_collide),
         WITH_JOBS(the_links_of_a_ring_drift_apart),
+        WITH_JOBS(deeply_cut_senders_keep_the_gaps_between_their_packets),
         WITH_JOBS(the_engines_agree_on_random_training_jobs_and_collectives),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,0 +1,36 @@
+/* Senders that are too slow to be a fluid. A packet leaves at the start of its gap, and no increase ends that
+ * gap sooner. So senders that were cut together come back one by one, where fluids would collide again. */
+#include "simcore/fluid/state.h"
+
+#include "common/units.h"
+
+void fluid_review_pacing(fluid_engine *engine, int flow_number, sim_ps now_ps)
+{
+    fluid_flow *flow = &engine->flows[flow_number];
+    if (!flow->is_sparse && engine->traffic->pairs[flow_number].sender.rate < engine->sparse_rate) {
+        flow->is_sparse = true;
+        flow->paced_ps = now_ps;
+    }
+}
+
+/* As traffic_run_sender. What a sparse flow is allowed is one packet, or nothing. */
+double fluid_run_sender(fluid_engine *engine, int flow_number, sim_ps from_ps, sim_ps until_ps)
+{
+    sim_traffic *traffic = engine->traffic;
+    fluid_flow *flow = &engine->flows[flow_number];
+    traffic_pair *pair = &traffic->pairs[flow_number];
+    double bytes = 0;
+    if (flow->is_sparse && flow->paced_ps <= until_ps) {
+        from_ps = sim_later(from_ps, flow->paced_ps);
+        (void)traffic_run_sender(traffic, pair, from_ps, from_ps);
+        flow->is_sparse = pair->sender.rate < engine->sparse_rate;
+        if (flow->is_sparse)
+            bytes = lesser(sim_packet_bytes(engine->network), pair->posted_bytes - pair->sender.sent_bytes);
+        flow->paced_ps = dcqcn_gap_end_ps(&pair->sender, &traffic->setup->rules, from_ps, bytes);
+    }
+    const double fluid_bytes = traffic_run_sender(traffic, pair, from_ps, until_ps);
+    if (flow->is_sparse)
+        return bytes;
+    fluid_review_pacing(engine, flow_number, until_ps);
+    return fluid_bytes;
+}
