@@ -179,7 +179,7 @@ TEST(probes_agree_with_packets_throughout)
 {
     assert_agree((run_options){.engine = &sim_packet_engine, .packet_share = 0.25},
                  (run_options){.engine = &sim_packet_engine}, 0.04);
-    write_incast(8, "10MB");
+    write_incast(8, "40MB"); /* phases end with a step, so they must be many steps long */
     assert_ok(load_text(STAR_FABRIC FLOW_WORKLOAD));
     assert_near(run_with((run_options){.engine = &sim_packet_engine, .packet_share = 0.25}, "")
                     .of[METRIC_PACKET_SHARE],
