@@ -53,6 +53,13 @@ TEST(a_replay_follows_the_phases_and_holds_still_in_noise)
     assert_exits("adapt replay trace.csv", 2, "trace.csv:2: bandwidth: expected 100Mbps to 100Gbps");
 }
 
+TEST(training_does_not_depend_on_the_threads)
+{
+    train("change_cost: 1ms");
+    assert_exactly(number_at(json_of("adapt train job.yaml --trials 240 --jobs 4"), "held_out_error"),
+                   number_at(json_of("adapt train job.yaml --trials 240 --jobs 1"), "held_out_error"));
+}
+
 TEST(inspect_reads_every_cell_of_a_trace)
 {
     write_text("trace.csv", "iterations,bandwidth,workers\n10,800Gbps,500\n20,,\n");
@@ -238,6 +245,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         WITH_PROGRAM(a_replay_follows_the_phases_and_holds_still_in_noise),
+        WITH_PROGRAM(training_does_not_depend_on_the_threads),
         WITH_PROGRAM(inspect_reads_every_cell_of_a_trace),
         WITH_PROGRAM(serve_answers_each_good_line_and_reports_each_bad_one),
         WITH_PROGRAM(a_change_must_pass_the_threshold_repay_its_cost_and_prove_itself),

@@ -3,7 +3,6 @@
 #include "tuner/adapt/predictor.h"
 
 #include "common/random.h"
-#include "tuner/threads.h"
 
 enum {
     MEMBERS = 4,
@@ -100,17 +99,14 @@ static status simulate_until(lesson *state, int end, message *why)
                : FAIL(STATUS_STALLED, why, "every trial stalled; 'rocetune simulate' says why");
 }
 
-static status fit_member(void *context, int member, message *why)
-{
-    const lesson *state = context;
-    return perceptron_fit(&state->owner->net, member, &state->data, state->owner->record.seed, why);
-}
-
+/* One member at a time: the serial build of OpenBLAS must not be called from two threads. */
 static status fit(lesson *state, int member_count, message *why)
 {
     state->with->on_progress("fitting", (double)state->done / state->total);
     state->owner->net.member_count = member_count;
-    return threads_for_each(state->with->workers->size, member_count, fit_member, state, why);
+    for (int member = 0; member < member_count; member++)
+        TRY(perceptron_fit(&state->owner->net, member, &state->data, state->owner->record.seed, why));
+    return STATUS_OK;
 }
 
 static double error_at(const lesson *state, int index)
