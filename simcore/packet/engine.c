@@ -11,9 +11,7 @@ enum { RANDOM_PURPOSE = 0xBAC };
 
 static void save_packet(packet_engine *engine, const wheel_node *packet, sim_backlogs *backlogs)
 {
-    int hop = 0; /* an adaptive packet may be on another strand's route */
-    while (packet->port[-hop] != engine->flows[packet->pair].route[0])
-        hop++;
+    const int hop = packet_hop(engine, packet);
     (void)LIST_PUSH(engine->traffic->memory, backlogs, (sim_backlog){packet->pair, hop, packet->bytes});
 }
 

@@ -149,9 +149,7 @@ static void adapt(const packet_engine *engine, wheel_node *packet)
     const sim_route *own = engine->flows[packet->pair].path;
     const packet_flow *strands = &engine->flows[own->first_strand];
     sim_ps best_ps = clearing_ps(engine, *packet->port, packet->at_ps);
-    int hop = 1;
-    while (packet->port[-hop] != engine->flows[packet->pair].route[0])
-        hop++;
+    const int hop = packet_hop(engine, packet);
     for (const packet_flow *each = strands; hop + 1 < own->hop_count && each < strands + own->strand_count;
          each++) {
         if (each->route[hop - 1] != packet->port[-1])

@@ -71,6 +71,15 @@ typedef struct {
     event_wheel wheel;
 } packet_engine;
 
+/* Counted back to its NIC, since an adaptive packet may be on another strand's route. */
+static inline int packet_hop(const packet_engine *engine, const wheel_node *packet)
+{
+    int hop = 0;
+    while (packet->port[-hop] != engine->flows[packet->pair].route[0])
+        hop++;
+    return hop;
+}
+
 /* The flow has no packet in the fabric, unless it is on its pair's path already. */
 static inline void packet_follow_path(packet_engine *engine, packet_flow *flow)
 {
