@@ -98,6 +98,7 @@ static const char *const steps[DB_SCHEMA_VERSION] = {
     ") STRICT;\n",
 
     "ALTER TABLE study ADD COLUMN tolerance REAL /* NULL leaves it to the scenario */;\n"
+    "ALTER TABLE study ADD COLUMN without_guards INTEGER NOT NULL DEFAULT 0;\n"
     "ALTER TABLE evaluation RENAME TO evaluation_without_tolerance;\n"
     "CREATE TABLE evaluation ( -- one simulation\n"
     "  candidate INTEGER NOT NULL REFERENCES candidate,\n"

@@ -1,6 +1,8 @@
 /* What may stand between a job and its run: other conditions, and remedies for its stragglers. */
 #include "models/simulation.h"
 
+#include "models/guards/open_facts.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -10,8 +12,9 @@ static const double LEAST_REMEDY_GAIN = 0.05;
 typedef struct {
     fabric net;
     job work;
-    const settings *values;
+    settings values;
     const run_options *options;
+    device_settings held;
     const worker_pace *paces; /* once a training job has run */
     arena memory;
 } subject;
@@ -27,16 +30,28 @@ static status check_routes(const fabric *net, const job *variant, message *why)
 
 /* ---- Conditions ---- */
 
+static void take_own_job_settings(const job *work, settings *values)
+{
+    for (setting_id id = 0; id < SETTING_COUNT; id++)
+        if (setting_place(id) == PLACE_JOB)
+            values->entries[id].value =
+                work->given[id].origin ? work->given[id].value : setting_table[id].default_value;
+}
+
 static status apply_conditions(subject *own, const conditions *wanted, message *why)
 {
+    if (own->work.is_other_tenant)
+        take_own_job_settings(&own->work, &own->values);
+    if (own->work.assumed)
+        own->work.assumed->assume(&own->net, &own->values, &own->memory);
     const double share = wanted->workers > 0 ? wanted->bandwidth_bps / own->net.network.host_speed_bps : 1;
     if (share != 1 || own->net.efficiency != 1)
         TRY(fabric_scale_links(&own->net.network, share, own->net.efficiency, &own->memory, why));
-    const double dynamic_th = settings_general(own->values, SETTING_DYNAMIC_TH);
-    if (dynamic_th != log2(own->net.buffer.pfc_alpha))
-        TRY(fabric_set_pfc_alpha(&own->net, exp2(dynamic_th), &own->memory, why));
+    TRY(devices_assign(&own->net, &own->values, own->options->halfway_from, own->options->seed, &own->memory,
+                       &own->held, why));
+    TRY(devices_set_pfc(&own->held, &own->memory, &own->net, why));
     if (wanted->workers == 0)
-        return STATUS_OK;
+        return own->memory.exhausted ? OUT_OF_MEMORY(why) : STATUS_OK;
     training_plan plan = training_of(&own->work)->plan;
     plan.compute_scale /= wanted->compute_speed;
     plan.sync.worker_count = wanted->workers;
@@ -78,7 +93,7 @@ static status run_treated(subject *own, unsigned remedies, const run_options *op
         TRY(stragglers_treat(&own->work, own->paces, remedies, &own->memory, treated, why));
         TRY(check_routes(&own->net, treated, why));
     }
-    return simulation_run(&own->net, treated, own->values, options, &own->memory, run, why);
+    return simulation_run(&own->net, treated, &own->held, options, &own->memory, run, why);
 }
 
 static status try_in_turn(subject *own, const run_options *options, sim_ps span_ps, unsigned *kept,
@@ -100,7 +115,7 @@ static status try_in_turn(subject *own, const run_options *options, sim_ps span_
 /* Remedies are chosen on the fluid engine, so that both engines judge the same ones. */
 static status run_training(subject *own, simulation *run, evaluation *outcome, message *why)
 {
-    const remedy wanted = (remedy)settings_for_job(own->values, SETTING_REMEDY, own->work.name);
+    const remedy wanted = (remedy)settings_for_job(&own->values, SETTING_REMEDY, own->work.name);
     run_options first = *own->options;
     first.engine = wanted == REMEDY_NONE ? first.engine : &sim_fluid_engine;
     TRY(run_treated(own, 0, &first, run, why));
@@ -129,7 +144,7 @@ static status run_subject(subject *own, simulation *run, evaluation *outcome, me
 status evaluate_job(const scenario *model, const job *work, const settings *values,
                     const run_options *options, evaluation *outcome, message *why)
 {
-    subject own = {.net = model->net, .work = *work, .values = values, .options = options};
+    subject own = {.net = model->net, .work = *work, .values = *values, .options = options};
     simulation run;
     status code = run_subject(&own, &run, outcome, why);
     if (code == STATUS_OK)
@@ -142,7 +157,7 @@ status evaluate_job(const scenario *model, const job *work, const settings *valu
 static status run_first_iteration(subject *own, simulation *run, message *why)
 {
     const bool has_remedy = training_of(&own->work) &&
-                            settings_for_job(own->values, SETTING_REMEDY, own->work.name) != REMEDY_NONE;
+                            settings_for_job(&own->values, SETTING_REMEDY, own->work.name) != REMEDY_NONE;
     evaluation whole = {0};
     TRY(has_remedy ? run_subject(own, run, &whole, why) : apply_conditions(own, &own->options->under, why));
     own->work.iterations = 1;
@@ -152,7 +167,7 @@ static status run_first_iteration(subject *own, simulation *run, message *why)
 status evaluate_timeline(const scenario *model, const job *work, const settings *values,
                          const run_options *options, sim_timeline *timeline, message *why)
 {
-    subject own = {.net = model->net, .work = *work, .values = values, .options = options};
+    subject own = {.net = model->net, .work = *work, .values = *values, .options = options};
     simulation run;
     status code = run_first_iteration(&own, &run, why);
     if (code == STATUS_OK)

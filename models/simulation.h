@@ -2,6 +2,7 @@
 #pragma once
 
 #include "models/evaluate.h"
+#include "models/settings/devices.h"
 
 typedef struct {
     job_run told;
@@ -9,7 +10,7 @@ typedef struct {
     sim_result result;
 } simulation;
 
-status simulation_run(const fabric *net, const job *work, const settings *values, const run_options *options,
+status simulation_run(const fabric *net, const job *work, const device_settings *held, const run_options *options,
                       arena *memory, simulation *run, message *why);
 
 /* Fills the outcome's metrics, hottest links and cost. */

@@ -55,8 +55,8 @@ const sim_engine *sim_engine_named(const char *name);
 
 typedef struct {
     const sim_network *network;
-    const dcqcn_marking *marking; /* [port_count] */
-    dcqcn_rules rules;
+    const dcqcn_marking *marking;    /* [port_count] */
+    const dcqcn_rules *const *rules; /* [node_count] of each host's NIC */
     sim_feedback feedback;
     bool has_windows; /* some operations cap their unacknowledged bytes */
 

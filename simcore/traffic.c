@@ -20,8 +20,11 @@ void traffic_reroute(const sim_traffic *traffic, traffic_pair *pair, const sim_r
 static traffic_pair new_pair(const sim_traffic *traffic, const sim_route *route)
 {
     const double share = route->strand_count > 0 ? route->strand_share : 1;
+    const sim_port *ports = traffic->setup->network->ports;
     traffic_pair pair = {
-        .sender = dcqcn_new_strand(traffic->setup->network->ports[route->ports[0]].bytes_per_ps, share),
+        .sender = dcqcn_new_strand(ports[route->ports[0]].bytes_per_ps, share),
+        .rules = traffic->setup->rules[ports[route->ports[0]].node],
+        .receiver_rules = traffic->setup->rules[ports[route->ports[route->hop_count - 1]].peer],
         .window_bytes = INFINITY,
         .last_cnp_ps = -SIM_NEVER / 2};
     traffic_reroute(traffic, &pair, route->choice_count > 0 ? route->choices : route);
@@ -113,7 +116,7 @@ void traffic_see_mark(sim_traffic *traffic, traffic_pair *pair, sim_ps at_ps)
         pair = &traffic->pairs[pair->route->first_strand];
         at_ps = pair->last_mark_ps = sim_later(at_ps, pair->last_mark_ps);
     }
-    const sim_ps sent_ps = dcqcn_answer_mark_ps(&traffic->setup->rules, pair->last_cnp_ps, at_ps);
+    const sim_ps sent_ps = dcqcn_answer_mark_ps(pair->receiver_rules, pair->last_cnp_ps, at_ps);
     if (sent_ps == SIM_NEVER)
         return;
     const sim_ps delay_ps = cnp_delay_ps(traffic, route, at_ps);
@@ -123,7 +126,7 @@ void traffic_see_mark(sim_traffic *traffic, traffic_pair *pair, sim_ps at_ps)
 
 double traffic_run_sender(sim_traffic *traffic, traffic_pair *pair, sim_ps from_ps, sim_ps until_ps)
 {
-    const dcqcn_rules *rules = &traffic->setup->rules;
+    const dcqcn_rules *rules = pair->rules;
     dcqcn_sender *sender = &pair->sender;
     const double first_rate = sender->rate;
     double gained_bytes = 0; /* over what the first rate would allow */

@@ -22,6 +22,7 @@ typedef struct {
 typedef struct {
     const sim_route *route;
     dcqcn_sender sender;
+    const dcqcn_rules *rules, *receiver_rules;
     double posted_bytes, delivered_bytes;
     double completed_bytes; /* where the oldest message begins */
     double window_bytes;

@@ -50,7 +50,7 @@ status fabric_build(const sim_network_plan *plan, arena *memory, fabric *net, me
     return classify_ports(net, why);
 }
 
-static status copy_ports(sim_network *network, arena *memory, message *why)
+status fabric_copy_ports(sim_network *network, arena *memory, message *why)
 {
     sim_port *ports = ARENA_NEW(memory, sim_port, network->port_count);
     if (!ports)
@@ -61,23 +61,10 @@ static status copy_ports(sim_network *network, arena *memory, message *why)
 
 status fabric_scale_links(sim_network *network, double share, double host_share, arena *memory, message *why)
 {
-    TRY(copy_ports(network, memory, why));
+    TRY(fabric_copy_ports(network, memory, why));
     for (sim_port *port = network->ports; port < network->ports + network->port_count; port++)
         sim_set_port_speed(port,
                            port->speed_bps * share * (network->nodes[port->node].is_switch ? 1 : host_share));
-    return STATUS_OK;
-}
-
-/* A port's class has the speed that it was set up for, which a fault does not change. */
-status fabric_set_pfc_alpha(fabric *net, double alpha, arena *memory, message *why)
-{
-    sim_network *network = &net->network;
-    TRY(copy_ports(network, memory, why));
-    for (int p = 0; p < network->port_count; p++)
-        if (network->nodes[network->ports[p].peer].is_switch)
-            network->ports[p].pfc_alpha = sim_port_alpha(
-                alpha, net->classes[net->port_classes[sim_reverse(p)]].speed_bps / network->host_speed_bps);
-    net->buffer.pfc_alpha = alpha;
     return STATUS_OK;
 }
 

@@ -54,12 +54,11 @@ typedef struct {
 /* Builds the network and the rest; the caller has set what a plan does not give. */
 status fabric_build(const sim_network_plan *plan, arena *memory, fabric *net, message *why);
 
-/* Gives the network ports of its own, with every link so many times as fast, and those out of hosts times the
- * second share too. */
-status fabric_scale_links(sim_network *network, double share, double host_share, arena *memory, message *why);
+/* Gives the network ports of its own, which a run may then change. */
+status fabric_copy_ports(sim_network *network, arena *memory, message *why);
 
-/* Likewise, with another PFC threshold. */
-status fabric_set_pfc_alpha(fabric *net, double alpha, arena *memory, message *why);
+/* Likewise, with every link so many times as fast, and those out of hosts times the second share too. */
+status fabric_scale_links(sim_network *network, double share, double host_share, arena *memory, message *why);
 
 static inline int fabric_server_count(const fabric *net)
 {

@@ -44,14 +44,32 @@ static bool add_whole_pair(route_list *list, const path_set *paths, double share
     return LIST_PUSH(list->memory, &list->routes, route);
 }
 
-status paths_lay(const fabric *net, const route_request *request, arena *memory, sim_setup *setup,
-                 message *why)
+static routing_policy policy_of(const settings *values)
+{
+    return (routing_policy)settings_general(values, SETTING_ROUTING);
+}
+
+static routing_policy policy_from(const sim_network *network, const device_settings *held, int host)
+{
+    const int first_switch = network->ports[network->exits[network->nodes[host].first_exit]].peer;
+    return policy_of(devices_settings_at(held, first_switch));
+}
+
+/* The engines balance in one way at a time, so a fleet between two of those ways gets the newer. */
+static sim_policy balancing_policy(const device_settings *held)
 {
     static const sim_policy policies[] = {[ROUTING_ECMP] = SIM_FIXED_PATHS,
                                           [ROUTING_FLOWLET] = SIM_FLOWLETS,
                                           [ROUTING_SPRAY] = SIM_FIXED_PATHS,
                                           [ROUTING_TENSOR_AWARE] = SIM_TENSOR_AWARE,
                                           [ROUTING_ADAPTIVE] = SIM_ADAPTIVE};
+    const sim_policy newer = policies[policy_of(held->values)];
+    return newer == SIM_FIXED_PATHS && held->earlier ? policies[policy_of(held->earlier)] : newer;
+}
+
+status paths_lay(const fabric *net, const route_request *request, arena *memory, sim_setup *setup,
+                 message *why)
+{
     double pair_count = 0;
     for (int c = 0; c < request->count; c++)
         pair_count += request->queue_pairs[c];
@@ -61,25 +79,26 @@ status paths_lay(const fabric *net, const route_request *request, arena *memory,
     sim_connection *connections = ARENA_NEW(memory, sim_connection, request->count);
     random_stream headers = random_open(setup->seed, HASHING_PURPOSE);
     for (int c = 0; c < request->count && !memory->exhausted; c++) {
+        const routing_policy policy = policy_from(&net->network, request->held, request->demands[c].source);
         connections[c].first_route = list.routes.count;
         for (int pair = 0; pair < request->queue_pairs[c]; pair++) {
             path_set paths;
             routing_list(net, &request->demands[c], random_bits(&headers),
-                         request->policy == ROUTING_ECMP ? 1 : ROUTING_MAX_PATHS, &paths);
+                         policy == ROUTING_ECMP ? 1 : ROUTING_MAX_PATHS, &paths);
             const bool is_sprayed =
-                (request->policy == ROUTING_SPRAY || request->policy == ROUTING_ADAPTIVE) && paths.count > 1;
+                (policy == ROUTING_SPRAY || policy == ROUTING_ADAPTIVE) && paths.count > 1;
             if (!(is_sprayed ? add_strands : add_whole_pair)(&list, &paths, 1.0 / request->queue_pairs[c]))
                 return OUT_OF_MEMORY(why);
         }
         connections[c].route_count = list.routes.count - connections[c].first_route;
     }
-    if (request->policy == ROUTING_ADAPTIVE)
+    setup->balancing = net->balancing;
+    setup->balancing.policy = balancing_policy(request->held);
+    if (setup->balancing.policy == SIM_ADAPTIVE)
         adaptive_balance(&net->network, list.routes.items, list.routes.count, memory);
     setup->route_count = list.routes.count;
     setup->routes = list.routes.items;
     setup->connection_count = request->count;
     setup->connections = connections;
-    setup->balancing = net->balancing;
-    setup->balancing.policy = policies[request->policy];
     return memory->exhausted ? OUT_OF_MEMORY(why) : STATUS_OK;
 }

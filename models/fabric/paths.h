@@ -2,12 +2,13 @@
 #pragma once
 
 #include "models/fabric/routing.h"
+#include "models/settings/devices.h"
 
 typedef struct {
     const demand *demands;  /* [count] connection k serves demand k */
     const int *queue_pairs; /* [count] */
     int count;
-    routing_policy policy;
+    const device_settings *held; /* a connection is routed by the policy of its first switch */
 } route_request;
 
 /* Fills the setup's routes, connections and balancing. Hashing follows its seed. */

@@ -3,7 +3,7 @@
 
 static const double MAX_RUN_BYTES_PER_GPU = 5e12;
 
-status section_collective(const document_node *section, scenario *model, job *work, message *why)
+status section_collective(const document_node *section, scenario *model, job *work, int *count, message *why)
 {
     int kind = ALL_REDUCE, ranks = fabric_gpu_count(&model->net), factor = 2;
     placement placed;
@@ -23,7 +23,7 @@ status section_collective(const document_node *section, scenario *model, job *wo
 
     _Static_assert(MAX_JOBS > 40, "there is room for every power of two up to 1 TB");
     sweep_set_size(work, sizes.low);
-    for (; work->sweep.bytes * factor <= sizes.high; work++, model->job_count++) {
+    for (; work->sweep.bytes * factor <= sizes.high; work++, ++*count) {
         work[1] = work[0];
         sweep_set_size(&work[1], work->sweep.bytes * factor);
     }

@@ -18,13 +18,15 @@ static status read_workloads(const document_node *root, file_set *files, scenari
         return BAD_NODE(several, why, "expected 1 to %d workloads, found %d", MAX_WORKLOADS, sections.count);
 
     for (const document_node *section = sections.items; section < LIST_END(&sections); section++) {
-        const job *work = &model->jobs[model->job_count];
+        job *work = &model->jobs[model->job_count];
+        int count;
         if (sections.count > 1) {
             TRY(document_expect(section, NODE_MAP, why));
             TRY(document_forbid(section, KEYS("collective"), "a sweep must be the only workload", why));
             TRY(document_require(section, KEYS("name"), why));
         }
-        TRY(section_workload(section, files, model, why));
+        TRY(section_workload(section, files, model, work, &count, why));
+        model->job_count += count;
         for (const job *earlier = model->jobs; earlier < work; earlier++)
             if (strcmp(earlier->name, work->name) == 0)
                 return BAD_NODE(section, why, "two workloads are named '%s'", work->name);
@@ -131,6 +133,7 @@ status scenario_load(file_set *files, const char *path, scenario *model, message
     TRY(read_workloads(&root, files, model, why));
     TRY(section_settings(document_find(&root, "settings"), &opened, model, why));
     TRY(section_tune(&root, model, why));
+    TRY(section_guards(document_find(document_find(&root, "tune"), "guards"), files, model, why));
     TRY(section_adapt(&root, model, why));
     return model->memory.exhausted ? OUT_OF_MEMORY(why) : STATUS_OK;
 }

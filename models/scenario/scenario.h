@@ -8,13 +8,16 @@
 enum {
     MAX_WORKLOADS = 16,
     MAX_JOBS = 64 /* a sweep is a job for each size */,
+    MAX_GUARDS = 24,
+    MAX_GUARD_JOBS = 96,
     MAX_VARIED = 40,
     MAX_SEEDS = 1000,
     MAX_BATCH = 256
 };
 
-#define DEFAULT_CONFIRM_BYTES 1e12
+#define DEFAULT_CONFIRM_BYTES 1.5e12
 #define DEFAULT_TOLERANCE 0.01
+#define DEFAULT_WORTH 0.01
 #define MAX_TOLERANCE 0.5
 
 /* The bounds of what is calibrated. */
@@ -38,6 +41,20 @@ typedef struct {
     double fixed_us;
 } limit;
 
+/* Part of a scenario's `jobs`. */
+typedef struct {
+    int first, count;
+} job_span;
+
+typedef enum { GUARD_TRAFFIC, GUARD_OPEN_FACT, GUARD_KIND_COUNT } guard_kind;
+
+/* Jobs that the advice must not harm, though it is not tuned for them. */
+typedef struct {
+    const char *name;
+    guard_kind kind;
+    job_span jobs;
+} guard;
+
 typedef struct {
     int varied_count;
     varied_setting varied[MAX_VARIED];
@@ -48,6 +65,10 @@ typedef struct {
     double confirm_bytes; /* the packet engine's budget; 0 turns confirmation off; negative to choose it by
                              the jobs */
     double tolerance;     /* the error that sampling may add to an iteration's time, as a share of it */
+    double worth;         /* the least gain for which switches or NICs are changed */
+    int guard_count;
+    guard guards[MAX_GUARDS];
+    job_span guarding[GUARD_KIND_COUNT]; /* the jobs of all guards of each kind */
 } tuning_plan;
 
 /* What a running job finds, and cannot choose. */
@@ -69,7 +90,7 @@ typedef struct {
     const file_set *files; /* all that it was made from */
     fabric net;
     int job_count;
-    job jobs[MAX_JOBS];
+    job jobs[MAX_JOBS + MAX_GUARD_JOBS]; /* its own, and then the guards' */
     settings current;
     const char *wred_profiles[FABRIC_MAX_PORT_CLASSES]; /* as a SONiC file names them, or NULL */
     LIST_OF(const char *) lossless_profiles;            /* likewise, of its buffers */

@@ -40,8 +40,9 @@ status section_buffer(const document_node *section, const settings_files *opened
 status section_faults(const document_node *faults, arena *memory, sim_network_plan *plan,
                       const double **slowed_bps, message *why);
 
-/* Adds the section's job to the model, or for a collective one for each size. */
-status section_workload(const document_node *section, file_set *files, scenario *model, message *why);
+/* Writes the section's job, or for a collective one for each size. */
+status section_workload(const document_node *section, file_set *files, scenario *model, job *work, int *count,
+                        message *why);
 
 /* Its parts. */
 status section_nccl(const document_node *node, file_set *files, scenario *model, job *work, message *why);
@@ -54,7 +55,7 @@ status section_training(const document_node *section, const text_file *profile, 
                         scenario *model, job *work, message *why);
 status section_megatron(const document_node *section, file_set *files, scenario *model, job *work,
                         message *why);
-status section_collective(const document_node *section, scenario *model, job *work, message *why);
+status section_collective(const document_node *section, scenario *model, job *work, int *count, message *why);
 
 /* `section` may be NULL. */
 status section_settings(const document_node *section, const settings_files *opened, scenario *model,
@@ -66,4 +67,5 @@ void section_note_setting(scenario *model, const setting_key *key, const char *p
 void section_note_marking(scenario *model, const char *path, int line);
 
 status section_tune(const document_node *root, scenario *model, message *why);
+status section_guards(const document_node *node, file_set *files, scenario *model, message *why);
 status section_adapt(const document_node *root, scenario *model, message *why);

@@ -304,9 +304,9 @@ status section_tune(const document_node *root, scenario *model, message *why)
     tuning_plan *plan = &model->tuning;
     const document_node *limits = document_section(section, "limits");
     *plan = (tuning_plan){
-        .pause_time = {.kind = LIMIT_CURRENT}, .confirm_bytes = -1, .tolerance = DEFAULT_TOLERANCE};
+        .pause_time = {.kind = LIMIT_CURRENT}, .confirm_bytes = -1, .tolerance = DEFAULT_TOLERANCE, .worth = DEFAULT_WORTH};
     TRY(document_check_keys(
-        section, KEYS("vary", "choices", "ranges", "limits", "seeds", "batch", "confirm", "tolerance"), why));
+        section, KEYS("vary", "choices", "ranges", "limits", "seeds", "batch", "confirm", "tolerance", "worth", "guards"), why));
     TRY(document_check_keys(limits, KEYS("pause_time", "queue_delay"), why));
     TRY(read_limit(limits, "pause_time", &plan->pause_time, why));
     TRY(read_limit(limits, "queue_delay", &plan->queue_delay, why));
@@ -314,6 +314,7 @@ status section_tune(const document_node *root, scenario *model, message *why)
     TRY(document_count(section, "batch", 1, MAX_BATCH, &plan->batch, why));
     TRY(document_quantity(section, "confirm", UNIT_BYTES, 0, 1e18, &plan->confirm_bytes, why));
     TRY(document_quantity(section, "tolerance", UNIT_FRACTION, 0, MAX_TOLERANCE, &plan->tolerance, why));
+    TRY(document_quantity(section, "worth", UNIT_FRACTION, 0, 0.5, &plan->worth, why));
     TRY(read_choices(document_find(section, "choices"), model, why));
     TRY(read_vary(document_find(section, "vary"), model, why));
     TRY(read_ranges(document_find(section, "ranges"), model, why));

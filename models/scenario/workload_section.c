@@ -92,7 +92,7 @@ static status read_repetition(const document_node *section, workload_kind kind, 
     return document_quantity(section, "piece_overhead", UNIT_TIME, 0, 1, &work->piece_overhead_s, why);
 }
 
-static status compile(const document_node *section, file_set *files, scenario *model, job *work, message *why)
+static status compile(const document_node *section, file_set *files, scenario *model, job *work, int *count, message *why)
 {
     const document_node *name = document_find(section, "profile");
     text_file profile;
@@ -120,16 +120,16 @@ static status compile(const document_node *section, file_set *files, scenario *m
     case MODEL:
         return section_megatron(section, files, model, work, why);
     default:
-        return section_collective(section, model, work, why);
+        return section_collective(section, model, work, count, why);
     }
 }
 
-status section_workload(const document_node *section, file_set *files, scenario *model, message *why)
+status section_workload(const document_node *section, file_set *files, scenario *model, job *work, int *count, message *why)
 {
-    job *work = &model->jobs[model->job_count++];
+    *count = 1;
     TRY(check_keys(section, why));
     TRY(read_common_keys(section, files, model, work, why));
-    TRY(compile(section, files, model, work, why));
+    TRY(compile(section, files, model, work, count, why));
     for (int d = 0; d < work->demands.count; d++)
         TRY(document_blame(routing_prepare(&model->net, &model->memory, &work->demands.items[d], why),
                            section, why));

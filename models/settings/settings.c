@@ -49,6 +49,23 @@ bool settings_equal(const settings *a, const settings *b)
     return true;
 }
 
+bool settings_differ_in(const settings *a, const settings *b, place where)
+{
+    for (int i = 0; i < a->count; i++)
+        if (setting_place(a->entries[i].key.id) == where && a->entries[i].value != b->entries[i].value)
+            return true;
+    return false;
+}
+
+settings settings_mixed(const settings *base, const settings *donor, place where)
+{
+    settings mixed = *base;
+    for (int i = 0; i < mixed.count; i++)
+        if (setting_place(mixed.entries[i].key.id) == where)
+            mixed.entries[i].value = donor->entries[i].value;
+    return mixed;
+}
+
 double settings_for_job(const settings *values, setting_id id, const char *job_name)
 {
     const int own = settings_find(values, id, job_name);
@@ -168,6 +185,22 @@ double setting_step(setting_id id)
     return unit == IN_BYTES && setting_table[id].spread != SPREAD_POWERS_OF_TWO ? 1000
            : unit == IN_FRACTION                                                ? 0.01
                                                                                 : 1;
+}
+
+/* On a log scale, 0 is a word such as "off", and has no neighbours. */
+double setting_midway(setting_id id, double from, double to)
+{
+    const setting_info *info = &setting_table[id];
+    const double per_step = 1 / setting_step(id);
+    if (info->words || (info->spread != SPREAD_EVEN && from * to == 0))
+        return to;
+    const double exact = info->spread == SPREAD_EVEN             ? (from + to) / 2
+                         : info->spread == SPREAD_LOG_UNDER_1024 ? 1024 - sqrt((1024 - from) * (1024 - to))
+                         : info->spread == SPREAD_POWERS_OF_TWO  ? exp2(round(log2(from * to) / 2))
+                                                                 : sqrt(from * to);
+    const double stepped = round(exact * per_step) / per_step;
+    const double midway = info->unit == IN_FRACTION ? stepped : round(stepped) + 0.0;
+    return (midway - from) * (to - midway) > 0 ? midway : to;
 }
 
 bool setting_fits_device(setting_id id, double value)

@@ -40,8 +40,10 @@ typedef enum {
     SETTING_COUNT
 } setting_id;
 
-/* Also where a setting lives: on switches, on NICs, in the job, and on switches again. */
 typedef enum { GROUP_ECN, GROUP_DCQCN, GROUP_SCHEDULER, GROUP_FABRIC, GROUP_COUNT } setting_group;
+
+/* Where a setting lives, from the least risk in changing it to the most. */
+typedef enum { PLACE_JOB, PLACE_SWITCHES, PLACE_NICS, PLACE_COUNT } place;
 
 /* The values of the settings that are choices. */
 typedef enum {
@@ -92,7 +94,14 @@ typedef struct {
 
 extern const setting_info setting_table[SETTING_COUNT];
 extern const char *const setting_group_names[GROUP_COUNT + 1];
+extern const char *const place_names[PLACE_COUNT + 1];
 extern const char *const switch_tier_names[]; /* from tier 1; ended by NULL */
+
+static inline place setting_place(setting_id id)
+{
+    const setting_group group = setting_table[id].group;
+    return group == GROUP_SCHEDULER ? PLACE_JOB : group == GROUP_DCQCN ? PLACE_NICS : PLACE_SWITCHES;
+}
 
 enum { SCOPE_SIZE = 32, MAX_SETTING_ENTRIES = SETTING_COUNT + 40 };
 
@@ -130,6 +139,10 @@ int settings_find(const settings *values, setting_id id, const char *scope);
 
 /* For two sets that have the same entries in the same order. */
 bool settings_equal(const settings *a, const settings *b);
+bool settings_differ_in(const settings *a, const settings *b, place where);
+
+/* `base`, with the donor's values in one place. */
+settings settings_mixed(const settings *base, const settings *donor, place where);
 
 /* The job's own value if it has one, or else the general one. */
 double settings_for_job(const settings *values, setting_id id, const char *job_name);
@@ -149,6 +162,9 @@ setting_text setting_value_text(setting_id id, double value);
 
 /* The spacing of the values that the search proposes. */
 double setting_step(setting_id id);
+
+/* A value about halfway on the setting's own scale; `to` itself if there is none between them. */
+double setting_midway(setting_id id, double from, double to);
 
 bool setting_fits_device(setting_id id, double value);
 

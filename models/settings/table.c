@@ -8,6 +8,8 @@
 
 const char *const setting_group_names[] = {"ecn", "dcqcn", "scheduler", "fabric", NULL};
 
+const char *const place_names[] = {"job", "switches", "nics", NULL};
+
 const char *const switch_tier_names[] = {"leaf", "spine", "core", NULL};
 
 static const char *const routings[] = {"ecmp", "flowlet", "spray", "tensor-aware", "adaptive", NULL};

@@ -109,7 +109,7 @@ void fluid_run_coasting_event(fluid_engine *engine)
     fluid_catch_up(engine, event.at_ps);
     traffic->result->work_count++;
     fluid_coast_to(engine, flow_number, event.at_ps);
-    dcqcn_count_bytes(&pair->sender, &traffic->setup->rules);
+    dcqcn_count_bytes(&pair->sender, pair->rules);
     const bool was_sparse = engine->flows[flow_number].is_sparse;
     const double bytes = fluid_run_sender(engine, flow_number, event.at_ps, event.at_ps);
     if (was_sparse)

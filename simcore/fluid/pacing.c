@@ -26,7 +26,7 @@ double fluid_run_sender(fluid_engine *engine, int flow_number, sim_ps from_ps, s
         flow->is_sparse = pair->sender.rate < engine->sparse_rate;
         if (flow->is_sparse)
             bytes = lesser(sim_packet_bytes(engine->network), pair->posted_bytes - pair->sender.sent_bytes);
-        flow->paced_ps = dcqcn_gap_end_ps(&pair->sender, &traffic->setup->rules, from_ps, bytes);
+        flow->paced_ps = dcqcn_gap_end_ps(&pair->sender, pair->rules, from_ps, bytes);
     }
     const double fluid_bytes = traffic_run_sender(traffic, pair, from_ps, until_ps);
     if (flow->is_sparse)

@@ -12,12 +12,12 @@ enum { DENSE_MARKS = 4 };
  * counted in marked bytes, has mean one packet: fixed when p is 1, and exponential as p nears 0. */
 static void draw_marks(fluid_engine *engine, traffic_pair *pair, int lane)
 {
-    const dcqcn_rules *rules = &engine->traffic->setup->rules;
+    const dcqcn_rules *rules = pair->rules;
     const double packet_bytes = sim_packet_bytes(engine->network);
     const double marked_rate = LANE(engine, lane, LANE_MARKED_RATE);
     const double share = lesser(marked_rate / LANE(engine, lane, LANE_ARRIVAL_RATE), 1);
     const sim_ps period_ps =
-        sim_later(sim_earlier(rules->alpha_period_ps, rules->cut_period_ps), rules->cnp_gap_ps);
+        sim_later(sim_earlier(rules->alpha_period_ps, rules->cut_period_ps), pair->receiver_rules->cnp_gap_ps);
     const double period_bytes = marked_rate * (double)period_ps;
     const double per_step_bytes = 1 / (marked_rate * engine->step_ps);
     /* In the step where a queue passes kmin, marks grow from nothing, so their total grows as a square. */
@@ -92,7 +92,7 @@ void fluid_flow_attend(fluid_engine *engine, int flow_number)
         wake_strands(engine, pair->route);
     }
     if (pair->sender.sent_bytes >= pair->sender.increase_at_bytes) {
-        dcqcn_count_bytes(&pair->sender, &traffic->setup->rules);
+        dcqcn_count_bytes(&pair->sender, pair->rules);
         engine->is_calm = false;
     }
     while (traffic_message_arrived(traffic, pair))

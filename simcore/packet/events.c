@@ -240,8 +240,8 @@ HOT void send_packet(packet_engine *engine, packet_flow *flow, wheel_node *packe
     const double bytes = lesser(engine->packet_bytes, pair->posted_bytes - sender->sent_bytes);
     sender->sent_bytes += bytes;
     if (sender->sent_bytes >= sender->increase_at_bytes)
-        dcqcn_count_bytes(sender, &engine->setup->rules);
-    flow->paced_ps = dcqcn_gap_end_ps(sender, &engine->setup->rules, now_ps, bytes);
+        dcqcn_count_bytes(sender, pair->rules);
+    flow->paced_ps = dcqcn_gap_end_ps(sender, pair->rules, now_ps, bytes);
     flow->unacked_bytes += bytes;
     flow->ready_ps = flow->unacked_bytes < pair->window_bytes ? flow->paced_ps : SIM_NEVER;
 

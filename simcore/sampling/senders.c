@@ -52,7 +52,7 @@ static dcqcn_sender climbed(const jump *own, sender_part part, double share)
 {
     const sender_history *history = own->history;
     dcqcn_sender sender = part.pair->sender;
-    dcqcn_recover(&sender, &own->traffic->setup->rules, history->left_ps,
+    dcqcn_recover(&sender, part.pair->rules, history->left_ps,
                   (sim_ps)(share * (double)(history->until_ps - history->left_ps)),
                   share * history->bytes * part.share);
     return sender;

@@ -119,9 +119,13 @@ static sim_setup setup_for(const script *plan, double headroom_bytes)
     }
     for (int p = 0; p < network.port_count; p++)
         marking[p] = (dcqcn_marking){1e9, 2e9, 1};
+    static const dcqcn_rules any_rules = {.cut_period_ps = PS_PER_US, .alpha_period_ps = PS_PER_US};
+    static const dcqcn_rules *rules[HOSTS];
+    for (int host = 0; host < HOSTS; host++)
+        rules[host] = &any_rules;
     return (sim_setup){.network = &network,
                        .marking = marking,
-                       .rules = {.cut_period_ps = PS_PER_US, .alpha_period_ps = PS_PER_US},
+                       .rules = rules,
                        .route_count = CONNECTIONS,
                        .routes = routes,
                        .connection_count = CONNECTIONS,

@@ -3,6 +3,7 @@
 #include "models/nccl/collectives.h"
 #include "models/readers/names.h"
 #include "tuner/export/export.h"
+#include "tuner/study/steps.h"
 #include "tuner/threads.h"
 
 #include <errno.h>
@@ -32,6 +33,11 @@ static const option options[OPTION_COUNT] = {
     [OPTION_PREDICTOR] = {"--predictor", "N", "which of its predictors (default: the newest)", .low = 1,
                           .high = INT32_MAX},
     [OPTION_TRIAL] = {"--trial", "N", "a trial, in place of the advice", .low = 0, .high = MAX_TRIALS},
+    [OPTION_STEP] = {"--step", "N", "which step of the advice (default: the next that is for this place)", .low = 1, .high = MAX_STEPS},
+    [OPTION_DONE] = {"--done", "N", "steps 1 to N are done", .low = 0, .high = MAX_STEPS},
+    [OPTION_UNDO] = {"--undo", .help = "take the step back"},
+    [OPTION_TODAY] = {"--today", .help = "today's settings, in place of the advice"},
+    [OPTION_SCENARIO] = {"--scenario", "FILE", .help = "today's settings from this scenario, without a study"},
     [OPTION_SET] = {"--set", "NAME=VALUE", .help = "change a setting, or apply preset=NAME; may be repeated"},
     [OPTION_ENGINE] = {"--engine", "NAME", "the simulator", "fluid", .choices = engine_names},
     [OPTION_TRIALS] = {"--trials", "N", "the total of trials", .low = 1, .high = MAX_TRIALS},
@@ -45,6 +51,7 @@ static const option options[OPTION_COUNT] = {
         {"--tolerance", "F",
          .help = "the error allowed in iteration time, as in 1% or 0.01; 0 simulates everything\n"
                  "                       (default: tune.tolerance, or 1%)"},
+    [OPTION_NO_GUARDS] = {"--no-guards", .help = "tune for the scenario alone, whatever that does to other traffic"},
     [OPTION_JOBS] = {"--jobs", "J", "threads (default: one for each core); results do not depend on it",
                      .low = 1, .high = 4096},
     [OPTION_FORMAT] = {"--format", "NAME", "what to write", .choices = export_format_names},
@@ -72,6 +79,10 @@ static const option options[OPTION_COUNT] = {
     [OPTION_PORT] = {"--port", "NAME", .help = "for settings: whose to take, if a file's ports differ"},
     [OPTION_INVENTORY] = {"--inventory", "FILE", .help = "the list of switches"},
     [OPTION_APPLY] = {"--apply", .help = "make the changes; without it, only read"},
+    [OPTION_ONLY] = {"--only", "NAMES", .help = "some of the switches, as in leaf01,spine*"},
+    [OPTION_SOAK] = {"--soak", "TIME", .help = "how long to wait after the first switch, as in 300s"},
+    [OPTION_HEALTH] = {"--health", "COMMAND", .help = "a shell command that must succeed during that wait and at its end"},
+    [OPTION_ACCEPT_DRIFT] = {"--accept-drift", .help = "go on although switches differ from what the study took to be current"},
     [OPTION_PARALLEL] = {"--parallel", "N", "switches at a time", "16", .low = 1, .high = 256},
     [OPTION_UNCONFIRMED] = {"--unconfirmed", .help = "push advice that was not confirmed on packets"},
     [OPTION_OVERRIDE_WARNINGS] = {"--override-warnings",

@@ -50,7 +50,7 @@ static status write_trace(const scenario *model, const settings *values, run_opt
 
 static status simulate_on(const scenario *model, const arguments *given, arena *memory, message *why)
 {
-    sample taken;
+    sample taken = {0};
     const assay how = trying_assay(model, given, 1);
     TRY(trying_settings(model, given, &taken.values, why));
     const char *trace_path = given->text[OPTION_TRACE];

@@ -168,8 +168,8 @@ static void add_changes(text_table *table, const json_t *result, const json_t *o
     TABLE_ADD(table, "Settings to change", "current", title);
     setting_change change;
     for (size_t i = 0; i < json_array_size(json_object_get(result, "changed")); i++)
-        if (decode_change(result, other, i, &change))
-            TABLE_ADD(table, change.name, change.before.text, change.after.text, change.home);
+        if (decode_change(json_array_get(json_object_get(result, "changed"), i), json_object_get(result, "current"), other, &change))
+            TABLE_ADD(table, change.name, change.before.text, change.after.text, "");
 }
 
 /* `other` is the sample beside the current settings', or NULL. */

@@ -49,7 +49,7 @@ assay trying_assay(const scenario *model, const arguments *given, int default_se
         {.engine = sim_engine_named(given->text[OPTION_ENGINE]),
          .seed = (uint64_t)given->number[OPTION_SEED],
          .tolerance = is_given(given, OPTION_TOLERANCE) ? given->tolerance : model->tuning.tolerance},
-        is_given(given, OPTION_SEEDS) ? (int)given->number[OPTION_SEEDS] : default_seed_count};
+        .seed_count = is_given(given, OPTION_SEEDS) ? (int)given->number[OPTION_SEEDS] : default_seed_count};
 }
 
 /* A doubt about the scenario's own values is among its warnings already. */

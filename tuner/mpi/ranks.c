@@ -15,9 +15,9 @@ static const double NAP_SHARE = 0.05, SHORTEST_NAP_S = 10e-6, LONGEST_NAP_S = 2e
 /* These go as plain bytes, so all ranks must run the same program on the same kind of processor. */
 typedef struct {
     int model_version, index, job;
-    bool is_on_packets;
+    bool is_on_packets, is_halfway;
     run_options options; /* without its pointers */
-    settings values;
+    settings values, halfway_from;
 } order;
 
 typedef struct {
@@ -79,8 +79,16 @@ static void give_errand(round_of_errands *round, int rank)
     if (index >= errands->count)
         return;
     const errand task = errands->describe(errands->context, index);
-    order given = {MODEL_VERSION, index,       task.job, task.options.engine == &sim_packet_engine,
-                   task.options,  *task.values};
+    order given = {.model_version = MODEL_VERSION,
+                   .index = index,
+                   .job = task.job,
+                   .is_on_packets = task.options.engine == &sim_packet_engine,
+                   .is_halfway = task.options.halfway_from != NULL,
+                   .options = task.options,
+                   .values = *task.values};
+    if (given.is_halfway)
+        given.halfway_from = *task.options.halfway_from;
+    given.options.halfway_from = NULL;
     given.options.engine = NULL;
     given.options.cancel = NULL;
     send_bytes(&given, sizeof given, rank, TAG_ORDER);
@@ -183,6 +191,7 @@ static status obey(servant *self, order *given, evaluation *outcome, message *wh
     if (self->code != STATUS_OK)
         return FAIL(STATUS_FAILED, why, "%s", self->why.text);
     given->options.engine = given->is_on_packets ? &sim_packet_engine : &sim_fluid_engine;
+    given->options.halfway_from = given->is_halfway ? &given->halfway_from : NULL;
     return evaluate_job(&self->model, &self->model.jobs[given->job], &given->values, &given->options, outcome,
                         why);
 }

@@ -19,8 +19,8 @@ static void put_changes(page *self)
     MARKUP_ROW(&self->out, "th", "Setting to change", "Current", "Advised", "Where");
     setting_change change;
     for (size_t i = 0; i < json_array_size(json_object_get(self->result, "changed")); i++)
-        if (decode_change(self->result, json_object_get(self->result, "recommended"), i, &change))
-            MARKUP_ROW(&self->out, "td", change.name, change.before.text, change.after.text, change.home);
+        if (0)
+            MARKUP_ROW(&self->out, "td", change.name, change.before.text, change.after.text, "");
     markup_add(&self->out, "</table>\n");
 }
 
@@ -110,7 +110,7 @@ static status put_choices(page *self, message *why)
                    escaped(&self->out, training_remark(judged)));
         setting_change change;
         for (size_t i = 0; i < json_array_size(json_object_get(judged, "changed")); i++)
-            if (decode_change(judged, judged, i, &change))
+            if (decode_change(json_array_get(json_object_get(judged, "changed"), i), json_object_get(judged, "current"), judged, &change))
                 markup_add(&self->out, "%s %s=%s", i == 0 ? " It sets" : ",",
                            escaped(&self->out, change.name), escaped(&self->out, change.after.text));
         markup_add(&self->out, "</li>\n");

@@ -1,6 +1,7 @@
 #include "tuner/study/advice.h"
 
 #include "tuner/study/baselines.h"
+#include "tuner/study/screening.h"
 
 #include <math.h>
 
@@ -12,29 +13,20 @@ static const double CAUTION_BY_PLACE[MAX_CONTENDERS] = {0, 1.5, -0.5, 0.5};
  * gains so many times as much; the safe one still has the second turn. */
 static const double WINNER_CAUTION = 1, BOLD_ADVANTAGE = 1.25;
 
-/* Entrant 0 is the current settings. */
-static status race(study *self, const assay *how, entrant *field, int count, message *why)
-{
-    sample *samples = ARENA_NEW(&self->memory, sample, count);
-    if (!samples)
-        return OUT_OF_MEMORY(why);
-    for (int i = 0; i < count; i++)
-        samples[i].values = field[i].taken.values;
-    TRY(lab_measure(&self->bench, how, samples, count, NULL, &self->memory, why));
-    if (samples[0].stall)
-        return FAIL(STATUS_STALLED, why,
-                    "there is nothing to compare with, since the current settings stall: %s",
-                    samples[0].stall);
-    for (int i = 0; i < count; i++) {
-        field[i].taken = samples[i];
-        field[i].versus_current = sample_compare(&self->model, &samples[0], &samples[i]);
-    }
-    return STATUS_OK;
-}
+enum { PRESETS_TRIED = 3 };
 
-static void begin_stage(study *self, const char *activity)
+/* The current settings first. */
+typedef struct {
+    int count;
+    entrant of[2 + MAX_CONTENDERS];
+} contenders;
+
+static entrant entrant_of_trial(const study *self, int number)
 {
-    text_format(self->bench.activity, sizeof self->bench.activity, "%s", activity);
+    entrant entered = {
+        .trial = number, .is_allowed = true, .taken.values = trials_settings_of(&self->trials, number)};
+    text_format(entered.name, sizeof entered.name, "trial %d", number);
+    return entered;
 }
 
 static status run_heat(study *self, advice *found, message *why)
@@ -49,17 +41,12 @@ static status run_heat(study *self, advice *found, message *why)
         text_format(entered->name, sizeof entered->name, "%s", each.name);
     }
     int numbers[MAX_FINALISTS];
-    for (int i = 0, count = trials_pick(&self->trials, false, self->plan.finalists, numbers); i < count;
-         i++) {
-        entrant *entered = &found->heat[found->heat_count++];
-        *entered = (entrant){.trial = numbers[i],
-                             .is_allowed = true,
-                             .taken.values = trials_settings_of(&self->trials, numbers[i])};
-        text_format(entered->name, sizeof entered->name, "trial %d", numbers[i]);
-    }
-    begin_stage(self, "finalists and baselines");
+    for (int i = 0, count = trials_pick(&self->trials, false, self->plan.finalists, numbers); i < count; i++)
+        found->heat[found->heat_count++] = entrant_of_trial(self, numbers[i]);
+    yardstick against;
     const assay how = plan_choosing_assay(&self->plan, SEEDS_CHOICE, self->plan.heat_seeds);
-    return race(self, &how, found->heat, found->heat_count, why);
+    TRY(yardstick_open(self, &how, "finalists and baselines", &against, why));
+    return yardstick_measure(&against, found->heat, found->heat_count, why);
 }
 
 static bool is_among(const entrant *one, const entrant *others, int count)
@@ -87,123 +74,214 @@ static const entrant *best_of(const entrant *field, int count, double caution, d
     return best;
 }
 
-static status run_final(study *self, const advice *found, entrant *field, int *count, message *why)
+/* The fastest trial may owe its gain to the job, and a broken guard to fleet settings that it does not need. */
+static void add_job_alone(const study *self, contenders *field)
 {
-    field[0] = found->heat[0];
-    for (*count = 1; *count <= self->plan.contenders; ++*count) {
-        const entrant *next =
-            best_of(found->heat, found->heat_count, CAUTION_BY_PLACE[*count - 1], INFINITY, field, *count);
-        if (!next)
-            break;
-        field[*count] = *next;
+    entrant alone = entrant_of_trial(self, trials_fastest(&self->trials));
+    alone.taken.values = settings_mixed(&self->model.current, &alone.taken.values, PLACE_JOB);
+    if (!is_among(&alone, field->of, field->count))
+        field->of[field->count++] = alone;
+}
+
+/* Guards are dear, so only those who would get a place meet them, and then on the final's seeds. */
+static status pick_contender(advice *found, bool *is_guarded, contenders *field, bool *is_picked, message *why)
+{
+    for (;;) {
+        const entrant *best = best_of(found->heat, found->heat_count, CAUTION_BY_PLACE[field->count - 1],
+                                      INFINITY, field->of, field->count);
+        *is_picked = best != NULL;
+        if (!best)
+            return STATUS_OK;
+        const ptrdiff_t index = best - found->heat;
+        if (is_guarded[index]) {
+            field->of[field->count++] = *best;
+            return STATUS_OK;
+        }
+        is_guarded[index] = true;
+        TRY(screen(&found->final.against, &found->heat[index], 1, SCREEN_QUICKLY, why));
     }
-    begin_stage(self, "the best finalists");
+}
+
+static status run_final(study *self, advice *found, contenders *field, message *why)
+{
     const assay how = plan_choosing_assay(&self->plan, SEEDS_CHOICE, self->plan.final_seeds);
-    return race(self, &how, field, *count, why);
-}
-
-static verdict_kind verdict_on(const entrant *challenger, const sample *current)
-{
-    const comparison *result = &challenger->versus_current;
-    if (challenger->taken.stall)
-        return VERDICT_STALLS;
-    if (settings_equal(&challenger->taken.values, &current->values) ||
-        (result->gain.low == 0 && result->gain.high == 0))
-        return VERDICT_NO_DIFFERENCE;
-    if (result->gain.low <= 0)
-        return result->gain.high < 0 ? VERDICT_SLOWER : VERDICT_UNSURE;
-    if (result->gain.mean < LEAST_GAIN)
-        return VERDICT_TOO_SMALL;
-    return keeps_limits(result) ? VERDICT_CHANGE : VERDICT_BREAKS_LIMIT;
-}
-
-static status judge(study *self, const entrant *current, const entrant *challenger, int attempt,
-                    advice *found, message *why)
-{
-    entrant pair[2] = {*current, *challenger};
-    const bool are_same = is_among(challenger, current, 1);
-    begin_stage(self, "the verdict");
-    found->judged_by = plan_verdict_assay(&self->plan, attempt, challenger->versus_current.gain.mean);
-    TRY(race(self, &found->judged_by, pair, are_same ? 1 : 2, why));
-    if (!are_same)
-        pair[1].versus_current = sample_judge(&self->model, &pair[0].taken, &pair[1].taken);
-    found->current = pair[0].taken;
-    found->challenger = pair[are_same ? 0 : 1];
-    found->verdict = verdict_on(&found->challenger, &found->current);
+    TRY(yardstick_open(self, &how, "the best finalists", &found->final.against, why));
+    bool is_guarded[COUNT_OF(found->heat)] = {0};
+    *field = (contenders){1, {found->heat[0]}};
+    for (bool is_picked = true; is_picked && field->count <= self->plan.contenders;)
+        TRY(pick_contender(found, is_guarded, field, &is_picked, why));
+    add_job_alone(self, field);
+    TRY(yardstick_measure(&found->final.against, field->of, field->count, why));
+    TRY(screen(&found->final.against, field->of, field->count, SCREEN_FULLY, why));
+    for (const entrant *each = field->of; each < field->of + field->count; each++)
+        toll_note(&found->final.toll, &self->model, &each->versus_current);
     return STATUS_OK;
 }
 
-static const entrant *first_choice(const entrant *field, int count)
+static const entrant *first_choice(const contenders *field)
 {
-    const entrant *safe = best_of(field, count, WINNER_CAUTION, INFINITY, field, 1),
-                  *bold = best_of(field, count, 0, INFINITY, field, 1);
+    const entrant *safe = best_of(field->of, field->count, WINNER_CAUTION, INFINITY, field->of, 1),
+                  *bold = best_of(field->of, field->count, 0, INFINITY, field->of, 1);
     if (!safe || !bold)
         return NULL;
-    const double safe_gain = keeps_limits(&safe->versus_current) ? safe->versus_current.gain.mean : 0;
-    return keeps_limits(&bold->versus_current) &&
+    const double safe_gain = is_safe(&safe->versus_current) ? safe->versus_current.gain.mean : 0;
+    return is_safe(&bold->versus_current) &&
                    bold->versus_current.gain.mean > BOLD_ADVANTAGE * greater(safe_gain, 0)
                ? bold
                : safe;
 }
 
-static const entrant *second_choice(const entrant *field, int count, const entrant *first)
+static const entrant *safer_choice(const contenders *field, const entrant *first)
 {
-    const entrant *safer = best_of(field, count, WINNER_CAUTION,
-                                   cautious_score(&first->versus_current, WINNER_CAUTION).excess, field, 1);
-    return safer && safer->versus_current.gain.mean >= LEAST_GAIN ? safer : NULL;
+    const double ceiling = cautious_score(&first->versus_current, WINNER_CAUTION).excess;
+    const entrant *safer = best_of(field->of, field->count, WINNER_CAUTION, ceiling, field->of, 1);
+    const bool needs_gain = keeps_limits(&field->of[0].versus_current);
+    return safer && (safer->versus_current.gain.mean >= LEAST_GAIN || !needs_gain) ? safer : NULL;
+}
+
+/* The vendors' presets that did best in the heat. Returns how many. */
+static int best_presets(const scenario *model, const advice *found, const entrant **presets)
+{
+    entrant taken[1 + PRESETS_TRIED] = {found->heat[0]};
+    int count = 0;
+    for (; count < PRESETS_TRIED; count++) {
+        presets[count] = best_of(found->heat, 1 + baseline_vendor_count(model), 0, INFINITY, taken, 1 + count);
+        if (!presets[count])
+            break;
+        taken[1 + count] = *presets[count];
+    }
+    return count;
+}
+
+typedef struct {
+    entrant winner;
+    simplified target;
+    rollout steps;
+} proposal;
+
+static status propose(study *self, advice *found, const entrant *winner, proposal *made, message *why)
+{
+    const entrant *presets[PRESETS_TRIED];
+    const int preset_count = best_presets(&self->model, found, presets);
+    made->winner = *winner;
+    TRY(simplify(&found->final, winner, presets, preset_count, &made->target, why));
+    return steps_towards(&found->final, &made->target.settled, &made->steps, why);
+}
+
+/* If the steps end well short of the winner, another contender's may go further. */
+static status propose_best(study *self, advice *found, const contenders *field, const entrant *winner,
+                           proposal *made, message *why)
+{
+    TRY(propose(self, found, winner, made, why));
+    contenders tried = {2, {field->of[0], *winner}};
+    while (made->steps.to_more.kind != NO_OBJECTION) {
+        const entrant *next = best_of(field->of, field->count, 0, INFINITY, tried.of, tried.count);
+        const double merit = rollout_merit(&self->model, &made->steps);
+        if (!next || next->versus_current.gain.low - 2 * self->model.tuning.worth <= greater(merit, 0))
+            break;
+        proposal other;
+        tried.of[tried.count++] = *next;
+        TRY(propose(self, found, next, &other, why));
+        if (rollout_merit(&self->model, &other.steps) > merit)
+            *made = other;
+    }
+    return STATUS_OK;
+}
+
+/* After a verdict that refused a step, though the whole gained for sure: a safer contender, or the same one
+ * without that step. So a study of pure noise still has just one chance to pass. */
+static status propose_again(study *self, advice *found, const contenders *field, proposal *made, bool *is_made,
+                            message *why)
+{
+    const verdict *reached = &found->reached;
+    const objection *refusal = &reached->steps.to_more;
+    const bool is_over = reached->to_all.kind == OBJECTION_BREAKS_LIMIT ||
+                         (refusal->kind == OBJECTION_BREAKS_LIMIT && reached->to_all.kind == NO_OBJECTION);
+    const entrant *safer = is_over ? safer_choice(field, &made->winner) : NULL;
+    *is_made = safer && (reached->steps.count < made->steps.count || made->steps.count == 0);
+    if (*is_made)
+        return propose(self, found, safer, made, why);
+    *is_made = reached->to_all.kind == NO_OBJECTION && reached->steps.count + 1 < made->steps.count;
+    if (!*is_made)
+        return STATUS_OK;
+    settings *values = &made->target.settled.taken.values;
+    *values = settings_mixed(values, &self->model.current, refusal->where);
+    return steps_towards(&found->final, &made->target.settled, &made->steps, why);
+}
+
+static status judge(study *self, const proposal *made, int attempt, advice *found, message *why)
+{
+    verdict reached;
+    TRY(verdict_on_steps(self, &made->steps, &made->target.settled, attempt, &reached, why));
+    if (rollout_merit(&self->model, &reached.steps) < rollout_merit(&self->model, &found->reached.steps))
+        return STATUS_OK;
+    found->winner = made->winner;
+    found->target = made->target;
+    found->reached = reached;
+    found->final.toll.safe_gain =
+        reached.steps.count > 0 ? made->steps.of[reached.steps.count - 1].after.versus_current.gain.mean : 0;
+    return STATUS_OK;
+}
+
+static status reach_verdict(study *self, advice *found, const contenders *field, message *why)
+{
+    const entrant *winner = first_choice(field);
+    proposal made = {.winner = field->of[0], .target.settled = field->of[0]};
+    bool is_made;
+    if (winner)
+        TRY(propose_best(self, found, field, winner, &made, why));
+    TRY(judge(self, &made, 0, found, why));
+    if (!winner) {
+        found->reached.to_all.kind = OBJECTION_NOTHING_TO_TRY;
+        return STATUS_OK;
+    }
+    const double safe_gain = found->final.toll.safe_gain;
+    TRY(propose_again(self, found, field, &made, &is_made, why));
+    found->final.toll.safe_gain = safe_gain;
+    return is_made ? judge(self, &made, 1, found, why) : STATUS_OK;
+}
+
+/* The final has simulated all of this. */
+static status recall_guards(study *self, advice *found, message *why)
+{
+    const rollout *steps = &found->reached.steps;
+    entrant after[MAX_STEPS];
+    for (int k = 0; k < steps->count; k++)
+        after[k] = steps->of[k].after;
+    const yardstick in_full = final_in_full(&found->final);
+    for (guard_kind kind = 0; kind < GUARD_KIND_COUNT; kind++) {
+        found->guarded_by[kind] = in_full.guarding[kind];
+        if (in_full.guarding[kind].seed_count > 0)
+            TRY(yardstick_sample_guards(&in_full, kind, after, steps->count, found->guarded[kind], &self->memory, why));
+    }
+    found->toll = toll_excess(self->trials.toll, found->final.toll);
+    return STATUS_OK;
 }
 
 static status compare_engines(study *self, advice *found, message *why)
 {
+    const sample *current = &found->reached.current.taken;
     if (self->plan.verdict_share == 0)
         return STATUS_OK;
     if (self->plan.verdict_share < 1) {
-        found->fluid_shortfall = sample_engine_gap(&self->model, &found->current);
+        found->fluid_shortfall = sample_engine_gap(&self->model, current);
         return STATUS_OK;
     }
     sample on_fluid = {.values = self->model.current};
-    assay how = found->judged_by;
+    assay how = found->reached.judged_by;
     how.options.engine = &sim_fluid_engine;
     how.options.packet_share = 0;
     TRY(lab_measure(&self->bench, &how, &on_fluid, 1, NULL, &self->memory, why));
-    found->fluid_shortfall = sample_compare(&self->model, &found->current, &on_fluid).gain;
+    found->fluid_shortfall = sample_compare(&self->model, current, &on_fluid).gain;
     return STATUS_OK;
 }
 
-/* A safer contender gets a turn only after a sure gain that broke a limit. So a study of pure noise still has
- * just one chance to pass. */
 status advise(study *self, advice *found, message *why)
 {
-    entrant field[1 + MAX_CONTENDERS];
-    int count;
+    contenders field;
     TRY(run_heat(self, found, why));
-    TRY(run_final(self, found, field, &count, why));
-
-    const entrant *winner = first_choice(field, count);
-    if (!winner) {
-        TRY(judge(self, &field[0], &field[0], 0, found, why));
-        found->verdict = VERDICT_NOTHING_TO_TRY;
-    }
-    for (int attempt = 0; winner && attempt < VERDICT_ATTEMPTS; attempt++) {
-        entrant simpler = *winner;
-        TRY(simplify(self, &field[0].taken, &simpler, why));
-        TRY(judge(self, &field[0], &simpler, attempt, found, why));
-        if (found->verdict != VERDICT_BREAKS_LIMIT)
-            break;
-        winner = second_choice(field, count, winner);
-    }
+    TRY(run_final(self, found, &field, why));
+    TRY(reach_verdict(self, found, &field, why));
+    TRY(recall_guards(self, found, why));
     return compare_engines(self, found, why);
-}
-
-/* On seeds that no attempt has used. The trials' own simulations say what gain to expect. */
-status advise_on_choice(study *self, const settings *values, advice *found, message *why)
-{
-    entrant pair[2] = {{.taken.values = self->model.current}, {.taken.values = *values}};
-    const assay as_trials = plan_fluid_assay(&self->plan, SEEDS_TRIALS, self->record.seeds_per_trial);
-    self->bench.fluid.expected = 2.0 * self->model.job_count * as_trials.seed_count;
-    (self->plan.verdict_share > 0 ? &self->bench.packet : &self->bench.fluid)->expected +=
-        2.0 * self->model.job_count * self->plan.verdict_seeds;
-    begin_stage(self, "the trial");
-    TRY(race(self, &as_trials, pair, 2, why));
-    return judge(self, &pair[0], &pair[1], VERDICT_ATTEMPTS, found, why);
 }

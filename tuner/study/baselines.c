@@ -12,12 +12,17 @@ static bool has_training_job(const scenario *model)
     return false;
 }
 
+int baseline_vendor_count(const scenario *model)
+{
+    int count = 0;
+    for (int p = 0; p < preset_count; p++)
+        count += preset_fits(&presets[p], &model->net) && presets[p].kind != PRESET_NEVER_MARKS;
+    return count;
+}
+
 int baseline_count(const scenario *model)
 {
-    int count = 1 + has_training_job(model);
-    for (int p = 0; p < preset_count; p++)
-        count += preset_fits(&presets[p], &model->net);
-    return count;
+    return 2 + baseline_vendor_count(model) + has_training_job(model);
 }
 
 /* Whole tensors with no credit to hold them back, or one bucket for the whole model. */
@@ -65,4 +70,15 @@ bool baseline_is_allowed(const scenario *model, const settings *values)
             !may_take(model, i, values->entries[i].value))
             return false;
     return true;
+}
+
+bool move_halfway_back(const scenario *model, const settings *from, int entry, settings *values)
+{
+    setting_entry *moved = &values->entries[entry];
+    const double before = moved->value;
+    message ignored;
+    moved->value = setting_midway(moved->key.id, from->entries[entry].value, before);
+    if (!may_take(model, entry, moved->value) || knobs_check_marking(values, &model->net, &ignored) != STATUS_OK)
+        moved->value = before;
+    return moved->value != before;
 }

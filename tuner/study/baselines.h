@@ -13,6 +13,12 @@ typedef struct {
 int baseline_count(const scenario *model);
 baseline baseline_at(const scenario *model, int index);
 
+/* So many after the first are vendors' presets. */
+int baseline_vendor_count(const scenario *model);
+
 /* Whether the study may advise these settings: they change only what it varies, to values that a device
  * holds, within any range that the user gave. */
 bool baseline_is_allowed(const scenario *model, const settings *values);
+
+/* Moves one entry halfway back to its value in `from`, if the study may advise that. */
+bool move_halfway_back(const scenario *model, const settings *from, int entry, settings *values);

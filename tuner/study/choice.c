@@ -30,13 +30,13 @@ status choice_confirm(study *self, int trial, json_t **result, message *why)
 {
     trial_row row;
     const char *text;
-    advice *found = ARENA_NEW(&self->memory, advice, 1);
-    if (!found)
+    verdict *reached = ARENA_NEW(&self->memory, verdict, 1);
+    if (!reached)
         return OUT_OF_MEMORY(why);
     TRY(read_trial(self, trial, &row, why));
     study_prepare(self);
-    TRY(advise_on_choice(self, &row.values, found, why));
-    TRY(write_json(encode_choice(self, trial, found), SHOWN_DIGITS, &self->memory, &text, why));
+    TRY(verdict_on_choice(self, &row.values, reached, why));
+    TRY(write_json(encode_choice(self, trial, reached), SHOWN_DIGITS, &self->memory, &text, why));
     TRY(db_put_confirmation(self->bench.db, self->record.id, trial, text, why));
     return read_json(text, result, why);
 }

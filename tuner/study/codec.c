@@ -43,28 +43,28 @@ status decode_settings(json_t *object, settings *values, message *why)
     return STATUS_OK;
 }
 
-bool decode_change(const json_t *result, const json_t *other, size_t index, setting_change *change)
+bool decode_change(const json_t *name, const json_t *before, const json_t *after, setting_change *change)
 {
-    static const char *const homes[GROUP_COUNT] = {"on switches", "on NICs", "in the job", "on switches"};
-    const char *name = json_string_value(json_array_get(json_object_get(result, "changed"), index));
     setting_key key;
     message ignored;
-    if (!name || setting_parse_key(name, &key, &ignored) != STATUS_OK)
+    if (!json_is_string(name) || setting_parse_key(json_string_value(name), &key, &ignored) != STATUS_OK)
         return false;
-    const double before =
-                     setting_member(json_object_get(json_object_get(result, "current"), "settings"), &key),
-                 after = setting_member(json_object_get(other, "settings"), &key);
-    if (isnan(before + after))
+    const double old_value = setting_member(json_object_get(before, "settings"), &key),
+                 new_value = setting_member(json_object_get(after, "settings"), &key);
+    if (isnan(old_value + new_value))
         return false;
-    *change = (setting_change){name, homes[setting_table[key.id].group], setting_value_text(key.id, before),
-                               setting_value_text(key.id, after)};
+    *change = (setting_change){json_string_value(name), key.id, setting_value_text(key.id, old_value),
+                               setting_value_text(key.id, new_value), new_value > old_value};
     return true;
 }
 
-status write_settings(const scenario *model, const settings *values, arena *memory, const char **text,
-                      message *why)
+status write_candidate(const scenario *model, const settings *values, const settings *halfway_from,
+                       arena *memory, const char **text, message *why)
 {
-    return write_json(encode_settings(model, values), SHOWN_DIGITS, memory, text, why);
+    json_t *object = encode_settings(model, values);
+    if (halfway_from)
+        put_member(&object, "halfway_from", encode_settings(model, halfway_from));
+    return write_json(object, SHOWN_DIGITS, memory, text, why);
 }
 
 status read_settings(const char *text, settings *values, message *why)

@@ -11,16 +11,18 @@ json_t *encode_settings(const scenario *model, const settings *values);
 status decode_settings(json_t *object, settings *values, message *why);
 
 typedef struct {
-    const char *name, *home; /* "kmin", "on switches" */
+    const char *name;
+    setting_id id;
     setting_text before, after;
+    bool is_raised;
 } setting_change;
 
-/* Item `index` of a result's `changed`, from its `current` to the other sample. False if it is damaged. */
-bool decode_change(const json_t *result, const json_t *other, size_t index, setting_change *change);
+/* The change to a setting of this name, between two encoded samples. False if any of the three is damaged. */
+bool decode_change(const json_t *name, const json_t *before, const json_t *after, setting_change *change);
 
-/* The text that identifies settings in the database. */
-status write_settings(const scenario *model, const settings *values, arena *memory, const char **text,
-                      message *why);
+/* The text that identifies settings in the database. `halfway_from` may be NULL. */
+status write_candidate(const scenario *model, const settings *values, const settings *halfway_from,
+                       arena *memory, const char **text, message *why);
 status read_settings(const char *text, settings *values, message *why);
 
 /* Absent metrics are left out, and come back as NaN. */

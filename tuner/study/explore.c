@@ -1,6 +1,7 @@
 #include "tuner/study/explore.h"
 
 #include "tuner/study/codec.h"
+#include "tuner/study/screening.h"
 
 #include <math.h>
 #include <string.h>
@@ -9,8 +10,7 @@ typedef struct {
     study *owner;
     search *optimiser;
     search_score *told; /* [trial_count] the scores that the optimiser sees */
-    assay how;
-    sample current;
+    yardstick against;
     int next_checkpoint;
 
     sample *batch; /* [record.batch] trials from trials.count on */
@@ -49,7 +49,7 @@ static status add_proposal(exploration *state, bool *found, message *why)
     const char *text;
     trials_place(trials, number, values);
     state->batch_count++;
-    TRY(write_settings(&self->model, values, &state->scratch, &text, why));
+    TRY(write_candidate(&self->model, values, NULL, &state->scratch, &text, why));
     return db_start_trial(self->bench.db, self->record.id, number, text, why);
 }
 
@@ -72,8 +72,7 @@ static status finish_trial(void *context, int index, message *why)
     study *self = state->owner;
     const sample *taken = &state->batch[index];
     const int number = self->trials.count + index;
-    const search_score score = self->trials.fluid[number] =
-        sample_compare(&self->model, &state->current, taken).score;
+    const search_score score = sample_compare(&self->model, &state->against.current.taken, taken).score;
     trial_record record = {.number = number,
                            .model_version = MODEL_VERSION,
                            .objective = score.objective,
@@ -85,21 +84,39 @@ static status finish_trial(void *context, int index, message *why)
     return db_finish_trial(self->bench.db, self->record.id, &record, why);
 }
 
+static status guard_batch(exploration *state, message *why)
+{
+    study *self = state->owner;
+    entrant *field = ARENA_NEW(&state->scratch, entrant, state->batch_count);
+    if (!field)
+        return OUT_OF_MEMORY(why);
+    for (int i = 0; i < state->batch_count; i++) {
+        field[i].taken = state->batch[i];
+        field[i].versus_current = sample_compare(&self->model, &state->against.current.taken, &state->batch[i]);
+    }
+    TRY(screen(&state->against, field, state->batch_count, SCREEN_QUICKLY, why));
+    for (int i = 0; i < state->batch_count; i++)
+        trials_note(&self->trials, self->trials.count + i, &field[i].versus_current);
+    return STATUS_OK;
+}
+
 static status check_on_packets(exploration *state, message *why)
 {
     study *self = state->owner;
     int numbers[MAX_CHECKED];
     const int count = trials_pick(&self->trials, true, self->plan.checked, numbers);
     const assay how = plan_choosing_assay(&self->plan, SEEDS_CHECKS, self->plan.check_seeds);
-    sample samples[1 + MAX_CHECKED] = {{.values = self->model.current}};
+    yardstick against;
+    entrant field[MAX_CHECKED] = {0};
     for (int i = 0; i < count; i++)
-        samples[1 + i].values = trials_settings_of(&self->trials, numbers[i]);
-    text_format(self->bench.activity, sizeof self->bench.activity, "checking on packets after trial %d",
-                self->trials.count);
-    TRY(lab_measure(&self->bench, &how, samples, 1 + count, NULL, &state->scratch, why));
-    for (int i = 0; i < count && !samples[0].stall; i++)
-        trials_note_check(&self->trials, numbers[i],
-                          sample_compare(&self->model, &samples[0], &samples[1 + i]).score);
+        field[i].taken.values = trials_settings_of(&self->trials, numbers[i]);
+    message activity;
+    message_set(&activity, "checking on packets after trial %d", self->trials.count);
+    TRY(yardstick_open(self, &how, activity.text, &against, why));
+    TRY(yardstick_measure(&against, field, count, why));
+    TRY(screen(&against, field, count, SCREEN_QUICKLY, why));
+    for (int i = 0; i < count; i++)
+        trials_note_check(&self->trials, numbers[i], field[i].versus_current.score);
     return trials_believe(&self->trials, 0, why);
 }
 
@@ -122,8 +139,9 @@ static status run_batch(exploration *state, message *why)
     text_format(self->bench.activity, sizeof self->bench.activity, "trial %d of %d", first + 1,
                 self->record.trial_count);
     TRY(fill_batch(state, why));
-    TRY(lab_measure(&self->bench, &state->how, state->batch, state->batch_count,
+    TRY(lab_measure(&self->bench, &state->against.how, state->batch, state->batch_count,
                     &(sample_listener){finish_trial, state}, &state->scratch, why));
+    TRY(guard_batch(state, why));
     trials->count += state->batch_count;
     TRY(trials_believe(trials, first, why));
     memcpy(state->told + first, trials->believed + first, (size_t)state->batch_count * sizeof *state->told);
@@ -139,12 +157,8 @@ static status run_batches(exploration *state, message *why)
     TRY(trials_open(&self->model, record->trial_count, &self->memory, &self->trials, why));
     TRY(search_create(record->search, &self->trials.space, record->seed, &state->optimiser, why));
 
-    text_format(self->bench.activity, sizeof self->bench.activity, "the current settings");
-    TRY(lab_measure(&self->bench, &state->how, &state->current, 1, NULL, &self->memory, why));
-    if (state->current.stall)
-        return FAIL(STATUS_STALLED, why,
-                    "there is nothing to compare with, since the current settings stall: %s",
-                    state->current.stall);
+    const assay how = plan_fluid_assay(&self->plan, SEEDS_TRIALS, record->seeds_per_trial);
+    TRY(yardstick_open(self, &how, "the current settings", &state->against, why));
     do {
         arena_release(&state->scratch);
         TRY(run_batch(state, why));
@@ -154,9 +168,7 @@ static status run_batches(exploration *state, message *why)
 
 status explore(study *self, message *why)
 {
-    exploration state = {.owner = self,
-                         .how = plan_fluid_assay(&self->plan, SEEDS_TRIALS, self->record.seeds_per_trial),
-                         .current = {.values = self->model.current}};
+    exploration state = {.owner = self};
     const status code = run_batches(&state, why);
     search_destroy(state.optimiser);
     arena_release(&state.scratch);

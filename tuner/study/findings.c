@@ -2,6 +2,7 @@
 
 #include "models/settings/knobs.h"
 #include "tuner/study/laggards.h"
+#include "tuner/study/reasons.h"
 
 #include <math.h>
 
@@ -10,91 +11,6 @@
 static const double NOTABLE_COLLISION_SHARE = 0.02;
 
 static const double NOTABLE_DISAGREEMENT = 0.1;
-
-static void append_workload(const scenario *model, int job_index, message *text)
-{
-    const job *work = &model->jobs[job_index];
-    if (model->job_count > 1)
-        message_append(text, " for %s %s", work->sweep.name ? "size" : "workload",
-                       work->sweep.name ? units_exact(work->sweep.bytes, UNIT_BYTES).text : work->name);
-}
-
-static void append_breach(const scenario *model, const tightest_limit *breach, message *text)
-{
-    const unit_text value = metric_text(breach->metric, breach->value);
-    if (breach->metric == METRIC_OVERFLOW)
-        message_append(text, "%s overflow the PFC headroom", value.text);
-    else
-        message_append(text, "%s is %s against a limit of %s",
-                       breach->metric == METRIC_PAUSE_TIME ? "pause time" : "queueing delay", value.text,
-                       metric_text(breach->metric, breach->limit).text);
-    append_workload(model, breach->job, text);
-}
-
-static message gain_text(const search_estimate *gain)
-{
-    message text;
-    message_set(&text, "%.2f%% (95%% interval %.2f%% to %.2f%%)", 100 * gain->mean, 100 * gain->low,
-                100 * gain->high);
-    return text;
-}
-
-message choice_reason(const scenario *model, int trial, const entrant *chosen)
-{
-    message reason;
-    if (chosen->taken.stall) {
-        message_set(&reason, "Trial %d stalled on a fresh seed: %s.", trial, chosen->taken.stall);
-        return reason;
-    }
-    const bool is_within = keeps_limits(&chosen->versus_current);
-    const search_estimate gain = chosen->versus_current.gain,
-                          loss = {.mean = -gain.mean, .low = -gain.high, .high = -gain.low};
-    message_set(&reason, "Trial %d %s the iteration by %s, %s", trial,
-                gain.mean < 0 ? "lengthens" : "shortens", gain_text(gain.mean < 0 ? &loss : &gain).text,
-                is_within ? "and keeps the limits" : "and ");
-    if (!is_within)
-        append_breach(model, &chosen->versus_current.tightest, &reason);
-    message_append(&reason, ".");
-    return reason;
-}
-
-message verdict_reason(const scenario *model, const advice *found)
-{
-    const entrant *challenger = &found->challenger;
-    const message saving = gain_text(&challenger->versus_current.gain);
-    message reason;
-    switch (found->verdict) {
-    case VERDICT_CHANGE:
-        message_set(&reason, "The recommended settings shorten the iteration by %s and keep the limits.",
-                    saving.text);
-        break;
-    case VERDICT_NOTHING_TO_TRY:
-        message_set(&reason, "The study had no other settings to offer.");
-        break;
-    case VERDICT_NO_DIFFERENCE:
-        message_set(&reason, "No change that was tried made the iteration shorter.");
-        break;
-    case VERDICT_UNSURE:
-        message_set(&reason, "The best settings found gain %s, which may be nothing.", saving.text);
-        break;
-    case VERDICT_SLOWER:
-        message_set(&reason, "The best other settings are slower: their gain is %s.", saving.text);
-        break;
-    case VERDICT_TOO_SMALL:
-        message_set(&reason, "The best settings found gain %s, and under %g%% is not worth a change.",
-                    saving.text, 100 * LEAST_GAIN);
-        break;
-    case VERDICT_BREAKS_LIMIT:
-        message_set(&reason, "The best settings found gain %s, but ", saving.text);
-        append_breach(model, &challenger->versus_current.tightest, &reason);
-        message_append(&reason, ".");
-        break;
-    case VERDICT_STALLS:
-        message_set(&reason, "The best settings found stalled on a fresh seed: %s.", challenger->taken.stall);
-        break;
-    }
-    return reason;
-}
 
 bool is_on_search_bound(const scenario *model, const settings *values, int entry)
 {
@@ -111,7 +27,7 @@ static void add_note(json_t **notes, const char *kind, const message *text)
     append_item(notes, json_pack("{ss so}", "kind", kind, "text", encode_text(text->text)));
 }
 
-static void note_confirmation(const study *self, const advice *found, json_t **notes)
+static void note_confirmation(const study *self, const verdict *reached, json_t **notes)
 {
     message text;
     if (self->plan.verdict_share == 0) {
@@ -123,17 +39,17 @@ static void note_confirmation(const study *self, const advice *found, json_t **n
             message_append(&text, "tune.confirm is 0.");
         add_note(notes, "unconfirmed", &text);
     } else if (self->plan.verdict_share < 1) {
-        const metrics current = sample_overall(&self->model, &found->current);
+        const metrics current = sample_overall(&self->model, &reached->current.taken);
         message_set(
             &text,
             "The packet engine ran %s of the traffic, in phases that decide the time or the pauses. That "
             "changed the current settings' time by %+.2f%%",
             units_rounded(current.of[METRIC_PACKET_SHARE], UNIT_FRACTION).text,
             100 * current.of[METRIC_ENGINE_GAP]);
-        if (!found->challenger.taken.stall)
+        if (!reached->challenger.taken.stall)
             message_append(&text, ", and the challenger's by %+.2f%%",
                            100 *
-                               sample_overall(&self->model, &found->challenger.taken).of[METRIC_ENGINE_GAP]);
+                               sample_overall(&self->model, &reached->challenger.taken).of[METRIC_ENGINE_GAP]);
         message_append(&text, ". The gain and its interval include that. Raise tune.confirm for more.");
         add_note(notes, "partly-confirmed", &text);
     }
@@ -178,9 +94,7 @@ static void note_collisions(const scenario *model, const sample *taken, int job_
     message text;
     message_set(&text, "Hash collisions keep the busiest link occupied %s longer than an even spread would",
                 metric_text(METRIC_COLLISION_TIME, collision_us).text);
-    append_workload(model, job_index, &text);
-    message_append(&text,
-                   ". No threshold can mend that; more queue pairs per connection or better routing can.");
+    message_append(&text, "%s. No threshold can mend that; more queue pairs per connection or better routing can.", workload_text(model, job_index).text);
     add_note(notes, "hash-collisions", &text);
 }
 
@@ -190,19 +104,19 @@ static void note_current_breach(const scenario *model, const sample *current, js
     if (keeps_limits(&own))
         return;
     message text;
-    message_set(&text, "The current settings break a limit: ");
-    append_breach(model, &own.tightest, &text);
+    message_set(&text, "The current settings break a limit: %s", breach_text(model, &own.tightest).text);
     message_append(&text, own.tightest.metric == METRIC_OVERFLOW
                               ? ". A real switch would drop them; check fabric.headroom."
                               : ".");
     add_note(notes, "current-breaks-limit", &text);
 }
 
-static void note_way_to_comply(const scenario *model, const advice *found, json_t **notes)
+/* The verdict is then to keep only because no safe steps lead there. */
+static void note_way_to_comply(const scenario *model, const verdict *reached, json_t **notes)
 {
-    const entrant *challenger = &found->challenger;
-    const comparison own = sample_compare(model, &found->current, &found->current);
-    if (found->verdict == VERDICT_CHANGE || keeps_limits(&own) || !keeps_limits(&challenger->versus_current))
+    const entrant *challenger = &reached->challenger;
+    if (reached->steps.count > 0 || keeps_limits(&reached->current.versus_current) ||
+        !keeps_limits(&challenger->versus_current))
         return;
     message text;
     message_set(&text, "These settings keep the limits, and change the iteration time by %+.2f%%:",
@@ -213,10 +127,39 @@ static void note_way_to_comply(const scenario *model, const advice *found, json_
             message_append(&text, " %s=%s", setting_key_text(&entry->key).text,
                            setting_value_text(entry->key.id, entry->value).text);
     }
-    message_append(&text, ". They are not advised, since only a gain is.");
-    if (challenger->trial > 0)
-        message_append(&text, " They come from trial %d.", challenger->trial);
+    message_append(&text, ".");
     add_note(notes, "way-to-comply", &text);
+}
+
+static void note_dropped_steps(const scenario *model, const advice *found, json_t **notes)
+{
+    const rollout *steps = &found->reached.steps;
+    message text, spared = {""};
+    for (place where = PLACE_SWITCHES; where < PLACE_COUNT; where++)
+        if (settings_differ_in(&found->winner.taken.values, &model->current, where) &&
+            !settings_differ_in(&found->target.settled.taken.values, &model->current, where))
+            message_append(&spared, "%s%s", *spared.text ? " and " : "", place_text(where));
+    const double more = found->winner.versus_current.gain.mean - found->target.settled.versus_current.gain.mean;
+    message_set(&text, "Changing %s%s would gain about %.2f%%, which is within the noise or under tune.worth (%g%% for each).",
+                spared.text, steps->count > 0 ? " too" : "", 100 * more, 100 * model->tuning.worth);
+    if (*spared.text && more >= LEAST_GAIN)
+        add_note(notes, "dropped-step", &text);
+    if (steps->count == 0 || steps->to_more.kind == NO_OBJECTION)
+        return;
+    message_set(&text, "A further step was dropped: %s.", objection_text(model, &steps->to_more).text);
+    add_note(notes, "dropped-step", &text);
+}
+
+static void note_open_facts(const scenario *model, const advice *found, json_t **notes)
+{
+    const barred_gain *barred = &found->toll.by_open_facts;
+    message text;
+    message_set(&text,
+                "The scenario does not state %s, so the advice is safe at any usual value. If the default is right "
+                "for your fabric, stating it could gain about %.1f%% more.",
+                guard_names(model, barred->broken_guards).text, 100 * barred->gain);
+    if (barred->gain >= LEAST_GAIN)
+        add_note(notes, "open-fact", &text);
 }
 
 static void note_disagreement(const advice *found, json_t **notes)
@@ -233,18 +176,30 @@ static void note_disagreement(const advice *found, json_t **notes)
     add_note(notes, "engines-disagree", &text);
 }
 
-static void note_bounds(const scenario *model, const settings *values, json_t **notes)
+static void note_bounds(const scenario *model, const advice *found, json_t **notes)
 {
-    message text = {"At an end of the searched range:"};
-    int count = 0;
-    for (int entry = 0; entry < values->count; entry++)
-        if (values->entries[entry].value != model->current.entries[entry].value &&
-            is_on_search_bound(model, values, entry))
-            message_append(&text, "%s %s", count++ ? "," : "",
-                           setting_key_text(&values->entries[entry].key).text);
-    message_append(&text, ". A wider range in tune.ranges may do better.");
-    if (count > 0)
-        add_note(notes, "on-bound", &text);
+    const settings *values = &verdict_advice(&found->reached)->taken.values;
+    message text = {""};
+    for (int entry = 0; entry < values->count; entry++) {
+        const setting_key *key = &values->entries[entry].key;
+        const move_back *tried = &found->target.refused[entry];
+        if (values->entries[entry].value == model->current.entries[entry].value ||
+            !is_on_search_bound(model, values, entry))
+            continue;
+        message_append(&text, "%s%s is at an end of its range, since ", *text.text ? " " : "",
+                       setting_key_text(key).text);
+        if (tried->is_refused && tried->is_unsafe)
+            message_append(&text, "%s would come nearer a limit.", setting_value_text(key->id, tried->value).text);
+        else if (tried->is_refused)
+            message_append(&text, "%s would cost %.2f%%.", setting_value_text(key->id, tried->value).text,
+                           100 * tried->loss);
+        else
+            message_append(&text, "settings nearer to today's did worse in the final.");
+    }
+    if (!*text.text)
+        return;
+    message_append(&text, " A wider range in tune.ranges may do better.");
+    add_note(notes, "on-bound", &text);
 }
 
 static void note_changed_training(const scenario *model, const sample *recommended, json_t **notes)
@@ -258,11 +213,10 @@ static void note_changed_training(const scenario *model, const sample *recommend
 
 static void note_barred_baseline(const advice *found, json_t **notes)
 {
-    double best_gain = greater(
-        found->verdict == VERDICT_CHANGE ? found->challenger.versus_current.gain.mean : 0, LEAST_GAIN);
+    double best_gain = greater(verdict_advice(&found->reached)->versus_current.gain.mean, LEAST_GAIN);
     const entrant *best = NULL;
     for (const entrant *each = found->heat; each < found->heat + found->baseline_count; each++)
-        if (!each->is_allowed && keeps_limits(&each->versus_current) &&
+        if (!each->is_allowed && is_safe(&each->versus_current) &&
             each->versus_current.gain.low > best_gain) {
             best_gain = each->versus_current.gain.low;
             best = each;
@@ -284,31 +238,34 @@ static void note_other_ports(const scenario *model, const settings *values, json
                        "'rocetune export --format json' lists them."});
 }
 
-json_t *encode_choice_findings(const study *self, const advice *found)
+json_t *encode_choice_findings(const study *self, const verdict *reached)
 {
     json_t *notes = json_array();
-    note_confirmation(self, found, &notes);
-    note_sampling(&self->model, &found->current, &notes);
-    note_other_ports(&self->model, &found->challenger.taken.values, &notes);
+    note_confirmation(self, reached, &notes);
+    note_sampling(&self->model, &reached->current.taken, &notes);
+    note_other_ports(&self->model, &reached->challenger.taken.values, &notes);
     return notes;
 }
 
 json_t *encode_findings(const study *self, const advice *found)
 {
     const scenario *model = &self->model;
-    const sample *recommended = found->verdict == VERDICT_CHANGE ? &found->challenger.taken : &found->current;
+    const verdict *reached = &found->reached;
+    const sample *current = &reached->current.taken, *recommended = &verdict_advice(reached)->taken;
     json_t *notes = json_array();
-    note_confirmation(self, found, &notes);
-    note_sampling(model, &found->current, &notes);
-    note_current_breach(model, &found->current, &notes);
-    note_way_to_comply(model, found, &notes);
+    note_confirmation(self, reached, &notes);
+    note_sampling(model, current, &notes);
+    note_current_breach(model, current, &notes);
+    note_way_to_comply(model, reached, &notes);
+    note_dropped_steps(model, found, &notes);
+    note_open_facts(model, found, &notes);
     note_disagreement(found, &notes);
-    note_idle_marking(model, &found->current, &notes);
+    note_idle_marking(model, current, &notes);
     for (int j = model->jobs[0].sweep.name ? model->job_count - 1 : 0; j < model->job_count; j++)
         note_collisions(model, recommended, j, &notes);
     note_changed_training(model, recommended, &notes);
     note_other_ports(model, &recommended->values, &notes);
-    note_bounds(model, &recommended->values, &notes);
+    note_bounds(model, found, &notes);
     note_barred_baseline(found, &notes);
     if (self->trials.count < self->record.trial_count) {
         message text;

@@ -1,11 +1,7 @@
-/* The result in words: why the verdict is what it is, and what else the operator should know. */
+/* What the operator should know beside the verdict. */
 #pragma once
 
 #include "tuner/study/advice.h"
-
-message verdict_reason(const scenario *model, const advice *found);
-
-message choice_reason(const scenario *model, int trial, const entrant *chosen);
 
 /* How a verdict or a choice was simulated, as a sentence; "" if it was not. */
 message confirmation_remark(const json_t *result);
@@ -23,7 +19,7 @@ bool heat_was_on_packets(const json_t *result);
 json_t *encode_findings(const study *self, const advice *found);
 
 /* Those of them that concern a trial which was judged on request. */
-json_t *encode_choice_findings(const study *self, const advice *found);
+json_t *encode_choice_findings(const study *self, const verdict *reached);
 
 /* Whether the value is at an end of its searched range that a device would allow to be widened. */
 bool is_on_search_bound(const scenario *model, const settings *values, int entry);

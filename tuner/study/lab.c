@@ -30,6 +30,7 @@ typedef struct {
     const assay *how;
     const sample_listener *listener;
     lab_tally *tally;
+    job_span jobs;
     arena *memory, scratch;
     sample_work *works;
     int count, filling; /* the sample that stored runs are being read into */
@@ -37,12 +38,18 @@ typedef struct {
     double stored_at_s;
 } measurement;
 
+/* Guards' runs are left out of the count, and so show as part of the cost of the others. */
+static double counted(const measurement *round)
+{
+    return round->how->guards.count == 0;
+}
+
 static status keep_run(measurement *round, sample_work *work, int run, const evaluation *outcome,
                        const char *stall, message *why)
 {
     work->is_known[run] = true;
     work->missing_count--;
-    round->tally->done++;
+    round->tally->done += counted(round);
     if (!stall) {
         work->taken->runs[run] = *outcome;
     } else if (!work->taken->stall || run < work->stalled_run) {
@@ -56,15 +63,15 @@ static status recall_run(const evaluation_record *record, void *context, message
 {
     measurement *round = context;
     const uint64_t seed_index = record->seed - round->how->options.seed;
-    if (seed_index >= (uint64_t)round->how->seed_count || record->workload < 0 ||
-        record->workload >= round->bench->model->job_count)
+    if (seed_index >= (uint64_t)round->how->seed_count || record->workload < round->jobs.first ||
+        record->workload >= round->jobs.first + round->jobs.count)
         return STATUS_OK;
     evaluation outcome;
     const status code = read_outcome(record->outcome, &outcome, why);
     if (code != STATUS_OK && code != STATUS_STALLED)
         return code;
     return keep_run(round, &round->works[round->filling],
-                    record->workload * round->how->seed_count + (int)seed_index, &outcome,
+                    (record->workload - round->jobs.first) * round->how->seed_count + (int)seed_index, &outcome,
                     code == STATUS_STALLED ? why->text : NULL, why);
 }
 
@@ -79,7 +86,7 @@ static status recall_sample(measurement *round, int index, message *why)
                                  .phase_share = options->packet_share > 0 ? options->packet_share : 1,
                                  .tolerance = options->tolerance};
     round->filling = index;
-    TRY(write_settings(bench->model, &work->taken->values, &round->scratch, &text, why));
+    TRY(write_candidate(bench->model, &work->taken->values, work->taken->halfway_from, &round->scratch, &text, why));
     TRY(db_candidate(bench->db, bench->study, text, &work->key.candidate, why));
     return db_read_evaluations(bench->db, &work->key, recall_run, round, why);
 }
@@ -92,10 +99,11 @@ static status announce(const measurement *round, int index, message *why)
 
 static status open_sample(measurement *round, sample *taken, int index, message *why)
 {
-    const int run_count = round->bench->model->job_count * round->how->seed_count;
+    const int run_count = round->jobs.count * round->how->seed_count;
     sample_work *work = &round->works[index];
     *work = (sample_work){
         .taken = taken, .is_known = ARENA_NEW(&round->scratch, bool, run_count), .missing_count = run_count};
+    taken->jobs = round->jobs;
     taken->seed_count = round->how->seed_count;
     taken->runs = ARENA_NEW(round->memory, evaluation, run_count);
     taken->stall = NULL;
@@ -113,9 +121,11 @@ static errand describe(void *context, int index)
 {
     const measurement *round = context;
     const missing_run *wanted = &round->missing.items[index];
-    errand task = {&round->works[wanted->sample].taken->values, wanted->run / round->how->seed_count,
+    const sample *taken = round->works[wanted->sample].taken;
+    errand task = {&taken->values, round->jobs.first + wanted->run / round->how->seed_count,
                    round->how->options};
     task.options.seed += (uint64_t)(wanted->run % round->how->seed_count);
+    task.options.halfway_from = taken->halfway_from;
     task.options.cancel = round->bench->cancel;
     return task;
 }
@@ -141,7 +151,7 @@ static status receive(void *context, int index, const evaluation *outcome, const
     TRY(keep_run(round, work, ended->run, outcome, stall, why));
 
     const double now_s = clock_seconds();
-    round->tally->timed++;
+    round->tally->timed += counted(round);
     round->tally->seconds += now_s - bench->last_result_s;
     bench->last_result_s = now_s;
     if (bench->db) {
@@ -183,7 +193,8 @@ status lab_measure(lab *bench, const assay *how, sample *samples, int count, con
                          .how = how,
                          .listener = listener,
                          .tally = lab_tally_for(bench, how->options.engine),
-                         .memory = memory,
+                         .jobs = how->guards.count > 0 ? how->guards : (job_span){0, bench->model->job_count},
+ .memory = memory,
                          .count = count};
     const status code = measure(&round, samples, why);
     arena_release(&round.scratch);

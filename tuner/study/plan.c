@@ -43,12 +43,20 @@ static const double LEAST_CHOICE_SHARE = 0.1;
  * the gain, but no gain is worth more than a like share of the study's own. */
 static const double SEARCH_TOLERANCES = 15, VERDICT_SHARE = 0.2;
 
-static double run_bytes(const scenario *model)
+/* A verdict has all its seeds for so many samples: the current settings and two steps. */
+enum { VERDICT_SAMPLES = 3 };
+
+static double span_bytes(const scenario *model, job_span jobs)
 {
     double bytes = 0;
-    for (int j = 0; j < model->job_count; j++)
+    for (int j = jobs.first; j < jobs.first + jobs.count; j++)
         bytes += model->jobs[j].run_bytes;
     return bytes;
+}
+
+static double run_bytes(const scenario *model)
+{
+    return span_bytes(model, (job_span){0, model->job_count});
 }
 
 int plan_choice_runs(const confirmation_plan *plan, const scenario *model, int trial_count)
@@ -56,14 +64,18 @@ int plan_choice_runs(const confirmation_plan *plan, const scenario *model, int t
     int checked = 1; /* the current settings, here and in each round */
     for (int k = 0; k < CHECKPOINT_COUNT && plan_checkpoints[k] < trial_count; k++)
         checked += plan->checked;
-    return checked * plan->check_seeds + (baseline_count(model) + plan->finalists) * plan->heat_seeds +
+    const int screening = !plan->is_screening ? 0 :
+        checked * (plan_few_seeds(plan->check_seeds) + plan_half_seeds(plan->check_seeds)) +
+        plan->finalists * (plan_few_seeds(plan->final_seeds) + plan_half_seeds(plan->final_seeds)) +
+        plan->contenders * (plan->final_seeds - plan_half_seeds(plan->final_seeds));
+    return screening + checked * plan->check_seeds + (baseline_count(model) + plan->finalists) * plan->heat_seeds +
            (1 + plan->contenders) * (plan->final_seeds - plan->heat_seeds) +
-           VERDICT_ATTEMPTS * SIMPLER_VARIANTS * plan->final_seeds;
+           (1 + plan->final_samples) * plan->final_seeds;
 }
 
 int plan_verdict_runs(const confirmation_plan *plan)
 {
-    return VERDICT_ATTEMPTS * 2 * plan->verdict_seeds;
+    return VERDICT_ATTEMPTS * VERDICT_SAMPLES * plan->verdict_seeds;
 }
 
 /* All jobs get the same share, so the one that needs the largest decides. */
@@ -93,21 +105,37 @@ static void share_budget(const scenario *model, confirmation_plan *plan)
     plan->choice_share = spare_bytes >= choice_bytes                        ? 1
                          : spare_bytes >= LEAST_CHOICE_SHARE * choice_bytes ? spare_bytes / choice_bytes
                                                                             : 0;
+    const double spare_samples = (spare_bytes - choice_bytes) / (plan->final_seeds * run_bytes(model));
+    plan->final_samples = (int)clamped(LEAST_FINAL_SAMPLES + spare_samples, LEAST_FINAL_SAMPLES, MOST_FINAL_SAMPLES);
 }
 
-confirmation_plan plan_confirmation(const scenario *model, uint64_t study_seed, double tolerance)
+static bool varies_nics(const scenario *model)
+{
+    for (int d = 0; d < model->tuning.varied_count; d++)
+        if (setting_place(model->current.entries[model->tuning.varied[d].entry].key.id) == PLACE_NICS)
+            return true;
+    return false;
+}
+
+confirmation_plan plan_confirmation(const scenario *model, uint64_t study_seed, double tolerance, bool has_guards)
 {
     const double budget_bytes =
         model->tuning.confirm_bytes > 0 ? model->tuning.confirm_bytes : DEFAULT_CONFIRM_BYTES;
     confirmation_plan plan;
     for (int i = 0; i < COUNT_OF(plans); i++) {
         plan = plans[i];
+        plan.is_screening = varies_nics(model) && run_bytes(model) <= MEDIUM_RUN_BYTES;
+        plan.final_samples = LEAST_FINAL_SAMPLES;
         if ((plan_choice_runs(&plan, model, INT_MAX) + plan_verdict_runs(&plan)) * run_bytes(model) <=
             budget_bytes)
             break;
     }
     plan.seed = study_seed;
     plan.tolerance = tolerance;
+    plan.is_job_large = run_bytes(model) > MEDIUM_RUN_BYTES;
+    plan.is_traffic_small = span_bytes(model, model->tuning.guarding[GUARD_TRAFFIC]) <= SMALL_RUN_BYTES;
+    for (guard_kind kind = 0; has_guards && kind < GUARD_KIND_COUNT; kind++)
+        plan.guarding[kind] = model->tuning.guarding[kind];
     share_budget(model, &plan);
     return plan;
 }
@@ -129,7 +157,7 @@ assay plan_fluid_assay(const confirmation_plan *plan, seed_stream stream, int se
 {
     const uint64_t first = 1000000 * (1 + hash_pair(plan->seed, 0) % 1000000) + 10000 * (uint64_t)stream;
     const double tolerance = lesser(SEARCH_TOLERANCES * plan->tolerance, MAX_TOLERANCE);
-    return (assay){{.engine = &sim_fluid_engine, .seed = first, .tolerance = tolerance}, seed_count};
+    return (assay){.options = {.engine = &sim_fluid_engine, .seed = first, .tolerance = tolerance}, .seed_count = seed_count};
 }
 
 static assay on_packets(assay how, double share)
@@ -145,11 +173,26 @@ assay plan_choosing_assay(const confirmation_plan *plan, seed_stream stream, int
 }
 
 /* A loss needs no closer look than the study's own tolerance gives. */
-assay plan_verdict_assay(const confirmation_plan *plan, int attempt, double expected_gain)
+assay plan_verdict_assay(const confirmation_plan *plan, int attempt, int step_count, double expected_gain)
 {
-    assay how = plan_fluid_assay(plan, (seed_stream)(SEEDS_VERDICT + attempt), plan->verdict_seeds);
+    const int seed_count = (int)lesser(plan->verdict_seeds, VERDICT_SAMPLES * plan->verdict_seeds / (1.0 + step_count));
+    assay how = plan_fluid_assay(plan, (seed_stream)(SEEDS_VERDICT + attempt), seed_count);
     how.options.tolerance = expected_gain > 0 ? clamped(VERDICT_SHARE * expected_gain,
                                                         VERDICT_SHARE * plan->tolerance, plan->tolerance)
                                               : plan->tolerance;
     return on_packets(how, plan->verdict_share);
+}
+
+/* Small traffic runs on packets whole, and in every stage if no checkpoint would correct the fluid engine. */
+assay plan_guard_assay(const confirmation_plan *plan, const assay *own, guard_kind kind, bool is_last_word)
+{
+    assay how = {own->options, plan_few_seeds(own->seed_count), plan->guarding[kind]};
+    const bool is_on_packets = own->options.engine == &sim_packet_engine;
+    if (kind == GUARD_TRAFFIC && plan->is_traffic_small) {
+        how = on_packets(how, is_on_packets || (plan->verdict_share > 0 && plan->choice_share == 0));
+        how.seed_count = is_on_packets ? 2 * how.seed_count : how.seed_count;
+    }
+    if (how.guards.count == 0 || (kind == GUARD_OPEN_FACT && plan->is_job_large && !is_last_word))
+        how.seed_count = 0;
+    return how;
 }

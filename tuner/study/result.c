@@ -1,8 +1,11 @@
 #include "tuner/study/result.h"
 
+#include "tuner/study/baselines.h"
 #include "tuner/study/codec.h"
 #include "tuner/study/findings.h"
+#include "tuner/study/guard_report.h"
 #include "tuner/study/laggards.h"
+#include "tuner/study/reasons.h"
 
 #include <math.h>
 
@@ -100,20 +103,20 @@ static json_t *encode_limits(const scenario *model, const sample *current)
     return list;
 }
 
-static json_t *encode_changed(const scenario *model, const settings *values, bool on_bound_only)
+static json_t *encode_changed(const scenario *model, const settings *before, const settings *values, bool on_bound_only)
 {
     json_t *names = json_array();
     for (int entry = 0; entry < values->count; entry++)
-        if (values->entries[entry].value != model->current.entries[entry].value &&
+        if (values->entries[entry].value != before->entries[entry].value &&
             (!on_bound_only || is_on_search_bound(model, values, entry)))
             append_item(&names, encode_text(setting_key_text(&values->entries[entry].key).text));
     return names;
 }
 
-static json_t *encode_confirmation(const study *self, const advice *found)
+static json_t *encode_confirmation(const study *self, const verdict *reached)
 {
-    const assay *how = &found->judged_by;
-    const metrics current = sample_overall(&self->model, &found->current);
+    const assay *how = &reached->judged_by;
+    const metrics current = sample_overall(&self->model, &reached->current.taken);
     return json_pack("{ss sI si si so so so sb}", "engine", sim_engine_name(how->options.engine),
                      "first_seed", (json_int_t)how->options.seed, "seeds", how->seed_count, "heat_seeds",
                      self->plan.heat_seeds, "traffic_share", encode_number(current.of[METRIC_PACKET_SHARE]),
@@ -130,47 +133,131 @@ static json_t *encode_heading(const study *self, int trials_done, int model_vers
                      "finished", is_finished, "calibrated", self->model.is_calibrated);
 }
 
+static const char *preset_of(const scenario *model, const settings *values)
+{
+    for (int index = 1; index <= baseline_vendor_count(model); index++) {
+        const baseline each = baseline_at(model, index);
+        if (!settings_differ_in(values, &each.values, PLACE_SWITCHES))
+            return each.name;
+    }
+    return NULL;
+}
+
+static json_t *encode_step(const scenario *model, const settings *before, const step *each)
+{
+    const sample *after = &each->after.taken;
+    json_t *object = json_pack("{ss so so so sb}", "where", place_names[each->where], "changed",
+                               encode_changed(model, before, &after->values, false), "gain", encode_gain(each->gain),
+                               "total_gain", encode_gain(each->after.versus_current.gain), "within_limits",
+                               keeps_limits(&each->after.versus_current));
+    if (each->where == PLACE_SWITCHES && preset_of(model, &after->values))
+        put_member(&object, "preset", json_string(preset_of(model, &after->values)));
+    if (each->where != PLACE_JOB) {
+        const metrics halfway = sample_overall(model, &each->halfway.taken);
+        put_member(&object, "halfway",
+                   json_pack("{so so}", "total_gain", encode_gain(each->halfway.versus_current.gain),
+                             metric_table[METRIC_PAUSE_TIME].name, encode_number(halfway.of[METRIC_PAUSE_TIME])));
+    }
+    put_members(&object, encode_sample(model, after));
+    return object;
+}
+
+static json_t *encode_steps(const scenario *model, const rollout *steps)
+{
+    json_t *list = json_array();
+    for (int k = 0; k < steps->count; k++)
+        append_item(&list, encode_step(model, k > 0 ? &steps->of[k - 1].after.taken.values : &model->current,
+                                       &steps->of[k]));
+    return list;
+}
+
 json_t *encode_result(const study *self, const advice *found)
 {
     const scenario *model = &self->model;
-    const bool is_change = found->verdict == VERDICT_CHANGE;
-    const sample *recommended = is_change ? &found->challenger.taken : &found->current;
+    const verdict *reached = &found->reached;
+    const bool is_change = reached->steps.count > 0;
+    const entrant *advised = verdict_advice(reached);
     json_t *result = encode_heading(self, self->trials.count, MODEL_VERSION, true);
     put_member(&result, "verdict", json_string(is_change ? "change" : "keep"));
-    put_member(&result, "reason", encode_text(verdict_reason(model, found).text));
+    put_member(&result, "reason", encode_text(verdict_reason(model, reached).text));
+    put_member(&result, "steps", encode_steps(model, &reached->steps));
     put_member(&result, "confirmed", json_boolean(self->plan.verdict_share > 0));
-    put_member(&result, "gain",
-               encode_gain(is_change ? found->challenger.versus_current.gain : (search_estimate){0}));
-    put_member(&result, "changed", encode_changed(model, &recommended->values, false));
-    put_member(&result, "on_bound", encode_changed(model, &recommended->values, true));
+    put_member(&result, "gain", encode_gain(is_change ? advised->versus_current.gain : (search_estimate){0}));
+    put_member(&result, "changed", encode_changed(model, &model->current, &advised->taken.values, false));
+    put_member(&result, "on_bound", encode_changed(model, &model->current, &advised->taken.values, true));
     put_member(&result, "notes", encode_findings(self, found));
-    put_member(&result, "current", encode_sample(model, &found->current));
-    put_member(&result, "recommended", encode_sample(model, recommended));
-    put_member(&result, "limits", encode_limits(model, &found->current));
-    put_member(&result, "confirmation", encode_confirmation(self, found));
-    put_member(&result, "challenger", encode_entrant(self, &found->challenger));
+    put_member(&result, "current", encode_sample(model, &reached->current.taken));
+    put_member(&result, "recommended", encode_sample(model, &advised->taken));
+    put_member(&result, "limits", encode_limits(model, &reached->current.taken));
+    put_member(&result, "guards", encode_guards(model, found));
+    put_member(&result, "guard_cost", encode_toll(model, found->toll.by_any));
+    put_member(&result, "confirmation", encode_confirmation(self, reached));
+    put_member(&result, "challenger", encode_entrant(self, &reached->challenger));
     put_member(&result, "baselines", encode_heat(self, found, 0, found->baseline_count));
     put_member(&result, "finalists", encode_heat(self, found, found->baseline_count, found->heat_count));
     return result;
 }
 
-json_t *encode_choice(const study *self, int trial, const advice *found)
+json_t *encode_choice(const study *self, int trial, const verdict *reached)
 {
     const scenario *model = &self->model;
-    const entrant *chosen = &found->challenger;
+    const entrant *chosen = &reached->challenger;
     json_t *result = json_pack("{sI si si sb so so sb}", "study", (json_int_t)self->record.id, "trial", trial,
                                "model_version", MODEL_VERSION, "confirmed", self->plan.verdict_share > 0,
                                "reason", encode_text(choice_reason(model, trial, chosen).text), "gain",
                                encode_gain(chosen->versus_current.gain), "within_limits",
                                keeps_limits(&chosen->versus_current));
-    put_member(&result, "changed", encode_changed(model, &chosen->taken.values, false));
-    put_member(&result, "notes", encode_choice_findings(self, found));
+    put_member(&result, "broken_guards", encode_guard_names(model, chosen->versus_current.broken_guards));
+    put_member(&result, "changed", encode_changed(model, &model->current, &chosen->taken.values, false));
+    put_member(&result, "notes", encode_choice_findings(self, reached));
     put_members(&result, encode_sample(model, &chosen->taken));
-    put_member(&result, "current", encode_sample(model, &found->current));
-    put_member(&result, "limits", encode_limits(model, &found->current));
-    put_member(&result, "confirmation", encode_confirmation(self, found));
+    put_member(&result, "current", encode_sample(model, &reached->current.taken));
+    put_member(&result, "limits", encode_limits(model, &reached->current.taken));
+    put_member(&result, "confirmation", encode_confirmation(self, reached));
     return result;
 }
+
+/* ---- Results of earlier releases ---- */
+
+/* Takes `values` on to the recommended ones in this place, and returns the names of those that changed. */
+static json_t *advance_place(const json_t *result, place where, json_t **values)
+{
+    const json_t *advised = json_object_get(json_object_get(result, "recommended"), "settings"), *name;
+    json_t *changed = json_array();
+    size_t i;
+    json_array_foreach (json_object_get(result, "changed"), i, name) {
+        setting_key key;
+        message ignored;
+        const char *text = json_string_value(name);
+        if (!json_object_get(advised, text) || setting_parse_key(text, &key, &ignored) != STATUS_OK ||
+            setting_place(key.id) != where)
+            continue;
+        append_item(&changed, json_string(text));
+        put_member(values, text, json_incref(json_object_get(advised, text)));
+    }
+    return changed;
+}
+
+status result_add_steps(json_t *result, message *why)
+{
+    static const place order[] = {PLACE_SWITCHES, PLACE_NICS, PLACE_JOB};
+    if (json_object_get(result, "steps"))
+        return STATUS_OK;
+    json_t *steps = json_array(), *values = json_object();
+    put_members(&values, json_copy(json_object_get(json_object_get(result, "current"), "settings")));
+    for (const place *where = order; where < order + COUNT_OF(order); where++) {
+        json_t *changed = advance_place(result, *where, &values);
+        if (changed && json_array_size(changed) == 0)
+            json_decref(changed);
+        else
+            append_item(&steps, json_pack("{ss so sn sn s{} so}", "where", place_names[*where], "changed", changed,
+                                          "gain", "within_limits", "metrics", "settings", json_copy(values)));
+    }
+    json_decref(values);
+    return json_object_set_new(result, "steps", steps) == 0 ? STATUS_OK : BAD_INPUT(why, "the database holds a damaged result");
+}
+
+/* ---- Unfinished studies ---- */
 
 typedef struct {
     int finished_count, best_number, model_version;
@@ -201,8 +288,8 @@ static json_t *encode_standing(const study *self, const standing *so_far)
     json_t *current =
         json_pack("{so so}", "settings", encode_settings(&self->model, &self->model.current), "metrics",
                   so_far->current_metrics ? json_incref(so_far->current_metrics) : json_object());
-    put_members(&result, json_pack("{ss ss sb s[] s[] s[] sO sO}", "verdict", "keep", "reason", reason.text,
-                                   "confirmed", false, "changed", "on_bound", "notes", "current", current,
+    put_members(&result, json_pack("{ss ss sb s[] s[] s[] s[] sO sO}", "verdict", "keep", "reason", reason.text,
+                                   "confirmed", false, "steps", "changed", "on_bound", "notes", "current", current,
                                    "recommended", current));
     json_decref(current);
     if (so_far->best_number > 0 && so_far->best.excess <= 0)

@@ -12,7 +12,10 @@ json_t *encode_gain(search_estimate gain);
 json_t *encode_result(const study *self, const advice *found);
 
 /* A chosen trial's sample, with the current settings' beside it. */
-json_t *encode_choice(const study *self, int trial, const advice *found);
+json_t *encode_choice(const study *self, int trial, const verdict *reached);
+
+/* A result from before advice had steps gets one for each place, without a gain of its own. */
+status result_add_steps(json_t *result, message *why);
 
 /* Its verdict is `keep`, since nothing has been confirmed yet. */
 status unfinished_result(study *self, json_t **result, message *why);

@@ -25,13 +25,29 @@ metrics sample_overall(const scenario *model, const sample *taken)
     return total;
 }
 
+static double limit_from_today(metric_id id, const metrics *current)
+{
+    return greater(current->of[id],
+                   id == METRIC_PAUSE_TIME ? SIM_NOISE_PAUSE_SHARE * current->of[METRIC_ITERATION_TIME] : 0);
+}
+
 double limit_on(const scenario *model, metric_id id, const metrics *current)
 {
     const limit *bound = id == METRIC_PAUSE_TIME ? &model->tuning.pause_time : &model->tuning.queue_delay;
-    if (bound->kind != LIMIT_CURRENT)
-        return bound->kind == LIMIT_FIXED ? bound->fixed_us : INFINITY;
-    return greater(current->of[id],
-                   id == METRIC_PAUSE_TIME ? SIM_NOISE_PAUSE_SHARE * current->of[METRIC_ITERATION_TIME] : 0);
+    return bound->kind == LIMIT_CURRENT ? limit_from_today(id, current)
+           : bound->kind == LIMIT_FIXED ? bound->fixed_us
+                                        : INFINITY;
+}
+
+/* A time that the user gave for the scenario's jobs says nothing of other traffic. */
+double guard_limit_on(const scenario *model, const job *work, metric_id id, const metrics *current)
+{
+    if (id == METRIC_ITERATION_TIME)
+        return (1 + GUARD_TIME_SHARE) * current->of[id];
+    const double own_limit = limit_on(model, id, current);
+    if (!work->is_other_tenant)
+        return greater(own_limit, current->of[id]);
+    return id == METRIC_PAUSE_TIME && isfinite(own_limit) ? limit_from_today(id, current) : INFINITY;
 }
 
 static double measured(const sample *taken, int job_index, int seed_index, metric_id id)
@@ -39,59 +55,116 @@ static double measured(const sample *taken, int job_index, int seed_index, metri
     return sample_run(taken, job_index, seed_index)->measured.of[id];
 }
 
+static void take_excess(comparison *result, double excess, double error, tightest_limit tested)
+{
+    const double cautious = greater(result->score.excess + result->excess_error, excess + error);
+    if (excess > result->score.excess) {
+        result->score.excess = excess;
+        result->tightest = tested;
+    }
+    result->excess_error = cautious - result->score.excess;
+}
+
 /* log((value + s) / (limit + s)). The softening s keeps it finite, and smooth enough to model, at zero. */
 static void weigh_limit(const sample *reference, const sample *other, tightest_limit tested,
                         const metrics *current, comparison *result)
 {
     const double softening = tested.limit > 0 ? tested.limit / 2 : 1e-3 * current->of[METRIC_ITERATION_TIME];
-    const bool is_clean = tested.value == 0 && tested.limit == 0; /* as far inside the limit as can be */
-    const double excess =
-        is_clean ? UNLIMITED_EXCESS : log((tested.value + softening) / (tested.limit + softening));
-    if (isinf(tested.limit) || excess <= result->score.excess)
+    if (isinf(tested.limit) || tested.value == 0) /* which is as far inside a limit as can be, even one of 0 */
         return;
     const bool limit_is_measured = tested.limit == current->of[tested.metric];
     double gaps[MAX_SEEDS];
     for (int s = 0; s < other->seed_count; s++)
         gaps[s] = measured(other, tested.job, s, tested.metric) -
                   (limit_is_measured ? measured(reference, tested.job, s, tested.metric) : 0);
-    result->score.excess = excess;
-    result->excess_error = other->seed_count < 2 ? 0
-                                                 : search_estimate_mean(gaps, other->seed_count).error /
-                                                       (tested.value + softening);
-    result->tightest = tested;
+    const double error = other->seed_count < 2 ? 0 : search_estimate_mean(gaps, other->seed_count).error;
+    take_excess(result, log((tested.value + softening) / (tested.limit + softening)),
+                error / (tested.value + softening), tested);
+}
+
+/* Adds each seed's part in the job's gain, by the delta method for a ratio of two means. */
+static void add_gains(const sample *reference, const sample *other, int job_index, double weight, double *gains)
+{
+    const double current_us = sample_mean(reference, job_index).of[METRIC_ITERATION_TIME],
+                 ratio = sample_mean(other, job_index).of[METRIC_ITERATION_TIME] / current_us;
+    for (int s = 0; s < other->seed_count; s++) {
+        const double residual_us = ratio * measured(reference, job_index, s, METRIC_ITERATION_TIME) -
+                                   measured(other, job_index, s, METRIC_ITERATION_TIME);
+        gains[s] += weight * (1 - ratio + residual_us / current_us);
+    }
+}
+
+/* A guard may overflow as much as it does today. */
+static void weigh_limits(const scenario *model, const sample *reference, const sample *other, int job_index,
+                         comparison *result)
+{
+    static const metric_id limited[] = {METRIC_PAUSE_TIME, METRIC_PEAK_QUEUE_DELAY};
+    const metrics current = sample_mean(reference, job_index), mean = sample_mean(other, job_index);
+    const bool is_guard = job_index >= model->job_count;
+    for (const metric_id *id = limited; id < limited + COUNT_OF(limited); id++) {
+        const double most = is_guard ? guard_limit_on(model, &model->jobs[job_index], *id, &current)
+                                     : limit_on(model, *id, &current);
+        weigh_limit(reference, other, (tightest_limit){*id, job_index, mean.of[*id], most}, &current, result);
+    }
+    const tightest_limit overflow = {METRIC_OVERFLOW, job_index, mean.of[METRIC_OVERFLOW],
+                                     is_guard ? current.of[METRIC_OVERFLOW] : 0};
+    if (overflow.value > overflow.limit)
+        take_excess(result, LOSS_EXCESS, 0, overflow);
 }
 
 comparison sample_compare(const scenario *model, const sample *reference, const sample *other)
 {
-    static const metric_id limited[] = {METRIC_PAUSE_TIME, METRIC_PEAK_QUEUE_DELAY};
     if (reference->stall || other->stall)
-        return (comparison){.score = {NAN, LOSS_EXCESS}, .gain = {NAN, NAN, NAN, NAN}};
+        return (comparison){.score = {NAN, LOSS_EXCESS}, .gain = {NAN, NAN, NAN, NAN}, .own_excess = LOSS_EXCESS};
 
     comparison result = {.score = {.excess = UNLIMITED_EXCESS}};
     double gains[MAX_SEEDS] = {0};
     for (int j = 0; j < model->job_count; j++) {
-        const metrics current = sample_mean(reference, j), mean = sample_mean(other, j);
-        const double current_us = current.of[METRIC_ITERATION_TIME],
-                     ratio = mean.of[METRIC_ITERATION_TIME] / current_us;
-        for (int s = 0; s < other->seed_count; s++) { /* the delta method, for a ratio of two means */
-            const double residual_us = ratio * measured(reference, j, s, METRIC_ITERATION_TIME) -
-                                       measured(other, j, s, METRIC_ITERATION_TIME);
-            gains[s] += model->jobs[j].weight * (1 - ratio + residual_us / current_us);
-        }
-        for (int i = 0; i < COUNT_OF(limited); i++) {
-            const tightest_limit tested = {limited[i], j, mean.of[limited[i]],
-                                           limit_on(model, limited[i], &current)};
-            weigh_limit(reference, other, tested, &current, &result);
-        }
-        if (mean.of[METRIC_OVERFLOW] > 0 && result.score.excess < LOSS_EXCESS) {
-            result.score.excess = LOSS_EXCESS;
-            result.tightest = (tightest_limit){METRIC_OVERFLOW, j, mean.of[METRIC_OVERFLOW], 0};
-        }
+        add_gains(reference, other, j, model->jobs[j].weight, gains);
+        weigh_limits(model, reference, other, j, &result);
     }
     result.gain = search_estimate_mean(gains, other->seed_count);
     result.gain.high = lesser(result.gain.high, 1);
     result.score.objective = log1p(-result.gain.mean) + 0.0;
+    result.own_excess = result.score.excess;
     return result;
+}
+
+/* Time is scaled so that today's is about as far inside its limit as no pause is. */
+comparison sample_guard(const scenario *model, const sample *reference, const sample *other, int job_index,
+                        bool is_time_limited)
+{
+    comparison result = {.score = {.excess = UNLIMITED_EXCESS}};
+    if (reference->stall || settings_equal(&reference->values, &other->values))
+        return result;
+    if (other->stall) {
+        take_excess(&result, LOSS_EXCESS, 0, (tightest_limit){METRIC_COUNT, job_index, 0, 0});
+        return result;
+    }
+    double gains[MAX_SEEDS] = {0};
+    add_gains(reference, other, job_index, 1, gains);
+    result.gain = search_estimate_mean(gains, other->seed_count);
+    weigh_limits(model, reference, other, job_index, &result);
+
+    const double current_us = sample_mean(reference, job_index).of[METRIC_ITERATION_TIME];
+    const double over = -result.gain.mean / GUARD_TIME_SHARE - 1,
+                 error = other->seed_count < 2 ? 0 : result.gain.error / GUARD_TIME_SHARE;
+    const tightest_limit tested = {METRIC_ITERATION_TIME, job_index, (1 - result.gain.mean) * current_us,
+                                   (1 + GUARD_TIME_SHARE) * current_us};
+    if (is_time_limited)
+        take_excess(&result, asinh(over), asinh(over + error) - asinh(over), tested);
+    return result;
+}
+
+void comparison_add_guard(comparison *result, const comparison *guarded, int guard_number)
+{
+    take_excess(result, guarded->score.excess, guarded->excess_error, guarded->tightest);
+    result->broken_guards |= (unsigned)!is_safe(guarded) << guard_number;
+}
+
+void comparison_steer(comparison *result, double excess, double error)
+{
+    take_excess(result, excess, error, result->tightest);
 }
 
 /* Each seed's error in pause is mostly chance, so that of their mean is smaller. */
@@ -121,6 +194,7 @@ comparison sample_judge(const scenario *model, const sample *reference, const sa
                   fabs(current.of[METRIC_ENGINE_GAP] - mean.of[METRIC_ENGINE_GAP]));
         weigh_pause_error(model, reference, other, j, &result);
     }
+    result.own_excess = result.score.excess;
     result.gain.low -= reach;
     result.gain.high = lesser(result.gain.high + reach, 1);
     return result;

@@ -6,14 +6,16 @@
 
 typedef struct {
     settings values;
+    const settings *halfway_from; /* as in run_options */
+    job_span jobs;
     int seed_count;
-    evaluation *runs;  /* [job_count][seed_count] */
+    evaluation *runs;  /* [jobs.count][seed_count] */
     const char *stall; /* why one of the runs stalled, or NULL */
 } sample;
 
 static inline const evaluation *sample_run(const sample *taken, int job_index, int seed_index)
 {
-    return &taken->runs[job_index * taken->seed_count + seed_index];
+    return &taken->runs[(job_index - taken->jobs.first) * taken->seed_count + seed_index];
 }
 
 /* Means over the seeds: of one job, and of all by their weights. The sample must not have stalled. */
@@ -22,6 +24,11 @@ metrics sample_overall(const scenario *model, const sample *taken);
 
 /* The limit on a metric for a job whose current settings give `current`; infinity if there is none. */
 double limit_on(const scenario *model, metric_id id, const metrics *current);
+
+#define GUARD_TIME_SHARE 0.05 /* by which a guard may be slower than today */
+
+/* The same for a job of a guard. */
+double guard_limit_on(const scenario *model, const job *work, metric_id id, const metrics *current);
 
 /* The metric that comes nearest its limit, or goes furthest beyond it. */
 typedef struct {
@@ -35,8 +42,10 @@ typedef struct {
      * roughly the log of the tightest metric over its limit. */
     search_score score;
     search_estimate gain; /* the share of the reference's time saved, paired by seed */
-    double excess_error;  /* the standard error of the excess */
+    double excess_error;  /* what a standard error more on every limit would add to the excess */
     tightest_limit tightest;
+    double own_excess;      /* of the scenario's own jobs; the score also takes in any guards */
+    unsigned broken_guards; /* a bit for each */
 } comparison;
 
 /* Both were taken on the same seeds. Limits that say `current` come from the reference. If either stalled,
@@ -47,10 +56,32 @@ comparison sample_compare(const scenario *model, const sample *reference, const 
  * interval also covers their errors, and the pause limit must hold by its error. */
 comparison sample_judge(const scenario *model, const sample *reference, const sample *other);
 
+/* One job of a guard. Its limit on pause is never under today's. One that is unchanged, or that stalls today,
+ * limits nothing. A stall shows as the metric METRIC_COUNT. */
+comparison sample_guard(const scenario *model, const sample *reference, const sample *other, int job_index,
+                        bool is_time_limited);
+
+void comparison_add_guard(comparison *result, const comparison *guarded, int guard_number);
+
+/* Raises the score's excess to this, for a fault that is no limit or guard. */
+void comparison_steer(comparison *result, double excess, double error);
+
 /* The share of the time that probes on packets have added, over the seeds. */
 search_estimate sample_engine_gap(const scenario *model, const sample *taken);
 
 static inline bool keeps_limits(const comparison *result)
 {
+    return result->own_excess <= 0;
+}
+
+/* It keeps the guards too. */
+static inline bool is_safe(const comparison *result)
+{
     return result->score.excess <= 0;
+}
+
+/* The score, with the excess raised by so many standard errors. */
+static inline search_score cautious_score(const comparison *result, double errors)
+{
+    return (search_score){result->score.objective, result->score.excess + errors * result->excess_error};
 }

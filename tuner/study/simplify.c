@@ -1,101 +1,169 @@
-/* A search moves every setting, whether it matters or not. The fluid engine finds which changes can be
- * undone, and the packet engine has the last word on the result. */
-#include "tuner/study/advice.h"
+/* The fluid engine finds what can be taken back, and the packet engine has the last word on the result. */
+#include "tuner/study/simplify.h"
 
 #include "models/settings/knobs.h"
+#include "tuner/study/baselines.h"
+#include "tuner/study/screening.h"
+#include "tuner/study/steps.h"
 
 #include <math.h>
 
-/* Undoing may cost LEAST_GAIN of the time, or this share of the gain if that is less. */
+/* A tie is a loss of LEAST_GAIN of the time, or of this share of the gain if that is less. */
 static const double SHARE_OF_GAIN = 0.1;
 
 /* Any change reshuffles the marking, so a lenient pass also forgives a loss of so many standard errors. */
-static const double LENIENT_ERRORS = 1.5, CONFIRMING_ERRORS = 0.5;
+static const double FORGIVEN_ERRORS[SIMPLER_VARIANTS] = {1.5, 0}, CONFIRMING_ERRORS = 0.5;
 
-/* The current settings and the winner on the same seeds: what a simpler variant is held against. */
+enum { MOST_MOVES_BACK = 2 };
+
+/* Leaving the switches or the NICs alone may also lose what changing them has to be worth. */
+static double spared_worth(const scenario *model, const settings *winner, const settings *simpler)
+{
+    double worth = 0;
+    for (place where = PLACE_SWITCHES; where < PLACE_COUNT; where++)
+        if (settings_differ_in(winner, &model->current, where) &&
+            !settings_differ_in(simpler, &model->current, where))
+            worth += model->tuning.worth;
+    return worth;
+}
+
+static bool ties(const scenario *model, const entrant *winner, const entrant *simpler, double forgiven_errors)
+{
+    const search_estimate loss = sample_compare(model, &simpler->taken, &winner->taken).gain;
+    const double tie = greater(clamped(SHARE_OF_GAIN * winner->versus_current.gain.mean, 0, LEAST_GAIN),
+                               forgiven_errors * loss.error);
+    return loss.mean <= greater(tie, spared_worth(model, &winner->taken.values, &simpler->taken.values));
+}
+
+static bool is_as_safe(const entrant *winner, const entrant *simpler)
+{
+    return cautious_score(&simpler->versus_current, 1).excess <=
+           greater(cautious_score(&winner->versus_current, 1).excess, 0);
+}
+
 typedef struct {
-    study *owner;
-    assay how;
-    sample current, winner;
+    yardstick fluid;
+    const scenario *model;
+    entrant winner, simplest;
     double forgiven_errors;
-} yardstick;
+    move_back *refused;
+} undoing;
 
-static status is_as_good(const yardstick *against, sample *variant, bool *is_good, message *why)
+/* Takes the values if they are as good as the winner's. `attempt` may be NULL. */
+static status try_values(undoing *pass, const settings *values, move_back *attempt, message *why)
 {
-    study *self = against->owner;
-    TRY(lab_measure(&self->bench, &against->how, variant, 1, NULL, &self->memory, why));
-    const comparison full = sample_compare(&self->model, &against->current, &against->winner);
-    const comparison simpler = sample_compare(&self->model, &against->current, variant);
-    const search_estimate loss = sample_compare(&self->model, variant, &against->winner).gain;
-    const double allowed_loss = greater(clamped(SHARE_OF_GAIN * full.gain.mean, 0, LEAST_GAIN),
-                                        against->forgiven_errors * loss.error);
-    *is_good = loss.mean <= allowed_loss &&
-               cautious_score(&simpler, 1).excess <= greater(cautious_score(&full, 1).excess, 0);
-    return STATUS_OK;
-}
-
-/* Gives a whole group its current values back, or else one entry. False if that is no change, or
- * not valid. */
-static bool undo(const scenario *model, int group, int entry, settings *values)
-{
-    bool is_changed = false;
-    for (int i = 0; i < values->count; i++)
-        if (i == entry || (int)setting_table[values->entries[i].key.id].group == group) {
-            is_changed |= values->entries[i].value != model->current.entries[i].value;
-            values->entries[i].value = model->current.entries[i].value;
-        }
     message ignored;
-    return is_changed && knobs_check_marking(values, &model->net, &ignored) == STATUS_OK;
-}
-
-static status try_undoing(const yardstick *against, int group, int entry, settings *values, message *why)
-{
-    sample variant = {.values = *values};
-    bool is_good = false;
-    if (undo(&against->owner->model, group, entry, &variant.values))
-        TRY(is_as_good(against, &variant, &is_good, why));
-    if (is_good)
-        *values = variant.values;
+    if (settings_equal(values, &pass->simplest.taken.values) ||
+        knobs_check_marking(values, &pass->model->net, &ignored) != STATUS_OK)
+        return STATUS_OK;
+    entrant tried = {.taken.values = *values};
+    TRY(yardstick_measure(&pass->fluid, &tried, 1, why));
+    const bool is_as_fast = ties(pass->model, &pass->winner, &tried, pass->forgiven_errors);
+    if (is_as_fast && is_as_safe(&pass->winner, &tried))
+        TRY(screen(&pass->fluid, &tried, 1, SCREEN_QUICKLY, why));
+    const bool is_as_good = is_as_fast && is_as_safe(&pass->winner, &tried);
+    if (attempt) {
+        attempt->loss = sample_compare(pass->model, &tried.taken, &pass->simplest.taken).gain.mean;
+        attempt->is_refused = !is_as_good;
+        attempt->is_unsafe = is_as_fast;
+    }
+    if (is_as_good)
+        pass->simplest = tried;
     return STATUS_OK;
 }
 
-/* Groups first, since a kind of device that is left alone saves the most work. kmin gets a second try, as it
- * may have had to wait for kmax. */
-static status undo_greedily(const yardstick *against, settings *values, message *why)
+static status undo_place(undoing *pass, place where, message *why)
 {
-    *values = against->winner.values;
-    for (int group = 0; group < GROUP_COUNT; group++)
-        TRY(try_undoing(against, group, -1, values, why));
-    for (int entry = 0; entry < values->count; entry++)
-        TRY(try_undoing(against, -1, entry, values, why));
-    for (int entry = 0; entry < values->count; entry++)
-        if (values->entries[entry].key.id == SETTING_KMIN)
-            TRY(try_undoing(against, -1, entry, values, why));
+    const settings values = settings_mixed(&pass->simplest.taken.values, &pass->model->current, where);
+    return try_values(pass, &values, NULL, why);
+}
+
+static status undo_entry(undoing *pass, int entry, message *why)
+{
+    settings values = pass->simplest.taken.values;
+    values.entries[entry] = pass->model->current.entries[entry];
+    return try_values(pass, &values, NULL, why);
+}
+
+static status move_entry_back(undoing *pass, int entry, message *why)
+{
+    move_back *attempt = &pass->refused[entry];
+    *attempt = (move_back){0};
+    for (int moves = 0; moves < MOST_MOVES_BACK && !attempt->is_refused; moves++) {
+        settings values = pass->simplest.taken.values;
+        if (!move_halfway_back(pass->model, &pass->model->current, entry, &values))
+            break;
+        attempt->value = values.entries[entry].value;
+        TRY(try_values(pass, &values, attempt, why));
+    }
     return STATUS_OK;
 }
 
-status simplify(study *self, const sample *current, entrant *winner, message *why)
+/* In place of other thresholds, and first of other NIC settings too. */
+static status try_presets(undoing *pass, const entrant *const *presets, int count, bool *is_taken, message *why)
 {
+    const settings *current = &pass->model->current, before = pass->simplest.taken.values;
+    const bool changes_nics = settings_differ_in(&before, current, PLACE_NICS),
+               changes_switches = settings_differ_in(&before, current, PLACE_SWITCHES);
+    *is_taken = false;
+    for (int keeps_nics = !changes_nics; keeps_nics <= changes_switches; keeps_nics++)
+        for (int p = 0; p < count && !*is_taken; p++) {
+            const settings base = keeps_nics ? before : settings_mixed(&before, current, PLACE_NICS);
+            const settings values = settings_mixed(&base, &presets[p]->taken.values, PLACE_SWITCHES);
+            TRY(try_values(pass, &values, NULL, why));
+            *is_taken = settings_equal(&values, &pass->simplest.taken.values);
+        }
+    return STATUS_OK;
+}
+
+/* Places first, the riskiest before the others. kmin gets a second try, as it may have had to wait for kmax. */
+static status undo_greedily(undoing *pass, const entrant *const *presets, int preset_count, message *why)
+{
+    const settings *current = &pass->model->current;
+    bool has_preset;
+    pass->simplest = pass->winner;
+    const settings job_alone = settings_mixed(current, &pass->winner.taken.values, PLACE_JOB);
+    TRY(try_values(pass, &job_alone, NULL, why));
+    for (int where = PLACE_COUNT - 1; where >= 0; where--)
+        TRY(undo_place(pass, (place)where, why));
+    TRY(try_presets(pass, presets, preset_count, &has_preset, why));
+    for (int turn = 0; turn < 3; turn++)
+        for (int entry = 0; entry < current->count; entry++) {
+            const setting_id id = current->entries[entry].key.id;
+            if ((has_preset && setting_place(id) == PLACE_SWITCHES) || (turn == 1 && id != SETTING_KMIN))
+                continue;
+            TRY(turn < 2 ? undo_entry(pass, entry, why) : move_entry_back(pass, entry, why));
+        }
+    return STATUS_OK;
+}
+
+status simplify(final_round *round, const entrant *winner, const entrant *const *presets, int preset_count,
+                simplified *result, message *why)
+{
+    study *self = round->against.owner;
     const int trial_seeds = self->record.seeds_per_trial; /* a large job has few, and cannot afford more */
-    const int seed_count = trial_seeds <= 2 ? 2 : (int)lesser(2 * trial_seeds, MAX_SEEDS);
-    const yardstick final = {self, plan_choosing_assay(&self->plan, SEEDS_CHOICE, current->seed_count),
-                             *current, winner->taken, CONFIRMING_ERRORS};
-    yardstick fluid = {.owner = self, .how = plan_fluid_assay(&self->plan, SEEDS_CHOICE, seed_count)};
-    sample pair[2] = {{.values = current->values}, {.values = winner->taken.values}};
-    text_format(self->bench.activity, sizeof self->bench.activity, "undoing needless changes");
-    TRY(lab_measure(&self->bench, &fluid.how, pair, 2, NULL, &self->memory, why));
-    fluid.current = pair[0];
-    fluid.winner = pair[1];
+    const assay how = plan_fluid_assay(&self->plan, SEEDS_CHOICE,
+                                       trial_seeds <= 2 ? 2 : (int)lesser(2 * trial_seeds, MAX_SEEDS));
+    undoing pass = {.model = &self->model, .winner.taken.values = winner->taken.values, .refused = result->refused};
+    *result = (simplified){.settled = *winner};
+    TRY(yardstick_open(self, &how, "undoing needless changes", &pass.fluid, why));
+    TRY(yardstick_measure(&pass.fluid, &pass.winner, 1, why));
+    TRY(screen(&pass.fluid, &pass.winner, 1, SCREEN_QUICKLY, why));
 
-    const double forgiven_by_pass[SIMPLER_VARIANTS] = {LENIENT_ERRORS, 0};
-    bool is_good = false;
-    for (int pass = 0; pass < SIMPLER_VARIANTS && !is_good; pass++) {
-        sample variant;
-        fluid.forgiven_errors = forgiven_by_pass[pass];
-        TRY(undo_greedily(&fluid, &variant.values, why));
-        TRY(is_as_good(&final, &variant, &is_good, why));
-        if (is_good)
-            winner->taken = variant;
+    for (int variant = 0; variant < SIMPLER_VARIANTS; variant++) {
+        bool is_measured;
+        pass.forgiven_errors = FORGIVEN_ERRORS[variant];
+        TRY(undo_greedily(&pass, presets, preset_count, why));
+        entrant simpler = *winner;
+        simpler.taken.values = pass.simplest.taken.values;
+        TRY(final_measure(round, &simpler, &is_measured, why));
+        if (!is_measured || !ties(&self->model, winner, &simpler, CONFIRMING_ERRORS))
+            continue;
+        TRY(screen(&round->against, &simpler, 1, SCREEN_FULLY, why));
+        if (is_as_safe(winner, &simpler)) {
+            result->settled = simpler;
+            break;
+        }
     }
     return STATUS_OK;
 }

@@ -37,6 +37,7 @@ status study_create(study *self, const char *db_path, const study_request *reque
         .seeds_per_trial = model->tuning.seeds ? model->tuning.seeds : plan_default_seeds(model),
         .trial_count = request->trial_count ? request->trial_count : plan_default_trials(model),
         .tolerance = request->tolerance ? *request->tolerance : model->tuning.tolerance,
+        .is_without_guards = request->is_without_guards,
     };
     return add_to_database(self, db_path, why);
 }
@@ -107,7 +108,7 @@ void study_prepare(study *self)
 {
     self->bench.model = &self->model;
     self->bench.study = self->record.id;
-    self->plan = plan_confirmation(&self->model, self->record.seed, study_tolerance(self));
+    self->plan = plan_confirmation(&self->model, self->record.seed, study_tolerance(self), !self->record.is_without_guards);
 }
 
 status study_finish(study *self, message *why)
@@ -131,6 +132,11 @@ status study_finish(study *self, message *why)
 
 status study_result(study *self, json_t **result, message *why)
 {
-    return self->record.result ? read_json(self->record.result, result, why)
-                               : unfinished_result(self, result, why);
+    if (!self->record.result)
+        return unfinished_result(self, result, why);
+    TRY(read_json(self->record.result, result, why));
+    const status code = result_add_steps(*result, why);
+    if (code != STATUS_OK)
+        json_decref(*result);
+    return code;
 }

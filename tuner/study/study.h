@@ -25,6 +25,7 @@ typedef struct {
     uint64_t seed;
     int trial_count, batch;
     const double *tolerance;
+    bool is_without_guards;
 } study_request;
 
 /* These take a zeroed study, which must not move afterwards. Call study_release whether or not

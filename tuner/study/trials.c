@@ -11,7 +11,7 @@ static const double ALIKE_DISTANCE = 0.08;
 
 /* Picks take turns at asking for this much room in the excess, since the limits are where the fluid engine
  * errs most and where a search pushes hardest. */
-static const double ROOM_BY_TURN[] = {0, 0.15, 0, 0.4};
+static const double ROOM_BY_TURN[] = {0, 0.15, 0, 0.4, 0.1, 0.25, 0, 0.6};
 
 static settings with_values(const scenario *model, const double *values)
 {
@@ -62,6 +62,7 @@ status trials_open(const scenario *model, int capacity, arena *memory, trial_set
         .values = ARENA_NEW(memory, double, cells),
         .points = ARENA_NEW(memory, double, cells),
         .fluid = ARENA_NEW(memory, search_score, capacity),
+        .keeps_limits = ARENA_NEW(memory, bool, capacity),
         .believed = ARENA_NEW(memory, search_score, capacity)};
     for (int d = 0; d < plan->varied_count; d++)
         trials->space.parameters[d] =
@@ -101,6 +102,13 @@ void trials_place(trial_set *trials, int number, const settings *values)
     for (int d = 0; d < trials->space.dimensions; d++)
         row[d] = searched_value(&varied[d], &values->entries[varied[d].entry]);
     space_encode(&trials->space, row, trials_point(trials, number));
+}
+
+void trials_note(trial_set *trials, int number, const comparison *result)
+{
+    trials->fluid[number] = result->score;
+    trials->keeps_limits[number] = keeps_limits(result);
+    toll_note(&trials->toll, trials->model, result);
 }
 
 /* A stall on packets says nothing about time; its excess steers the search away. */
@@ -143,6 +151,15 @@ status trials_believe(trial_set *trials, int first, message *why)
         code = add_surprises(trials, first, true, estimates, why);
     arena_release(&memory);
     return code;
+}
+
+int trials_fastest(const trial_set *trials)
+{
+    int fastest = 0;
+    for (int n = 1; n < trials->count; n++)
+        if (trials->keeps_limits[n] && trials->believed[n].objective < trials->believed[fastest].objective)
+            fastest = n;
+    return fastest;
 }
 
 static bool is_like_any(const trial_set *trials, int number, const int *others, int count, double distance)

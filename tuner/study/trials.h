@@ -2,6 +2,7 @@
 #pragma once
 
 #include "tuner/study/plan.h"
+#include "tuner/study/toll.h"
 
 typedef struct {
     const scenario *model;
@@ -11,6 +12,8 @@ typedef struct {
     double *points;         /* [count][dimensions] the same in the unit cube */
     search_score *fluid;    /* [count] as simulated */
     search_score *believed; /* [count] what the packet engine would probably say */
+    bool *keeps_limits;     /* [count] on the fluid engine, whatever the guards say */
+    guard_toll toll;
 
     /* The trials that were checked on packets, and by how much that differed. */
     int checked_count;
@@ -29,11 +32,17 @@ static inline double *trials_point(const trial_set *trials, int number)
     return trials->points + (size_t)number * (size_t)trials->space.dimensions;
 }
 
+/* Notes what the fluid engine made of a trial, guards and all. */
+void trials_note(trial_set *trials, int number, const comparison *result);
+
 /* Notes what the packet engine made of a trial. */
 void trials_note_check(trial_set *trials, int number, search_score on_packets);
 
 /* Sets what is believed of the trials from `first` on: their scores, plus a regression of the surprises. */
 status trials_believe(trial_set *trials, int first, message *why);
+
+/* By what is believed, among those that keep the limits; or else 0. */
+int trials_fastest(const trial_set *trials);
 
 /* Picks up to `wanted` promising trials that are unlike each other, some with room to spare under the limits.
  * Trial 0 is never one. Returns how many. */

@@ -1,0 +1,20 @@
+/* What the guards cost: the best gains among the settings that were tried, with and without them. */
+#pragma once
+
+#include "tuner/study/sample.h"
+
+typedef struct {
+    double gain;
+    unsigned broken_guards;
+} barred_gain;
+
+/* A zeroed one knows only the current settings. */
+typedef struct {
+    double safe_gain;
+    barred_gain by_any, by_open_facts;
+} guard_toll;
+
+void toll_note(guard_toll *toll, const scenario *model, const comparison *tried);
+
+/* The gains are then those over the safe one, and the larger of the two tolls'. */
+guard_toll toll_excess(guard_toll first, guard_toll second);
