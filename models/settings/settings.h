@@ -90,6 +90,7 @@ typedef struct {
     bool is_varied_by_group; /* the others are searched only when named */
     const char *help;
     const char *const *words; /* of a choice, ended by NULL: its value is an index. Else NULL */
+    const char *if_raised, *if_lowered; /* a clause, or NULL */
 } setting_info;
 
 extern const setting_info setting_table[SETTING_COUNT];

@@ -122,6 +122,14 @@ static status find_option(const command *chosen, const char *word, size_t length
                      chosen->name);
 }
 
+status options_quantity(const arguments *given, option_id id, unit_kind unit, interval range, double *value, message *why)
+{
+    if (!is_given(given, id) || units_parse_within(given->text[id], unit, range.low, range.high, value, why) == STATUS_OK)
+        return STATUS_OK;
+    message_prepend(why, "%s: ", options[id].name);
+    return STATUS_BAD_INPUT;
+}
+
 static status take_value(option_id id, const char *text, arguments *given, message *why)
 {
     const option *about = &options[id];
@@ -139,10 +147,7 @@ static status take_value(option_id id, const char *text, arguments *given, messa
             return BAD_INPUT(why, "%s: expected a whole number from %lld to %lld, found '%.80s'", about->name,
                              (long long)about->low, (long long)about->high, text);
     } else if (id == OPTION_TOLERANCE) {
-        if (units_parse_within(text, UNIT_FRACTION, 0, MAX_TOLERANCE, &given->tolerance, why) == STATUS_OK)
-            return STATUS_OK;
-        message_prepend(why, "%s: ", about->name);
-        return STATUS_BAD_INPUT;
+        return options_quantity(given, id, UNIT_FRACTION, (interval){0, MAX_TOLERANCE}, &given->tolerance, why);
     } else if ((id == OPTION_SET || id == OPTION_KEY) &&
                !LIST_PUSH(&given->memory, &given->assignments, text)) {
         return OUT_OF_MEMORY(why);

@@ -9,10 +9,13 @@
 #include <signal.h>
 #include <string.h>
 
+static const double LONGEST_SOAK_S = 7 * 86400;
+
 static const char *const state_names[SWITCH_STATE_COUNT] = {[SWITCH_UNREAD] = "not read",
                                                             [SWITCH_UP_TO_DATE] = "nothing to do",
                                                             [SWITCH_DIFFERS] = "not changed",
-                                                            [SWITCH_CHANGED] = "changed",
+                                                            [SWITCH_DRIFTED] = "drifted",
+[SWITCH_CHANGED] = "changed",
                                                             [SWITCH_RESTORED] = "restored",
                                                             [SWITCH_UNCHANGED] = "unchanged",
                                                             [SWITCH_CHANGED_BY_OTHERS] = "changed by others",
@@ -147,7 +150,10 @@ static status run_fleet(database *db, const inventory *listed, const recommendat
                  .thread_count = (int)given->number[OPTION_PARALLEL],
                  .is_applying = is_given(given, OPTION_APPLY),
                  .overrides_warnings = is_given(given, OPTION_OVERRIDE_WARNINGS),
-                 .overwrites_others = is_given(given, OPTION_OVERWRITE)};
+                 .overwrites_others = is_given(given, OPTION_OVERWRITE),
+                 .accepts_drift = is_given(given, OPTION_ACCEPT_DRIFT),
+                 .health_command = given->text[OPTION_HEALTH]};
+    TRY(options_quantity(given, OPTION_SOAK, UNIT_TIME, (interval){0, LONGEST_SOAK_S}, &all.soak_s, why));
     (void)signal(SIGPIPE, SIG_IGN); /* a switch that hangs up must not end the process */
     status code = fleet_open(&all, listed, why);
     if (code == STATUS_OK) {
@@ -160,61 +166,93 @@ static status run_fleet(database *db, const inventory *listed, const recommendat
     return code;
 }
 
-static void say_what_is_not_pushed(const recommendation *advised, const arguments *given)
+static void say(const arguments *given, const message *text)
 {
-    const bool changes_nics = recommendation_changes(advised, GROUP_DCQCN),
-               changes_job = recommendation_changes(advised, GROUP_SCHEDULER);
-    message text;
-    message_set(&text,
-                "The advice was measured together with its NIC and job settings, which a push does not set.");
-    if (changes_nics || changes_job)
-        message_append(
-            &text,
-            " It changes %s too, and the thresholds alone may do worse than today's: see 'rocetune export'.",
-            !changes_job   ? "the NICs"
-            : changes_nics ? "the NICs and the job"
-                           : "the job");
-    if (recommendation_changes(advised, GROUP_FABRIC))
-        message_append(&text, " It also needs %s, which you must set on the switches yourself.",
-                       recommendation_by_hand(advised, 0).text);
-    if (is_given(given, OPTION_JSON))
-        terminal_say("%s", text.text);
-    else
-        print_paragraph("- ", text.text);
+    if (*text->text && is_given(given, OPTION_JSON))
+        terminal_say("%s", text->text);
+    else if (*text->text)
+        print_paragraph("- ", text->text);
 }
 
-static status check_confirmed(const recommendation *advised, const arguments *given, message *why)
+static void say_what_is_left(const recommendation *advised, const arguments *given)
 {
-    if (advised->is_confirmed)
-        return STATUS_OK;
+    const bool changes_nics = recommendation_changes(advised, PLACE_NICS),
+               changes_job = recommendation_changes(advised, PLACE_JOB);
+    const message by_hand = recommendation_by_hand(advised, 0),
+                  later = recommendation_name_steps(advised, advised->step + 1, MAX_STEPS);
+    message text = {""};
+    if (*by_hand.text)
+        message_set(&text, "It also needs %s, which you must set on the switches yourself.", by_hand.text);
+    say(given, &text);
+    text = (message){""};
+    if (advised->step > 0 && *later.text)
+        message_set(&text, advised->is_undoing ? "This is safe only if you have taken back %s." : "Then comes %s.", later.text);
+    else if (advised->step_count == 0 && (changes_nics || changes_job))
+        message_set(&text,
+                    "These settings were measured only together with those of %s, and the thresholds alone may do worse "
+                    "than today's: see 'rocetune export'.",
+                    !changes_job   ? "the NICs"
+                    : changes_nics ? "the NICs and the job"
+                                   : "the job");
+    say(given, &text);
+}
+
+/* With --apply it refuses, unless the doubt is waived. Else it warns. */
+static status raise_doubt(const arguments *given, const message *doubt, bool is_waived, message *why)
+{
+    if (is_given(given, OPTION_APPLY) && !is_waived)
+        return BAD_INPUT(why, "%s", doubt->text);
+    terminal_say("warning: %s", doubt->text);
+    return STATUS_OK;
+}
+
+static status check_readiness(const recommendation *advised, const arguments *given, message *why)
+{
+    const message missing = recommendation_missing_steps(advised, (int)given->number[OPTION_DONE]);
     const cell subject =
         advised->trial == THE_ADVICE ? cell_of("the advice") : cell_of("trial %d", advised->trial);
-    const bool is_allowed = is_given(given, OPTION_UNCONFIRMED);
+    const bool is_allowed = is_given(given, OPTION_UNCONFIRMED) || advised->is_undoing;
     message doubt;
+    message_set(&doubt, "this is step %d, which is safe only after %s; once that is done, add --done %d", advised->step,
+                missing.text, advised->step - 1);
+    if (*missing.text)
+        TRY(raise_doubt(given, &doubt, false, why));
     message_set(&doubt, "%s of study %lld was not confirmed on packets%s", subject.text,
                 (long long)advised->study_id, is_allowed ? "" : "; add --unconfirmed to push it anyway");
-    if (is_given(given, OPTION_APPLY) && !is_allowed)
-        return BAD_INPUT(why, "%s", doubt.text);
-    terminal_say("warning: %s", doubt.text);
+    return advised->is_confirmed ? STATUS_OK : raise_doubt(given, &doubt, is_allowed, why);
+}
+
+static bool changes_any_marking(const recommendation *advised)
+{
+    const fabric *net = &advised->model->net;
+    for (const port_class *ports = net->classes; ports < net->classes + net->class_count; ports++)
+        if (recommendation_changes_marking(advised, *ports))
+            return true;
+    return false;
+}
+
+static status push_nothing(const recommendation *advised, const arguments *given, message *why)
+{
+    if (is_given(given, OPTION_JSON))
+        return print_json(encode_fleet(&(fleet){0}), why);
+    printf(advised->is_change                 ? "Study %lld changes no ECN threshold here, so there is nothing to push.\n"
+           : advised->trial == THE_ADVICE ? "The verdict of study %lld is keep, so there is nothing to push.\n"
+                                          : "That trial of study %lld has the current settings, so there is nothing to push.\n",
+           (long long)advised->study_id);
     return STATUS_OK;
 }
 
 static status push_advice(study *subject, const inventory *listed, const arguments *given, message *why)
 {
     recommendation advised;
-    TRY(chosen_advice(subject, given, &advised, why));
-    if (!advised.is_change && is_given(given, OPTION_JSON))
-        return print_json(encode_fleet(&(fleet){0}), why);
-    if (!advised.is_change) {
-        printf(advised.trial == THE_ADVICE
-                   ? "The verdict of study %lld is keep, so there is nothing to push.\n"
-                   : "That trial of study %lld has the current settings, so there is nothing to push.\n",
-               (long long)advised.study_id);
-        return STATUS_OK;
+    TRY(chosen_advice(subject, given, PLACE_SWITCHES, &advised, why));
+    if (changes_any_marking(&advised)) {
+        TRY(check_readiness(&advised, given, why));
+        TRY(run_fleet(subject->bench.db, listed, &advised, given, why));
+    } else {
+        TRY(push_nothing(&advised, given, why));
     }
-    TRY(check_confirmed(&advised, given, why));
-    TRY(run_fleet(subject->bench.db, listed, &advised, given, why));
-    say_what_is_not_pushed(&advised, given);
+    say_what_is_left(&advised, given);
     return STATUS_OK;
 }
 
@@ -224,7 +262,8 @@ static status load_inventory(const arguments *given, inventory *listed, message 
     if (!is_given(given, OPTION_INVENTORY))
         return BAD_INPUT(why, "expected --inventory FILE");
     TRY(http_prepare(why));
-    return inventory_load(given->text[OPTION_INVENTORY], listed, why);
+    TRY(inventory_load(given->text[OPTION_INVENTORY], listed, why));
+    return is_given(given, OPTION_ONLY) ? inventory_keep(listed, given->text[OPTION_ONLY], why) : STATUS_OK;
 }
 
 static status push_study(study *subject, const arguments *given, message *why)
@@ -263,16 +302,16 @@ static status rollback(const arguments *given, message *why)
 }
 
 #define FLEET_OPTIONS \
-    (TAKES(DB) | TAKES(INVENTORY) | TAKES(APPLY) | TAKES(PARALLEL) | TAKES(OVERRIDE_WARNINGS) | TAKES(JSON))
+    (TAKES(DB) | TAKES(INVENTORY) | TAKES(APPLY) | TAKES(ONLY) | TAKES(PARALLEL) | TAKES(OVERRIDE_WARNINGS) | TAKES(JSON))
 
 const command push_command = {
     .name = "push",
     .summary = "send the advised ECN thresholds to switches",
     .description =
-        "Shows how each switch differs from the advice. With --apply it journals the old values, changes one\n"
-        "switch, reads it back, and then changes the rest. If any fails, it restores them all.\n"
+        "Shows how each switch differs from a step of the advice. With --apply it journals the old values, changes\n"
+        "one switch, reads it back, lets it soak, and then changes the rest. If any fails, it restores them all.\n"
         "No driver has been tried on hardware.",
-    .options = FLEET_OPTIONS | TAKES(STUDY) | TAKES(TRIAL) | TAKES(UNCONFIRMED),
+    .options = FLEET_OPTIONS | STEP_OPTIONS | TAKES(SOAK) | TAKES(HEALTH) | TAKES(ACCEPT_DRIFT) | TAKES(UNCONFIRMED),
     .run = push,
 };
 

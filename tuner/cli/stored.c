@@ -1,6 +1,6 @@
 #include "tuner/cli/stored.h"
 
-#include "tuner/cli/summary.h"
+#include "tuner/cli/advice_text.h"
 #include "tuner/cli/terminal.h"
 #include "tuner/layout.h"
 
@@ -14,11 +14,15 @@ status with_study(const arguments *given, db_access access, study_action act, me
     return code;
 }
 
-status chosen_advice(study *subject, const arguments *given, recommendation *advised, message *why)
+status chosen_advice(study *subject, const arguments *given, place where, recommendation *advised, message *why)
 {
-    TRY(recommendation_read(subject,
-                            is_given(given, OPTION_TRIAL) ? (int)given->number[OPTION_TRIAL] : THE_ADVICE,
-                            advised, why));
+    const int trial = is_given(given, OPTION_TRIAL)   ? (int)given->number[OPTION_TRIAL]
+                      : is_given(given, OPTION_TODAY) ? TODAY
+                                                      : THE_ADVICE;
+    const step_choice chosen = {where, (int)given->number[OPTION_STEP], (int)given->number[OPTION_DONE],
+                                is_given(given, OPTION_UNDO)};
+    TRY(recommendation_read(subject, trial, advised, why));
+    TRY(recommendation_narrow(advised, chosen, why));
     if (*advised->caution.text)
         terminal_say("warning: %s", advised->caution.text);
     return STATUS_OK;

@@ -2,19 +2,13 @@
 
 #include "models/readers/names.h"
 #include "tuner/layout.h"
-#include "tuner/study/codec.h"
 #include "tuner/study/findings.h"
 #include "tuner/study/laggards.h"
+#include "tuner/study/tables.h"
 
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
-
-static unit_text metric_member(const json_t *object, metric_id id)
-{
-    const double value = number_member(object, metric_table[id].name);
-    return isnan(value) ? (unit_text){"-"} : metric_text(id, value);
-}
 
 /* Parts that a job does not have would only be rows of zeros. */
 static bool is_worth_a_row(metric_id id, double value, double other)
@@ -34,10 +28,10 @@ static void add_metrics(text_table *table, const json_t *before, const json_t *a
         if (id == METRIC_ITERATION_TIME && after)
             remark = cell_percent(new_value / old_value - 1);
         else if (!isnan(number_member(limits, metric_table[id].name)))
-            remark = cell_of("limit %s", metric_member(limits, id).text);
+            remark = cell_of("limit %s", metric_cell(limits, id).text);
         if (is_worth_a_row(id, old_value, new_value))
-            TABLE_ADD(table, metric_table[id].label, metric_member(before, id).text,
-                      after ? metric_member(after, id).text : "", remark.text);
+            TABLE_ADD(table, metric_table[id].label, metric_cell(before, id).text,
+                      after ? metric_cell(after, id).text : "", remark.text);
     }
 }
 
@@ -99,9 +93,9 @@ static status print_hot_links(const json_t *workloads, const char *title, messag
             message_set(&name, "%s%s%s", is_named ? text_member(workload, "name") : "", is_named ? ": " : "",
                         text_member(link, "link"));
             busy = cell_of("%.0f%%", 100 * number_member(link, "utilisation"));
-            TABLE_ADD(&table, name.text, busy.text, metric_member(link, METRIC_MEAN_QUEUE).text,
-                      metric_member(link, METRIC_PEAK_QUEUE).text,
-                      metric_member(link, METRIC_PAUSE_TIME).text);
+            TABLE_ADD(&table, name.text, busy.text, metric_cell(link, METRIC_MEAN_QUEUE).text,
+                      metric_cell(link, METRIC_PEAK_QUEUE).text,
+                      metric_cell(link, METRIC_PAUSE_TIME).text);
         }
     if (table.rows.count == 1)
         table.rows.count = 0;
@@ -133,7 +127,7 @@ static status print_stragglers(const json_t *workloads, const char *title, messa
     return table_print(&table, why);
 }
 
-static void print_remedies(const json_t *taken, const char *whose, const char *caveat)
+void print_remedies(const json_t *taken, const char *whose, const char *caveat)
 {
     message text = remedies_remark(taken, whose);
     if (!*text.text)
@@ -162,25 +156,20 @@ status print_sample(const json_t *taken, message *why)
     return STATUS_OK;
 }
 
-static void add_changes(text_table *table, const json_t *result, const json_t *other, const char *title)
+status print_trouble_spots(const json_t *current, message *why)
 {
-    TABLE_ADD(table, "");
-    TABLE_ADD(table, "Settings to change", "current", title);
-    setting_change change;
-    for (size_t i = 0; i < json_array_size(json_object_get(result, "changed")); i++)
-        if (decode_change(json_array_get(json_object_get(result, "changed"), i), json_object_get(result, "current"), other, &change))
-            TABLE_ADD(table, change.name, change.before.text, change.after.text, "");
+    const json_t *workloads = json_object_get(current, "workloads");
+    if (!is_sweep(workloads))
+        TRY(print_hot_links(workloads, "Hottest links today", why));
+    return print_stragglers(workloads, "Stragglers today", why);
 }
 
-/* `other` is the sample beside the current settings', or NULL. */
-static status print_comparison(const json_t *result, const json_t *other, const char *title, message *why)
+status print_comparison(const json_t *result, const json_t *other, const char *title, message *why)
 {
     const json_t *current = json_object_get(result, "current"),
                  *before = json_object_get(current, "workloads");
     const json_t *after = json_object_get(other, "workloads");
     text_table table = {.left_columns = 1 | 1 << 3};
-    if (other)
-        add_changes(&table, result, other, title);
     for (size_t w = 0; !is_sweep(before) && w < json_array_size(before); w++) {
         TABLE_ADD(&table, "");
         TABLE_ADD(&table, workload_title(before, w, "Per iteration").text, "current", other ? title : "");
@@ -197,11 +186,11 @@ static status print_comparison(const json_t *result, const json_t *other, const 
 }
 
 /* The first is what the others are measured by. */
-static status print_field(const json_t *field, const char *title, bool has_intervals, message *why)
+static status print_field(const json_t *field, message *why)
 {
     text_table table = {.left_columns = 1 | 1 << 5};
     TABLE_ADD(&table, "");
-    TABLE_ADD(&table, title, "iteration", "change", has_intervals ? "95% interval" : "", "PFC pause");
+    TABLE_ADD(&table, "Alternative", "iteration", "change", "95% interval", "PFC pause");
     size_t i;
     const json_t *each;
     json_array_foreach (field, i, each) {
@@ -209,13 +198,10 @@ static status print_field(const json_t *field, const char *title, bool has_inter
         const char *remark = json_object_get(each, "stall")                         ? "stalls"
                              : json_is_true(json_object_get(each, "within_limits")) ? ""
                                                                                     : "breaks a limit";
-        cell range = {""};
-        if (i > 0 && has_intervals && !isnan(number_member(gain, "low")))
-            range = cell_of("%s to %s", cell_percent(-number_member(gain, "high")).text,
-                            cell_percent(-number_member(gain, "low")).text);
-        TABLE_ADD(&table, text_member(each, "name"), metric_member(measured, METRIC_ITERATION_TIME).text,
+        const cell range = i > 0 ? change_interval(gain) : (cell){""};
+        TABLE_ADD(&table, text_member(each, "name"), metric_cell(measured, METRIC_ITERATION_TIME).text,
                   i == 0 ? "" : cell_percent(-number_member(gain, "mean")).text, range.text,
-                  metric_member(measured, METRIC_PAUSE_TIME).text, remark);
+                  metric_cell(measured, METRIC_PAUSE_TIME).text, remark);
     }
     return table_print(&table, why);
 }
@@ -225,7 +211,7 @@ status print_alternatives(const json_t *alternatives, message *why)
     const char *weighting = weighting_remark(json_array_get(alternatives, 0));
     if (*weighting)
         print_paragraph("", weighting);
-    TRY(print_field(alternatives, "Alternative", true, why));
+    TRY(print_field(alternatives, why));
     TRY(print_stragglers(json_object_get(json_array_get(alternatives, 0), "workloads"), "Stragglers today",
                          why));
     size_t i;
@@ -234,62 +220,5 @@ status print_alternatives(const json_t *alternatives, message *why)
         const cell whose = cell_of(" in %s", text_member(each, "name"));
         print_remedies(each, whose.text, training_remark(each));
     }
-    return STATUS_OK;
-}
-
-static status print_baselines(const json_t *result, message *why)
-{
-    const cell title = cell_of("Baselines, %.0f seeds",
-                               number_member(json_object_get(result, "confirmation"), "heat_seeds"));
-    return print_field(json_object_get(result, "baselines"), title.text, false, why);
-}
-
-static void print_verdict(const json_t *result)
-{
-    const json_t *best = json_object_get(result, "best_trial");
-    message text;
-    message_set(&text, "Study %.0f of %s: %.0f trial%s by %s. %s", number_member(result, "study"),
-                text_member(result, "scenario"), number_member(result, "trials"),
-                number_member(result, "trials") == 1 ? "" : "s", text_member(result, "search"),
-                calibration_remark(result));
-    print_paragraph("", text.text);
-    putchar('\n');
-    message_set(&text, "%s", text_member(result, "reason"));
-    if (json_is_true(json_object_get(result, "finished")))
-        message_prepend(&text, "Verdict: %s. ", text_member(result, "verdict"));
-    message_append(&text, " %s %s", confirmation_remark(result).text,
-                   weighting_remark(json_object_get(result, "current")));
-    if (best)
-        message_append(&text, " So far the best is trial %.0f, which is %.2f%% faster on the fluid engine.",
-                       number_member(best, "trial"), 100 * number_member(best, "fluid_gain"));
-    print_paragraph("", text.text);
-}
-
-status print_result(const json_t *result, message *why)
-{
-    const bool is_change = strcmp(text_member(result, "verdict"), "change") == 0;
-    print_verdict(result);
-    if (!json_is_true(json_object_get(result, "finished")))
-        return STATUS_OK;
-    TRY(print_baselines(result, why));
-    const json_t *workloads = json_object_get(json_object_get(result, "current"), "workloads");
-    if (!is_sweep(workloads))
-        TRY(print_hot_links(workloads, "Hottest links today", why));
-    TRY(print_stragglers(workloads, "Stragglers today", why));
-    TRY(print_comparison(result, is_change ? json_object_get(result, "recommended") : NULL, "recommended",
-                         why));
-    print_remedies(json_object_get(result, "recommended"), " in the advice", ""); /* a note has the caveat */
-    print_notes(json_object_get(result, "notes"));
-    return STATUS_OK;
-}
-
-status print_choice(const json_t *result, message *why)
-{
-    message text;
-    message_set(&text, "%s %s", text_member(result, "reason"), confirmation_remark(result).text);
-    print_paragraph("", text.text);
-    TRY(print_comparison(result, result, "chosen", why));
-    print_remedies(result, "", training_remark(result));
-    print_notes(json_object_get(result, "notes"));
     return STATUS_OK;
 }

@@ -1,4 +1,4 @@
-/* Results for people. They are read from the JSON, so that the two forms cannot disagree. */
+/* Samples for people. They are read from the JSON, so that the two forms cannot disagree. */
 #pragma once
 
 #include "tuner/json.h"
@@ -9,7 +9,11 @@ status print_sample(const json_t *taken, message *why);
 /* Those of a comparison, the current settings first. */
 status print_alternatives(const json_t *alternatives, message *why);
 
-/* A study's result. */
-status print_result(const json_t *result, message *why);
+/* A result's current metrics, with its limits. `other` is a sample to show beside them, or NULL. */
+status print_comparison(const json_t *result, const json_t *other, const char *title, message *why);
 
-status print_choice(const json_t *result, message *why);
+/* The hottest links and the stragglers of the current settings' sample. */
+status print_trouble_spots(const json_t *current, message *why);
+
+/* `whose` and the caveat may be "". */
+void print_remedies(const json_t *taken, const char *whose, const char *caveat);

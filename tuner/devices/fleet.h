@@ -12,6 +12,7 @@ typedef enum {
     SWITCH_UNREAD,     /* it was not written to */
     SWITCH_UP_TO_DATE, /* there was nothing to do */
     SWITCH_DIFFERS,    /* there is something to do, and it was not done */
+    SWITCH_DRIFTED,    /* it has neither what the study took to be current nor the advice */
     SWITCH_CHANGED,
     SWITCH_RESTORED,
     SWITCH_UNCHANGED,         /* a write was tried, and left no trace */
@@ -36,7 +37,9 @@ typedef struct {
     const atomic_bool *cancel;
     int thread_count;
     bool is_applying; /* else nothing is written anywhere */
-    bool overrides_warnings, overwrites_others;
+    bool overrides_warnings, overwrites_others, accepts_drift;
+    double soak_s;              /* after the canary */
+    const char *health_command; /* or NULL */
 
     bool is_rolling_back;
     int count;
@@ -50,7 +53,8 @@ typedef struct {
 status fleet_open(fleet *all, const inventory *listed, message *why);
 void fleet_release(fleet *all);
 
-/* Reads every switch, changes a canary, and then the rest. If one fails, all are restored. */
+/* Reads every switch, changes a canary, lets it soak, and then changes the rest. If one fails, all are
+ * restored. */
 status fleet_push(fleet *all, const recommendation *advised, message *why);
 
 /* Undoes every push in the journal that concerns these switches. */

@@ -275,7 +275,7 @@ status http_pause(const http_client *client, double seconds, message *why)
         const double left_s = until_s - clock_seconds();
         if (left_s <= 0)
             return STATUS_OK;
-        (void)nanosleep(&(struct timespec){.tv_nsec = (long)(1e9 * lesser(left_s, CANCEL_POLL_S))}, NULL);
+        clock_sleep(lesser(left_s, CANCEL_POLL_S));
     }
     return FAIL(STATUS_INTERRUPTED, why, "interrupted");
 }

@@ -4,6 +4,7 @@
 #include "models/readers/ordering.h"
 #include "models/settings/settings.h"
 
+#include <fnmatch.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -176,6 +177,29 @@ status inventory_load(const char *path, inventory *listed, message *why)
     }
     TRY(check_distinct(listed, false, why));
     return check_distinct(listed, true, why);
+}
+
+status inventory_keep(inventory *listed, const char *patterns, message *why)
+{
+    char *rest = arena_copy_text(&listed->memory, patterns, strlen(patterns));
+    bool *is_kept = ARENA_NEW(&listed->memory, bool, listed->count);
+    if (!rest || !is_kept)
+        return OUT_OF_MEMORY(why);
+    for (const char *pattern; (pattern = strsep(&rest, ",")) != NULL;) {
+        bool matches = false;
+        pattern += strspn(pattern, " ");
+        for (int i = 0; i < listed->count; i++)
+            if (strcmp(pattern, listed->switches[i].name) == 0 || fnmatch(pattern, listed->switches[i].name, 0) == 0)
+                matches = is_kept[i] = true;
+        if (!matches)
+            return BAD_INPUT(why, "--only: the inventory has no switch '%.80s'", pattern);
+    }
+    int count = 0;
+    for (int i = 0; i < listed->count; i++)
+        if (is_kept[i])
+            listed->switches[count++] = listed->switches[i];
+    listed->count = count;
+    return STATUS_OK;
 }
 
 void inventory_release(inventory *listed)

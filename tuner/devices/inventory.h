@@ -34,4 +34,8 @@ typedef struct {
 
 /* Takes the secrets from the environment. Call inventory_release whether or not it succeeds. */
 status inventory_load(const char *path, inventory *listed, message *why);
+
+/* Keeps only the switches that match one of these shell patterns, which commas separate. Each must match. */
+status inventory_keep(inventory *listed, const char *patterns, message *why);
+
 void inventory_release(inventory *listed);

@@ -1,9 +1,13 @@
 #include "tuner/devices/transaction.h"
 
 #include "models/settings/knobs.h"
+#include "tuner/clock.h"
+#include "tuner/shell_command.h"
 
 #include <math.h>
 #include <string.h>
+
+static const double HEALTH_PERIOD_S = 10;
 
 static profile profile_of(const dcqcn_marking *marking)
 {
@@ -25,7 +29,7 @@ static status plan_group(const recommendation *advised, member *one, int group, 
         return BAD_INPUT(why, "kmax is %s on %s, but %s holds at most %s",
                          units_exact(marking.kmax_bytes, UNIT_BYTES).text, port_class_text(ports).text,
                          listed->driver->name, units_exact(listed->driver->most_bytes, UNIT_BYTES).text);
-    const dcqcn_marking assumed = knobs_marking(&advised->model->current, net, ports);
+    const dcqcn_marking assumed = knobs_marking(&advised->before, net, ports);
     one->wanted.of[group] = profile_of(&marking);
     one->held.of[group] = profile_of(&assumed);
 
@@ -76,7 +80,6 @@ static void add_remark(message *remarks, const message *remark)
 
 static status survey(fleet *all, member *one, message *why)
 {
-    (void)all;
     const switch_driver *driver = one->listed->driver;
     const profile_set advice = one->wanted, assumed = one->held;
     const message planned_remark = one->link.remark;
@@ -88,22 +91,40 @@ static status survey(fleet *all, member *one, message *why)
     add_remark(&one->link.remark, &planned_remark);
 
     profile_set wanted = held;
+    bool has_drifted = false;
     for (int p = 0; p < held.count; p++) {
         const int group = one->listed->groups[0].profile ? p : 0;
         if (held.of[p].leaves[LEAF_MARKS].number == 0)
             return FAIL(STATUS_FAILED, why,
                         "ECN marking is off on queue %d in profile %s; thresholds would do nothing",
                         one->listed->queue, held.of[p].name);
-        memcpy(wanted.of[p].leaves, advice.of[group].leaves, sizeof wanted.of[p].leaves);
+        if (!profiles_equal(&advice.of[group], &assumed.of[group]))
+            memcpy(wanted.of[p].leaves, advice.of[group].leaves, sizeof wanted.of[p].leaves);
         message surprise;
         message_set(&surprise, "the study took %s to be current", profile_text(&assumed.of[group]).text);
-        if (!profiles_equal(&held.of[p], &assumed.of[group]) && !profiles_equal(&held.of[p], &wanted.of[p]))
+        if (!profiles_equal(&held.of[p], &assumed.of[group]) && !profiles_equal(&held.of[p], &advice.of[group])) {
             add_remark(&one->link.remark, &surprise);
+            has_drifted = !all->accepts_drift;
+        }
     }
     one->held = held;
     one->wanted = wanted;
-    one->state = profile_sets_equal(&held, &wanted) ? SWITCH_UP_TO_DATE : SWITCH_DIFFERS;
+    one->state = has_drifted ? SWITCH_DRIFTED : profile_sets_equal(&held, &wanted) ? SWITCH_UP_TO_DATE : SWITCH_DIFFERS;
     return STATUS_OK;
+}
+
+static status refuse_drift(fleet *all, message *why)
+{
+    int count = 0;
+    for (const member *one = all->members; one < all->members + all->count; one++)
+        count += one->state == SWITCH_DRIFTED;
+    if (count == 0)
+        return STATUS_OK;
+    message_set(why,
+                "%d of the switches hold%s neither the advised thresholds nor those that the study took to be current, so "
+                "its gain and its safety are in doubt; tune again from what they hold, or add --accept-drift",
+                count, count == 1 ? "s" : "");
+    return all->is_applying ? STATUS_FAILED : warnings_add(&all->noticed, why, why);
 }
 
 /* ---- Changing ---- */
@@ -166,6 +187,31 @@ static status change(fleet *all, member *one, message *why)
     return fleet_note(all, one->entries, ENTRY_APPLIED, why);
 }
 
+static status check_health(const fleet *all, const member *canary, message *why)
+{
+    message name;
+    message_set(&name, "ROCETUNE_SWITCH=%s", canary->listed->name);
+    const shell_command health = {all->health_command, KEYS(name.text), canary->link.apply_timeout_s, all->cancel};
+    const status code = all->health_command ? shell_command_run(&health, why) : STATUS_OK;
+    if (code != STATUS_OK)
+        message_prepend(why, "the health command ");
+    return code;
+}
+
+static status soak(fleet *all, member *canary, message *why)
+{
+    const double end_s = clock_seconds() + all->soak_s;
+    do {
+        TRY(http_pause(&canary->link.http, lesser(end_s - clock_seconds(), HEALTH_PERIOD_S), why));
+        TRY(check_health(all, canary, why));
+    } while (clock_seconds() < end_s);
+    profile_set now = canary->wanted;
+    TRY(canary->listed->driver->read(&canary->link, &now, why));
+    return profile_sets_equal(&now, &canary->wanted)
+               ? STATUS_OK
+               : FAIL(STATUS_FAILED, why, "its thresholds changed again during the soak");
+}
+
 static status change_all(fleet *all, message *why)
 {
     int canary = 0;
@@ -174,6 +220,8 @@ static status change_all(fleet *all, message *why)
     if (canary == all->count)
         return STATUS_OK;
     TRY(fleet_each(all, canary, canary + 1, change, STOP_AT_FAILURE, why));
+    if (all->soak_s > 0 || all->health_command)
+        TRY(fleet_each(all, canary, canary + 1, soak, STOP_AT_FAILURE, why));
     return fleet_each(all, canary + 1, all->count, change, STOP_AT_FAILURE, why);
 }
 
@@ -200,6 +248,8 @@ status fleet_push(fleet *all, const recommendation *advised, message *why)
     status code = all->is_applying ? settle_earlier_pushes(all, why) : STATUS_OK;
     if (code == STATUS_OK)
         code = fleet_each(all, 0, all->count, survey, GO_ON_AFTER_FAILURE, why);
+    if (code == STATUS_OK)
+        code = refuse_drift(all, why);
     if (code != STATUS_OK)
         message_append(why, "; nothing was changed");
     if (code != STATUS_OK || !all->is_applying)

@@ -4,15 +4,29 @@
 #include "models/settings/knobs.h"
 #include "tuner/layout.h"
 #include "tuner/study/codec.h"
+#include "tuner/study/reasons.h"
+
+static message source_text(const recommendation *advised)
+{
+    message text = {"today's settings"};
+    if (advised->step > 0)
+        message_set(&text, "%sstep %d of %d", advised->is_undoing ? "undoing " : "", advised->step, advised->step_count);
+    else if (advised->trial >= 0)
+        message_set(&text, "%strial %d", advised->is_undoing ? "undoing " : "", advised->trial);
+    else if (advised->trial == THE_ADVICE)
+        message_set(&text, "%s", advised->is_undoing ? "undoing the advice" : advised->is_change ? "verdict: change" : "verdict: keep");
+    return text;
+}
 
 void export_print_heading(const export_request *request, const char *comment_mark, const char *subject)
 {
     const recommendation *advised = request->advised;
-    const cell source = advised->trial == THE_ADVICE
-                            ? cell_of("verdict: %s", advised->is_change ? "change" : "keep")
-                            : cell_of("trial %d", advised->trial);
-    printf("%s %s, from rocetune study %lld (%s%s).\n", comment_mark, subject, (long long)advised->study_id,
-           source.text, advised->is_confirmed ? "" : "; not confirmed on packets");
+    const message missing = recommendation_missing_steps(advised, request->steps_done);
+    printf("%s %s, from rocetune%s (%s%s).\n", comment_mark, subject,
+           advised->study_id > 0 ? cell_of(" study %lld", (long long)advised->study_id).text : "", source_text(advised).text,
+           advised->is_confirmed ? "" : "; not confirmed on packets");
+    if (*missing.text)
+        printf("%s It is safe only after %s.\n", comment_mark, missing.text);
 }
 
 static status export_json(const export_request *request, message *why)
@@ -28,8 +42,8 @@ static status export_json(const export_request *request, message *why)
                               "kmax", encode_number(marking.kmax_bytes), "pmax",
                               encode_number(marking.pmax)));
     }
-    return print_json(json_pack("{sI so ss sb so so}", "study", (json_int_t)advised->study_id, "trial",
-                                advised->trial == THE_ADVICE ? json_null() : json_integer(advised->trial),
+    return print_json(json_pack("{sI so so ss sb so so}", "study", (json_int_t)advised->study_id, "trial",
+                                advised->trial < 0 ? json_null() : json_integer(advised->trial), "step", advised->step > 0 ? json_integer(advised->step) : json_null(),
                                 "verdict", advised->is_change ? "change" : "keep", "confirmed",
                                 advised->is_confirmed, "settings",
                                 encode_settings(advised->model, &advised->values), "ports", classes),
@@ -57,6 +71,27 @@ static const export_format formats[] = {export_json,      export_scenario,    ex
                                         export_mlxconfig, export_sonic_patch, export_nvue,  export_eos,
                                         export_nxos,      export_job,         export_ns3};
 
+place export_place(const char *format_name)
+{
+    return names_find(KEYS("sysfs", "debugfs", "mlxconfig"), format_name) >= 0             ? PLACE_NICS
+           : names_find(KEYS("sonic-patch", "nvue", "eos", "nxos"), format_name) >= 0 ? PLACE_SWITCHES
+           : names_find(KEYS("job"), format_name) >= 0                                ? PLACE_JOB
+                                                                                      : PLACE_COUNT;
+}
+
+static void note_order(const export_request *request, place where)
+{
+    const recommendation *advised = request->advised;
+    const message missing = recommendation_missing_steps(advised, request->steps_done);
+    if (where == PLACE_COUNT)
+        return;
+    if (*missing.text)
+        warnings_note(request->noticed, "this is step %d, which must come after %s; --done %d says that %s", advised->step,
+                      missing.text, advised->step - 1, advised->step - request->steps_done > 2 ? "they are done" : "it is done");
+    if (advised->step == 0 && advised->step_count > 0)
+        warnings_note(request->noticed, "no step changes %s, so these are today's settings", place_text(where));
+}
+
 status export_advice(const char *format_name, const export_request *request, message *why)
 {
     int index;
@@ -72,6 +107,7 @@ status export_advice(const char *format_name, const export_request *request, mes
     if (!has_every_setting && *by_hand.text)
         warnings_note(request->noticed,
                       "the advice also needs %s, which you must set on the switches yourself", by_hand.text);
+    note_order(request, export_place(format_name));
     TRY(formats[index](request, why));
     return request->noticed->memory->exhausted ? OUT_OF_MEMORY(why) : STATUS_OK;
 }

@@ -8,6 +8,7 @@
 
 typedef struct {
     const recommendation *advised;
+    int steps_done;
     int tier; /* with the speed, picks the switch ports; either may be 0 */
     double speed_bps;
     const char *profile; /* or NULL for the format's usual one */
@@ -22,9 +23,12 @@ typedef status (*export_format)(const export_request *request, message *why);
 /* Ended by NULL. */
 extern const char *const export_format_names[];
 
+/* The place that a format is for; PLACE_COUNT if it has every setting. */
+place export_place(const char *format_name);
+
 status export_advice(const char *format_name, const export_request *request, message *why);
 
-/* A first line for formats that have comments. */
+/* The first lines of formats that have comments. */
 void export_print_heading(const export_request *request, const char *comment_mark, const char *subject);
 
 status export_sysfs(const export_request *request, message *why);

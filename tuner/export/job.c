@@ -39,7 +39,7 @@ static status in_parameters(const export_request *request, const job *work, sett
 
 static bool changes(const recommendation *advised, const job *work, setting_id id)
 {
-    return job_reads_setting(work, id) && recommendation_changes_setting(advised, id, work->name) &&
+    return job_reads_setting(work, id) && (advised->trial == TODAY || recommendation_changes_setting(advised, id, work->name)) &&
            (id != SETTING_BUCKET || !work->why_no_buckets);
 }
 
@@ -47,7 +47,7 @@ static void print_choices(const recommendation *advised, const job *work)
 {
     for (setting_id id = 0; id < SETTING_COUNT; id++) {
         const double value = settings_for_job(&advised->values, id, work->name);
-        if (!setting_table[id].words || !changes(advised, work, id))
+        if (!setting_table[id].words || advised->trial == TODAY || !changes(advised, work, id))
             continue;
         printf("\n# The advice also needs %s: %s, for which there is no variable.\n", setting_table[id].name,
                setting_value_text(id, value).text);
@@ -123,8 +123,8 @@ status export_job(const export_request *request, message *why)
         TRY(in_parameters(request, work, SETTING_BUCKET, &bucket, why));
 
     puts("# shellcheck shell=sh");
-    export_print_heading(request, "#", "The job's settings that change, to be sourced");
-    if (!recommendation_changes(advised, GROUP_SCHEDULER))
+    export_print_heading(request, "#", "The job's settings, to be sourced");
+    if (!recommendation_changes(advised, PLACE_JOB) && advised->trial != TODAY)
         puts("\n# The advice leaves the job as it is.");
     print_nccl(advised, work);
     print_choices(advised, work);

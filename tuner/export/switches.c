@@ -116,7 +116,7 @@ status export_sonic_patch(const export_request *request, message *why)
                          SONIC_NAME_LIMIT);
     const scenario *model = request->advised->model;
     const bool max_rises =
-        chosen.kmax_bytes > knobs_marking(&model->current, &model->net, chosen.ports).kmax_bytes;
+        chosen.kmax_bytes > knobs_marking(&request->advised->before, &model->net, chosen.ports).kmax_bytes;
     json_t *low = encode_replacement(&chosen, "green_min_threshold", chosen.kmin_bytes);
     json_t *high = encode_replacement(&chosen, "green_max_threshold", chosen.kmax_bytes);
     json_t *patch = json_pack("[ooo]", max_rises ? high : low, max_rises ? low : high,

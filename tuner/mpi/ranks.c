@@ -46,8 +46,7 @@ static bool await_message(const atomic_bool *cancel, MPI_Status *waiting)
         MPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, MPI_COMM_WORLD, &has_come, waiting);
         if (has_come)
             return true;
-        const double nap_s = clamped(NAP_SHARE * (clock_seconds() - start_s), SHORTEST_NAP_S, LONGEST_NAP_S);
-        (void)nanosleep(&(struct timespec){.tv_nsec = (long)(1e9 * nap_s)}, NULL);
+        clock_sleep(clamped(NAP_SHARE * (clock_seconds() - start_s), SHORTEST_NAP_S, LONGEST_NAP_S));
     }
     return false;
 }

@@ -48,3 +48,16 @@ const char *markup_finish(markup *out)
     add_bytes(out, "", 1);
     return out->memory->exhausted ? NULL : out->bytes.items;
 }
+
+void markup_shell_word(markup *out, const char *path)
+{
+    const bool is_plain =
+        !path[strspn(path, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_./")];
+    markup word = {.memory = out->memory};
+    markup_add(&word, "%s%s", is_plain ? "" : "'", *path == '-' ? "./" : "");
+    for (; *path; path++)
+        markup_add(&word, *path == '\'' ? "'\\%c'" : "%c", *path);
+    markup_add(&word, "%s", is_plain ? "" : "'");
+    const char *text = markup_finish(&word);
+    markup_add(out, "%s", escaped(out, text ? text : ""));
+}

@@ -23,5 +23,8 @@ void markup_element(markup *out, const char *tag, const char *text);
 void markup_row(markup *out, const char *tag, const char *const *cells);
 #define MARKUP_ROW(out, tag, ...) markup_row(out, tag, (const char *const[]){__VA_ARGS__, NULL})
 
+/* As one word of a shell's, which cannot pass for an option. */
+void markup_shell_word(markup *out, const char *path);
+
 /* Ends it. NULL if memory ran out. */
 const char *markup_finish(markup *out);

@@ -9,7 +9,7 @@
 static const char STYLE[] =
     "body{font:15px/1.5 system-ui,sans-serif;color:#222;background:#fff;max-width:920px;margin:2em auto;padding:0 1em}\n"
     "h1{font-size:1.7em;margin:.2em 0}h2{font-size:1.2em;margin:1.8em 0 .3em;break-after:avoid}\n"
-    "p,li,td{overflow-wrap:anywhere}.aside{color:#555}.lead{font-size:1.15em}\n"
+    "p,li,td{overflow-wrap:anywhere}.aside{color:#555}p+pre{margin-top:-.7em}.lead{font-size:1.15em}\n"
     "table{border-collapse:collapse;margin:1em 0}th,td{padding:.2em 0 .2em 1.6em;text-align:right;border-bottom:1px solid #ddd}\n"
     "th:first-child,td:first-child,.words td{text-align:left}th:first-child,td:first-child{padding-left:0;overflow-wrap:normal}\n"
     ".row{display:flex;flex-wrap:wrap;gap:0 20px;justify-content:space-between;align-items:start}\n"
@@ -72,6 +72,8 @@ static status compose(page *self, message *why)
     if (self->is_finished)
         TRY(decode_settings((json_t *)result_part(self, "recommended", "settings"), &self->advised, why));
     TRY(section_verdict(self, why));
+    section_guard_table(self);
+    section_cluster(self);
     if (self->is_finished)
         section_baselines(self);
     if (self->best) {
@@ -88,11 +90,11 @@ static status compose(page *self, message *why)
     return STATUS_OK;
 }
 
-status page_of_study(study *subject, const char **html, message *why)
+status page_of_study(study *subject, const char *db_path, const char **html, message *why)
 {
     json_t *result;
     TRY(study_result(subject, &result, why));
-    page self = {.subject = subject,
+    page self = {.subject = subject, .db_path = db_path,
                  .result = result,
                  .is_finished = json_is_true(json_object_get(result, "finished")),
                  .is_change = strcmp(text_member(result, "verdict"), "change") == 0,

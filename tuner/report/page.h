@@ -7,4 +7,4 @@
 #define PAGE_MARK "<!DOCTYPE html>\n<!-- rocetune report -->\n"
 
 /* The page is in the study's memory. It runs a few fluid simulations, and writes nothing to the database. */
-status page_of_study(study *subject, const char **html, message *why);
+status page_of_study(study *subject, const char *db_path, const char **html, message *why);

@@ -25,17 +25,12 @@ static void put_trials(const page *self, chart *plot, double (*x_of)(const plott
     }
 }
 
-/* Its y is a trial's change, and is marked in times if there is one workload. */
+/* The trials ran on other seeds and another engine than the verdict, so their times are shown as changes. */
 static void open_with_times(const page *self, chart *plot, const char *title)
 {
-    const double current_us = self->current.of[METRIC_ITERATION_TIME];
-    plot->y = (chart_axis){"iteration time",
-                           {current_us * (1 + self->changes.low), current_us * (1 + self->changes.high)},
-                           .unit = UNIT_TIME};
-    if (self->subject->model.job_count > 1)
-        plot->y = (chart_axis){"mean change in iteration time", self->changes, .unit = UNIT_FRACTION};
+    plot->y = (chart_axis){self->subject->model.job_count > 1 ? "mean change in iteration time" : "change in iteration time",
+                           self->changes, .unit = UNIT_FRACTION};
     chart_open(plot, title);
-    plot->y.range = self->changes;
 }
 
 /* ---- Trade-offs ---- */
@@ -102,16 +97,16 @@ static int thin_front(const page *self, plotted_trial *front, int count)
 static void list_front(page *self, const plotted_trial *front, int count)
 {
     markup_add(&self->out, "<table id=\"trade-offs\">");
-    MARKUP_ROW(&self->out, "th", "Trial", "Iteration time", "Change", "PFC pause", "Limits");
+    MARKUP_ROW(&self->out, "th", "Trial", "Change in time", "PFC pause", "Limits");
     for (const plotted_trial *each = front; each < front + count; each++)
         MARKUP_ROW(&self->out, "td", units_exact(each->number, UNIT_COUNT).text,
-                   metric_text(METRIC_ITERATION_TIME, each->time_us).text, cell_percent(each->change).text,
+                   cell_percent(each->change).text,
                    metric_text(METRIC_PAUSE_TIME, each->pause_us).text,
                    each->is_within_limits ? "kept" : "broken");
     markup_add(&self->out, "</table>\n<p class=\"aside\">");
     const json_t *source = result_part(self, "challenger", "trial");
     if (self->is_change && source)
-        markup_add(&self->out, "The advice is trial %.0f, less any changes that proved needless. ",
+        markup_add(&self->out, "The advice comes from trial %.0f, less any changes that proved needless or unsafe. ",
                    json_number_value(source));
     markup_add(
         &self->out,

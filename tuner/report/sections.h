@@ -18,6 +18,7 @@ typedef struct {
 
 typedef struct {
     study *subject;
+    const char *db_path;
     const json_t *result;
     bool is_finished, is_change;
     settings advised; /* the current ones, until the study is finished */
@@ -30,6 +31,10 @@ typedef struct {
 } page;
 
 status section_verdict(page *self, message *why);
+void section_step_table(page *self);
+status section_steps(page *self, message *why);
+void section_guard_table(page *self);
+void section_cluster(page *self);
 void section_baselines(page *self);
 void section_trade_offs(page *self);
 void section_progress(page *self);

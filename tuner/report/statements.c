@@ -1,52 +1,16 @@
 /* The parts of the page that are words and tables: the verdict, and how to repeat the run. */
 #include "tuner/report/sections.h"
 
-#include "models/settings/knobs.h"
 #include "tuner/study/choice.h"
 #include "tuner/study/codec.h"
 #include "tuner/study/findings.h"
 #include "tuner/study/laggards.h"
-#include "tuner/study/recommendation.h"
+#include "tuner/study/tables.h"
 
 #include <string.h>
 #include <zlib.h>
 
 enum { LONGEST_SHOWN_SCENARIO_BYTES = 20000 };
-
-static void put_changes(page *self)
-{
-    markup_add(&self->out, "<table id=\"changes\">");
-    MARKUP_ROW(&self->out, "th", "Setting to change", "Current", "Advised", "Where");
-    setting_change change;
-    for (size_t i = 0; i < json_array_size(json_object_get(self->result, "changed")); i++)
-        if (0)
-            MARKUP_ROW(&self->out, "td", change.name, change.before.text, change.after.text, "");
-    markup_add(&self->out, "</table>\n");
-}
-
-static cell marking_text(const settings *values, const fabric *net, port_class ports)
-{
-    const dcqcn_marking marking = knobs_marking(values, net, ports);
-    return cell_of("%s / %s / %s", setting_value_text(SETTING_KMIN, marking.kmin_bytes).text,
-                   setting_value_text(SETTING_KMAX, marking.kmax_bytes).text,
-                   setting_value_text(SETTING_PMAX, marking.pmax).text);
-}
-
-/* Thresholds scale with a port's speed, so the settings alone do not show all that a reviewer approves. */
-static void put_ports(page *self)
-{
-    const scenario *model = &self->subject->model;
-    const fabric *net = &model->net;
-    if (!knobs_marking_changes_by_port(&model->current, &self->advised, net))
-        return;
-    markup_add(&self->out, "<table id=\"ports\">");
-    MARKUP_ROW(&self->out, "th", "kmin / kmax / pmax", "Current", "Advised");
-    for (const port_class *ports = net->classes; ports < net->classes + net->class_count; ports++)
-        MARKUP_ROW(&self->out, "td", port_class_text(*ports).text,
-                   marking_text(&model->current, net, *ports).text,
-                   marking_text(&self->advised, net, *ports).text);
-    markup_add(&self->out, "</table>\n");
-}
 
 static void put_limit(page *self, const char *label, metric_id id, const json_t *limits)
 {
@@ -108,9 +72,11 @@ static status put_choices(page *self, message *why)
                    escaped(&self->out, text_member(judged, "reason")));
         markup_add(&self->out, " %s %s", escaped(&self->out, remedies_remark(judged, "").text),
                    escaped(&self->out, training_remark(judged)));
+        size_t i;
+        const json_t *name;
         setting_change change;
-        for (size_t i = 0; i < json_array_size(json_object_get(judged, "changed")); i++)
-            if (decode_change(json_array_get(json_object_get(judged, "changed"), i), json_object_get(judged, "current"), judged, &change))
+        json_array_foreach (json_object_get(judged, "changed"), i, name)
+            if (decode_change(name, json_object_get(judged, "current"), judged, &change))
                 markup_add(&self->out, "%s %s=%s", i == 0 ? " It sets" : ",",
                            escaped(&self->out, change.name), escaped(&self->out, change.after.text));
         markup_add(&self->out, "</li>\n");
@@ -128,16 +94,16 @@ status section_verdict(page *self, message *why)
                    !self->is_finished ? "No verdict yet"
                    : self->is_change  ? "Verdict: change the settings"
                                       : "Verdict: keep the current settings");
-    markup_add(out, "\n<p class=\"lead\">%s</p>\n<div class=\"row\">",
-               escaped(out, text_member(self->result, "reason")));
+    markup_add(out, "\n<p class=\"lead\">%s</p>\n", escaped(out, text_member(self->result, "reason")));
+    section_step_table(self);
     if (self->is_change)
-        put_changes(self);
+        TRY(section_steps(self, why));
+    markup_add(out, "%s<div class=\"row\">", self->is_change ? "<h2>With all steps</h2>\n" : "");
     if (self->is_finished)
         put_workloads(self);
-    if (self->is_change)
-        put_ports(self);
     markup_add(out, "</div>\n<ul>\n<li>Every figure here is simulated.%s</li>\n",
                self->is_change ? " Try the change on part of the cluster first." : "");
+    put_remark(out, unstaged_remark(self->result));
     put_remark(out, stragglers_remark(json_object_get(self->result, "current")).text);
     put_remark(out, remedies_remark(json_object_get(self->result, "recommended"), " in the advice").text);
     put_remark(out, weighting_remark(json_object_get(self->result, "current")));
@@ -154,20 +120,6 @@ status section_verdict(page *self, message *why)
 }
 
 /* ---- Repeating the run ---- */
-
-/* As one word of a shell's, which cannot pass for an option. */
-static void put_shell_word(markup *out, const char *path)
-{
-    const bool is_plain =
-        !path[strspn(path, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_./")];
-    markup word = {.memory = out->memory};
-    markup_add(&word, "%s%s", is_plain ? "" : "'", *path == '-' ? "./" : "");
-    for (; *path; path++)
-        markup_add(&word, *path == '\'' ? "'\\%c'" : "%c", *path);
-    markup_add(&word, "%s", is_plain ? "" : "'");
-    const char *text = markup_finish(&word);
-    markup_add(out, "%s", escaped(out, text ? text : ""));
-}
 
 static void put_files(page *self)
 {
@@ -202,10 +154,13 @@ void section_repeat(page *self)
         strcmp(record->program_version, ROCETUNE_VERSION) == 0
             ? ""
             : ", unless another release has resumed the study");
-    put_shell_word(out, record->scenario_path);
+    markup_shell_word(out, record->scenario_path);
     markup_add(out, " --search ");
-    put_shell_word(out, record->search);
-    markup_add(out, " --seed %llu --trials %d --batch %d</pre>\n", (unsigned long long)record->seed,
+    markup_shell_word(out, record->search);
+    markup_add(out, " --seed %llu --trials %d --batch %d", (unsigned long long)record->seed,
                record->trial_count, record->batch);
+    if (study_tolerance(self->subject) != self->subject->model.tuning.tolerance)
+        markup_add(out, " --tolerance %.15g", record->tolerance);
+    markup_add(out, "%s</pre>\n", record->is_without_guards ? " --no-guards" : "");
     put_files(self);
 }

@@ -168,19 +168,19 @@ static status propose(study *self, advice *found, const entrant *winner, proposa
     return steps_towards(&found->final, &made->target.settled, &made->steps, why);
 }
 
-/* If the steps end well short of the winner, another contender's may go further. */
+/* Another contender's steps may go further, if it is much faster or the winner's ended short. */
 static status propose_best(study *self, advice *found, const contenders *field, const entrant *winner,
                            proposal *made, message *why)
 {
     TRY(propose(self, found, winner, made, why));
     contenders tried = {2, {field->of[0], *winner}};
-    while (made->steps.to_more.kind != NO_OBJECTION) {
-        const entrant *next = best_of(field->of, field->count, 0, INFINITY, tried.of, tried.count);
+    for (const entrant *next; (next = best_of(field->of, field->count, 0, INFINITY, tried.of, tried.count));) {
         const double merit = rollout_merit(&self->model, &made->steps);
-        if (!next || next->versus_current.gain.low - 2 * self->model.tuning.worth <= greater(merit, 0))
-            break;
+        const bool may_do_well = made->steps.to_more.kind != NO_OBJECTION && is_safe(&next->versus_current);
         proposal other;
         tried.of[tried.count++] = *next;
+        if (next->versus_current.gain.low - 2 * self->model.tuning.worth <= greater(merit, 0) * (may_do_well ? 1 : BOLD_ADVANTAGE))
+            continue;
         TRY(propose(self, found, next, &other, why));
         if (rollout_merit(&self->model, &other.steps) > merit)
             *made = other;

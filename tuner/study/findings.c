@@ -150,10 +150,15 @@ static void note_dropped_steps(const scenario *model, const advice *found, json_
     add_note(notes, "dropped-step", &text);
 }
 
-static void note_open_facts(const scenario *model, const advice *found, json_t **notes)
+static void note_guards(const scenario *model, const advice *found, json_t **notes)
 {
-    const barred_gain *barred = &found->toll.by_open_facts;
+    const barred_gain *barred = &found->toll.by_any;
     message text;
+    message_set(&text, "The guards cost about %.1f%% in gain: faster settings broke %s.", 100 * barred->gain,
+                guard_names(model, barred->broken_guards).text);
+    if (barred->gain >= LEAST_GAIN)
+        add_note(notes, "guards-cost", &text);
+    barred = &found->toll.by_open_facts;
     message_set(&text,
                 "The scenario does not state %s, so the advice is safe at any usual value. If the default is right "
                 "for your fabric, stating it could gain about %.1f%% more.",
@@ -258,7 +263,7 @@ json_t *encode_findings(const study *self, const advice *found)
     note_current_breach(model, current, &notes);
     note_way_to_comply(model, reached, &notes);
     note_dropped_steps(model, found, &notes);
-    note_open_facts(model, found, &notes);
+    note_guards(model, found, &notes);
     note_disagreement(found, &notes);
     note_idle_marking(model, current, &notes);
     for (int j = model->jobs[0].sweep.name ? model->job_count - 1 : 0; j < model->job_count; j++)

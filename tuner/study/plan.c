@@ -186,13 +186,14 @@ assay plan_verdict_assay(const confirmation_plan *plan, int attempt, int step_co
 /* Small traffic runs on packets whole, and in every stage if no checkpoint would correct the fluid engine. */
 assay plan_guard_assay(const confirmation_plan *plan, const assay *own, guard_kind kind, bool is_last_word)
 {
-    assay how = {own->options, plan_few_seeds(own->seed_count), plan->guarding[kind]};
+    assay how = {own->options, plan_half_seeds(own->seed_count), plan->guarding[kind]};
     const bool is_on_packets = own->options.engine == &sim_packet_engine;
     if (kind == GUARD_TRAFFIC && plan->is_traffic_small) {
         how = on_packets(how, is_on_packets || (plan->verdict_share > 0 && plan->choice_share == 0));
-        how.seed_count = is_on_packets ? 2 * how.seed_count : how.seed_count;
+        how.seed_count = is_on_packets ? how.seed_count : plan_few_seeds(own->seed_count);
     }
-    if (how.guards.count == 0 || (kind == GUARD_OPEN_FACT && plan->is_job_large && !is_last_word))
-        how.seed_count = 0;
+    if (kind == GUARD_OPEN_FACT && plan->is_job_large)
+        how.seed_count = is_last_word;
+    how.seed_count = how.guards.count > 0 ? how.seed_count : 0;
     return how;
 }

@@ -1,11 +1,31 @@
 #include "tuner/study/recommendation.h"
 
+#include "models/readers/names.h"
 #include "models/settings/knobs.h"
 #include "tuner/study/choice.h"
 #include "tuner/study/codec.h"
 #include "tuner/study/laggards.h"
+#include "tuner/study/reasons.h"
 
 #include <string.h>
+
+static status take_steps(const json_t *steps, recommendation *advised, message *why)
+{
+    size_t k;
+    const json_t *each;
+    advised->stages[0] = advised->before;
+    json_array_foreach (steps, k, each) {
+        const int where = names_find(place_names, text_member(each, "where"));
+        if (!json_is_object(json_object_get(each, "gain")))
+            break;
+        if (where < 0 || k == MAX_STEPS)
+            return BAD_INPUT(why, "the database holds damaged steps");
+        advised->places[advised->step_count++] = (place)where;
+        advised->stages[k + 1] = advised->stages[k];
+        TRY(decode_settings(json_object_get(each, "settings"), &advised->stages[k + 1], why));
+    }
+    return STATUS_OK;
+}
 
 static status take_advice(const json_t *result, recommendation *advised, message *why)
 {
@@ -16,6 +36,7 @@ static status take_advice(const json_t *result, recommendation *advised, message
     advised->is_change = strcmp(text_member(result, "verdict"), "change") == 0;
     advised->is_confirmed = json_is_true(json_object_get(result, "confirmed"));
     advised->remedies = remedies_remark(json_object_get(result, "recommended"), "");
+    TRY(take_steps(json_object_get(result, "steps"), advised, why));
     return decode_settings(json_object_get(json_object_get(result, "recommended"), "settings"),
                            &advised->values, why);
 }
@@ -32,11 +53,13 @@ static status take_trial(const json_t *judged, recommendation *advised, message 
         return BAD_INPUT(why, "trial %d stalled when it was confirmed: %s", trial,
                          text_member(judged, "stall"));
     TRY(decode_settings(json_object_get(judged, "settings"), &advised->values, why));
-    advised->is_change = !settings_equal(&advised->values, &advised->today);
+    advised->is_change = !settings_equal(&advised->values, &advised->before);
     advised->is_confirmed = json_is_true(json_object_get(judged, "confirmed"));
     advised->remedies = remedies_remark(judged, "");
     if (!json_is_true(json_object_get(judged, "within_limits")))
         message_set(&advised->caution, "trial %d breaks a limit of the scenario", trial);
+    else if (json_array_size(json_object_get(judged, "broken_guards")) > 0)
+        message_set(&advised->caution, "trial %d breaks a guard", trial);
     else if (advised->is_change && !(number_member(json_object_get(judged, "gain"), "low") > 0))
         message_set(&advised->caution, "trial %d %s than the current settings", trial,
                     number_member(json_object_get(judged, "gain"), "high") < 0 ? "is slower"
@@ -44,26 +67,87 @@ static status take_trial(const json_t *judged, recommendation *advised, message 
     return STATUS_OK;
 }
 
+/* Whatever was advised may be what the devices hold now. */
+static status take_today(const json_t *result, recommendation *advised, message *why)
+{
+    advised->is_confirmed = true;
+    return decode_settings(json_object_get(json_object_get(result, "recommended"), "settings"), &advised->before, why);
+}
+
+static status take_chosen(study *subject, const json_t *result, recommendation *advised, message *why)
+{
+    json_t *judged;
+    TRY(decode_settings(json_object_get(json_object_get(result, "current"), "settings"), &advised->before, why));
+    advised->values = advised->before;
+    if (advised->trial < 0)
+        return (advised->trial == TODAY ? take_today : take_advice)(result, advised, why);
+    TRY(choice_find(subject, result, advised->trial, &judged, why));
+    if (!judged)
+        TRY(choice_check(subject, advised->trial, why));
+    const status code = take_trial(judged, advised, why);
+    json_decref(judged);
+    return code;
+}
+
 status recommendation_read(study *subject, int trial, recommendation *advised, message *why)
 {
-    json_t *result, *judged = NULL;
+    json_t *result;
     TRY(study_result(subject, &result, why));
-    *advised = (recommendation){.model = &subject->model,
-                                .study_id = subject->record.id,
-                                .trial = trial,
-                                .today = subject->model.current};
-    status code = decode_settings(json_object_get(json_object_get(result, "current"), "settings"),
-                                  &advised->today, why);
-    advised->values = advised->today;
-    if (code == STATUS_OK && trial != THE_ADVICE)
-        code = choice_find(subject, result, trial, &judged, why);
-    if (code == STATUS_OK && trial != THE_ADVICE && !judged)
-        code = choice_check(subject, trial, why);
-    if (code == STATUS_OK)
-        code = trial == THE_ADVICE ? take_advice(result, advised, why) : take_trial(judged, advised, why);
-    json_decref(judged);
+    *advised = (recommendation){
+        .model = &subject->model, .study_id = subject->record.id, .trial = trial, .before = subject->model.current};
+    const status code = take_chosen(subject, result, advised, why);
     json_decref(result);
     return code;
+}
+
+recommendation recommendation_of_today(const scenario *model)
+{
+    return (recommendation){
+        .model = model, .trial = TODAY, .values = model->current, .before = model->current, .is_confirmed = true};
+}
+
+/* If all in that place are done, the last of them. 0 if there is none. */
+static int next_step_in(const recommendation *advised, place where, int done)
+{
+    int found = 0;
+    for (int k = 1; k <= advised->step_count && found <= done; k++)
+        found = advised->places[k - 1] == where ? k : found;
+    return found;
+}
+
+status recommendation_narrow(recommendation *advised, step_choice chosen, message *why)
+{
+    const int count = advised->step_count;
+    if (chosen.step > count || (count > 0 && chosen.done > count))
+        return BAD_INPUT(why, "%s %d: %s has %d step%s", chosen.step > count ? "--step" : "--done",
+                         chosen.step > count ? chosen.step : chosen.done,
+                         advised->trial == THE_ADVICE ? "this advice" : "only the advice has steps, and this", count, count == 1 ? "" : "s");
+    if (chosen.step > 0 && chosen.where != PLACE_COUNT && advised->places[chosen.step - 1] != chosen.where)
+        return BAD_INPUT(why, "step %d changes %s, and not %s", chosen.step,
+                         place_text(advised->places[chosen.step - 1]), place_text(chosen.where));
+    advised->step =
+        chosen.step > 0 ? chosen.step : next_step_in(advised, chosen.where, chosen.is_undoing ? count : chosen.done);
+    if (advised->step > 0) {
+        advised->values = advised->stages[advised->step];
+        advised->before = advised->stages[advised->step - 1];
+    }
+    advised->is_undoing = chosen.is_undoing;
+    if (chosen.is_undoing) {
+        const settings done = advised->values;
+        advised->values = advised->before;
+        advised->before = done;
+    }
+    return STATUS_OK;
+}
+
+message recommendation_name_steps(const recommendation *advised, int first, int last)
+{
+    message names = {""};
+    last = last < advised->step_count ? last : advised->step_count;
+    for (int k = first; k <= last; k++)
+        message_append(&names, "%sstep %d (%s)", k == first ? "" : k == last ? " and " : ", ", k,
+                       place_text(advised->places[k - 1]));
+    return names;
 }
 
 setting_text port_class_text(port_class ports)
@@ -116,13 +200,10 @@ const port_class *recommendation_other_ports(const recommendation *advised, int 
     return NULL;
 }
 
-bool recommendation_changes(const recommendation *advised, setting_group group)
+bool recommendation_changes_marking(const recommendation *advised, port_class ports)
 {
-    for (int i = 0; i < advised->values.count; i++)
-        if (setting_table[advised->values.entries[i].key.id].group == group &&
-            advised->values.entries[i].value != advised->today.entries[i].value)
-            return true;
-    return false;
+    const fabric *net = &advised->model->net;
+    return !knobs_markings_equal(knobs_marking(&advised->values, net, ports), knobs_marking(&advised->before, net, ports));
 }
 
 message recommendation_by_hand(const recommendation *advised, unsigned written)

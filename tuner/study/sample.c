@@ -5,6 +5,10 @@
 /* The excess of a sample with no limits, and the least of one that overflows or stalls. */
 static const double UNLIMITED_EXCESS = -1, LOSS_EXCESS = 1;
 
+/* Where the job pauses already under an open fact, no setting does much better, and today's own pause is known
+ * no closer than this. */
+static const double OPEN_FACT_NOISE_SHARE = 0.1;
+
 metrics sample_mean(const sample *taken, int job_index)
 {
     metrics total = {{0}};
@@ -46,7 +50,7 @@ double guard_limit_on(const scenario *model, const job *work, metric_id id, cons
         return (1 + GUARD_TIME_SHARE) * current->of[id];
     const double own_limit = limit_on(model, id, current);
     if (!work->is_other_tenant)
-        return greater(own_limit, current->of[id]);
+        return greater(own_limit, (1 + OPEN_FACT_NOISE_SHARE) * current->of[id]);
     return id == METRIC_PAUSE_TIME && isfinite(own_limit) ? limit_from_today(id, current) : INFINITY;
 }
 
@@ -72,7 +76,8 @@ static void weigh_limit(const sample *reference, const sample *other, tightest_l
     const double softening = tested.limit > 0 ? tested.limit / 2 : 1e-3 * current->of[METRIC_ITERATION_TIME];
     if (isinf(tested.limit) || tested.value == 0) /* which is as far inside a limit as can be, even one of 0 */
         return;
-    const bool limit_is_measured = tested.limit == current->of[tested.metric];
+    const bool limit_is_measured = tested.limit == current->of[tested.metric] ||
+                                   tested.limit == (1 + OPEN_FACT_NOISE_SHARE) * current->of[tested.metric];
     double gaps[MAX_SEEDS];
     for (int s = 0; s < other->seed_count; s++)
         gaps[s] = measured(other, tested.job, s, tested.metric) -

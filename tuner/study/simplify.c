@@ -12,9 +12,12 @@
 static const double SHARE_OF_GAIN = 0.1;
 
 /* Any change reshuffles the marking, so a lenient pass also forgives a loss of so many standard errors. */
-static const double FORGIVEN_ERRORS[SIMPLER_VARIANTS] = {1.5, 0}, CONFIRMING_ERRORS = 0.5;
+static const double FORGIVEN_ERRORS[SIMPLER_VARIANTS] = {1.5, 0}, CONFIRMING_ERRORS = 1;
 
-enum { MOST_MOVES_BACK = 2 };
+enum { MOST_MOVES_BACK = 2, MOST_RETREATS = 4 };
+
+/* A retreat aims this far inside the limits. */
+static const double RETREAT_ROOM = 0.05;
 
 /* Leaving the switches or the NICs alone may also lose what changing them has to be worth. */
 static double spared_worth(const scenario *model, const settings *winner, const settings *simpler)
@@ -137,6 +140,44 @@ static status undo_greedily(undoing *pass, const entrant *const *presets, int pr
     return STATUS_OK;
 }
 
+/* The one move back that does best, when the excess is counted from `aim`. */
+static status retreat_once(undoing *pass, double aim, bool *has_moved, message *why)
+{
+    const settings from = pass->winner.taken.values;
+    *has_moved = false;
+    for (int entry = 0; entry < from.count; entry++) {
+        entrant tried = {.taken.values = from};
+        if (!move_halfway_back(pass->model, &pass->model->current, entry, &tried.taken.values))
+            continue;
+        TRY(yardstick_measure(&pass->fluid, &tried, 1, why));
+        TRY(screen(&pass->fluid, &tried, 1, SCREEN_QUICKLY, why));
+        const search_score score = tried.versus_current.score, best = pass->winner.versus_current.score;
+        if (tried.versus_current.gain.mean > 0 &&
+            search_score_beats((search_score){score.objective, score.excess - aim},
+                               (search_score){best.objective, best.excess - aim})) {
+            pass->winner = tried;
+            *has_moved = true;
+        }
+    }
+    return STATUS_OK;
+}
+
+/* A winner that is unsafe on packets gives up some gain, until the fluid engine shows that much more room. */
+static status retreat(final_round *round, undoing *pass, entrant *winner, message *why)
+{
+    const double aim = pass->winner.versus_current.score.excess - winner->versus_current.score.excess - RETREAT_ROOM;
+    bool has_moved = true, is_measured;
+    for (int moves = 0; has_moved && moves < MOST_RETREATS && pass->winner.versus_current.score.excess > aim; moves++)
+        TRY(retreat_once(pass, aim, &has_moved, why));
+    entrant safer = *winner;
+    safer.taken.values = pass->winner.taken.values;
+    TRY(final_measure(round, &safer, &is_measured, why));
+    if (!is_measured)
+        return STATUS_OK;
+    *winner = safer;
+    return screen(&round->against, winner, 1, SCREEN_FULLY, why);
+}
+
 status simplify(final_round *round, const entrant *winner, const entrant *const *presets, int preset_count,
                 simplified *result, message *why)
 {
@@ -149,6 +190,9 @@ status simplify(final_round *round, const entrant *winner, const entrant *const 
     TRY(yardstick_open(self, &how, "undoing needless changes", &pass.fluid, why));
     TRY(yardstick_measure(&pass.fluid, &pass.winner, 1, why));
     TRY(screen(&pass.fluid, &pass.winner, 1, SCREEN_QUICKLY, why));
+    if (!is_safe(&winner->versus_current) && winner->versus_current.gain.low > 0)
+        TRY(retreat(round, &pass, &result->settled, why));
+    winner = &result->settled;
 
     for (int variant = 0; variant < SIMPLER_VARIANTS; variant++) {
         bool is_measured;

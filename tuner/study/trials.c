@@ -13,6 +13,9 @@ static const double ALIKE_DISTANCE = 0.08;
  * errs most and where a search pushes hardest. */
 static const double ROOM_BY_TURN[] = {0, 0.15, 0, 0.4, 0.1, 0.25, 0, 0.6};
 
+/* A trial that gains nothing is picked after those that gain and have less excess than this. */
+static const double NO_GAIN_EXCESS = 0.7;
+
 static settings with_values(const scenario *model, const double *values)
 {
     settings all = model->current;
@@ -180,6 +183,8 @@ int trials_pick(const trial_set *trials, bool unchecked_only, int wanted, int *n
         search_score best = {NAN, 0};
         for (int n = 1; n < trials->count; n++) {
             search_score score = trials->believed[n];
+            if (score.objective >= 0 && trials->keeps_limits[0])
+                score.excess = greater(score.excess, NO_GAIN_EXCESS);
             score.excess += ROOM_BY_TURN[picked % COUNT_OF(ROOM_BY_TURN)];
             if (search_score_beats(score, best) && !is_like_any(trials, n, numbers, picked, ALIKE_DISTANCE) &&
                 !(unchecked_only && is_like_any(trials, n, trials->checked, trials->checked_count, 0))) {
