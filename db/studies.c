@@ -23,7 +23,8 @@ static status insert_study(database *db, study_record *record, const stored_file
             " trial_count, tolerance, without_guards) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
             AS_TEXT(record->program_version), AS_TEXT(record->scenario_path), AS_TEXT(record->search),
             AS_INTEGER(record->seed), AS_INTEGER(record->batch), AS_INTEGER(record->seeds_per_trial),
-            AS_INTEGER(record->trial_count), AS_REAL(record->tolerance), AS_INTEGER(record->is_without_guards)),
+            AS_INTEGER(record->trial_count), AS_REAL(record->tolerance),
+            AS_INTEGER(record->is_without_guards)),
         &record->id, why));
     TRY(files_insert(db, "INSERT INTO study_file VALUES (?, ?, ?)", record->id, files, file_count, why));
     return db_claim_study(db, record->id, why); /* before anyone else can see it */
@@ -56,7 +57,7 @@ static status read_study(sqlite3_stmt *row, void *context, message *why)
                                      .trial_count = sqlite3_column_int(row, 8),
                                      .result = sql_copy_text(row, 9, target->memory),
                                      .tolerance = is_format_3 ? sql_real(row, 10) : NAN,
- .is_without_guards = is_format_3 && sqlite3_column_int(row, 11)};
+                                     .is_without_guards = is_format_3 && sqlite3_column_int(row, 11)};
     return target->memory->exhausted ? OUT_OF_MEMORY(why) : STATUS_OK;
 }
 

@@ -12,7 +12,7 @@ typedef struct {
     const char *program_version, *scenario_path, *search;
     uint64_t seed;
     int batch, seeds_per_trial, trial_count;
-    double tolerance;   /* NaN leaves it to the scenario */
+    double tolerance; /* NaN leaves it to the scenario */
     bool is_without_guards;
     const char *result; /* JSON, or NULL while the study is unfinished */
 } study_record;

@@ -2,7 +2,8 @@
 
 #include "models/fabric/paths.h"
 
-static status lay_paths(const job_run *told, const device_settings *held, arena *memory, sim_setup *setup, message *why)
+static status lay_paths(const job_run *told, const device_settings *held, arena *memory, sim_setup *setup,
+                        message *why)
 {
     const job *work = told->work;
     const connection_purpose *next = work->purposes.items;
@@ -18,8 +19,8 @@ static status lay_paths(const job_run *told, const device_settings *held, arena 
     return paths_lay(told->library.net, &routes, memory, setup, why);
 }
 
-status simulation_run(const fabric *net, const job *work, const device_settings *held, const run_options *options,
-                      arena *memory, simulation *run, message *why)
+status simulation_run(const fabric *net, const job *work, const device_settings *held,
+                      const run_options *options, arena *memory, simulation *run, message *why)
 {
     run->told = job_run_of(net, work, held->values, options->seed);
     sim_setup *setup = &run->setup;

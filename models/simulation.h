@@ -10,8 +10,8 @@ typedef struct {
     sim_result result;
 } simulation;
 
-status simulation_run(const fabric *net, const job *work, const device_settings *held, const run_options *options,
-                      arena *memory, simulation *run, message *why);
+status simulation_run(const fabric *net, const job *work, const device_settings *held,
+                      const run_options *options, arena *memory, simulation *run, message *why);
 
 /* Fills the outcome's metrics, hottest links and cost. */
 status simulation_measure(const simulation *run, evaluation *outcome, message *why);

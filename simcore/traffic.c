@@ -21,12 +21,12 @@ static traffic_pair new_pair(const sim_traffic *traffic, const sim_route *route)
 {
     const double share = route->strand_count > 0 ? route->strand_share : 1;
     const sim_port *ports = traffic->setup->network->ports;
-    traffic_pair pair = {
-        .sender = dcqcn_new_strand(ports[route->ports[0]].bytes_per_ps, share),
-        .rules = traffic->setup->rules[ports[route->ports[0]].node],
-        .receiver_rules = traffic->setup->rules[ports[route->ports[route->hop_count - 1]].peer],
-        .window_bytes = INFINITY,
-        .last_cnp_ps = -SIM_NEVER / 2};
+    traffic_pair pair = {.sender = dcqcn_new_strand(ports[route->ports[0]].bytes_per_ps, share),
+                         .rules = traffic->setup->rules[ports[route->ports[0]].node],
+                         .receiver_rules =
+                             traffic->setup->rules[ports[route->ports[route->hop_count - 1]].peer],
+                         .window_bytes = INFINITY,
+                         .last_cnp_ps = -SIM_NEVER / 2};
     traffic_reroute(traffic, &pair, route->choice_count > 0 ? route->choices : route);
     return pair;
 }

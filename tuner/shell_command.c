@@ -30,12 +30,14 @@ static int start(const shell_command *command, pid_t *child)
     sigset_t restored;
     if (posix_spawn_file_actions_init(&files) != 0 || posix_spawnattr_init(&attributes) != 0)
         return ENOMEM;
-    const bool is_ready = sigemptyset(&restored) == 0 && sigaddset(&restored, SIGPIPE) == 0 &&
-                          posix_spawnattr_setsigdefault(&attributes, &restored) == 0 &&
-                          posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGDEF) == 0 &&
-                          posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0) == 0 &&
-                          posix_spawn_file_actions_adddup2(&files, STDERR_FILENO, STDOUT_FILENO) == 0;
-    const int error = is_ready ? posix_spawnp(child, words[0], &files, &attributes, (char *const *)words, environ) : ENOMEM;
+    const bool is_ready =
+        sigemptyset(&restored) == 0 && sigaddset(&restored, SIGPIPE) == 0 &&
+        posix_spawnattr_setsigdefault(&attributes, &restored) == 0 &&
+        posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGDEF) == 0 &&
+        posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0) == 0 &&
+        posix_spawn_file_actions_adddup2(&files, STDERR_FILENO, STDOUT_FILENO) == 0;
+    const int error =
+        is_ready ? posix_spawnp(child, words[0], &files, &attributes, (char *const *)words, environ) : ENOMEM;
     (void)posix_spawn_file_actions_destroy(&files);
     (void)posix_spawnattr_destroy(&attributes);
     return error;
@@ -57,11 +59,12 @@ status shell_command_run(const shell_command *command, message *why)
     if (ended == 0) {
         (void)kill(-child, SIGKILL);
         (void)waitpid(child, &ending, 0);
-        return atomic_load(command->cancel)
-                   ? FAIL(STATUS_INTERRUPTED, why, "was interrupted")
-                   : FAIL(STATUS_FAILED, why, "did not end within %s", units_exact(command->timeout_s, UNIT_TIME).text);
+        return atomic_load(command->cancel) ? FAIL(STATUS_INTERRUPTED, why, "was interrupted")
+                                            : FAIL(STATUS_FAILED, why, "did not end within %s",
+                                                   units_exact(command->timeout_s, UNIT_TIME).text);
     }
     if (WIFSIGNALED(ending))
         return FAIL(STATUS_FAILED, why, "was ended by signal %d", WTERMSIG(ending));
-    return WEXITSTATUS(ending) == 0 ? STATUS_OK : FAIL(STATUS_FAILED, why, "exited with %d", WEXITSTATUS(ending));
+    return WEXITSTATUS(ending) == 0 ? STATUS_OK
+                                    : FAIL(STATUS_FAILED, why, "exited with %d", WEXITSTATUS(ending));
 }

@@ -12,6 +12,6 @@ typedef struct {
     const atomic_bool *cancel;
 } shell_command;
 
-/* Its input is empty, and its output goes to standard error. It fails unless the command exits with 0. One that
- * takes too long or is cancelled is killed, with all that it started. */
+/* Its input is empty, and its output goes to standard error. It fails unless the command exits with 0. One
+ * that takes too long or is cancelled is killed, with all that it started. */
 status shell_command_run(const shell_command *command, message *why);

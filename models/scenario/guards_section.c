@@ -47,8 +47,9 @@ static status add_workload(const document_node *section, file_set *files, scenar
 static bool is_open(const scenario *model, int fact)
 {
     const ledger_entry *known = ledger_find(&model->origins, "fabric", open_facts[fact].key);
-    const bool is_a_setting = fact == FACT_PFC_ALPHA && (scenario_varied(model, SETTING_DYNAMIC_TH) ||
-                                                         ledger_find(&model->origins, "settings", "dynamic_th"));
+    const bool is_a_setting =
+        fact == FACT_PFC_ALPHA && (scenario_varied(model, SETTING_DYNAMIC_TH) ||
+                                   ledger_find(&model->origins, "settings", "dynamic_th"));
     return known && strcmp(known->origin, "default") == 0 && !is_a_setting;
 }
 
@@ -93,7 +94,8 @@ status section_guards(const document_node *node, file_set *files, scenario *mode
     for (int kind = 0; kind < PATTERN_COUNT; kind++) {
         int count = 0;
         if (wanted >> kind & 1)
-            TRY(pattern_compile((pattern_kind)kind, &model->net, &model->memory, next_job(model), &count, why));
+            TRY(pattern_compile((pattern_kind)kind, &model->net, &model->memory, next_job(model), &count,
+                                why));
         add_guard(model, GUARD_TRAFFIC, built_in_names[kind], count);
     }
     for (const document_node *each = listed.items; each < LIST_END(&listed); each++)

@@ -303,10 +303,14 @@ status section_tune(const document_node *root, scenario *model, message *why)
     const document_node *section = document_section(root, "tune");
     tuning_plan *plan = &model->tuning;
     const document_node *limits = document_section(section, "limits");
-    *plan = (tuning_plan){
-        .pause_time = {.kind = LIMIT_CURRENT}, .confirm_bytes = -1, .tolerance = DEFAULT_TOLERANCE, .worth = DEFAULT_WORTH};
-    TRY(document_check_keys(
-        section, KEYS("vary", "choices", "ranges", "limits", "seeds", "batch", "confirm", "tolerance", "worth", "guards"), why));
+    *plan = (tuning_plan){.pause_time = {.kind = LIMIT_CURRENT},
+                          .confirm_bytes = -1,
+                          .tolerance = DEFAULT_TOLERANCE,
+                          .worth = DEFAULT_WORTH};
+    TRY(document_check_keys(section,
+                            KEYS("vary", "choices", "ranges", "limits", "seeds", "batch", "confirm",
+                                 "tolerance", "worth", "guards"),
+                            why));
     TRY(document_check_keys(limits, KEYS("pause_time", "queue_delay"), why));
     TRY(read_limit(limits, "pause_time", &plan->pause_time, why));
     TRY(read_limit(limits, "queue_delay", &plan->queue_delay, why));

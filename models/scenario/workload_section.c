@@ -92,7 +92,8 @@ static status read_repetition(const document_node *section, workload_kind kind, 
     return document_quantity(section, "piece_overhead", UNIT_TIME, 0, 1, &work->piece_overhead_s, why);
 }
 
-static status compile(const document_node *section, file_set *files, scenario *model, job *work, int *count, message *why)
+static status compile(const document_node *section, file_set *files, scenario *model, job *work, int *count,
+                      message *why)
 {
     const document_node *name = document_find(section, "profile");
     text_file profile;
@@ -124,7 +125,8 @@ static status compile(const document_node *section, file_set *files, scenario *m
     }
 }
 
-status section_workload(const document_node *section, file_set *files, scenario *model, job *work, int *count, message *why)
+status section_workload(const document_node *section, file_set *files, scenario *model, job *work, int *count,
+                        message *why)
 {
     *count = 1;
     TRY(check_keys(section, why));

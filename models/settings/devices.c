@@ -35,7 +35,8 @@ static dcqcn_marking in_whole_cells(dcqcn_marking marking, double cell_bytes)
 
 /* Configures the devices that hold `values`. */
 static status configure_holders(const fabric *net, const device_settings *held, const settings *values,
-                                arena *memory, dcqcn_marking *marking, const dcqcn_rules **rules, message *why)
+                                arena *memory, dcqcn_marking *marking, const dcqcn_rules **rules,
+                                message *why)
 {
     dcqcn_marking by_class[FABRIC_MAX_PORT_CLASSES] = {{0}};
     dcqcn_rules *own_rules = ARENA_NEW(memory, dcqcn_rules, 1);
@@ -63,7 +64,8 @@ status devices_configure(const fabric *net, const device_settings *held, arena *
     setup->marking = marking;
     setup->rules = rules;
     TRY(configure_holders(net, held, held->values, memory, marking, rules, why));
-    return held->earlier ? configure_holders(net, held, held->earlier, memory, marking, rules, why) : STATUS_OK;
+    return held->earlier ? configure_holders(net, held, held->earlier, memory, marking, rules, why)
+                         : STATUS_OK;
 }
 
 static bool has_other_pfc(const settings *values, const fabric *net)

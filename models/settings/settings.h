@@ -89,7 +89,7 @@ typedef struct {
     setting_spread spread;
     bool is_varied_by_group; /* the others are searched only when named */
     const char *help;
-    const char *const *words; /* of a choice, ended by NULL: its value is an index. Else NULL */
+    const char *const *words;           /* of a choice, ended by NULL: its value is an index. Else NULL */
     const char *if_raised, *if_lowered; /* a clause, or NULL */
 } setting_info;
 

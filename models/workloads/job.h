@@ -28,7 +28,7 @@ typedef struct {
     bool has_parameter_servers;
     bool is_other_tenant;            /* a guard, which the study's job settings do not reach */
     const struct open_fact *assumed; /* of a guard that is one of the study's jobs; else NULL */
-    const char *why_no_buckets; /* or NULL if it has them, or is of a kind that never does */
+    const char *why_no_buckets;      /* or NULL if it has them, or is of a kind that never does */
 
     LIST_OF(demand) demands; /* connection k serves demand k */
     LIST_OF(connection_purpose) purposes;

@@ -16,8 +16,8 @@ static void draw_marks(fluid_engine *engine, traffic_pair *pair, int lane)
     const double packet_bytes = sim_packet_bytes(engine->network);
     const double marked_rate = LANE(engine, lane, LANE_MARKED_RATE);
     const double share = lesser(marked_rate / LANE(engine, lane, LANE_ARRIVAL_RATE), 1);
-    const sim_ps period_ps =
-        sim_later(sim_earlier(rules->alpha_period_ps, rules->cut_period_ps), pair->receiver_rules->cnp_gap_ps);
+    const sim_ps period_ps = sim_later(sim_earlier(rules->alpha_period_ps, rules->cut_period_ps),
+                                       pair->receiver_rules->cnp_gap_ps);
     const double period_bytes = marked_rate * (double)period_ps;
     const double per_step_bytes = 1 / (marked_rate * engine->step_ps);
     /* In the step where a queue passes kmin, marks grow from nothing, so their total grows as a square. */

@@ -46,7 +46,8 @@ static status simulate_rows(calibration *self, calibration_log *log, calibration
     bench.model = variant;
     TRY(lab_measure(
         &bench,
-        &(assay){{.engine = &sim_fluid_engine, .seed = 1, .tolerance = bench.model->tuning.tolerance}, .seed_count = SEEDS},
+        &(assay){{.engine = &sim_fluid_engine, .seed = 1, .tolerance = bench.model->tuning.tolerance},
+                 .seed_count = SEEDS},
         &taken, 1, NULL, &variant->memory, why));
     if (taken.stall)
         return FAIL(STATUS_STALLED, why, "%s: %s", log->path, taken.stall);

@@ -76,7 +76,8 @@ status print_result(const json_t *result, message *why)
     if (!json_is_true(json_object_get(result, "finished")))
         return STATUS_OK;
     TRY(print_steps(result, why));
-    TRY(print_comparison(result, is_change ? json_object_get(result, "recommended") : NULL, "recommended", why));
+    TRY(print_comparison(result, is_change ? json_object_get(result, "recommended") : NULL, "recommended",
+                         why));
     if (is_change)
         TRY(print_table(result, table_of_guards, 1, why));
     TRY(print_table(result, table_of_baselines, 1 | 1 << 3, why));
@@ -84,7 +85,8 @@ status print_result(const json_t *result, message *why)
     print_remedies(json_object_get(result, "recommended"), " in the advice", ""); /* a note has the caveat */
     print_notes(json_object_get(result, "notes"));
     if (is_change)
-        print_paragraph("- ", "'rocetune report --html FILE' writes a change request, with the commands for each step.");
+        print_paragraph(
+            "- ", "'rocetune report --html FILE' writes a change request, with the commands for each step.");
     return STATUS_OK;
 }
 

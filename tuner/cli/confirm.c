@@ -1,7 +1,7 @@
 #include "tuner/cli/commands.h"
 
-#include "tuner/cli/stored.h"
 #include "tuner/cli/advice_text.h"
+#include "tuner/cli/stored.h"
 #include "tuner/cli/terminal.h"
 #include "tuner/layout.h"
 #include "tuner/study/choice.h"

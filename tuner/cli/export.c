@@ -18,7 +18,8 @@ static status write_export(const recommendation *advised, const arguments *given
                               .queue = (int)given->number[OPTION_QUEUE],
                               .workload = given->text[OPTION_WORKLOAD],
                               .noticed = &noticed};
-    TRY(options_quantity(given, OPTION_SPEED, UNIT_RATE, (interval){FABRIC_MIN_BPS, FABRIC_MAX_BPS}, &request.speed_bps, why));
+    TRY(options_quantity(given, OPTION_SPEED, UNIT_RATE, (interval){FABRIC_MIN_BPS, FABRIC_MAX_BPS},
+                         &request.speed_bps, why));
     TRY(export_advice(given->text[OPTION_FORMAT], &request, why));
     terminal_warn(&noticed);
     return STATUS_OK;
@@ -43,7 +44,8 @@ static status export(const arguments *given, message *why)
     const bool is_today = is_given(given, OPTION_TODAY) || is_given(given, OPTION_SCENARIO);
     if (!is_given(given, OPTION_FORMAT))
         return BAD_INPUT(why, "expected --format NAME; 'rocetune export --help' lists them");
-    if (is_today && (is_given(given, OPTION_TRIAL) || is_given(given, OPTION_STEP) || is_given(given, OPTION_UNDO)))
+    if (is_today &&
+        (is_given(given, OPTION_TRIAL) || is_given(given, OPTION_STEP) || is_given(given, OPTION_UNDO)))
         return BAD_INPUT(why, "today's settings have no --trial, --step or --undo");
     if (!is_given(given, OPTION_SCENARIO))
         return with_study(given, DB_READ, export_study, why);
@@ -58,7 +60,7 @@ const command export_command = {
     .description =
         "Prints a step of the advice as a script for NICs (sysfs, debugfs, mlxconfig), as configuration for\n"
         "switches (sonic-patch, nvue, eos, nxos), or as variables for the job. The other formats have all steps.",
-    .options = TAKES(DB) | STEP_OPTIONS | TAKES(TODAY) | TAKES(SCENARIO) | TAKES(FORMAT) | TAKES(TIER) | TAKES(SPEED) |
-               TAKES(PROFILE) | TAKES(QUEUE) | TAKES(WORKLOAD),
+    .options = TAKES(DB) | STEP_OPTIONS | TAKES(TODAY) | TAKES(SCENARIO) | TAKES(FORMAT) | TAKES(TIER) |
+               TAKES(SPEED) | TAKES(PROFILE) | TAKES(QUEUE) | TAKES(WORKLOAD),
     .run = export,
 };

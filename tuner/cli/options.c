@@ -33,11 +33,13 @@ static const option options[OPTION_COUNT] = {
     [OPTION_PREDICTOR] = {"--predictor", "N", "which of its predictors (default: the newest)", .low = 1,
                           .high = INT32_MAX},
     [OPTION_TRIAL] = {"--trial", "N", "a trial, in place of the advice", .low = 0, .high = MAX_TRIALS},
-    [OPTION_STEP] = {"--step", "N", "which step of the advice (default: the next that is for this place)", .low = 1, .high = MAX_STEPS},
+    [OPTION_STEP] = {"--step", "N", "which step of the advice (default: the next that is for this place)",
+                     .low = 1, .high = MAX_STEPS},
     [OPTION_DONE] = {"--done", "N", "steps 1 to N are done", .low = 0, .high = MAX_STEPS},
     [OPTION_UNDO] = {"--undo", .help = "take the step back"},
     [OPTION_TODAY] = {"--today", .help = "today's settings, in place of the advice"},
-    [OPTION_SCENARIO] = {"--scenario", "FILE", .help = "today's settings from this scenario, without a study"},
+    [OPTION_SCENARIO] = {"--scenario", "FILE",
+                         .help = "today's settings from this scenario, without a study"},
     [OPTION_SET] = {"--set", "NAME=VALUE", .help = "change a setting, or apply preset=NAME; may be repeated"},
     [OPTION_ENGINE] = {"--engine", "NAME", "the simulator", "fluid", .choices = engine_names},
     [OPTION_TRIALS] = {"--trials", "N", "the total of trials", .low = 1, .high = MAX_TRIALS},
@@ -51,7 +53,8 @@ static const option options[OPTION_COUNT] = {
         {"--tolerance", "F",
          .help = "the error allowed in iteration time, as in 1% or 0.01; 0 simulates everything\n"
                  "                       (default: tune.tolerance, or 1%)"},
-    [OPTION_NO_GUARDS] = {"--no-guards", .help = "tune for the scenario alone, whatever that does to other traffic"},
+    [OPTION_NO_GUARDS] = {"--no-guards",
+                          .help = "tune for the scenario alone, whatever that does to other traffic"},
     [OPTION_JOBS] = {"--jobs", "J", "threads (default: one for each core); results do not depend on it",
                      .low = 1, .high = 4096},
     [OPTION_FORMAT] = {"--format", "NAME", "what to write", .choices = export_format_names},
@@ -81,8 +84,10 @@ static const option options[OPTION_COUNT] = {
     [OPTION_APPLY] = {"--apply", .help = "make the changes; without it, only read"},
     [OPTION_ONLY] = {"--only", "NAMES", .help = "some of the switches, as in leaf01,spine*"},
     [OPTION_SOAK] = {"--soak", "TIME", .help = "how long to wait after the first switch, as in 300s"},
-    [OPTION_HEALTH] = {"--health", "COMMAND", .help = "a shell command that must succeed during that wait and at its end"},
-    [OPTION_ACCEPT_DRIFT] = {"--accept-drift", .help = "go on although switches differ from what the study took to be current"},
+    [OPTION_HEALTH] = {"--health", "COMMAND",
+                       .help = "a shell command that must succeed during that wait and at its end"},
+    [OPTION_ACCEPT_DRIFT] = {"--accept-drift",
+                             .help = "go on although switches differ from what the study took to be current"},
     [OPTION_PARALLEL] = {"--parallel", "N", "switches at a time", "16", .low = 1, .high = 256},
     [OPTION_UNCONFIRMED] = {"--unconfirmed", .help = "push advice that was not confirmed on packets"},
     [OPTION_OVERRIDE_WARNINGS] = {"--override-warnings",
@@ -122,9 +127,11 @@ static status find_option(const command *chosen, const char *word, size_t length
                      chosen->name);
 }
 
-status options_quantity(const arguments *given, option_id id, unit_kind unit, interval range, double *value, message *why)
+status options_quantity(const arguments *given, option_id id, unit_kind unit, interval range, double *value,
+                        message *why)
 {
-    if (!is_given(given, id) || units_parse_within(given->text[id], unit, range.low, range.high, value, why) == STATUS_OK)
+    if (!is_given(given, id) ||
+        units_parse_within(given->text[id], unit, range.low, range.high, value, why) == STATUS_OK)
         return STATUS_OK;
     message_prepend(why, "%s: ", options[id].name);
     return STATUS_BAD_INPUT;
@@ -147,7 +154,8 @@ static status take_value(option_id id, const char *text, arguments *given, messa
             return BAD_INPUT(why, "%s: expected a whole number from %lld to %lld, found '%.80s'", about->name,
                              (long long)about->low, (long long)about->high, text);
     } else if (id == OPTION_TOLERANCE) {
-        return options_quantity(given, id, UNIT_FRACTION, (interval){0, MAX_TOLERANCE}, &given->tolerance, why);
+        return options_quantity(given, id, UNIT_FRACTION, (interval){0, MAX_TOLERANCE}, &given->tolerance,
+                                why);
     } else if ((id == OPTION_SET || id == OPTION_KEY) &&
                !LIST_PUSH(&given->memory, &given->assignments, text)) {
         return OUT_OF_MEMORY(why);

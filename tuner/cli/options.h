@@ -97,7 +97,8 @@ static inline bool is_given(const arguments *given, option_id id)
 }
 
 /* Leaves the value as it is if the option is absent. */
-status options_quantity(const arguments *given, option_id id, unit_kind unit, interval range, double *value, message *why);
+status options_quantity(const arguments *given, option_id id, unit_kind unit, interval range, double *value,
+                        message *why);
 
 /* From --dialect, --port and --queue. */
 file_hints options_hints(const arguments *given);

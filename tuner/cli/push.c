@@ -11,15 +11,12 @@
 
 static const double LONGEST_SOAK_S = 7 * 86400;
 
-static const char *const state_names[SWITCH_STATE_COUNT] = {[SWITCH_UNREAD] = "not read",
-                                                            [SWITCH_UP_TO_DATE] = "nothing to do",
-                                                            [SWITCH_DIFFERS] = "not changed",
-                                                            [SWITCH_DRIFTED] = "drifted",
-[SWITCH_CHANGED] = "changed",
-                                                            [SWITCH_RESTORED] = "restored",
-                                                            [SWITCH_UNCHANGED] = "unchanged",
-                                                            [SWITCH_CHANGED_BY_OTHERS] = "changed by others",
-                                                            [SWITCH_UNKNOWN] = "unknown"};
+static const char *const state_names[SWITCH_STATE_COUNT] = {
+    [SWITCH_UNREAD] = "not read",     [SWITCH_UP_TO_DATE] = "nothing to do",
+    [SWITCH_DIFFERS] = "not changed", [SWITCH_DRIFTED] = "drifted",
+    [SWITCH_CHANGED] = "changed",     [SWITCH_RESTORED] = "restored",
+    [SWITCH_UNCHANGED] = "unchanged", [SWITCH_CHANGED_BY_OTHERS] = "changed by others",
+    [SWITCH_UNKNOWN] = "unknown"};
 
 static const char *state_name(const fleet *all, const member *one)
 {
@@ -186,14 +183,17 @@ static void say_what_is_left(const recommendation *advised, const arguments *giv
     say(given, &text);
     text = (message){""};
     if (advised->step > 0 && *later.text)
-        message_set(&text, advised->is_undoing ? "This is safe only if you have taken back %s." : "Then comes %s.", later.text);
-    else if (advised->step_count == 0 && (changes_nics || changes_job))
         message_set(&text,
-                    "These settings were measured only together with those of %s, and the thresholds alone may do worse "
-                    "than today's: see 'rocetune export'.",
-                    !changes_job   ? "the NICs"
-                    : changes_nics ? "the NICs and the job"
-                                   : "the job");
+                    advised->is_undoing ? "This is safe only if you have taken back %s." : "Then comes %s.",
+                    later.text);
+    else if (advised->step_count == 0 && (changes_nics || changes_job))
+        message_set(
+            &text,
+            "These settings were measured only together with those of %s, and the thresholds alone may do worse "
+            "than today's: see 'rocetune export'.",
+            !changes_job   ? "the NICs"
+            : changes_nics ? "the NICs and the job"
+                           : "the job");
     say(given, &text);
 }
 
@@ -213,8 +213,8 @@ static status check_readiness(const recommendation *advised, const arguments *gi
         advised->trial == THE_ADVICE ? cell_of("the advice") : cell_of("trial %d", advised->trial);
     const bool is_allowed = is_given(given, OPTION_UNCONFIRMED) || advised->is_undoing;
     message doubt;
-    message_set(&doubt, "this is step %d, which is safe only after %s; once that is done, add --done %d", advised->step,
-                missing.text, advised->step - 1);
+    message_set(&doubt, "this is step %d, which is safe only after %s; once that is done, add --done %d",
+                advised->step, missing.text, advised->step - 1);
     if (*missing.text)
         TRY(raise_doubt(given, &doubt, false, why));
     message_set(&doubt, "%s of study %lld was not confirmed on packets%s", subject.text,
@@ -235,9 +235,10 @@ static status push_nothing(const recommendation *advised, const arguments *given
 {
     if (is_given(given, OPTION_JSON))
         return print_json(encode_fleet(&(fleet){0}), why);
-    printf(advised->is_change                 ? "Study %lld changes no ECN threshold here, so there is nothing to push.\n"
-           : advised->trial == THE_ADVICE ? "The verdict of study %lld is keep, so there is nothing to push.\n"
-                                          : "That trial of study %lld has the current settings, so there is nothing to push.\n",
+    printf(advised->is_change ? "Study %lld changes no ECN threshold here, so there is nothing to push.\n"
+           : advised->trial == THE_ADVICE
+               ? "The verdict of study %lld is keep, so there is nothing to push.\n"
+               : "That trial of study %lld has the current settings, so there is nothing to push.\n",
            (long long)advised->study_id);
     return STATUS_OK;
 }
@@ -301,8 +302,9 @@ static status rollback(const arguments *given, message *why)
     return code;
 }
 
-#define FLEET_OPTIONS \
-    (TAKES(DB) | TAKES(INVENTORY) | TAKES(APPLY) | TAKES(ONLY) | TAKES(PARALLEL) | TAKES(OVERRIDE_WARNINGS) | TAKES(JSON))
+#define FLEET_OPTIONS                                                              \
+    (TAKES(DB) | TAKES(INVENTORY) | TAKES(APPLY) | TAKES(ONLY) | TAKES(PARALLEL) | \
+     TAKES(OVERRIDE_WARNINGS) | TAKES(JSON))
 
 const command push_command = {
     .name = "push",
@@ -311,7 +313,8 @@ const command push_command = {
         "Shows how each switch differs from a step of the advice. With --apply it journals the old values, changes\n"
         "one switch, reads it back, lets it soak, and then changes the rest. If any fails, it restores them all.\n"
         "No driver has been tried on hardware.",
-    .options = FLEET_OPTIONS | STEP_OPTIONS | TAKES(SOAK) | TAKES(HEALTH) | TAKES(ACCEPT_DRIFT) | TAKES(UNCONFIRMED),
+    .options =
+        FLEET_OPTIONS | STEP_OPTIONS | TAKES(SOAK) | TAKES(HEALTH) | TAKES(ACCEPT_DRIFT) | TAKES(UNCONFIRMED),
     .run = push,
 };
 

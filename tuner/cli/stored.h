@@ -10,9 +10,10 @@ status with_study(const arguments *given, db_access access, study_action act, me
 
 #define STEP_OPTIONS (TAKES(STUDY) | TAKES(TRIAL) | TAKES(STEP) | TAKES(DONE) | TAKES(UNDO))
 
-/* The step of the study's advice that the options choose for this place, which may be PLACE_COUNT. Or the trial
- * that --trial names, with a warning if that is a doubtful choice. */
-status chosen_advice(study *subject, const arguments *given, place where, recommendation *advised, message *why);
+/* The step of the study's advice that the options choose for this place, which may be PLACE_COUNT. Or the
+ * trial that --trial names, with a warning if that is a doubtful choice. */
+status chosen_advice(study *subject, const arguments *given, place where, recommendation *advised,
+                     message *why);
 
 /* Prints its result, as text or as --json says. */
 status show_result(study *subject, const arguments *given, message *why);

@@ -94,8 +94,7 @@ static status print_hot_links(const json_t *workloads, const char *title, messag
                         text_member(link, "link"));
             busy = cell_of("%.0f%%", 100 * number_member(link, "utilisation"));
             TABLE_ADD(&table, name.text, busy.text, metric_cell(link, METRIC_MEAN_QUEUE).text,
-                      metric_cell(link, METRIC_PEAK_QUEUE).text,
-                      metric_cell(link, METRIC_PAUSE_TIME).text);
+                      metric_cell(link, METRIC_PEAK_QUEUE).text, metric_cell(link, METRIC_PAUSE_TIME).text);
         }
     if (table.rows.count == 1)
         table.rows.count = 0;

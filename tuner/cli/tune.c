@@ -33,7 +33,8 @@ static status tune(const arguments *given, message *why)
                                    (uint64_t)given->number[OPTION_SEED],
                                    (int)given->number[OPTION_TRIALS],
                                    (int)given->number[OPTION_BATCH],
-                                   is_given(given, OPTION_TOLERANCE) ? &given->tolerance : NULL, is_given(given, OPTION_NO_GUARDS)};
+                                   is_given(given, OPTION_TOLERANCE) ? &given->tolerance : NULL,
+                                   is_given(given, OPTION_NO_GUARDS)};
     study subject = {0};
     status code = study_create(&subject, given->text[OPTION_DB], &request, why);
     if (code == STATUS_OK)
@@ -66,8 +67,8 @@ const command tune_command = {
         "Searches the scenario's settings on the fluid engine, confirms the best on packets, and says whether\n"
         "to change or to keep. It adds a new study to the database, and never overwrites one.\n"
         "It runs 200 trials, or fewer for a large job, unless --trials says otherwise.",
-    .options = TAKES(DB) | TAKES(TRIALS) | TAKES(SEARCH) | TAKES(BATCH) | TAKES(SEED) | TAKES(TOLERANCE) | TAKES(NO_GUARDS) |
-               TAKES(JOBS) | TAKES(JSON),
+    .options = TAKES(DB) | TAKES(TRIALS) | TAKES(SEARCH) | TAKES(BATCH) | TAKES(SEED) | TAKES(TOLERANCE) |
+               TAKES(NO_GUARDS) | TAKES(JOBS) | TAKES(JSON),
     .run = tune,
 };
 

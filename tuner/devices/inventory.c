@@ -4,8 +4,8 @@
 #include "models/readers/ordering.h"
 #include "models/settings/settings.h"
 
-#include <fnmatch.h>
 #include <errno.h>
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -189,7 +189,8 @@ status inventory_keep(inventory *listed, const char *patterns, message *why)
         bool matches = false;
         pattern += strspn(pattern, " ");
         for (int i = 0; i < listed->count; i++)
-            if (strcmp(pattern, listed->switches[i].name) == 0 || fnmatch(pattern, listed->switches[i].name, 0) == 0)
+            if (strcmp(pattern, listed->switches[i].name) == 0 ||
+                fnmatch(pattern, listed->switches[i].name, 0) == 0)
                 matches = is_kept[i] = true;
         if (!matches)
             return BAD_INPUT(why, "--only: the inventory has no switch '%.80s'", pattern);

@@ -102,14 +102,17 @@ static status survey(fleet *all, member *one, message *why)
             memcpy(wanted.of[p].leaves, advice.of[group].leaves, sizeof wanted.of[p].leaves);
         message surprise;
         message_set(&surprise, "the study took %s to be current", profile_text(&assumed.of[group]).text);
-        if (!profiles_equal(&held.of[p], &assumed.of[group]) && !profiles_equal(&held.of[p], &advice.of[group])) {
+        if (!profiles_equal(&held.of[p], &assumed.of[group]) &&
+            !profiles_equal(&held.of[p], &advice.of[group])) {
             add_remark(&one->link.remark, &surprise);
             has_drifted = !all->accepts_drift;
         }
     }
     one->held = held;
     one->wanted = wanted;
-    one->state = has_drifted ? SWITCH_DRIFTED : profile_sets_equal(&held, &wanted) ? SWITCH_UP_TO_DATE : SWITCH_DIFFERS;
+    one->state = has_drifted                          ? SWITCH_DRIFTED
+                 : profile_sets_equal(&held, &wanted) ? SWITCH_UP_TO_DATE
+                                                      : SWITCH_DIFFERS;
     return STATUS_OK;
 }
 
@@ -120,10 +123,11 @@ static status refuse_drift(fleet *all, message *why)
         count += one->state == SWITCH_DRIFTED;
     if (count == 0)
         return STATUS_OK;
-    message_set(why,
-                "%d of the switches hold%s neither the advised thresholds nor those that the study took to be current, so "
-                "its gain and its safety are in doubt; tune again from what they hold, or add --accept-drift",
-                count, count == 1 ? "s" : "");
+    message_set(
+        why,
+        "%d of the switches hold%s neither the advised thresholds nor those that the study took to be current, so "
+        "its gain and its safety are in doubt; tune again from what they hold, or add --accept-drift",
+        count, count == 1 ? "s" : "");
     return all->is_applying ? STATUS_FAILED : warnings_add(&all->noticed, why, why);
 }
 
@@ -191,7 +195,8 @@ static status check_health(const fleet *all, const member *canary, message *why)
 {
     message name;
     message_set(&name, "ROCETUNE_SWITCH=%s", canary->listed->name);
-    const shell_command health = {all->health_command, KEYS(name.text), canary->link.apply_timeout_s, all->cancel};
+    const shell_command health = {all->health_command, KEYS(name.text), canary->link.apply_timeout_s,
+                                  all->cancel};
     const status code = all->health_command ? shell_command_run(&health, why) : STATUS_OK;
     if (code != STATUS_OK)
         message_prepend(why, "the health command ");

@@ -10,11 +10,15 @@ static message source_text(const recommendation *advised)
 {
     message text = {"today's settings"};
     if (advised->step > 0)
-        message_set(&text, "%sstep %d of %d", advised->is_undoing ? "undoing " : "", advised->step, advised->step_count);
+        message_set(&text, "%sstep %d of %d", advised->is_undoing ? "undoing " : "", advised->step,
+                    advised->step_count);
     else if (advised->trial >= 0)
         message_set(&text, "%strial %d", advised->is_undoing ? "undoing " : "", advised->trial);
     else if (advised->trial == THE_ADVICE)
-        message_set(&text, "%s", advised->is_undoing ? "undoing the advice" : advised->is_change ? "verdict: change" : "verdict: keep");
+        message_set(&text, "%s",
+                    advised->is_undoing  ? "undoing the advice"
+                    : advised->is_change ? "verdict: change"
+                                         : "verdict: keep");
     return text;
 }
 
@@ -23,8 +27,8 @@ void export_print_heading(const export_request *request, const char *comment_mar
     const recommendation *advised = request->advised;
     const message missing = recommendation_missing_steps(advised, request->steps_done);
     printf("%s %s, from rocetune%s (%s%s).\n", comment_mark, subject,
-           advised->study_id > 0 ? cell_of(" study %lld", (long long)advised->study_id).text : "", source_text(advised).text,
-           advised->is_confirmed ? "" : "; not confirmed on packets");
+           advised->study_id > 0 ? cell_of(" study %lld", (long long)advised->study_id).text : "",
+           source_text(advised).text, advised->is_confirmed ? "" : "; not confirmed on packets");
     if (*missing.text)
         printf("%s It is safe only after %s.\n", comment_mark, missing.text);
 }
@@ -43,10 +47,11 @@ static status export_json(const export_request *request, message *why)
                               encode_number(marking.pmax)));
     }
     return print_json(json_pack("{sI so so ss sb so so}", "study", (json_int_t)advised->study_id, "trial",
-                                advised->trial < 0 ? json_null() : json_integer(advised->trial), "step", advised->step > 0 ? json_integer(advised->step) : json_null(),
-                                "verdict", advised->is_change ? "change" : "keep", "confirmed",
-                                advised->is_confirmed, "settings",
-                                encode_settings(advised->model, &advised->values), "ports", classes),
+                                advised->trial < 0 ? json_null() : json_integer(advised->trial), "step",
+                                advised->step > 0 ? json_integer(advised->step) : json_null(), "verdict",
+                                advised->is_change ? "change" : "keep", "confirmed", advised->is_confirmed,
+                                "settings", encode_settings(advised->model, &advised->values), "ports",
+                                classes),
                       why);
 }
 
@@ -73,7 +78,7 @@ static const export_format formats[] = {export_json,      export_scenario,    ex
 
 place export_place(const char *format_name)
 {
-    return names_find(KEYS("sysfs", "debugfs", "mlxconfig"), format_name) >= 0             ? PLACE_NICS
+    return names_find(KEYS("sysfs", "debugfs", "mlxconfig"), format_name) >= 0        ? PLACE_NICS
            : names_find(KEYS("sonic-patch", "nvue", "eos", "nxos"), format_name) >= 0 ? PLACE_SWITCHES
            : names_find(KEYS("job"), format_name) >= 0                                ? PLACE_JOB
                                                                                       : PLACE_COUNT;
@@ -86,10 +91,12 @@ static void note_order(const export_request *request, place where)
     if (where == PLACE_COUNT)
         return;
     if (*missing.text)
-        warnings_note(request->noticed, "this is step %d, which must come after %s; --done %d says that %s", advised->step,
-                      missing.text, advised->step - 1, advised->step - request->steps_done > 2 ? "they are done" : "it is done");
+        warnings_note(request->noticed, "this is step %d, which must come after %s; --done %d says that %s",
+                      advised->step, missing.text, advised->step - 1,
+                      advised->step - request->steps_done > 2 ? "they are done" : "it is done");
     if (advised->step == 0 && advised->step_count > 0)
-        warnings_note(request->noticed, "no step changes %s, so these are today's settings", place_text(where));
+        warnings_note(request->noticed, "no step changes %s, so these are today's settings",
+                      place_text(where));
 }
 
 status export_advice(const char *format_name, const export_request *request, message *why)

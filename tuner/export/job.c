@@ -39,7 +39,8 @@ static status in_parameters(const export_request *request, const job *work, sett
 
 static bool changes(const recommendation *advised, const job *work, setting_id id)
 {
-    return job_reads_setting(work, id) && (advised->trial == TODAY || recommendation_changes_setting(advised, id, work->name)) &&
+    return job_reads_setting(work, id) &&
+           (advised->trial == TODAY || recommendation_changes_setting(advised, id, work->name)) &&
            (id != SETTING_BUCKET || !work->why_no_buckets);
 }
 

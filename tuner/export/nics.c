@@ -196,20 +196,22 @@ status export_mlxconfig(const export_request *request, message *why)
     print_start(request, "The values persist, and apply from the next boot.",
                 "DEVICE... (PORT=2 for a second port, MLXCONFIG=mstconfig for that tool)");
     puts("port=${PORT:-1}");
-    print_restorer(request, "mlxconfig$port", "\"$tool\" -d \"$nic\" -y set \"$name=$old\" </dev/null >/dev/null");
+    print_restorer(request, "mlxconfig$port",
+                   "\"$tool\" -d \"$nic\" -y set \"$name=$old\" </dev/null >/dev/null");
     print_algorithm_check("$nic");
     for (setting_id id = 0; id < SETTING_COUNT; id++)
         if (setting_table[id].group == GROUP_DCQCN)
             message_append(&names, "%s%s", *names.text ? "|" : "", mlxconfig_name(id).text);
-    printf("names='%s'\n"
-           "for nic in \"$@\"; do\n"
-           "    if old=$(\"$tool\" -d \"$nic\" query 2>/dev/null | grep -E \"^[[:space:]]*($names)_P${port}[[:space:]]\"); then\n"
-           "        echo \"$old\" | awk '{ gsub(/.*[(]|[)]/, \"\", $2); print $2, $1 }' >>\"$(saved_for \"$nic\")\"\n"
-           "    else\n"
-           "        echo \"$tool does not show the old values of $nic, so --restore cannot put them back\" >&2\n"
-           "    fi\n"
-           "    \"$tool\" -d \"$nic\" -y set",
-           names.text);
+    printf(
+        "names='%s'\n"
+        "for nic in \"$@\"; do\n"
+        "    if old=$(\"$tool\" -d \"$nic\" query 2>/dev/null | grep -E \"^[[:space:]]*($names)_P${port}[[:space:]]\"); then\n"
+        "        echo \"$old\" | awk '{ gsub(/.*[(]|[)]/, \"\", $2); print $2, $1 }' >>\"$(saved_for \"$nic\")\"\n"
+        "    else\n"
+        "        echo \"$tool does not show the old values of $nic, so --restore cannot put them back\" >&2\n"
+        "    fi\n"
+        "    \"$tool\" -d \"$nic\" -y set",
+        names.text);
     for (setting_id id = 0; id < SETTING_COUNT; id++) {
         const double value = settings_general(&request->advised->values, id);
         if (setting_table[id].group != GROUP_DCQCN)

@@ -33,9 +33,10 @@ static bool put_table(page *self, const char *id, result_table fill)
 void section_step_table(page *self)
 {
     if (put_table(self, "steps", table_of_steps))
-        markup_add(&self->out,
-                   "<p class=\"aside\">A step's change is over the step before. <i>Halfway</i> is the change from today "
-                   "while about half of the switches or NICs have that step, on other seeds.</p>\n");
+        markup_add(
+            &self->out,
+            "<p class=\"aside\">A step's change is over the step before. <i>Halfway</i> is the change from today "
+            "while about half of the switches or NICs have that step, on other seeds.</p>\n");
 }
 
 /* ---- Each step ---- */
@@ -51,9 +52,10 @@ static void put_changes(page *self, const json_t *before, const json_t *after)
             continue;
         const setting_info *info = &setting_table[change.id];
         const char *effect = change.is_raised ? info->if_raised : info->if_lowered;
-        markup_add(&self->out, "<li><b>%s</b> (%s) goes from %s to <b>%s</b>%s%s.</li>\n", escaped(&self->out, change.name),
-                   escaped(&self->out, info->help), escaped(&self->out, change.before.text),
-                   escaped(&self->out, change.after.text), effect ? ", so " : "", effect ? escaped(&self->out, effect) : "");
+        markup_add(&self->out, "<li><b>%s</b> (%s) goes from %s to <b>%s</b>%s%s.</li>\n",
+                   escaped(&self->out, change.name), escaped(&self->out, info->help),
+                   escaped(&self->out, change.before.text), escaped(&self->out, change.after.text),
+                   effect ? ", so " : "", effect ? escaped(&self->out, effect) : "");
     }
     markup_add(&self->out, "</ul>\n");
 }
@@ -75,7 +77,8 @@ static void put_ports(page *self, const recommendation *change)
     markup_add(&self->out, "<table class=\"ports\">");
     MARKUP_ROW(&self->out, "th", "kmin / kmax / pmax", "From", "To");
     for (const port_class *ports = net->classes; ports < net->classes + net->class_count; ports++)
-        MARKUP_ROW(&self->out, "td", port_class_text(*ports).text, marking_text(&change->before, net, *ports).text,
+        MARKUP_ROW(&self->out, "td", port_class_text(*ports).text,
+                   marking_text(&change->before, net, *ports).text,
                    marking_text(&change->values, net, *ports).text);
     markup_add(&self->out, "</table>\n");
 }
@@ -98,16 +101,21 @@ static void put_job_commands(page *self, const recommendation *change, const cha
         const cell whose = is_named ? cell_of("-%s", model->jobs[j].name) : (cell){""};
         put_command(self, "export", change);
         markup_add(&self->out, "%s --format job%s%s &gt; %s%s.sh\n", order, is_named ? " --workload=" : "",
-                   is_named ? escaped(&self->out, model->jobs[j].name) : "", file, escaped(&self->out, whose.text));
+                   is_named ? escaped(&self->out, model->jobs[j].name) : "", file,
+                   escaped(&self->out, whose.text));
     }
     markup_add(&self->out, "# source that in the job's launch script, and restart the job\n");
 }
 
 static void put_commands(page *self, place where, const recommendation *change, bool is_back)
 {
-    const cell order = is_back ? (cell){" --undo"} : change->step > 1 ? cell_of(" --done %d", change->step - 1) : (cell){""};
-    const cell file = cell_of("%s-%s", place_names[where], change->step > 0 ? cell_of("%d", change->step).text : "all");
-    markup_add(&self->out, "<p class=\"aside\">To roll it %s:</p><pre>", is_back ? "back, after any later step" : "out");
+    const cell order = is_back            ? (cell){" --undo"}
+                       : change->step > 1 ? cell_of(" --done %d", change->step - 1)
+                                          : (cell){""};
+    const cell file =
+        cell_of("%s-%s", place_names[where], change->step > 0 ? cell_of("%d", change->step).text : "all");
+    markup_add(&self->out, "<p class=\"aside\">To roll it %s:</p><pre>",
+               is_back ? "back, after any later step" : "out");
     if (where == PLACE_JOB) {
         put_job_commands(self, change, order.text, cell_of("%s%s", file.text, is_back ? "-back" : "").text);
     } else if (where == PLACE_SWITCHES) {
@@ -116,13 +124,15 @@ static void put_commands(page *self, place where, const recommendation *change, 
         markup_add(&self->out, "%s%s --inventory inventory.yaml%s --apply\n", order.text,
                    change->is_confirmed || is_back ? "" : " --unconfirmed", is_back ? "" : " --soak 300s");
         if (*by_hand.text)
-            markup_add(&self->out, "# and by hand, %s %s\n", is_back ? "take back" : "set", escaped(&self->out, by_hand.text));
+            markup_add(&self->out, "# and by hand, %s %s\n", is_back ? "take back" : "set",
+                       escaped(&self->out, by_hand.text));
     } else {
         if (!is_back) {
             put_command(self, "export", change);
             markup_add(&self->out, "%s --format sysfs &gt; %s.sh\n", order.text, file.text);
         }
-        markup_add(&self->out, "sudo sh %s.sh%s INTERFACE...    # on every host\n", file.text, is_back ? " --restore" : "");
+        markup_add(&self->out, "sudo sh %s.sh%s INTERFACE...    # on every host\n", file.text,
+                   is_back ? " --restore" : "");
     }
     markup_add(&self->out, "</pre>\n");
 }
@@ -136,7 +146,8 @@ status section_steps(page *self, message *why)
     json_array_foreach (json_object_get(self->result, "steps"), k, each) {
         const place where = step_place(each);
         recommendation change = advised;
-        TRY(recommendation_narrow(&change, (step_choice){where, advised.step_count > 0 ? (int)k + 1 : 0, 0, false}, why));
+        TRY(recommendation_narrow(
+            &change, (step_choice){where, advised.step_count > 0 ? (int)k + 1 : 0, 0, false}, why));
         markup_element(&self->out, "h2", step_title(self->result, k).text);
         put_changes(self, before, each);
         if (where == PLACE_SWITCHES)
@@ -156,14 +167,16 @@ void section_guard_table(page *self)
         return;
     markup_add(&self->out, "<h2>Guards</h2>\n");
     if (json_array_size(json_object_get(self->result, "guards")) == 0) {
-        markup_element(&self->out, "p", "This study had no guards, so it says nothing of other traffic on the fabric.");
+        markup_element(&self->out, "p",
+                       "This study had no guards, so it says nothing of other traffic on the fabric.");
         return;
     }
-    markup_add(&self->out,
-               "<p class=\"aside\">Traffic that the study was not tuned for, and the job under other values of what the "
-               "scenario does not state. No step may slow one by more than %g%%, or take its pause over the limit. They "
-               "cost %.2f%% in gain, as far as the search saw.</p>\n",
-               100 * GUARD_TIME_SHARE, 100 * number_member(json_object_get(self->result, "guard_cost"), "gain"));
+    markup_add(
+        &self->out,
+        "<p class=\"aside\">Traffic that the study was not tuned for, and the job under other values of what the "
+        "scenario does not state. No step may slow one by more than %g%%, or take its pause over the limit. They "
+        "cost %.2f%% in gain, as far as the search saw.</p>\n",
+        100 * GUARD_TIME_SHARE, 100 * number_member(json_object_get(self->result, "guard_cost"), "gain"));
     (void)put_table(self, "guards", table_of_guards);
 }
 
@@ -173,16 +186,21 @@ static void put_fabric(page *self)
 {
     const fabric *net = &self->subject->model.net;
     int counts[4] = {0};
-    for (const sim_node *node = net->network.nodes; node < net->network.nodes + net->network.node_count; node++)
+    for (const sim_node *node = net->network.nodes; node < net->network.nodes + net->network.node_count;
+         node++)
         counts[node->tier < 3 ? node->tier : 3]++;
-    markup_add(&self->out, "<li>%d servers, each with %d GPU%s and %d NIC%s at %s.</li>\n<li>Switches:", fabric_server_count(net),
-               net->gpus_per_server, net->gpus_per_server == 1 ? "" : "s", net->nics_per_server,
-               net->nics_per_server == 1 ? "" : "s", units_exact(net->network.host_speed_bps, UNIT_RATE).text);
+    markup_add(&self->out, "<li>%d servers, each with %d GPU%s and %d NIC%s at %s.</li>\n<li>Switches:",
+               fabric_server_count(net), net->gpus_per_server, net->gpus_per_server == 1 ? "" : "s",
+               net->nics_per_server, net->nics_per_server == 1 ? "" : "s",
+               units_exact(net->network.host_speed_bps, UNIT_RATE).text);
     for (int tier = 1; tier < COUNT_OF(counts); tier++)
         if (counts[tier] > 0)
             markup_add(&self->out, " %d %s,", counts[tier], sim_tier_name(tier));
-    markup_add(&self->out, " each with a buffer of %s. Routing is %s.</li>\n", units_rounded(net->buffer.size_bytes, UNIT_BYTES).text,
-               setting_value_text(SETTING_ROUTING, settings_general(&self->subject->model.current, SETTING_ROUTING)).text);
+    markup_add(
+        &self->out, " each with a buffer of %s. Routing is %s.</li>\n",
+        units_rounded(net->buffer.size_bytes, UNIT_BYTES).text,
+        setting_value_text(SETTING_ROUTING, settings_general(&self->subject->model.current, SETTING_ROUTING))
+            .text);
 }
 
 static void put_jobs(page *self)
@@ -198,8 +216,8 @@ static void put_jobs(page *self)
         const job *work = &model->jobs[j];
         markup_add(&self->out, "<li>%s%s is %s, which sends %s%s into the fabric in an iteration.</li>\n",
                    scenario_has_several_workloads(model) ? "The workload " : "The workload",
-                   scenario_has_several_workloads(model) ? escaped(&self->out, work->name) : "", kinds[work->uses],
-                   work->sweep.name && model->job_count > 1 ? "up to " : "",
+                   scenario_has_several_workloads(model) ? escaped(&self->out, work->name) : "",
+                   kinds[work->uses], work->sweep.name && model->job_count > 1 ? "up to " : "",
                    units_rounded(work->run_bytes / (work->warm_up + work->iterations), UNIT_BYTES).text);
     }
 }
@@ -213,8 +231,8 @@ static void put_assumed(page *self, const char *title, const char *prefix)
             continue;
         if (count++ == 0)
             markup_add(&self->out, "<tr><td>%s</td><td>", title);
-        markup_add(&self->out, "%s%s: %s", count > 1 ? "; " : "", escaped(&self->out, strchr(each->key, '.') + 1),
-                   escaped(&self->out, each->value));
+        markup_add(&self->out, "%s%s: %s", count > 1 ? "; " : "",
+                   escaped(&self->out, strchr(each->key, '.') + 1), escaped(&self->out, each->value));
     }
     markup_add(&self->out, "%s", count > 0 ? "</td></tr>\n" : "");
 }
@@ -224,8 +242,9 @@ void section_cluster(page *self)
     markup_add(&self->out, "<h2>The cluster</h2>\n<ul id=\"cluster\">");
     put_fabric(self);
     put_jobs(self);
-    markup_add(&self->out, "</ul>\n<p class=\"aside\">The scenario does not state these, so they were assumed:</p>\n"
-                           "<table id=\"assumed\" class=\"words\">");
+    markup_add(&self->out,
+               "</ul>\n<p class=\"aside\">The scenario does not state these, so they were assumed:</p>\n"
+               "<table id=\"assumed\" class=\"words\">");
     put_assumed(self, "Today's settings", "settings.");
     put_assumed(self, "Fabric", "fabric.");
     put_assumed(self, "Workload", "workload");

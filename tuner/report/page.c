@@ -94,7 +94,8 @@ status page_of_study(study *subject, const char *db_path, const char **html, mes
 {
     json_t *result;
     TRY(study_result(subject, &result, why));
-    page self = {.subject = subject, .db_path = db_path,
+    page self = {.subject = subject,
+                 .db_path = db_path,
                  .result = result,
                  .is_finished = json_is_true(json_object_get(result, "finished")),
                  .is_change = strcmp(text_member(result, "verdict"), "change") == 0,

@@ -28,7 +28,8 @@ static void put_trials(const page *self, chart *plot, double (*x_of)(const plott
 /* The trials ran on other seeds and another engine than the verdict, so their times are shown as changes. */
 static void open_with_times(const page *self, chart *plot, const char *title)
 {
-    plot->y = (chart_axis){self->subject->model.job_count > 1 ? "mean change in iteration time" : "change in iteration time",
+    plot->y = (chart_axis){self->subject->model.job_count > 1 ? "mean change in iteration time"
+                                                              : "change in iteration time",
                            self->changes, .unit = UNIT_FRACTION};
     chart_open(plot, title);
 }
@@ -100,13 +101,13 @@ static void list_front(page *self, const plotted_trial *front, int count)
     MARKUP_ROW(&self->out, "th", "Trial", "Change in time", "PFC pause", "Limits");
     for (const plotted_trial *each = front; each < front + count; each++)
         MARKUP_ROW(&self->out, "td", units_exact(each->number, UNIT_COUNT).text,
-                   cell_percent(each->change).text,
-                   metric_text(METRIC_PAUSE_TIME, each->pause_us).text,
+                   cell_percent(each->change).text, metric_text(METRIC_PAUSE_TIME, each->pause_us).text,
                    each->is_within_limits ? "kept" : "broken");
     markup_add(&self->out, "</table>\n<p class=\"aside\">");
     const json_t *source = result_part(self, "challenger", "trial");
     if (self->is_change && source)
-        markup_add(&self->out, "The advice comes from trial %.0f, less any changes that proved needless or unsafe. ",
+        markup_add(&self->out,
+                   "The advice comes from trial %.0f, less any changes that proved needless or unsafe. ",
                    json_number_value(source));
     markup_add(
         &self->out,

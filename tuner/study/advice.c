@@ -7,7 +7,7 @@
 
 /* Places in the final go to the best under each of these cautions, so that it has bold and
  * safe contenders. */
-static const double CAUTION_BY_PLACE[MAX_CONTENDERS] = {0, 1.5, -0.5, 0.5};
+static const double CAUTION_BY_PLACE[MAX_CONTENDERS] = {0, 1.5, -1.5, 0.5};
 
 /* The winner should keep the limits on other seeds too. But one that only just keeps them goes first if it
  * gains so many times as much; the safe one still has the second turn. */
@@ -74,7 +74,8 @@ static const entrant *best_of(const entrant *field, int count, double caution, d
     return best;
 }
 
-/* The fastest trial may owe its gain to the job, and a broken guard to fleet settings that it does not need. */
+/* The fastest trial may owe its gain to the job, and a broken guard to fleet settings that it does not need.
+ */
 static void add_job_alone(const study *self, contenders *field)
 {
     entrant alone = entrant_of_trial(self, trials_fastest(&self->trials));
@@ -84,7 +85,8 @@ static void add_job_alone(const study *self, contenders *field)
 }
 
 /* Guards are dear, so only those who would get a place meet them, and then on the final's seeds. */
-static status pick_contender(advice *found, bool *is_guarded, contenders *field, bool *is_picked, message *why)
+static status pick_contender(advice *found, bool *is_guarded, contenders *field, bool *is_picked,
+                             message *why)
 {
     for (;;) {
         const entrant *best = best_of(found->heat, found->heat_count, CAUTION_BY_PLACE[field->count - 1],
@@ -145,7 +147,8 @@ static int best_presets(const scenario *model, const advice *found, const entran
     entrant taken[1 + PRESETS_TRIED] = {found->heat[0]};
     int count = 0;
     for (; count < PRESETS_TRIED; count++) {
-        presets[count] = best_of(found->heat, 1 + baseline_vendor_count(model), 0, INFINITY, taken, 1 + count);
+        presets[count] =
+            best_of(found->heat, 1 + baseline_vendor_count(model), 0, INFINITY, taken, 1 + count);
         if (!presets[count])
             break;
         taken[1 + count] = *presets[count];
@@ -174,12 +177,14 @@ static status propose_best(study *self, advice *found, const contenders *field, 
 {
     TRY(propose(self, found, winner, made, why));
     contenders tried = {2, {field->of[0], *winner}};
-    for (const entrant *next; (next = best_of(field->of, field->count, 0, INFINITY, tried.of, tried.count));) {
+    for (const entrant *next;
+         (next = best_of(field->of, field->count, 0, INFINITY, tried.of, tried.count));) {
         const double merit = rollout_merit(&self->model, &made->steps);
         const bool may_do_well = made->steps.to_more.kind != NO_OBJECTION && is_safe(&next->versus_current);
         proposal other;
         tried.of[tried.count++] = *next;
-        if (next->versus_current.gain.low - 2 * self->model.tuning.worth <= greater(merit, 0) * (may_do_well ? 1 : BOLD_ADVANTAGE))
+        if (next->versus_current.gain.low - 2 * self->model.tuning.worth <=
+            greater(merit, 0) * (may_do_well ? 1 : BOLD_ADVANTAGE))
             continue;
         TRY(propose(self, found, next, &other, why));
         if (rollout_merit(&self->model, &other.steps) > merit)
@@ -190,8 +195,8 @@ static status propose_best(study *self, advice *found, const contenders *field, 
 
 /* After a verdict that refused a step, though the whole gained for sure: a safer contender, or the same one
  * without that step. So a study of pure noise still has just one chance to pass. */
-static status propose_again(study *self, advice *found, const contenders *field, proposal *made, bool *is_made,
-                            message *why)
+static status propose_again(study *self, advice *found, const contenders *field, proposal *made,
+                            bool *is_made, message *why)
 {
     const verdict *reached = &found->reached;
     const objection *refusal = &reached->steps.to_more;
@@ -252,7 +257,8 @@ static status recall_guards(study *self, advice *found, message *why)
     for (guard_kind kind = 0; kind < GUARD_KIND_COUNT; kind++) {
         found->guarded_by[kind] = in_full.guarding[kind];
         if (in_full.guarding[kind].seed_count > 0)
-            TRY(yardstick_sample_guards(&in_full, kind, after, steps->count, found->guarded[kind], &self->memory, why));
+            TRY(yardstick_sample_guards(&in_full, kind, after, steps->count, found->guarded[kind],
+                                        &self->memory, why));
     }
     found->toll = toll_excess(self->trials.toll, found->final.toll);
     return STATUS_OK;

@@ -78,7 +78,8 @@ bool move_halfway_back(const scenario *model, const settings *from, int entry, s
     const double before = moved->value;
     message ignored;
     moved->value = setting_midway(moved->key.id, from->entries[entry].value, before);
-    if (!may_take(model, entry, moved->value) || knobs_check_marking(values, &model->net, &ignored) != STATUS_OK)
+    if (!may_take(model, entry, moved->value) ||
+        knobs_check_marking(values, &model->net, &ignored) != STATUS_OK)
         moved->value = before;
     return moved->value != before;
 }

@@ -92,9 +92,10 @@ static status guard_batch(exploration *state, message *why)
         return OUT_OF_MEMORY(why);
     for (int i = 0; i < state->batch_count; i++) {
         field[i].taken = state->batch[i];
-        field[i].versus_current = sample_compare(&self->model, &state->against.current.taken, &state->batch[i]);
+        field[i].versus_current =
+            sample_compare(&self->model, &state->against.current.taken, &state->batch[i]);
     }
-    TRY(screen(&state->against, field, state->batch_count, SCREEN_QUICKLY, why));
+    TRY(screen(&state->against, field, state->batch_count, SCREEN_FULLY, why));
     for (int i = 0; i < state->batch_count; i++)
         trials_note(&self->trials, self->trials.count + i, &field[i].versus_current);
     return STATUS_OK;
@@ -114,7 +115,7 @@ static status check_on_packets(exploration *state, message *why)
     message_set(&activity, "checking on packets after trial %d", self->trials.count);
     TRY(yardstick_open(self, &how, activity.text, &against, why));
     TRY(yardstick_measure(&against, field, count, why));
-    TRY(screen(&against, field, count, SCREEN_QUICKLY, why));
+    TRY(screen(&against, field, count, SCREEN_FULLY, why));
     for (int i = 0; i < count; i++)
         trials_note_check(&self->trials, numbers[i], field[i].versus_current.score);
     return trials_believe(&self->trials, 0, why);

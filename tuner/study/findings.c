@@ -47,9 +47,9 @@ static void note_confirmation(const study *self, const verdict *reached, json_t 
             units_rounded(current.of[METRIC_PACKET_SHARE], UNIT_FRACTION).text,
             100 * current.of[METRIC_ENGINE_GAP]);
         if (!reached->challenger.taken.stall)
-            message_append(&text, ", and the challenger's by %+.2f%%",
-                           100 *
-                               sample_overall(&self->model, &reached->challenger.taken).of[METRIC_ENGINE_GAP]);
+            message_append(
+                &text, ", and the challenger's by %+.2f%%",
+                100 * sample_overall(&self->model, &reached->challenger.taken).of[METRIC_ENGINE_GAP]);
         message_append(&text, ". The gain and its interval include that. Raise tune.confirm for more.");
         add_note(notes, "partly-confirmed", &text);
     }
@@ -94,7 +94,9 @@ static void note_collisions(const scenario *model, const sample *taken, int job_
     message text;
     message_set(&text, "Hash collisions keep the busiest link occupied %s longer than an even spread would",
                 metric_text(METRIC_COLLISION_TIME, collision_us).text);
-    message_append(&text, "%s. No threshold can mend that; more queue pairs per connection or better routing can.", workload_text(model, job_index).text);
+    message_append(&text,
+                   "%s. No threshold can mend that; more queue pairs per connection or better routing can.",
+                   workload_text(model, job_index).text);
     add_note(notes, "hash-collisions", &text);
 }
 
@@ -139,9 +141,12 @@ static void note_dropped_steps(const scenario *model, const advice *found, json_
         if (settings_differ_in(&found->winner.taken.values, &model->current, where) &&
             !settings_differ_in(&found->target.settled.taken.values, &model->current, where))
             message_append(&spared, "%s%s", *spared.text ? " and " : "", place_text(where));
-    const double more = found->winner.versus_current.gain.mean - found->target.settled.versus_current.gain.mean;
-    message_set(&text, "Changing %s%s would gain about %.2f%%, which is within the noise or under tune.worth (%g%% for each).",
-                spared.text, steps->count > 0 ? " too" : "", 100 * more, 100 * model->tuning.worth);
+    const double more =
+        found->winner.versus_current.gain.mean - found->target.settled.versus_current.gain.mean;
+    message_set(
+        &text,
+        "Changing %s%s would gain about %.2f%%, which is within the noise or under tune.worth (%g%% for each).",
+        spared.text, steps->count > 0 ? " too" : "", 100 * more, 100 * model->tuning.worth);
     if (*spared.text && more >= LEAST_GAIN)
         add_note(notes, "dropped-step", &text);
     if (steps->count == 0 || steps->to_more.kind == NO_OBJECTION)
@@ -159,10 +164,11 @@ static void note_guards(const scenario *model, const advice *found, json_t **not
     if (barred->gain >= LEAST_GAIN)
         add_note(notes, "guards-cost", &text);
     barred = &found->toll.by_open_facts;
-    message_set(&text,
-                "The scenario does not state %s, so the advice is safe at any usual value. If the default is right "
-                "for your fabric, stating it could gain about %.1f%% more.",
-                guard_names(model, barred->broken_guards).text, 100 * barred->gain);
+    message_set(
+        &text,
+        "The scenario does not state %s, so the advice is safe at any usual value. If the default is right "
+        "for your fabric, stating it could gain about %.1f%% more.",
+        guard_names(model, barred->broken_guards).text, 100 * barred->gain);
     if (barred->gain >= LEAST_GAIN)
         add_note(notes, "open-fact", &text);
 }
@@ -194,7 +200,8 @@ static void note_bounds(const scenario *model, const advice *found, json_t **not
         message_append(&text, "%s%s is at an end of its range, since ", *text.text ? " " : "",
                        setting_key_text(key).text);
         if (tried->is_refused && tried->is_unsafe)
-            message_append(&text, "%s would come nearer a limit.", setting_value_text(key->id, tried->value).text);
+            message_append(&text, "%s would come nearer a limit.",
+                           setting_value_text(key->id, tried->value).text);
         else if (tried->is_refused)
             message_append(&text, "%s would cost %.2f%%.", setting_value_text(key->id, tried->value).text,
                            100 * tried->loss);

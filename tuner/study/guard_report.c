@@ -28,15 +28,16 @@ static json_t *encode_guard_job(const scenario *model, const advice *found, cons
         append_item(&steps, encode_figures(&samples[k], job_index));
     const metrics current = sample_mean(samples, job_index);
     const double limit_us = guard_limit_on(model, &model->jobs[job_index], METRIC_PAUSE_TIME, &current);
-    put_members(&object, json_pack("{so so so}", "current", encode_figures(samples, job_index), "pause_limit_us",
-                                   encode_number(limit_us), "steps", steps));
+    put_members(&object, json_pack("{so so so}", "current", encode_figures(samples, job_index),
+                                   "pause_limit_us", encode_number(limit_us), "steps", steps));
     return object;
 }
 
 json_t *encode_guards(const scenario *model, const advice *found)
 {
     json_t *list = json_array();
-    for (const guard *each = model->tuning.guards; each < model->tuning.guards + model->tuning.guard_count; each++)
+    for (const guard *each = model->tuning.guards; each < model->tuning.guards + model->tuning.guard_count;
+         each++)
         for (int j = 0; found->guarded[each->kind]->runs && j < each->jobs.count; j++)
             append_item(&list, encode_guard_job(model, found, each, each->jobs.first + j));
     return list;

@@ -71,8 +71,8 @@ static status recall_run(const evaluation_record *record, void *context, message
     if (code != STATUS_OK && code != STATUS_STALLED)
         return code;
     return keep_run(round, &round->works[round->filling],
-                    (record->workload - round->jobs.first) * round->how->seed_count + (int)seed_index, &outcome,
-                    code == STATUS_STALLED ? why->text : NULL, why);
+                    (record->workload - round->jobs.first) * round->how->seed_count + (int)seed_index,
+                    &outcome, code == STATUS_STALLED ? why->text : NULL, why);
 }
 
 static status recall_sample(measurement *round, int index, message *why)
@@ -86,7 +86,8 @@ static status recall_sample(measurement *round, int index, message *why)
                                  .phase_share = options->packet_share > 0 ? options->packet_share : 1,
                                  .tolerance = options->tolerance};
     round->filling = index;
-    TRY(write_candidate(bench->model, &work->taken->values, work->taken->halfway_from, &round->scratch, &text, why));
+    TRY(write_candidate(bench->model, &work->taken->values, work->taken->halfway_from, &round->scratch, &text,
+                        why));
     TRY(db_candidate(bench->db, bench->study, text, &work->key.candidate, why));
     return db_read_evaluations(bench->db, &work->key, recall_run, round, why);
 }
@@ -194,7 +195,7 @@ status lab_measure(lab *bench, const assay *how, sample *samples, int count, con
                          .listener = listener,
                          .tally = lab_tally_for(bench, how->options.engine),
                          .jobs = how->guards.count > 0 ? how->guards : (job_span){0, bench->model->job_count},
- .memory = memory,
+                         .memory = memory,
                          .count = count};
     const status code = measure(&round, samples, why);
     arena_release(&round.scratch);

@@ -64,11 +64,14 @@ int plan_choice_runs(const confirmation_plan *plan, const scenario *model, int t
     int checked = 1; /* the current settings, here and in each round */
     for (int k = 0; k < CHECKPOINT_COUNT && plan_checkpoints[k] < trial_count; k++)
         checked += plan->checked;
-    const int screening = !plan->is_screening ? 0 :
-        checked * (plan_few_seeds(plan->check_seeds) + plan_half_seeds(plan->check_seeds)) +
-        plan->finalists * (plan_few_seeds(plan->final_seeds) + plan_half_seeds(plan->final_seeds)) +
-        plan->contenders * (plan->final_seeds - plan_half_seeds(plan->final_seeds));
-    return screening + checked * plan->check_seeds + (baseline_count(model) + plan->finalists) * plan->heat_seeds +
+    const int screening =
+        !plan->is_screening
+            ? 0
+            : checked * (plan_few_seeds(plan->check_seeds) + plan->check_seeds) +
+                  plan->finalists * (plan_few_seeds(plan->final_seeds) + plan_half_seeds(plan->final_seeds)) +
+                  plan->contenders * (plan->final_seeds - plan_half_seeds(plan->final_seeds));
+    return screening + checked * plan->check_seeds +
+           (baseline_count(model) + plan->finalists) * plan->heat_seeds +
            (1 + plan->contenders) * (plan->final_seeds - plan->heat_seeds) +
            (1 + plan->final_samples) * plan->final_seeds;
 }
@@ -106,7 +109,8 @@ static void share_budget(const scenario *model, confirmation_plan *plan)
                          : spare_bytes >= LEAST_CHOICE_SHARE * choice_bytes ? spare_bytes / choice_bytes
                                                                             : 0;
     const double spare_samples = (spare_bytes - choice_bytes) / (plan->final_seeds * run_bytes(model));
-    plan->final_samples = (int)clamped(LEAST_FINAL_SAMPLES + spare_samples, LEAST_FINAL_SAMPLES, MOST_FINAL_SAMPLES);
+    plan->final_samples =
+        (int)clamped(LEAST_FINAL_SAMPLES + spare_samples, LEAST_FINAL_SAMPLES, MOST_FINAL_SAMPLES);
 }
 
 static bool varies_nics(const scenario *model)
@@ -117,7 +121,8 @@ static bool varies_nics(const scenario *model)
     return false;
 }
 
-confirmation_plan plan_confirmation(const scenario *model, uint64_t study_seed, double tolerance, bool has_guards)
+confirmation_plan plan_confirmation(const scenario *model, uint64_t study_seed, double tolerance,
+                                    bool has_guards)
 {
     const double budget_bytes =
         model->tuning.confirm_bytes > 0 ? model->tuning.confirm_bytes : DEFAULT_CONFIRM_BYTES;
@@ -157,7 +162,8 @@ assay plan_fluid_assay(const confirmation_plan *plan, seed_stream stream, int se
 {
     const uint64_t first = 1000000 * (1 + hash_pair(plan->seed, 0) % 1000000) + 10000 * (uint64_t)stream;
     const double tolerance = lesser(SEARCH_TOLERANCES * plan->tolerance, MAX_TOLERANCE);
-    return (assay){.options = {.engine = &sim_fluid_engine, .seed = first, .tolerance = tolerance}, .seed_count = seed_count};
+    return (assay){.options = {.engine = &sim_fluid_engine, .seed = first, .tolerance = tolerance},
+                   .seed_count = seed_count};
 }
 
 static assay on_packets(assay how, double share)
@@ -175,7 +181,8 @@ assay plan_choosing_assay(const confirmation_plan *plan, seed_stream stream, int
 /* A loss needs no closer look than the study's own tolerance gives. */
 assay plan_verdict_assay(const confirmation_plan *plan, int attempt, int step_count, double expected_gain)
 {
-    const int seed_count = (int)lesser(plan->verdict_seeds, VERDICT_SAMPLES * plan->verdict_seeds / (1.0 + step_count));
+    const int seed_count =
+        (int)lesser(plan->verdict_seeds, VERDICT_SAMPLES * plan->verdict_seeds / (1.0 + step_count));
     assay how = plan_fluid_assay(plan, (seed_stream)(SEEDS_VERDICT + attempt), seed_count);
     how.options.tolerance = expected_gain > 0 ? clamped(VERDICT_SHARE * expected_gain,
                                                         VERDICT_SHARE * plan->tolerance, plan->tolerance)

@@ -32,7 +32,8 @@ typedef struct {
     bool is_screening; /* it can afford to ask of each trial whether its NICs' change could be rolled out */
 } confirmation_plan;
 
-confirmation_plan plan_confirmation(const scenario *model, uint64_t study_seed, double tolerance, bool has_guards);
+confirmation_plan plan_confirmation(const scenario *model, uint64_t study_seed, double tolerance,
+                                    bool has_guards);
 
 /* The most simulations of each job from the checkpoints to the steps, in a study of so many trials; and in
  * the verdict. */

@@ -55,7 +55,8 @@ message breach_text(const scenario *model, const tightest_limit *breach)
         message_set(&text, "%s overflow the PFC headroom", metric_text(breach->metric, breach->value).text);
     else if (breach->metric == METRIC_ITERATION_TIME)
         message_set(&text, "the time grows by %.1f%% against a limit of %g%%",
-                    100 * ((1 + GUARD_TIME_SHARE) * breach->value / breach->limit - 1), 100 * GUARD_TIME_SHARE);
+                    100 * ((1 + GUARD_TIME_SHARE) * breach->value / breach->limit - 1),
+                    100 * GUARD_TIME_SHARE);
     else if (breach->metric != METRIC_COUNT)
         message_set(&text, "%s is %s against a limit of %s",
                     breach->metric == METRIC_PAUSE_TIME ? "pause time" : "queueing delay",
@@ -82,12 +83,14 @@ message guard_names(const scenario *model, unsigned guards)
 message objection_text(const scenario *model, const objection *found)
 {
     message text;
-    message_set(&text, "%schanging %s", found->is_halfway ? "halfway through " : "", place_text(found->where));
+    message_set(&text, "%schanging %s", found->is_halfway ? "halfway through " : "",
+                place_text(found->where));
     if (found->kind == OBJECTION_BREAKS_LIMIT)
         message_append(&text, "%s %s", found->is_halfway ? "," : " means that",
                        breach_text(model, &found->breach).text);
     else if (found->kind == OBJECTION_STALLS)
-        message_append(&text, "%s the fabric stalls: %s", found->is_halfway ? "," : " means that", found->stall);
+        message_append(&text, "%s the fabric stalls: %s", found->is_halfway ? "," : " means that",
+                       found->stall);
     else if (found->kind == OBJECTION_UNTRIED)
         message_append(&text, " could not be tried within tune.confirm");
     else if (found->is_halfway)
@@ -124,9 +127,10 @@ static message reason_to_change(const verdict *reached)
     message_append(&reason, "%s, and %s",
                    effect_text(verdict_advice(reached)->versus_current.gain, count == 1 ? "s" : "").text,
                    count == 1 ? "keeps the limits" : "keep the limits");
-    message_append(&reason, !keeps_limits(&reached->current.versus_current) ? ", which the current settings break."
-                            : count > 1                                     ? ". You can stop after any of them."
-                                                                            : ".");
+    message_append(&reason, !keeps_limits(&reached->current.versus_current)
+                                ? ", which the current settings break."
+                            : count > 1 ? ". You can stop after any of them."
+                                        : ".");
     return reason;
 }
 

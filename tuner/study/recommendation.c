@@ -71,13 +71,15 @@ static status take_trial(const json_t *judged, recommendation *advised, message 
 static status take_today(const json_t *result, recommendation *advised, message *why)
 {
     advised->is_confirmed = true;
-    return decode_settings(json_object_get(json_object_get(result, "recommended"), "settings"), &advised->before, why);
+    return decode_settings(json_object_get(json_object_get(result, "recommended"), "settings"),
+                           &advised->before, why);
 }
 
 static status take_chosen(study *subject, const json_t *result, recommendation *advised, message *why)
 {
     json_t *judged;
-    TRY(decode_settings(json_object_get(json_object_get(result, "current"), "settings"), &advised->before, why));
+    TRY(decode_settings(json_object_get(json_object_get(result, "current"), "settings"), &advised->before,
+                        why));
     advised->values = advised->before;
     if (advised->trial < 0)
         return (advised->trial == TODAY ? take_today : take_advice)(result, advised, why);
@@ -93,8 +95,10 @@ status recommendation_read(study *subject, int trial, recommendation *advised, m
 {
     json_t *result;
     TRY(study_result(subject, &result, why));
-    *advised = (recommendation){
-        .model = &subject->model, .study_id = subject->record.id, .trial = trial, .before = subject->model.current};
+    *advised = (recommendation){.model = &subject->model,
+                                .study_id = subject->record.id,
+                                .trial = trial,
+                                .before = subject->model.current};
     const status code = take_chosen(subject, result, advised, why);
     json_decref(result);
     return code;
@@ -102,8 +106,11 @@ status recommendation_read(study *subject, int trial, recommendation *advised, m
 
 recommendation recommendation_of_today(const scenario *model)
 {
-    return (recommendation){
-        .model = model, .trial = TODAY, .values = model->current, .before = model->current, .is_confirmed = true};
+    return (recommendation){.model = model,
+                            .trial = TODAY,
+                            .values = model->current,
+                            .before = model->current,
+                            .is_confirmed = true};
 }
 
 /* If all in that place are done, the last of them. 0 if there is none. */
@@ -121,12 +128,14 @@ status recommendation_narrow(recommendation *advised, step_choice chosen, messag
     if (chosen.step > count || (count > 0 && chosen.done > count))
         return BAD_INPUT(why, "%s %d: %s has %d step%s", chosen.step > count ? "--step" : "--done",
                          chosen.step > count ? chosen.step : chosen.done,
-                         advised->trial == THE_ADVICE ? "this advice" : "only the advice has steps, and this", count, count == 1 ? "" : "s");
+                         advised->trial == THE_ADVICE ? "this advice" : "only the advice has steps, and this",
+                         count, count == 1 ? "" : "s");
     if (chosen.step > 0 && chosen.where != PLACE_COUNT && advised->places[chosen.step - 1] != chosen.where)
         return BAD_INPUT(why, "step %d changes %s, and not %s", chosen.step,
                          place_text(advised->places[chosen.step - 1]), place_text(chosen.where));
-    advised->step =
-        chosen.step > 0 ? chosen.step : next_step_in(advised, chosen.where, chosen.is_undoing ? count : chosen.done);
+    advised->step = chosen.step > 0
+                        ? chosen.step
+                        : next_step_in(advised, chosen.where, chosen.is_undoing ? count : chosen.done);
     if (advised->step > 0) {
         advised->values = advised->stages[advised->step];
         advised->before = advised->stages[advised->step - 1];
@@ -145,8 +154,11 @@ message recommendation_name_steps(const recommendation *advised, int first, int 
     message names = {""};
     last = last < advised->step_count ? last : advised->step_count;
     for (int k = first; k <= last; k++)
-        message_append(&names, "%sstep %d (%s)", k == first ? "" : k == last ? " and " : ", ", k,
-                       place_text(advised->places[k - 1]));
+        message_append(&names, "%sstep %d (%s)",
+                       k == first  ? ""
+                       : k == last ? " and "
+                                   : ", ",
+                       k, place_text(advised->places[k - 1]));
     return names;
 }
 
@@ -203,7 +215,8 @@ const port_class *recommendation_other_ports(const recommendation *advised, int 
 bool recommendation_changes_marking(const recommendation *advised, port_class ports)
 {
     const fabric *net = &advised->model->net;
-    return !knobs_markings_equal(knobs_marking(&advised->values, net, ports), knobs_marking(&advised->before, net, ports));
+    return !knobs_markings_equal(knobs_marking(&advised->values, net, ports),
+                                 knobs_marking(&advised->before, net, ports));
 }
 
 message recommendation_by_hand(const recommendation *advised, unsigned written)

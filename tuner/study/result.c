@@ -103,7 +103,8 @@ static json_t *encode_limits(const scenario *model, const sample *current)
     return list;
 }
 
-static json_t *encode_changed(const scenario *model, const settings *before, const settings *values, bool on_bound_only)
+static json_t *encode_changed(const scenario *model, const settings *before, const settings *values,
+                              bool on_bound_only)
 {
     json_t *names = json_array();
     for (int entry = 0; entry < values->count; entry++)
@@ -146,17 +147,19 @@ static const char *preset_of(const scenario *model, const settings *values)
 static json_t *encode_step(const scenario *model, const settings *before, const step *each)
 {
     const sample *after = &each->after.taken;
-    json_t *object = json_pack("{ss so so so sb}", "where", place_names[each->where], "changed",
-                               encode_changed(model, before, &after->values, false), "gain", encode_gain(each->gain),
-                               "total_gain", encode_gain(each->after.versus_current.gain), "within_limits",
-                               keeps_limits(&each->after.versus_current));
+    json_t *object =
+        json_pack("{ss so so so sb}", "where", place_names[each->where], "changed",
+                  encode_changed(model, before, &after->values, false), "gain", encode_gain(each->gain),
+                  "total_gain", encode_gain(each->after.versus_current.gain), "within_limits",
+                  keeps_limits(&each->after.versus_current));
     if (each->where == PLACE_SWITCHES && preset_of(model, &after->values))
         put_member(&object, "preset", json_string(preset_of(model, &after->values)));
     if (each->where != PLACE_JOB) {
         const metrics halfway = sample_overall(model, &each->halfway.taken);
         put_member(&object, "halfway",
                    json_pack("{so so}", "total_gain", encode_gain(each->halfway.versus_current.gain),
-                             metric_table[METRIC_PAUSE_TIME].name, encode_number(halfway.of[METRIC_PAUSE_TIME])));
+                             metric_table[METRIC_PAUSE_TIME].name,
+                             encode_number(halfway.of[METRIC_PAUSE_TIME])));
     }
     put_members(&object, encode_sample(model, after));
     return object;
@@ -250,11 +253,14 @@ status result_add_steps(json_t *result, message *why)
         if (changed && json_array_size(changed) == 0)
             json_decref(changed);
         else
-            append_item(&steps, json_pack("{ss so sn sn s{} so}", "where", place_names[*where], "changed", changed,
-                                          "gain", "within_limits", "metrics", "settings", json_copy(values)));
+            append_item(&steps,
+                        json_pack("{ss so sn sn s{} so}", "where", place_names[*where], "changed", changed,
+                                  "gain", "within_limits", "metrics", "settings", json_copy(values)));
     }
     json_decref(values);
-    return json_object_set_new(result, "steps", steps) == 0 ? STATUS_OK : BAD_INPUT(why, "the database holds a damaged result");
+    return json_object_set_new(result, "steps", steps) == 0
+               ? STATUS_OK
+               : BAD_INPUT(why, "the database holds a damaged result");
 }
 
 /* ---- Unfinished studies ---- */
@@ -288,9 +294,9 @@ static json_t *encode_standing(const study *self, const standing *so_far)
     json_t *current =
         json_pack("{so so}", "settings", encode_settings(&self->model, &self->model.current), "metrics",
                   so_far->current_metrics ? json_incref(so_far->current_metrics) : json_object());
-    put_members(&result, json_pack("{ss ss sb s[] s[] s[] s[] sO sO}", "verdict", "keep", "reason", reason.text,
-                                   "confirmed", false, "steps", "changed", "on_bound", "notes", "current", current,
-                                   "recommended", current));
+    put_members(&result, json_pack("{ss ss sb s[] s[] s[] s[] sO sO}", "verdict", "keep", "reason",
+                                   reason.text, "confirmed", false, "steps", "changed", "on_bound", "notes",
+                                   "current", current, "recommended", current));
     json_decref(current);
     if (so_far->best_number > 0 && so_far->best.excess <= 0)
         put_member(

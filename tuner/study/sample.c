@@ -5,8 +5,8 @@
 /* The excess of a sample with no limits, and the least of one that overflows or stalls. */
 static const double UNLIMITED_EXCESS = -1, LOSS_EXCESS = 1;
 
-/* Where the job pauses already under an open fact, no setting does much better, and today's own pause is known
- * no closer than this. */
+/* Where the job pauses already under an open fact, no setting does much better, and today's own pause is
+ * known no closer than this. */
 static const double OPEN_FACT_NOISE_SHARE = 0.1;
 
 metrics sample_mean(const sample *taken, int job_index)
@@ -74,7 +74,8 @@ static void weigh_limit(const sample *reference, const sample *other, tightest_l
                         const metrics *current, comparison *result)
 {
     const double softening = tested.limit > 0 ? tested.limit / 2 : 1e-3 * current->of[METRIC_ITERATION_TIME];
-    if (isinf(tested.limit) || tested.value == 0) /* which is as far inside a limit as can be, even one of 0 */
+    if (isinf(tested.limit) ||
+        tested.value == 0) /* which is as far inside a limit as can be, even one of 0 */
         return;
     const bool limit_is_measured = tested.limit == current->of[tested.metric] ||
                                    tested.limit == (1 + OPEN_FACT_NOISE_SHARE) * current->of[tested.metric];
@@ -88,7 +89,8 @@ static void weigh_limit(const sample *reference, const sample *other, tightest_l
 }
 
 /* Adds each seed's part in the job's gain, by the delta method for a ratio of two means. */
-static void add_gains(const sample *reference, const sample *other, int job_index, double weight, double *gains)
+static void add_gains(const sample *reference, const sample *other, int job_index, double weight,
+                      double *gains)
 {
     const double current_us = sample_mean(reference, job_index).of[METRIC_ITERATION_TIME],
                  ratio = sample_mean(other, job_index).of[METRIC_ITERATION_TIME] / current_us;
@@ -120,7 +122,8 @@ static void weigh_limits(const scenario *model, const sample *reference, const s
 comparison sample_compare(const scenario *model, const sample *reference, const sample *other)
 {
     if (reference->stall || other->stall)
-        return (comparison){.score = {NAN, LOSS_EXCESS}, .gain = {NAN, NAN, NAN, NAN}, .own_excess = LOSS_EXCESS};
+        return (comparison){
+            .score = {NAN, LOSS_EXCESS}, .gain = {NAN, NAN, NAN, NAN}, .own_excess = LOSS_EXCESS};
 
     comparison result = {.score = {.excess = UNLIMITED_EXCESS}};
     double gains[MAX_SEEDS] = {0};

@@ -20,12 +20,14 @@ typedef bool (*criterion)(const entrant *each, const entrant *current);
 
 static bool has_something_to_offer(const entrant *each, const entrant *current)
 {
-    return each->versus_current.gain.mean > 0 || (!each->taken.stall && !keeps_limits(&current->versus_current));
+    return each->versus_current.gain.mean > 0 ||
+           (!each->taken.stall && !keeps_limits(&current->versus_current));
 }
 
 static bool changes_nics(const entrant *each, const entrant *current)
 {
-    return each->versus_current.gain.mean > 0 && settings_differ_in(&each->taken.values, &current->taken.values, PLACE_NICS);
+    return each->versus_current.gain.mean > 0 &&
+           settings_differ_in(&each->taken.values, &current->taken.values, PLACE_NICS);
 }
 
 static bool changes_both(const entrant *each, const entrant *current)
@@ -34,8 +36,8 @@ static bool changes_both(const entrant *each, const entrant *current)
            settings_differ_in(&each->taken.values, &current->taken.values, PLACE_SWITCHES);
 }
 
-static status select_from(entrant *field, int count, criterion is_wanted, const entrant *current, arena *scratch,
-                          selection *picked, message *why)
+static status select_from(entrant *field, int count, criterion is_wanted, const entrant *current,
+                          arena *scratch, selection *picked, message *why)
 {
     *picked = (selection){0, ARENA_NEW(scratch, entrant, count), ARENA_NEW(scratch, entrant *, count)};
     if (!picked->of || !picked->origins)
@@ -49,19 +51,22 @@ static status select_from(entrant *field, int count, criterion is_wanted, const 
 }
 
 /* With today's switches, on the first seeds. */
-static status measure_nics_first(const yardstick *against, int seed_count, selection *picked, arena *scratch, message *why)
+static status measure_nics_first(const yardstick *against, int seed_count, selection *picked, arena *scratch,
+                                 message *why)
 {
     yardstick fewer = *against;
     fewer.how.seed_count = seed_count;
     if (picked->count == 0)
         return STATUS_OK;
     for (entrant *each = picked->of; each < picked->of + picked->count; each++)
-        each->taken.values = settings_mixed(&each->taken.values, &against->current.taken.values, PLACE_SWITCHES);
+        each->taken.values =
+            settings_mixed(&each->taken.values, &against->current.taken.values, PLACE_SWITCHES);
     TRY(lab_measure(&against->owner->bench, &fewer.how, &fewer.current.taken, 1, NULL, scratch, why));
     return yardstick_measure(&fewer, picked->of, picked->count, why);
 }
 
-static status screen_halfway(const yardstick *against, entrant *field, int count, arena *scratch, message *why)
+static status screen_halfway(const yardstick *against, entrant *field, int count, arena *scratch,
+                             message *why)
 {
     selection picked;
     TRY(select_from(field, count, changes_nics, &against->current, scratch, &picked, why));
@@ -80,8 +85,8 @@ static status screen_halfway(const yardstick *against, entrant *field, int count
     return STATUS_OK;
 }
 
-static status screen_first_step(const yardstick *against, entrant *field, int count, int seed_count, arena *scratch,
-                                message *why)
+static status screen_first_step(const yardstick *against, entrant *field, int count, int seed_count,
+                                arena *scratch, message *why)
 {
     selection picked;
     TRY(select_from(field, count, changes_both, &against->current, scratch, &picked, why));
@@ -93,8 +98,8 @@ static status screen_first_step(const yardstick *against, entrant *field, int co
     return STATUS_OK;
 }
 
-static status screen_in(const yardstick *against, entrant *field, int count, screening_effort effort, arena *scratch,
-                        message *why)
+static status screen_in(const yardstick *against, entrant *field, int count, screening_effort effort,
+                        arena *scratch, message *why)
 {
     selection picked;
     TRY(select_from(field, count, has_something_to_offer, &against->current, scratch, &picked, why));
@@ -105,8 +110,8 @@ static status screen_in(const yardstick *against, entrant *field, int count, scr
         return STATUS_OK;
     const int seed_count = against->how.seed_count;
     TRY(screen_halfway(against, field, count, scratch, why));
-    return screen_first_step(against, field, count, effort == SCREEN_FULLY ? seed_count : plan_half_seeds(seed_count),
-                             scratch, why);
+    return screen_first_step(against, field, count,
+                             effort == SCREEN_FULLY ? seed_count : plan_half_seeds(seed_count), scratch, why);
 }
 
 status screen(const yardstick *against, entrant *field, int count, screening_effort effort, message *why)

@@ -11,7 +11,8 @@
 /* A tie is a loss of LEAST_GAIN of the time, or of this share of the gain if that is less. */
 static const double SHARE_OF_GAIN = 0.1;
 
-/* Any change reshuffles the marking, so a lenient pass also forgives a loss of so many standard errors. */
+/* Any change reshuffles the marking, so a lenient pass also forgives a loss of so many standard errors, up to
+ * tune.worth. */
 static const double FORGIVEN_ERRORS[SIMPLER_VARIANTS] = {1.5, 0}, CONFIRMING_ERRORS = 1;
 
 enum { MOST_MOVES_BACK = 2, MOST_RETREATS = 4 };
@@ -34,7 +35,7 @@ static bool ties(const scenario *model, const entrant *winner, const entrant *si
 {
     const search_estimate loss = sample_compare(model, &simpler->taken, &winner->taken).gain;
     const double tie = greater(clamped(SHARE_OF_GAIN * winner->versus_current.gain.mean, 0, LEAST_GAIN),
-                               forgiven_errors * loss.error);
+                               lesser(forgiven_errors * loss.error, model->tuning.worth));
     return loss.mean <= greater(tie, spared_worth(model, &winner->taken.values, &simpler->taken.values));
 }
 
@@ -103,7 +104,8 @@ static status move_entry_back(undoing *pass, int entry, message *why)
 }
 
 /* In place of other thresholds, and first of other NIC settings too. */
-static status try_presets(undoing *pass, const entrant *const *presets, int count, bool *is_taken, message *why)
+static status try_presets(undoing *pass, const entrant *const *presets, int count, bool *is_taken,
+                          message *why)
 {
     const settings *current = &pass->model->current, before = pass->simplest.taken.values;
     const bool changes_nics = settings_differ_in(&before, current, PLACE_NICS),
@@ -119,7 +121,8 @@ static status try_presets(undoing *pass, const entrant *const *presets, int coun
     return STATUS_OK;
 }
 
-/* Places first, the riskiest before the others. kmin gets a second try, as it may have had to wait for kmax. */
+/* Places first, the riskiest before the others. kmin gets a second try, as it may have had to wait for kmax.
+ */
 static status undo_greedily(undoing *pass, const entrant *const *presets, int preset_count, message *why)
 {
     const settings *current = &pass->model->current;
@@ -165,9 +168,11 @@ static status retreat_once(undoing *pass, double aim, bool *has_moved, message *
 /* A winner that is unsafe on packets gives up some gain, until the fluid engine shows that much more room. */
 static status retreat(final_round *round, undoing *pass, entrant *winner, message *why)
 {
-    const double aim = pass->winner.versus_current.score.excess - winner->versus_current.score.excess - RETREAT_ROOM;
+    const double aim =
+        pass->winner.versus_current.score.excess - winner->versus_current.score.excess - RETREAT_ROOM;
     bool has_moved = true, is_measured;
-    for (int moves = 0; has_moved && moves < MOST_RETREATS && pass->winner.versus_current.score.excess > aim; moves++)
+    for (int moves = 0; has_moved && moves < MOST_RETREATS && pass->winner.versus_current.score.excess > aim;
+         moves++)
         TRY(retreat_once(pass, aim, &has_moved, why));
     entrant safer = *winner;
     safer.taken.values = pass->winner.taken.values;
@@ -185,7 +190,8 @@ status simplify(final_round *round, const entrant *winner, const entrant *const 
     const int trial_seeds = self->record.seeds_per_trial; /* a large job has few, and cannot afford more */
     const assay how = plan_fluid_assay(&self->plan, SEEDS_CHOICE,
                                        trial_seeds <= 2 ? 2 : (int)lesser(2 * trial_seeds, MAX_SEEDS));
-    undoing pass = {.model = &self->model, .winner.taken.values = winner->taken.values, .refused = result->refused};
+    undoing pass = {
+        .model = &self->model, .winner.taken.values = winner->taken.values, .refused = result->refused};
     *result = (simplified){.settled = *winner};
     TRY(yardstick_open(self, &how, "undoing needless changes", &pass.fluid, why));
     TRY(yardstick_measure(&pass.fluid, &pass.winner, 1, why));

@@ -22,7 +22,8 @@ static objection_kind judge_gain(const scenario *model, const step *next)
 objection step_objection(const scenario *model, const entrant *before, const step *next)
 {
     const comparison *earlier = &before->versus_current, *result = &next->after.versus_current;
-    objection found = {NO_OBJECTION, next->where, false, next->gain, result->tightest, next->after.taken.stall};
+    objection found = {NO_OBJECTION, next->where,      false,
+                       next->gain,   result->tightest, next->after.taken.stall};
     const bool is_mending = !keeps_limits(earlier);
     const bool is_within = is_mending ? result->own_excess < earlier->own_excess : keeps_limits(result);
     found.kind = found.stall ? OBJECTION_STALLS : is_mending ? NO_OBJECTION : judge_gain(model, next);
@@ -37,7 +38,8 @@ static objection halfway_objection(const entrant *before, const step *next)
 {
     const comparison *earlier = &before->versus_current, *result = &next->halfway.versus_current;
     const double least_gain = lesser(0, lesser(earlier->gain.mean, next->after.versus_current.gain.mean));
-    objection found = {NO_OBJECTION, next->where, true, result->gain, result->tightest, next->halfway.taken.stall};
+    objection found = {NO_OBJECTION, next->where,      true,
+                       result->gain, result->tightest, next->halfway.taken.stall};
     if (found.stall)
         found.kind = OBJECTION_STALLS;
     else if (cautious_score(result, -1).excess > greater(earlier->own_excess, 0))

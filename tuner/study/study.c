@@ -108,7 +108,8 @@ void study_prepare(study *self)
 {
     self->bench.model = &self->model;
     self->bench.study = self->record.id;
-    self->plan = plan_confirmation(&self->model, self->record.seed, study_tolerance(self), !self->record.is_without_guards);
+    self->plan = plan_confirmation(&self->model, self->record.seed, study_tolerance(self),
+                                   !self->record.is_without_guards);
 }
 
 status study_finish(study *self, message *why)

@@ -62,7 +62,8 @@ void table_of_steps(const json_t *result, row_taker take, void *context)
         const json_t *measured = json_object_get(each, "metrics");
         ROW(cell_of("step %zu", k + 1).text, metric_cell(measured, METRIC_ITERATION_TIME).text,
             change_of(each, "gain").text, change_interval(json_object_get(each, "gain")).text,
-            change_of(each, "total_gain").text, change_of(json_object_get(each, "halfway"), "total_gain").text,
+            change_of(each, "total_gain").text,
+            change_of(json_object_get(each, "halfway"), "total_gain").text,
             metric_cell(measured, METRIC_PAUSE_TIME).text, metric_cell(measured, METRIC_PEAK_QUEUE).text);
     }
 }
@@ -84,7 +85,8 @@ void table_of_guards(const json_t *result, row_taker take, void *context)
             ROW("Guard, at its worst step", "time", "pause today", "pause", "limit");
         ROW(text_member(guard_job, "name"),
             today ? cell_percent(slowest_us / number_member(today, time_name) - 1).text : "stalls today",
-            metric_cell(today, METRIC_PAUSE_TIME).text, isnan(pause_us) ? "-" : metric_text(METRIC_PAUSE_TIME, pause_us).text,
+            metric_cell(today, METRIC_PAUSE_TIME).text,
+            isnan(pause_us) ? "-" : metric_text(METRIC_PAUSE_TIME, pause_us).text,
             isnan(limit_us) ? "-" : metric_text(METRIC_PAUSE_TIME, limit_us).text);
     }
 }

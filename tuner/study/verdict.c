@@ -14,8 +14,10 @@ static status judge(study *self, const assay *how, entrant *field, int count, ve
 
     step whole = {.after = field[count - 1], .gain = field[count - 1].versus_current.gain};
     for (place where = PLACE_SWITCHES; where < PLACE_COUNT; where++)
-        whole.where = settings_differ_in(&whole.after.taken.values, &self->model.current, where) ? where : whole.where;
-    *reached = (verdict){*how, fresh.current, whole.after, .to_all = step_objection(&self->model, &fresh.current, &whole)};
+        whole.where =
+            settings_differ_in(&whole.after.taken.values, &self->model.current, where) ? where : whole.where;
+    *reached = (verdict){*how, fresh.current, whole.after,
+                         .to_all = step_objection(&self->model, &fresh.current, &whole)};
     if (reached->to_all.kind == NO_OBJECTION && !keeps_limits(&whole.after.versus_current))
         reached->to_all.kind = OBJECTION_BREAKS_LIMIT;
     return STATUS_OK;

@@ -49,7 +49,8 @@ status yardstick_sample_guards(const yardstick *against, guard_kind kind, const 
         samples[1 + i] = (sample){.values = kind == GUARD_TRAFFIC
                                                 ? settings_mixed(&field[i].taken.values, current, PLACE_JOB)
                                                 : field[i].taken.values};
-    return lab_measure(&against->owner->bench, &against->guarding[kind], samples, 1 + count, NULL, memory, why);
+    return lab_measure(&against->owner->bench, &against->guarding[kind], samples, 1 + count, NULL, memory,
+                       why);
 }
 
 /* A limit that the user stated comes before a guard's time. */
