@@ -22,4 +22,4 @@ settings:               # what runs today; the NICs have NVIDIA's defaults
   credit: 16MB
 tune:
   vary: [ecn, dcqcn, scheduler]
-  confirm: 300GB        # bytes to simulate as packets; the default is 1TB
+  confirm: 300GB        # bytes to simulate as packets; the default is 1.5TB

@@ -10,7 +10,7 @@ endfunction()
 add_support(common_support common check.c scratch.c)
 target_compile_definitions(common_support PUBLIC SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")
 add_support(models_support "models;common_support" jobs.c)
-add_support(tuner_support "tuner;models_support" program.c practice.c parsers.c)
+add_support(tuner_support "tuner;models_support" program.c made_up.c practice.c parsers.c)
 target_compile_definitions(tuner_support PRIVATE PROGRAM_PATH="$<TARGET_FILE:rocetune>")
 
 # Each file in a room's folder is a test program that links that room alone.

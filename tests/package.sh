@@ -35,7 +35,7 @@ dpkg-deb --extract rocetune.deb unpacked
 # try_tuning PREFIX
 try_tuning() (
     cd "$(mktemp -d "$scratch/work.XXXXXX")"
-    "$1/bin/rocetune" tune "$1/share/rocetune/examples/incast.yaml" | grep -q '^Verdict: change' ||
+    "$1/bin/rocetune" tune "$1/share/rocetune/examples/collisions.yaml" | grep -q '^Verdict: change' ||
         fail "$1: tuning an example gave no advice"
     "$1/bin/rocetune" report --html report.html
     grep -q '<svg' report.html || fail "$1: the report has no plot"

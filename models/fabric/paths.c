@@ -49,10 +49,13 @@ static routing_policy policy_of(const settings *values)
     return (routing_policy)settings_general(values, SETTING_ROUTING);
 }
 
+/* No engine moves queue pairs while it routes adaptively. */
 static routing_policy policy_from(const sim_network *network, const device_settings *held, int host)
 {
     const int first_switch = network->ports[network->exits[network->nodes[host].first_exit]].peer;
-    return policy_of(devices_settings_at(held, first_switch));
+    const routing_policy own = policy_of(devices_settings_at(held, first_switch));
+    const bool moves_pairs = own == ROUTING_FLOWLET || own == ROUTING_TENSOR_AWARE;
+    return moves_pairs && policy_of(held->values) == ROUTING_ADAPTIVE ? ROUTING_ECMP : own;
 }
 
 /* The engines balance in one way at a time, so a fleet between two of those ways gets the newer. */

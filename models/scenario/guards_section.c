@@ -44,12 +44,12 @@ static status add_workload(const document_node *section, file_set *files, scenar
     return STATUS_OK;
 }
 
-static bool is_open(const scenario *model, int fact)
+static bool is_open(const scenario *model, int which)
 {
-    const ledger_entry *known = ledger_find(&model->origins, "fabric", open_facts[fact].key);
+    const ledger_entry *known = ledger_find(&model->origins, "fabric", open_facts[which].key);
     const bool is_a_setting =
-        fact == FACT_PFC_ALPHA && (scenario_varied(model, SETTING_DYNAMIC_TH) ||
-                                   ledger_find(&model->origins, "settings", "dynamic_th"));
+        which == FACT_PFC_ALPHA && (scenario_varied(model, SETTING_DYNAMIC_TH) ||
+                                    ledger_find(&model->origins, "settings", "dynamic_th"));
     return known && strcmp(known->origin, "default") == 0 && !is_a_setting;
 }
 
@@ -57,15 +57,15 @@ static bool is_open(const scenario *model, int fact)
 static void add_open_facts(scenario *model)
 {
     const int first = model->jobs[0].sweep.name ? model->job_count - 1 : 0;
-    for (int fact = 0; fact < OPEN_FACT_COUNT; fact++) {
-        if (!is_open(model, fact))
+    for (int which = 0; which < OPEN_FACT_COUNT; which++) {
+        if (!is_open(model, which))
             continue;
         job *copy = next_job(model);
         for (int j = first; j < model->job_count; j++, copy++) {
             *copy = model->jobs[j];
-            copy->assumed = &open_facts[fact];
+            copy->assumed = &open_facts[which];
         }
-        add_guard(model, GUARD_OPEN_FACT, arena_format(&model->memory, "fabric.%s", open_facts[fact].key),
+        add_guard(model, GUARD_OPEN_FACT, arena_format(&model->memory, "fabric.%s", open_facts[which].key),
                   model->job_count - first);
     }
 }

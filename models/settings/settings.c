@@ -49,7 +49,7 @@ bool settings_equal(const settings *a, const settings *b)
     return true;
 }
 
-bool settings_differ_in(const settings *a, const settings *b, place where)
+bool settings_differ_in(const settings *a, const settings *b, place_id where)
 {
     for (int i = 0; i < a->count; i++)
         if (setting_place(a->entries[i].key.id) == where && a->entries[i].value != b->entries[i].value)
@@ -57,7 +57,7 @@ bool settings_differ_in(const settings *a, const settings *b, place where)
     return false;
 }
 
-settings settings_mixed(const settings *base, const settings *donor, place where)
+settings settings_mixed(const settings *base, const settings *donor, place_id where)
 {
     settings mixed = *base;
     for (int i = 0; i < mixed.count; i++)

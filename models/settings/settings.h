@@ -43,7 +43,7 @@ typedef enum {
 typedef enum { GROUP_ECN, GROUP_DCQCN, GROUP_SCHEDULER, GROUP_FABRIC, GROUP_COUNT } setting_group;
 
 /* Where a setting lives, from the least risk in changing it to the most. */
-typedef enum { PLACE_JOB, PLACE_SWITCHES, PLACE_NICS, PLACE_COUNT } place;
+typedef enum { PLACE_JOB, PLACE_SWITCHES, PLACE_NICS, PLACE_COUNT } place_id;
 
 /* The values of the settings that are choices. */
 typedef enum {
@@ -98,7 +98,7 @@ extern const char *const setting_group_names[GROUP_COUNT + 1];
 extern const char *const place_names[PLACE_COUNT + 1];
 extern const char *const switch_tier_names[]; /* from tier 1; ended by NULL */
 
-static inline place setting_place(setting_id id)
+static inline place_id setting_place(setting_id id)
 {
     const setting_group group = setting_table[id].group;
     return group == GROUP_SCHEDULER ? PLACE_JOB : group == GROUP_DCQCN ? PLACE_NICS : PLACE_SWITCHES;
@@ -140,10 +140,10 @@ int settings_find(const settings *values, setting_id id, const char *scope);
 
 /* For two sets that have the same entries in the same order. */
 bool settings_equal(const settings *a, const settings *b);
-bool settings_differ_in(const settings *a, const settings *b, place where);
+bool settings_differ_in(const settings *a, const settings *b, place_id where);
 
 /* `base`, with the donor's values in one place. */
-settings settings_mixed(const settings *base, const settings *donor, place where);
+settings settings_mixed(const settings *base, const settings *donor, place_id where);
 
 /* The job's own value if it has one, or else the general one. */
 double settings_for_job(const settings *values, setting_id id, const char *job_name);

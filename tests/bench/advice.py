@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Whether default tuning's advice holds on packets, with fresh seeds. Usage: advice.py [CASES]"""
+"""Whether advice without guards holds on packets, with fresh seeds. Usage: advice.py [CASES]"""
 
 import json
 import statistics
@@ -38,7 +38,7 @@ def main(folder: Path) -> int:
             print(f"{case.name:24} skipped: too large to tune on ns-3")
             continue
         with tempfile.TemporaryDirectory() as scratch:
-            tuned = run("tune", case.scenario, "--db", Path(scratch) / "trials.db")
+            tuned = run("tune", case.scenario, "--db", Path(scratch) / "trials.db", "--no-guards")
         current = on_packets(case, {})
         advised = on_packets(case, tuned.reply["recommended"]["settings"])
         time_ratios.append(advised["iteration_time_us"] / best_known_time_us(case, current))

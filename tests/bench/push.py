@@ -26,7 +26,7 @@ def timed_push(folder: Path, *flags: object) -> float:
 def main(folder: Path) -> int:
     script = ROOT / "examples" / "practice" / "switches.py"
     command = [sys.executable, str(script), f"--folder={folder}", f"--count={SWITCHES}", "--latency-ms=50"]
-    run("tune", ROOT / "examples" / "incast.yaml", "--db", folder / "trials.db")
+    run("tune", ROOT / "examples" / "collisions.yaml", "--db", folder / "trials.db")
     with subprocess.Popen(command, stdout=subprocess.PIPE) as switches:
         try:
             while not (folder / "inventory.yaml").exists() and switches.poll() is None:

@@ -30,10 +30,13 @@ void make_study(const char *yaml)
 
 void set_advice(const char *settings_json)
 {
-    run_sql("rocetune.db",
-            formatted("UPDATE study SET result = json_patch(result, '{\"verdict\": \"change\", "
-                      "\"recommended\": {\"settings\": %s}}') WHERE id = (SELECT max(id) FROM study)",
-                      settings_json));
+    run_sql(
+        "rocetune.db",
+        formatted(
+            "UPDATE study SET result = json_set(json_patch(result, '{\"verdict\": \"change\", \"steps\": null, "
+            "\"recommended\": {\"settings\": %s}}'), '$.changed', json((SELECT json_group_array(key) FROM json_each('%s'))))"
+            " WHERE id = (SELECT max(id) FROM study)",
+            settings_json, settings_json));
 }
 
 const char *configurations(int count)

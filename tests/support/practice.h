@@ -14,7 +14,7 @@ void start_switches(const char *driver, int count, const char *option);
 /* Adds a finished study of the scenario, which may use flows.csv. */
 void make_study(const char *yaml);
 
-/* Makes the newest study's verdict `change`, with these settings as a JSON object. */
+/* Makes the newest study's verdict `change`, with these settings as a JSON object, and without steps. */
 void set_advice(const char *settings_json);
 
 /* Every switch's configuration, and the writes that all have received. */

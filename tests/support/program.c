@@ -58,6 +58,11 @@ bool is_running(child running)
     return about.si_pid == 0;
 }
 
+finished shell(const char *script)
+{
+    return wait_for(start_process(WORDS("sh", "-ec", script), 0));
+}
+
 child start_rocetune(const char *line, long file_limit_bytes)
 {
     const char *words[MAX_WORDS] = {program_path};

@@ -25,6 +25,9 @@ child start_process(const char *const *words, long file_limit_bytes);
 finished wait_for(child running);
 bool is_running(child running);
 
+/* It stops at the first command that fails. */
+finished shell(const char *script);
+
 /* These split the line at spaces, and put the program before it. */
 child start_rocetune(const char *line, long file_limit_bytes);
 finished rocetune(const char *line);

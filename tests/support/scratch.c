@@ -14,7 +14,7 @@ int scratch_enter(void **state)
     (void)state;
     const char *parent = getenv("TMPDIR");
     folder = formatted("%s/rocetune-test-XXXXXX", parent ? parent : "/tmp");
-    return mkdtemp(folder) ? chdir(folder) : -1;
+    return mkdtemp(folder) && setenv("XDG_STATE_HOME", folder, 1) == 0 ? chdir(folder) : -1;
 }
 
 static int remove_entry(const char *path, const struct stat *about, int kind, struct FTW *place)

@@ -1,80 +1,5 @@
-/* Whole studies on made-up simulators, whose right answers are known. */
-#include "common/random.h"
-#include "tests/support/program.h"
-#include "tuner/study/study.h"
-
-typedef struct {
-    double timer; /* rpg_time_reset, from 0 at 10 us to 1 at 1,000 us */
-    double kmin_bytes;
-    bool on_packets;
-    uint64_t seed;
-    random_stream noise; /* differs with every setting and seed */
-    double time_us, pause_us, delay_us, overflow_bytes;
-    double tolerance, time_error, pause_error_us, engine_gap;
-    bool stalls;
-} made_up_run;
-
-static void (*behaviour)(made_up_run *run);
-static double packet_bytes;
-
-static status made_up(const scenario *model, const job *work, const settings *values,
-                      const run_options *options, evaluation *outcome, message *why)
-{
-    (void)model;
-    made_up_run run = {.timer = log10(settings_general(values, SETTING_RPG_TIME_RESET) / 10) / 2,
-                       .kmin_bytes = settings_general(values, SETTING_KMIN),
-                       .on_packets = options->engine == &sim_packet_engine,
-                       .noise = random_open(options->seed, options->engine == &sim_packet_engine),
-                       .seed = options->seed,
-                       .tolerance = options->tolerance,
-                       .time_us = 1000};
-    for (int i = 0; i < values->count; i++)
-        run.noise = random_open(run.noise.state, hash_bytes(&values->entries[i].value, sizeof(double)));
-    behaviour(&run);
-    packet_bytes += run.on_packets ? work->run_bytes * options->packet_share : 0;
-    *outcome = (evaluation){.measured.of = {[METRIC_ITERATION_TIME] = run.time_us,
-                                            [METRIC_PAUSE_TIME] = run.pause_us,
-                                            [METRIC_PEAK_QUEUE_DELAY] = run.delay_us,
-                                            [METRIC_OVERFLOW] = run.overflow_bytes,
-                                            [METRIC_SKIP_FACTOR] = run.time_error > 0 ? 10 : 1,
-                                            [METRIC_TIME_ERROR] = run.time_error,
-                                            [METRIC_PAUSE_ERROR] = run.pause_error_us,
-                                            [METRIC_ENGINE_GAP] = run.engine_gap}};
-    return run.stalls ? FAIL(STATUS_STALLED, why, "made-up deadlock") : STATUS_OK;
-}
-
-static status run_study(const char *tune, study_request request, json_t **result)
-{
-    crew workers = crew_of_threads(1);
-    workers.simulate = made_up;
-    study subject = {.bench.workers = &workers};
-    write_incast(2, "1MB");
-    write_text("scenario.yaml", formatted(STAR_FABRIC FLOW_WORKLOAD "tune: {%s}\n", tune));
-    request.scenario_path = "scenario.yaml";
-    packet_bytes = 0;
-    status code = study_create(&subject, "trials.db", &request, &said);
-    if (code == STATUS_OK)
-        code = study_finish(&subject, &said);
-    *result = code == STATUS_OK ? parsed(subject.record.result) : NULL;
-    study_release(&subject);
-    return code;
-}
-
-static json_t *result_of(void (*made_up_behaviour)(made_up_run *), const char *tune, int trial_count)
-{
-    json_t *result;
-    behaviour = made_up_behaviour;
-    assert_ok(run_study(tune, (study_request){.seed = 1, .trial_count = trial_count}, &result));
-    return result;
-}
-
-static bool has_note(json_t *result, const char *kind)
-{
-    for (size_t i = 0; i < json_array_size(at(result, "notes")); i++)
-        if (strcmp(text_at(result, formatted("notes.%zu.kind", i)), kind) == 0)
-            return true;
-    return false;
-}
+/* How a study reaches its verdict. */
+#include "tests/support/made_up.h"
 
 static void pure_noise(made_up_run *run)
 {
@@ -87,7 +12,7 @@ TEST(pure_noise_is_rarely_taken_for_a_gain)
     behaviour = pure_noise;
     for (uint64_t seed = 0; seed < 200; seed++) {
         json_t *result;
-        assert_ok(run_study("vary: [kmin, rpg_time_reset], seeds: 2",
+        assert_ok(run_study("", "vary: [kmin, rpg_time_reset], seeds: 2, guards: none, worth: 0",
                             (study_request){.seed = seed, .trial_count = 16}, &result));
         changes += strcmp(text_at(result, "verdict"), "change") == 0;
     }
@@ -191,12 +116,13 @@ static void overflows_unless_slow(made_up_run *run)
     run->time_us *= run->on_packets ? 1.5 : 1;
 }
 
-TEST(keep_tells_of_a_way_to_comply_and_of_engines_that_disagree)
+TEST(keeping_a_limit_comes_before_time_and_engines_that_disagree_are_noted)
 {
     json_t *result = result_of(overflows_unless_slow, "vary: [rpg_time_reset], seeds: 1", 20);
-    assert_string_equal(text_at(result, "verdict"), "keep");
-    assert_true(has_note(result, "current-breaks-limit") && has_note(result, "way-to-comply") &&
-                has_note(result, "engines-disagree"));
+    assert_string_equal(text_at(result, "verdict"), "change");
+    assert_between(number_at(result, "gain.mean"), -0.06, -0.03);
+    assert_exactly(number_at(result, "steps.0.metrics.overflow_bytes"), 0);
+    assert_true(has_note(result, "current-breaks-limit") && has_note(result, "engines-disagree"));
 }
 
 static void noisy_unless_short(made_up_run *run)
@@ -220,7 +146,7 @@ TEST(a_study_whose_current_settings_stall_says_why)
 {
     json_t *result;
     behaviour = always_stalls;
-    assert_says(run_study("", (study_request){0}, &result), STATUS_STALLED,
+    assert_says(run_study("", "", (study_request){0}, &result), STATUS_STALLED,
                 "the current settings stall: made-up deadlock");
 }
 
@@ -241,7 +167,7 @@ TEST(a_baseline_wins_unless_the_user_has_ruled_it_out)
 
 TEST(confirmation_keeps_to_its_budget_and_says_how_far_it_went)
 {
-    const double budgets[] = {4e9, 6e8, 2e8, 1e8, 4e7, 4e6};
+    const double budgets[] = {4e9, 6e8, 3e8, 1.5e8, 6e7, 6e6};
     for (int i = 0; i < COUNT_OF(budgets); i++) {
         json_t *result =
             result_of(pauses_only_on_packets,
@@ -249,8 +175,8 @@ TEST(confirmation_keeps_to_its_budget_and_says_how_far_it_went)
         assert_true(json_is_true(at(result, "confirmed")));
         assert_between(packet_bytes, budgets[i] / 10, budgets[i]);
         assert_int_equal(has_note(result, "partly-confirmed"),
-                         budgets[i] < 4.8e7); /* the verdict's 24 runs */
-        assert_int_equal(json_is_true(at(result, "confirmation.heat_on_packets")), budgets[i] > 4.8e7);
+                         budgets[i] < 7.2e7); /* the verdict's 36 runs */
+        assert_int_equal(json_is_true(at(result, "confirmation.heat_on_packets")), budgets[i] > 7.2e7);
     }
     assert_true(has_note(result_of(faster_with_a_short_timer, "confirm: 1MB", 8), "unconfirmed"));
     json_t *result = result_of(faster_with_a_short_timer, "confirm: 0", 8);
@@ -272,14 +198,15 @@ TEST(the_verdict_is_sampled_well_under_its_gain_and_its_interval_covers_that)
     const double gains[] = {0.2, 0.02, 0.002}, tolerances[] = {0.01, 0.004, 0.002};
     for (int i = 0; i < COUNT_OF(gains); i++) {
         short_timer_gain = gains[i];
-        json_t *result = result_of(sampled_to_the_limit, "vary: [rpg_time_reset], seeds: 1", 12);
+        json_t *result = result_of(sampled_to_the_limit, "vary: [rpg_time_reset], seeds: 1, worth: 0", 12);
         assert_near(number_at(result, "confirmation.tolerance"), tolerances[i], 1e-9);
         assert_near(number_at(result, "challenger.gain.low"),
                     gains[i] - (1 - gains[i]) * sqrt(2) * tolerances[i], 1e-6);
         assert_string_equal(text_at(result, "verdict"), i < 2 ? "change" : "keep");
         assert_true(has_note(result, "skipped"));
     }
-    json_t *whole = result_of(sampled_to_the_limit, "vary: [rpg_time_reset], seeds: 1, tolerance: 0", 12);
+    json_t *whole =
+        result_of(sampled_to_the_limit, "vary: [rpg_time_reset], seeds: 1, tolerance: 0, worth: 0", 12);
     assert_string_equal(text_at(whole, "verdict"), "change");
     assert_false(has_note(whole, "skipped"));
 }
@@ -342,7 +269,7 @@ int main(void)
         WITH_PROGRAM(overflow_and_stalls_are_never_advised_and_a_delay_limit_holds),
         WITH_PROGRAM(a_large_gain_near_the_limit_is_judged_before_a_safe_loss),
         WITH_PROGRAM(a_limit_of_zero_still_ranks_trials_by_time),
-        WITH_PROGRAM(keep_tells_of_a_way_to_comply_and_of_engines_that_disagree),
+        WITH_PROGRAM(keeping_a_limit_comes_before_time_and_engines_that_disagree_are_noted),
         WITH_PROGRAM(a_noisy_baseline_does_not_blur_a_large_gain),
         WITH_PROGRAM(a_study_whose_current_settings_stall_says_why),
         WITH_PROGRAM(a_baseline_wins_unless_the_user_has_ruled_it_out),

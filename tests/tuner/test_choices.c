@@ -60,7 +60,7 @@ TEST(choices_are_searched_only_where_the_cluster_has_them)
     assert_contains(table, ",ecmp,none,");
     assert_true(!strstr(table, "spray") && !strstr(table, "relay"));
     assert_contains(output_of("resume --trials 28"), "Only time was counted");
-    assert_contains(output_of("export --format job"), "needs routing: tensor-aware");
+    assert_contains(rocetune("export --format eos").err, "needs routing: tensor-aware");
     assert_contains(output_of("report"), "Remedies applied in the advice: rebalance.");
     (void)output_of("report --html page.html");
     assert_contains(read_whole("page.html", NULL), "Stragglers today: worker 0 (compute)");

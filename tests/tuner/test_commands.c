@@ -110,7 +110,7 @@ TEST(the_advice_can_be_simulated_again_to_the_same_figures)
     assert_exactly(number_at(again, "iteration_time_us"),
                    number_at(result, "recommended.metrics.iteration_time_us"));
     assert_between(number_at(again, "pause_time_us"), 0, number_at(result, "limits.0.pause_time_us"));
-    assert_contains(output_of("report"), "Settings to change");
+    assert_contains(output_of("report"), "Step 1: ");
     assert_contains(output_of("report"), "pfc-only");
 }
 

@@ -58,7 +58,6 @@ TEST(thresholds_are_raised_and_lowered_and_roll_back_to_the_first_values)
     set_up(3);
     const char *said_by_push = output_of(PUSH " --apply");
     assert_contains(said_by_push, "survives a reboot");
-    assert_contains(said_by_push, "NIC and job settings");
     assert_int_equal(occurrences(configurations(3), "4000000"), 3);
 
     const char *writes = writes_received(3);
@@ -67,7 +66,7 @@ TEST(thresholds_are_raised_and_lowered_and_roll_back_to_the_first_values)
     assert_string_equal(writes_received(3), writes);
 
     set_advice(LOWERED);
-    assert_string_equal(text_at(json_of(PUSH " --apply"), "switches.2.state"), "changed");
+    assert_string_equal(text_at(json_of(PUSH " --apply --accept-drift"), "switches.2.state"), "changed");
     assert_exactly(number_at(json_of(PUSH), "switches.0.profiles.0.from.pmax"), 0.07);
     assert_string_equal(text_at(json_of(ROLLBACK " --apply"), "switches.2.state"), "restored");
     assert_as_from_the_factory();
@@ -209,7 +208,7 @@ TEST(rollback_leaves_what_someone_else_has_changed)
 
     (void)output_of(PUSH " --apply");
     replace_text("leaf01.json", "4000000", "5000000");
-    (void)output_of(PUSH " --apply");
+    (void)output_of(PUSH " --apply --accept-drift");
     assert_contains(text_at(json_of(ROLLBACK " --apply"), "switches.0.remark"), "between two pushes");
     assert_string_equal(read_whole("leaf01.json", NULL), theirs);
     (void)output_of(ROLLBACK " --apply --overwrite"); /* the first values are still within reach */
@@ -222,7 +221,7 @@ TEST(after_two_pushes_rollback_tells_a_reboot_from_a_colleague)
     const char *at_boot = read_whole("leaf01.json", NULL);
     (void)output_of(PUSH " --apply");
     set_advice("{\"kmin\": 3000000}");
-    (void)output_of(PUSH " --apply");
+    (void)output_of(PUSH " --apply --accept-drift");
     write_text("leaf01.json", at_boot);
     replace_text("leaf02.json", "4000000", "5000000"); /* which only the first push wrote */
     json_t *outcome = failed(ROLLBACK " --apply");

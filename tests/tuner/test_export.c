@@ -9,11 +9,6 @@
 static const char ADVICE[] =
     "{\"kmin\": 400000, \"kmax\": 1600000, \"pmax\": 0.07, \"rpg_ai_rate\": 50, \"dce_tcp_g\": 1020}";
 
-static finished shell(const char *script)
-{
-    return wait_for(start_process(WORDS("sh", "-ec", script), 0));
-}
-
 static const char *shell_output(const char *script)
 {
     const finished run = shell(script);

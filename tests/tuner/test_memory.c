@@ -61,7 +61,7 @@ TEST(a_report_is_whole_or_says_that_memory_ran_out)
         const char *page;
         assert_ok(study_open(&subject, "rocetune.db", 0, DB_READ, &said));
         memory_fail_after(successes);
-        const status code = page_of_study(&subject, &page, &said);
+        const status code = page_of_study(&subject, "rocetune.db", &page, &said);
         has_failed = memory_has_failed();
         if (code == STATUS_OK)
             assert_string_equal(page, expected);

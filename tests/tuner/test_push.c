@@ -115,7 +115,7 @@ TEST(each_switch_gets_the_thresholds_of_its_tier_and_speed)
     replace_text("leaf03.json", "\"Eth1/2:3\": \"ROCE_ECN\"", "\"Eth1/2:3\": \"UP\"");
     replace_text("leaf03.json", "\"LOSSY\": {", "\"UP\": {");
     replace_text("leaf03.json", "ECN_NONE", "ECN_GREEN");
-    json_t *pushed = json_of(PUSH " --apply");
+    json_t *pushed = json_of(PUSH " --apply --accept-drift");
     assert_exactly(number_at(pushed, "switches.0.profiles.0.to.kmin"), 100e3);
     assert_contains(text_at(pushed, "switches.0.remark"), "give its tier and speed");
     assert_exactly(number_at(pushed, "switches.1.profiles.0.to.kmin"), 70e3);
@@ -158,7 +158,7 @@ TEST(eos_thresholds_in_other_units_go_back_in_their_own_words)
         "\"tx-queue 3\": \"random-detect ecn minimum-threshold 150 kbytes maximum-threshold 1500 kbytes max-mark-probability 100",
         "\"uc-tx-queue 3\": \"random-detect ecn minimum-threshold 7 segments maximum-threshold 2 mbytes");
     const char *before = configurations(1);
-    assert_contains(output_of(PUSH " --apply"), "7 segments / 2 mbytes / 100%");
+    assert_contains(output_of(PUSH " --apply --accept-drift"), "7 segments / 2 mbytes / 100%");
     (void)output_of(ROLLBACK " --apply");
     assert_string_equal(configurations(1), before);
 }
@@ -230,7 +230,7 @@ TEST(keep_unconfirmed_and_unfinished_studies_are_not_pushed)
     set_advice("{\"kmin\": 400000}");
     assert_contains(rocetune(PUSH).err, "add --unconfirmed");
     assert_exits(PUSH " --apply", 2, "add --unconfirmed");
-    assert_contains(output_of(PUSH " --apply --unconfirmed"),
+    assert_contains(output_of(PUSH " --apply --unconfirmed --accept-drift"),
                     "the study took 7KB / 1.5MB / 100% to be current");
     run_sql("rocetune.db", "UPDATE study SET result = NULL");
     assert_exits(PUSH " --apply --unconfirmed", 2, "not finished");

@@ -13,7 +13,7 @@ static void tune_incast(const char *path, const char *options)
     write_text(
         path,
         "# </pre><script>alert(1)</script>\n" STAR_FABRIC FLOW_WORKLOAD
-        "settings: {kmin: 20KB, kmax: 60KB}\ntune: {vary: [ecn, rpg_time_reset], seeds: 1, confirm: 3GB}\n");
+        "settings: {kmin: 20KB, kmax: 60KB}\ntune: {vary: [ecn, rpg_time_reset], seeds: 1, confirm: 3GB, guards: short-messages}\n");
     (void)output_of(formatted("tune %s %s", path, options));
 }
 
@@ -59,15 +59,15 @@ TEST(the_report_of_2000_trials_is_small_and_reads_well_in_a_browser)
     const char *page = read_whole("page.html", &length);
     assert_between((double)length, 5e4, 2e6);
     assert_contains(page, "Every complete trial, 2000 in all");
-    assert_contains(page,
-                    formatted("The advice is trial %.0f,", number_at(json_of("report"), "challenger.trial")));
+    assert_contains(page, formatted("The advice comes from trial %.0f,",
+                                    number_at(json_of("report"), "challenger.trial")));
     assert_contains(page, "default-src 'none'");
     assert_true(!strstr(page, "nan") && !strstr(page, "inf "));
 
     json_t *seen = seen_in_browser("page.html");
     assert_string_equal(
         text_at(seen, "headings"),
-        "Verdict: change the settings|Gain over each baseline|Iteration time against pause time|Progress of the "
+        "Verdict: change the settings|Step 1: the switches|Step 2: the NICs|With all steps|Guards|The cluster|Gain over each baseline|Iteration time against pause time|Progress of the "
         "search|Which settings matter|The hottest port|Fluid against packets|To repeat this run");
     assert_between(number_at(seen, "plots"), 10, 13);
     assert_exactly(number_at(seen, "spill"), 0);
@@ -112,7 +112,7 @@ TEST(the_report_shows_the_limits_and_every_class_of_ports)
     set_advice("{\"rpg_ai_rate\": 50}");
     (void)output_of("report --html page.html");
     assert_contains(read_whole("page.html", NULL), "PFC pause limit</td><td>123 us<");
-    assert_null(strstr(read_whole("page.html", NULL), "id=\"ports\""));
+    assert_null(strstr(read_whole("page.html", NULL), "class=\"ports\""));
     set_advice("{\"kmin\": 400000}");
     (void)output_of("report --html page.html");
     assert_contains(read_whole("page.html", NULL),
@@ -171,7 +171,7 @@ TEST(any_confirmed_trial_can_be_exported_and_pushed)
         json_equal(at(parsed(output_of(formatted("export --format json --trial %d", finalist))), "settings"),
                    at(trials, formatted("%d.settings", finalist))));
     start_switches("nvue", 1, NULL);
-    const char *push = formatted(PUSH " --apply --trial %d", other);
+    const char *push = formatted(PUSH " --apply --accept-drift --trial %d", other);
     assert_exits(push, 2, formatted("run 'rocetune confirm --trial %d'", other));
     assert_string_equal(writes_received(1), "");
 

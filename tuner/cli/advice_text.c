@@ -80,7 +80,7 @@ status print_result(const json_t *result, message *why)
                          why));
     if (is_change)
         TRY(print_table(result, table_of_guards, 1, why));
-    TRY(print_table(result, table_of_baselines, 1 | 1 << 3, why));
+    TRY(print_table(result, table_of_baselines, 1 | 1 << 2, why));
     TRY(print_trouble_spots(json_object_get(result, "current"), why));
     print_remedies(json_object_get(result, "recommended"), " in the advice", ""); /* a note has the caveat */
     print_notes(json_object_get(result, "notes"));

@@ -27,12 +27,18 @@ static void add_line(draft *self, draft_line line)
 
 void draft_state(draft *self, section_id section, const char *key, const char *value, const char *comment)
 {
-    add_line(self, (draft_line){section, key, value, comment, false});
+    add_line(self, (draft_line){section, key, value, comment, false, false});
 }
 
 void draft_assume(draft *self, section_id section, const char *key, const char *value, const char *comment)
 {
-    add_line(self, (draft_line){section, key, value, comment, true});
+    add_line(self, (draft_line){section, key, value, comment, true, false});
+}
+
+void draft_leave_open(draft *self, section_id section, const char *key, const char *value,
+                      const char *comment)
+{
+    add_line(self, (draft_line){section, key, value, comment, true, true});
 }
 
 static void take_launch(draft *self)

@@ -9,6 +9,7 @@ typedef struct {
     section_id section;
     const char *key, *value, *comment;
     bool is_assumed;
+    bool is_left_open; /* it is written as a comment, so that a study guards against other values */
 } draft_line;
 
 typedef struct {
@@ -26,6 +27,9 @@ draft_line *draft_find(const draft *self, section_id section, const char *key);
 /* What comes first stays, so --key wins. A NULL value adds nothing. The arena is checked at the end. */
 void draft_state(draft *self, section_id section, const char *key, const char *value, const char *comment);
 void draft_assume(draft *self, section_id section, const char *key, const char *value, const char *comment);
+
+void draft_leave_open(draft *self, section_id section, const char *key, const char *value,
+                      const char *comment);
 
 /* How a large model is trained: as its launch says, or else in a usual way. */
 void draft_training(draft *self);

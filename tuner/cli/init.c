@@ -124,8 +124,8 @@ static status draft_fabric(draft *self, message *why)
     if (self->gpus_per_server > 1)
         draft_assume(self, FABRIC, "gpu", "H100", "A100 to B300, or MI300X to MI355X");
     if (!self->has_buffer && !draft_find(self, FABRIC, "switch"))
-        draft_assume(self, FABRIC, "switch_buffer", "32MiB",
-                     "per switch; or name its chip, as in switch: spectrum4");
+        draft_leave_open(self, FABRIC, "switch_buffer", "32MiB",
+                         "per switch; or name its chip, as in switch: spectrum4");
     return STATUS_OK;
 }
 
@@ -178,12 +178,13 @@ static const char *draft_text(draft *self)
         for (const draft_line *line = self->lines.items; line < LIST_END(&self->lines) && text; line++)
             if (line->section == section) {
                 const int padding =
-                    line->comment
-                        ? (int)greater(28.0 - (double)strlen(line->key) - (double)strlen(line->value), 0)
-                        : 0;
-                text = arena_format(memory, "%s  %s: %s%*s%s%s%s\n", text, line->key, line->value, padding,
-                                    "", line->comment ? "  # " : "", line->is_assumed ? "ASSUMED; " : "",
-                                    line->comment ? line->comment : "");
+                    line->comment ? (int)greater(28.0 - 2 * line->is_left_open - (double)strlen(line->key) -
+                                                     (double)strlen(line->value),
+                                                 0)
+                                  : 0;
+                text = arena_format(memory, "%s  %s%s: %s%*s%s%s%s\n", text, line->is_left_open ? "# " : "",
+                                    line->key, line->value, padding, "", line->comment ? "  # " : "",
+                                    line->is_assumed ? "ASSUMED; " : "", line->comment ? line->comment : "");
             }
     }
     return memory->exhausted ? NULL : text;

@@ -14,7 +14,7 @@ status with_study(const arguments *given, db_access access, study_action act, me
     return code;
 }
 
-status chosen_advice(study *subject, const arguments *given, place where, recommendation *advised,
+status chosen_advice(study *subject, const arguments *given, place_id where, recommendation *advised,
                      message *why)
 {
     const int trial = is_given(given, OPTION_TRIAL)   ? (int)given->number[OPTION_TRIAL]

@@ -12,7 +12,7 @@ status with_study(const arguments *given, db_access access, study_action act, me
 
 /* The step of the study's advice that the options choose for this place, which may be PLACE_COUNT. Or the
  * trial that --trial names, with a warning if that is a doubtful choice. */
-status chosen_advice(study *subject, const arguments *given, place where, recommendation *advised,
+status chosen_advice(study *subject, const arguments *given, place_id where, recommendation *advised,
                      message *why);
 
 /* Prints its result, as text or as --json says. */

@@ -76,7 +76,7 @@ static const export_format formats[] = {export_json,      export_scenario,    ex
                                         export_mlxconfig, export_sonic_patch, export_nvue,  export_eos,
                                         export_nxos,      export_job,         export_ns3};
 
-place export_place(const char *format_name)
+place_id export_place(const char *format_name)
 {
     return names_find(KEYS("sysfs", "debugfs", "mlxconfig"), format_name) >= 0        ? PLACE_NICS
            : names_find(KEYS("sonic-patch", "nvue", "eos", "nxos"), format_name) >= 0 ? PLACE_SWITCHES
@@ -84,7 +84,7 @@ place export_place(const char *format_name)
                                                                                       : PLACE_COUNT;
 }
 
-static void note_order(const export_request *request, place where)
+static void note_order(const export_request *request, place_id where)
 {
     const recommendation *advised = request->advised;
     const message missing = recommendation_missing_steps(advised, request->steps_done);

@@ -1,5 +1,5 @@
-/* The advice in the words of each place where it lives. What is written is what was simulated: a value that
- * the target cannot hold is refused, or for ns-3 named in a warning. */
+/* The advice in the words of each place_id where it lives. What is written is what was simulated: a value
+ * that the target cannot hold is refused, or for ns-3 named in a warning. */
 #pragma once
 
 #include "tuner/study/recommendation.h"
@@ -24,7 +24,7 @@ typedef status (*export_format)(const export_request *request, message *why);
 extern const char *const export_format_names[];
 
 /* The place that a format is for; PLACE_COUNT if it has every setting. */
-place export_place(const char *format_name);
+place_id export_place(const char *format_name);
 
 status export_advice(const char *format_name, const export_request *request, message *why);
 

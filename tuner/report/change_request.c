@@ -6,6 +6,7 @@
 #include "tuner/study/recommendation.h"
 #include "tuner/study/tables.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 typedef struct {
@@ -107,7 +108,7 @@ static void put_job_commands(page *self, const recommendation *change, const cha
     markup_add(&self->out, "# source that in the job's launch script, and restart the job\n");
 }
 
-static void put_commands(page *self, place where, const recommendation *change, bool is_back)
+static void put_commands(page *self, place_id where, const recommendation *change, bool is_back)
 {
     const cell order = is_back            ? (cell){" --undo"}
                        : change->step > 1 ? cell_of(" --done %d", change->step - 1)
@@ -144,7 +145,7 @@ status section_steps(page *self, message *why)
     const json_t *before = json_object_get(self->result, "current"), *each;
     size_t k;
     json_array_foreach (json_object_get(self->result, "steps"), k, each) {
-        const place where = step_place(each);
+        const place_id where = step_place(each);
         recommendation change = advised;
         TRY(recommendation_narrow(
             &change, (step_choice){where, advised.step_count > 0 ? (int)k + 1 : 0, 0, false}, why));
@@ -222,12 +223,26 @@ static void put_jobs(page *self)
     }
 }
 
+/* By default, or on a line that `init` marked so. */
+static bool is_assumed(const study *subject, const ledger_entry *entry)
+{
+    const source_file *own = subject->files.files.items;
+    const size_t length = strlen(own->path);
+    if (strncmp(entry->origin, own->path, length) != 0 || entry->origin[length] != ':' || !own->text)
+        return strcmp(entry->origin, "default") == 0;
+    const long number = strtol(entry->origin + length + 1, NULL, 10);
+    line_cursor line = lines_of(&(text_file){own->path, own->text});
+    while (line.number < number && lines_next(&line))
+        continue;
+    return line.start && memmem(line.start, line.length, "# ASSUMED", strlen("# ASSUMED"));
+}
+
 static void put_assumed(page *self, const char *title, const char *prefix)
 {
     const ledger *origins = &self->subject->model.origins;
     int count = 0;
     for (const ledger_entry *each = origins->entries.items; each < LIST_END(&origins->entries); each++) {
-        if (strcmp(each->origin, "default") != 0 || strncmp(each->key, prefix, strlen(prefix)) != 0)
+        if (strncmp(each->key, prefix, strlen(prefix)) != 0 || !is_assumed(self->subject, each))
             continue;
         if (count++ == 0)
             markup_add(&self->out, "<tr><td>%s</td><td>", title);
@@ -242,9 +257,8 @@ void section_cluster(page *self)
     markup_add(&self->out, "<h2>The cluster</h2>\n<ul id=\"cluster\">");
     put_fabric(self);
     put_jobs(self);
-    markup_add(&self->out,
-               "</ul>\n<p class=\"aside\">The scenario does not state these, so they were assumed:</p>\n"
-               "<table id=\"assumed\" class=\"words\">");
+    markup_add(&self->out, "</ul>\n<p class=\"aside\">These inputs were assumed:</p>\n"
+                           "<table id=\"assumed\" class=\"words\">");
     put_assumed(self, "Today's settings", "settings.");
     put_assumed(self, "Fabric", "fabric.");
     put_assumed(self, "Workload", "workload");

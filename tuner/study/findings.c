@@ -137,7 +137,7 @@ static void note_dropped_steps(const scenario *model, const advice *found, json_
 {
     const rollout *steps = &found->reached.steps;
     message text, spared = {""};
-    for (place where = PLACE_SWITCHES; where < PLACE_COUNT; where++)
+    for (place_id where = PLACE_SWITCHES; where < PLACE_COUNT; where++)
         if (settings_differ_in(&found->winner.taken.values, &model->current, where) &&
             !settings_differ_in(&found->target.settled.taken.values, &model->current, where))
             message_append(&spared, "%s%s", *spared.text ? " and " : "", place_text(where));

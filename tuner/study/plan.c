@@ -46,6 +46,8 @@ static const double SEARCH_TOLERANCES = 15, VERDICT_SHARE = 0.2;
 /* A verdict has all its seeds for so many samples: the current settings and two steps. */
 enum { VERDICT_SAMPLES = 3 };
 
+enum { TRAFFIC_SEEDS_BESIDE_LARGE_JOB = 6 };
+
 static double span_bytes(const scenario *model, job_span jobs)
 {
     double bytes = 0;
@@ -190,16 +192,19 @@ assay plan_verdict_assay(const confirmation_plan *plan, int attempt, int step_co
     return on_packets(how, plan->verdict_share);
 }
 
-/* Small traffic runs on packets whole, and in every stage if no checkpoint would correct the fluid engine. */
+/* Small traffic runs on packets whole, and in every stage if no checkpoint would correct the fluid engine.
+ * The seeds are so few that guards cost a small study less than twice its own runs. */
 assay plan_guard_assay(const confirmation_plan *plan, const assay *own, guard_kind kind, bool is_last_word)
 {
-    assay how = {own->options, plan_half_seeds(own->seed_count), plan->guarding[kind]};
-    const bool is_on_packets = own->options.engine == &sim_packet_engine;
-    if (kind == GUARD_TRAFFIC && plan->is_traffic_small) {
+    const bool is_on_packets = own->options.engine == &sim_packet_engine,
+               is_small_traffic = kind == GUARD_TRAFFIC && plan->is_traffic_small;
+    const int own_seeds_each = is_small_traffic ? (is_on_packets ? 6 : 8) : (is_on_packets ? 3 : 2);
+    assay how = {own->options, (own->seed_count - 1) / own_seeds_each + 1, plan->guarding[kind]};
+    if (is_small_traffic)
         how = on_packets(how, is_on_packets || (plan->verdict_share > 0 && plan->choice_share == 0));
-        how.seed_count = is_on_packets ? how.seed_count : plan_few_seeds(own->seed_count);
-    }
-    if (kind == GUARD_OPEN_FACT && plan->is_job_large)
+    if (plan->is_job_large && is_small_traffic)
+        how.seed_count = is_last_word ? TRAFFIC_SEEDS_BESIDE_LARGE_JOB : own->seed_count;
+    if (plan->is_job_large && kind == GUARD_OPEN_FACT)
         how.seed_count = is_last_word;
     how.seed_count = how.guards.count > 0 ? how.seed_count : 0;
     return how;

@@ -2,7 +2,7 @@
 
 #include "models/guards/open_facts.h"
 
-const char *place_text(place where)
+const char *place_text(place_id where)
 {
     static const char *const texts[PLACE_COUNT] = {"the job", "the switches", "the NICs"};
     return texts[where];

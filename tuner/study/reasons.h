@@ -4,7 +4,7 @@
 #include "tuner/study/verdict.h"
 
 /* "the job", "the switches", "the NICs". */
-const char *place_text(place where);
+const char *place_text(place_id where);
 
 /* "2.10% (95% interval 1.50% to 2.70%)". */
 message gain_text(search_estimate gain);

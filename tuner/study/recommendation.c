@@ -20,7 +20,7 @@ static status take_steps(const json_t *steps, recommendation *advised, message *
             break;
         if (where < 0 || k == MAX_STEPS)
             return BAD_INPUT(why, "the database holds damaged steps");
-        advised->places[advised->step_count++] = (place)where;
+        advised->places[advised->step_count++] = (place_id)where;
         advised->stages[k + 1] = advised->stages[k];
         TRY(decode_settings(json_object_get(each, "settings"), &advised->stages[k + 1], why));
     }
@@ -114,7 +114,7 @@ recommendation recommendation_of_today(const scenario *model)
 }
 
 /* If all in that place are done, the last of them. 0 if there is none. */
-static int next_step_in(const recommendation *advised, place where, int done)
+static int next_step_in(const recommendation *advised, place_id where, int done)
 {
     int found = 0;
     for (int k = 1; k <= advised->step_count && found <= done; k++)

@@ -14,7 +14,7 @@ typedef struct {
 
     /* A chosen trial has no steps, and nor has the advice of an earlier release. */
     int step_count;
-    place places[MAX_STEPS];
+    place_id places[MAX_STEPS];
     settings stages[1 + MAX_STEPS]; /* today's, and after each step */
     int step;                       /* that it was narrowed to, from 1; or 0 */
     bool is_undoing;
@@ -28,8 +28,8 @@ status recommendation_read(study *subject, int trial, recommendation *advised, m
 recommendation recommendation_of_today(const scenario *model);
 
 typedef struct {
-    place where; /* or PLACE_COUNT for any */
-    int step;    /* 0 for the first in that place that is not done; for any place, for all steps */
+    place_id where; /* or PLACE_COUNT for any */
+    int step;       /* 0 for the first in that place that is not done; for any place, for all steps */
     int done;
     bool is_undoing;
 } step_choice;
@@ -60,7 +60,7 @@ status recommendation_marking(const recommendation *advised, port_class ports, d
 /* Ports of this tier (or of any, for 0) that are advised another marking than `ports`; or NULL. */
 const port_class *recommendation_other_ports(const recommendation *advised, int tier, port_class ports);
 
-static inline bool recommendation_changes(const recommendation *advised, place where)
+static inline bool recommendation_changes(const recommendation *advised, place_id where)
 {
     return settings_differ_in(&advised->values, &advised->before, where);
 }

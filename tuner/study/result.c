@@ -144,7 +144,7 @@ static const char *preset_of(const scenario *model, const settings *values)
     return NULL;
 }
 
-static json_t *encode_step(const scenario *model, const settings *before, const step *each)
+static json_t *encode_step(const scenario *model, const settings *before, const advice_step *each)
 {
     const sample *after = &each->after.taken;
     json_t *object =
@@ -223,7 +223,7 @@ json_t *encode_choice(const study *self, int trial, const verdict *reached)
 /* ---- Results of earlier releases ---- */
 
 /* Takes `values` on to the recommended ones in this place, and returns the names of those that changed. */
-static json_t *advance_place(const json_t *result, place where, json_t **values)
+static json_t *advance_place(const json_t *result, place_id where, json_t **values)
 {
     const json_t *advised = json_object_get(json_object_get(result, "recommended"), "settings"), *name;
     json_t *changed = json_array();
@@ -243,12 +243,12 @@ static json_t *advance_place(const json_t *result, place where, json_t **values)
 
 status result_add_steps(json_t *result, message *why)
 {
-    static const place order[] = {PLACE_SWITCHES, PLACE_NICS, PLACE_JOB};
+    static const place_id order[] = {PLACE_SWITCHES, PLACE_NICS, PLACE_JOB};
     if (json_object_get(result, "steps"))
         return STATUS_OK;
     json_t *steps = json_array(), *values = json_object();
     put_members(&values, json_copy(json_object_get(json_object_get(result, "current"), "settings")));
-    for (const place *where = order; where < order + COUNT_OF(order); where++) {
+    for (const place_id *where = order; where < order + COUNT_OF(order); where++) {
         json_t *changed = advance_place(result, *where, &values);
         if (changed && json_array_size(changed) == 0)
             json_decref(changed);

@@ -6,7 +6,7 @@
 static const double UNLIMITED_EXCESS = -1, LOSS_EXCESS = 1;
 
 /* Where the job pauses already under an open fact, no setting does much better, and today's own pause is
- * known no closer than this. */
+ * known no closer than this share and the noise floor together. */
 static const double OPEN_FACT_NOISE_SHARE = 0.1;
 
 metrics sample_mean(const sample *taken, int job_index)
@@ -29,10 +29,14 @@ metrics sample_overall(const scenario *model, const sample *taken)
     return total;
 }
 
+static double noise_floor(metric_id id, const metrics *current)
+{
+    return id == METRIC_PAUSE_TIME ? SIM_NOISE_PAUSE_SHARE * current->of[METRIC_ITERATION_TIME] : 0;
+}
+
 static double limit_from_today(metric_id id, const metrics *current)
 {
-    return greater(current->of[id],
-                   id == METRIC_PAUSE_TIME ? SIM_NOISE_PAUSE_SHARE * current->of[METRIC_ITERATION_TIME] : 0);
+    return greater(current->of[id], noise_floor(id, current));
 }
 
 double limit_on(const scenario *model, metric_id id, const metrics *current)
@@ -50,7 +54,7 @@ double guard_limit_on(const scenario *model, const job *work, metric_id id, cons
         return (1 + GUARD_TIME_SHARE) * current->of[id];
     const double own_limit = limit_on(model, id, current);
     if (!work->is_other_tenant)
-        return greater(own_limit, (1 + OPEN_FACT_NOISE_SHARE) * current->of[id]);
+        return greater(own_limit, (1 + OPEN_FACT_NOISE_SHARE) * current->of[id] + noise_floor(id, current));
     return id == METRIC_PAUSE_TIME && isfinite(own_limit) ? limit_from_today(id, current) : INFINITY;
 }
 
@@ -77,8 +81,7 @@ static void weigh_limit(const sample *reference, const sample *other, tightest_l
     if (isinf(tested.limit) ||
         tested.value == 0) /* which is as far inside a limit as can be, even one of 0 */
         return;
-    const bool limit_is_measured = tested.limit == current->of[tested.metric] ||
-                                   tested.limit == (1 + OPEN_FACT_NOISE_SHARE) * current->of[tested.metric];
+    const bool limit_is_measured = tested.limit == current->of[tested.metric];
     double gaps[MAX_SEEDS];
     for (int s = 0; s < other->seed_count; s++)
         gaps[s] = measured(other, tested.job, s, tested.metric) -
@@ -161,6 +164,8 @@ comparison sample_guard(const scenario *model, const sample *reference, const sa
                                    (1 + GUARD_TIME_SHARE) * current_us};
     if (is_time_limited)
         take_excess(&result, asinh(over), asinh(over + error) - asinh(over), tested);
+    if (model->jobs[job_index].assumed)
+        result.excess_error = 0; /* its limit has the noise in it already */
     return result;
 }
 

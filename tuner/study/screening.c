@@ -20,8 +20,10 @@ typedef bool (*criterion)(const entrant *each, const entrant *current);
 
 static bool has_something_to_offer(const entrant *each, const entrant *current)
 {
-    return each->versus_current.gain.mean > 0 ||
-           (!each->taken.stall && !keeps_limits(&current->versus_current));
+    const comparison *result = &each->versus_current;
+    return keeps_limits(&current->versus_current)
+               ? result->gain.mean > 0 && result->own_excess < 2 * HOPELESS_EXCESS
+               : !each->taken.stall;
 }
 
 static bool changes_nics(const entrant *each, const entrant *current)

@@ -24,7 +24,7 @@ static const double RETREAT_ROOM = 0.05;
 static double spared_worth(const scenario *model, const settings *winner, const settings *simpler)
 {
     double worth = 0;
-    for (place where = PLACE_SWITCHES; where < PLACE_COUNT; where++)
+    for (place_id where = PLACE_SWITCHES; where < PLACE_COUNT; where++)
         if (settings_differ_in(winner, &model->current, where) &&
             !settings_differ_in(simpler, &model->current, where))
             worth += model->tuning.worth;
@@ -76,7 +76,7 @@ static status try_values(undoing *pass, const settings *values, move_back *attem
     return STATUS_OK;
 }
 
-static status undo_place(undoing *pass, place where, message *why)
+static status undo_place(undoing *pass, place_id where, message *why)
 {
     const settings values = settings_mixed(&pass->simplest.taken.values, &pass->model->current, where);
     return try_values(pass, &values, NULL, why);
@@ -131,7 +131,7 @@ static status undo_greedily(undoing *pass, const entrant *const *presets, int pr
     const settings job_alone = settings_mixed(current, &pass->winner.taken.values, PLACE_JOB);
     TRY(try_values(pass, &job_alone, NULL, why));
     for (int where = PLACE_COUNT - 1; where >= 0; where--)
-        TRY(undo_place(pass, (place)where, why));
+        TRY(undo_place(pass, (place_id)where, why));
     TRY(try_presets(pass, presets, preset_count, &has_preset, why));
     for (int turn = 0; turn < 3; turn++)
         for (int entry = 0; entry < current->count; entry++) {

@@ -9,7 +9,7 @@
 /* The verdict will ask for a significant gain. Here a step goes on if it gains by so many standard errors. */
 static const double PROMISING_ERRORS = 1;
 
-static objection_kind judge_gain(const scenario *model, const step *next)
+static objection_kind judge_gain(const scenario *model, const advice_step *next)
 {
     const search_estimate *gain = &next->gain;
     if (gain->low == 0 && gain->high == 0)
@@ -19,7 +19,7 @@ static objection_kind judge_gain(const scenario *model, const step *next)
     return gain->mean < place_worth(model, next->where) ? OBJECTION_TOO_SMALL : NO_OBJECTION;
 }
 
-objection step_objection(const scenario *model, const entrant *before, const step *next)
+objection step_objection(const scenario *model, const entrant *before, const advice_step *next)
 {
     const comparison *earlier = &before->versus_current, *result = &next->after.versus_current;
     objection found = {NO_OBJECTION, next->where,      false,
@@ -34,7 +34,7 @@ objection step_objection(const scenario *model, const entrant *before, const ste
 
 /* A mixed fleet has little to gain, and may be as near a limit as its two ends. So it is held to today's time
  * and to the limits within its noise. */
-static objection halfway_objection(const entrant *before, const step *next)
+static objection halfway_objection(const entrant *before, const advice_step *next)
 {
     const comparison *earlier = &before->versus_current, *result = &next->halfway.versus_current;
     const double least_gain = lesser(0, lesser(earlier->gain.mean, next->after.versus_current.gain.mean));
@@ -54,7 +54,7 @@ double rollout_merit(const scenario *model, const rollout *way)
     if (way->count == 0 || !keeps_limits(&way->of[way->count - 1].after.versus_current))
         return -INFINITY;
     double merit = way->of[way->count - 1].after.versus_current.gain.mean;
-    for (const step *each = way->of; each < way->of + way->count; each++)
+    for (const advice_step *each = way->of; each < way->of + way->count; each++)
         merit -= place_worth(model, each->where);
     return merit;
 }
@@ -68,7 +68,8 @@ typedef struct {
 } step_search;
 
 /* The cheapest test first. */
-static status examine(final_round *round, const entrant *before, step *next, objection *found, message *why)
+static status examine(final_round *round, const entrant *before, advice_step *next, objection *found,
+                      message *why)
 {
     const scenario *model = &round->against.owner->model;
     const objection untried = {.kind = OBJECTION_UNTRIED, .where = next->where};
@@ -78,7 +79,7 @@ static status examine(final_round *round, const entrant *before, step *next, obj
     if (!is_measured)
         return STATUS_OK;
     next->gain = sample_compare(model, &before->taken, &next->after.taken).gain;
-    step promising = *next;
+    advice_step promising = *next;
     promising.gain.low = next->gain.mean - PROMISING_ERRORS * next->gain.error;
     if (step_objection(model, before, &promising).kind == NO_OBJECTION)
         TRY(final_guard(round, &promising.after, why));
@@ -103,11 +104,11 @@ static bool is_unsafe(const objection *found)
 static status go_on(step_search *walk, message *why);
 
 // NOLINTNEXTLINE(misc-no-recursion): at most MAX_STEPS deep
-static status try_step(step_search *walk, const entrant *before, place where, const settings *values,
+static status try_step(step_search *walk, const entrant *before, place_id where, const settings *values,
                        objection *found, message *why)
 {
-    step *next = &walk->way.of[walk->way.count];
-    *next = (step){.where = where, .after = *walk->target};
+    advice_step *next = &walk->way.of[walk->way.count];
+    *next = (advice_step){.where = where, .after = *walk->target};
     next->after.taken = (sample){.values = *values};
     TRY(examine(walk->round, before, next, found, why));
     if (found->kind != NO_OBJECTION)
@@ -126,7 +127,7 @@ static status go_on(step_search *walk, message *why)
     const settings *now = &here->taken.values, *wanted = &walk->target->taken.values;
     objection first = {.kind = NO_OBJECTION}, found;
     walk->has_arrived = settings_equal(now, wanted);
-    for (place where = 0; where < PLACE_COUNT && way->count < MAX_STEPS && !walk->has_arrived; where++) {
+    for (place_id where = 0; where < PLACE_COUNT && way->count < MAX_STEPS && !walk->has_arrived; where++) {
         if (!settings_differ_in(now, wanted, where))
             continue;
         settings values = settings_mixed(now, wanted, where);

@@ -23,7 +23,7 @@ typedef enum {
 /* Why a change is not advised. */
 typedef struct {
     objection_kind kind;
-    place where;
+    place_id where;
     bool is_halfway; /* the fault shows while the change is being rolled out */
     search_estimate gain;
     tightest_limit breach;
@@ -31,26 +31,26 @@ typedef struct {
 } objection;
 
 typedef struct {
-    place where;
+    place_id where;
     entrant after;
     search_estimate gain; /* over the step before */
     entrant halfway;      /* for switches and NICs; on the final's seeds */
-} step;
+} advice_step;
 
 typedef struct {
     int count;
-    step of[MAX_STEPS];
+    advice_step of[MAX_STEPS];
     objection to_more; /* why it ends short of the settings that it set out for, if it does */
 } rollout;
 
 /* The least gain for which this place is changed. */
-static inline double place_worth(const scenario *model, place where)
+static inline double place_worth(const scenario *model, place_id where)
 {
     return where == PLACE_JOB ? LEAST_GAIN : greater(model->tuning.worth, LEAST_GAIN);
 }
 
 /* While a limit is broken, a step has to come nearer to it, and need not gain. */
-objection step_objection(const scenario *model, const entrant *before, const step *next);
+objection step_objection(const scenario *model, const entrant *before, const advice_step *next);
 
 /* Its gain, less the worth of each of its steps. One that ends with a limit broken has none at all. */
 double rollout_merit(const scenario *model, const rollout *way);

@@ -26,10 +26,10 @@ static cell change_of(const json_t *object, const char *gain_name)
     return cell_percent(-number_member(json_object_get(object, gain_name), "mean"));
 }
 
-place step_place(const json_t *step)
+place_id step_place(const json_t *step)
 {
     const int where = names_find(place_names, text_member(step, "where"));
-    return where < 0 ? PLACE_JOB : (place)where;
+    return where < 0 ? PLACE_JOB : (place_id)where;
 }
 
 const char *unstaged_remark(const json_t *result)
@@ -98,10 +98,9 @@ void table_of_baselines(const json_t *result, row_taker take, void *context)
     size_t i;
     json_array_foreach (json_object_get(result, "baselines"), i, each)
         if (i == 0)
-            ROW(cell_of("Baselines, %.0f seeds", seed_count).text, "change", "95% interval");
+            ROW(cell_of("Baselines, %.0f seeds", seed_count).text, "change");
         else
             ROW(text_member(each, "name"), change_of(each, "gain").text,
-                change_interval(json_object_get(each, "gain")).text,
                 json_object_get(each, "stall")                         ? "stalls"
                 : json_is_true(json_object_get(each, "within_limits")) ? ""
                                                                        : "breaks a limit");

@@ -17,7 +17,7 @@ void table_of_guards(const json_t *result, row_taker take, void *context);
 void table_of_baselines(const json_t *result, row_taker take, void *context);
 
 /* PLACE_JOB if it is damaged. */
-place step_place(const json_t *step);
+place_id step_place(const json_t *step);
 
 /* "Step 2: the switches (the cumulus preset)". */
 cell step_title(const json_t *result, size_t index);

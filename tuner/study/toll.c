@@ -20,10 +20,12 @@ void toll_note(guard_toll *toll, const scenario *model, const comparison *tried)
         keep_larger(&toll->by_open_facts, tried->gain.mean, tried->broken_guards);
 }
 
-guard_toll toll_excess(guard_toll first, guard_toll second)
+guard_toll toll_excess(guard_toll of_trials, guard_toll of_final)
 {
+    of_trials.safe_gain =
+        greater(of_trials.safe_gain, of_final.safe_gain); /* no trial need be as simple as the advice */
     guard_toll excess = {0};
-    const guard_toll both[] = {first, second};
+    const guard_toll both[] = {of_trials, of_final};
     for (const guard_toll *each = both; each < both + 2; each++) {
         keep_larger(&excess.by_any, each->by_any.gain - each->safe_gain, each->by_any.broken_guards);
         keep_larger(&excess.by_open_facts, each->by_open_facts.gain - each->safe_gain,

@@ -17,4 +17,4 @@ typedef struct {
 void toll_note(guard_toll *toll, const scenario *model, const comparison *tried);
 
 /* The gains are then those over the safe one, and the larger of the two tolls'. */
-guard_toll toll_excess(guard_toll first, guard_toll second);
+guard_toll toll_excess(guard_toll of_trials, guard_toll of_final);

@@ -12,8 +12,8 @@ static status judge(study *self, const assay *how, entrant *field, int count, ve
         if (!settings_equal(&each->taken.values, &self->model.current))
             each->versus_current = sample_judge(&self->model, &fresh.current.taken, &each->taken);
 
-    step whole = {.after = field[count - 1], .gain = field[count - 1].versus_current.gain};
-    for (place where = PLACE_SWITCHES; where < PLACE_COUNT; where++)
+    advice_step whole = {.after = field[count - 1], .gain = field[count - 1].versus_current.gain};
+    for (place_id where = PLACE_SWITCHES; where < PLACE_COUNT; where++)
         whole.where =
             settings_differ_in(&whole.after.taken.values, &self->model.current, where) ? where : whole.where;
     *reached = (verdict){*how, fresh.current, whole.after,
@@ -29,7 +29,7 @@ static void keep_steps(const scenario *model, const rollout *proposed, const ent
     rollout *kept = &reached->steps;
     for (kept->to_more = proposed->to_more; kept->count < proposed->count; kept->count++) {
         const entrant *before = verdict_advice(reached);
-        step *next = &kept->of[kept->count];
+        advice_step *next = &kept->of[kept->count];
         *next = proposed->of[kept->count];
         next->after = field[kept->count];
         next->gain = sample_judge(model, &before->taken, &next->after.taken).gain;
