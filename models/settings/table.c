@@ -23,7 +23,8 @@ const setting_info setting_table[SETTING_COUNT] = {
      * what it is, its words, and what follows if it is raised or lowered */
     [SETTING_KMIN] = {"kmin", GROUP_ECN, IN_BYTES, 150e3,
         {0, 1e12}, {1e3, INT_31_BITS}, {10e3, 1.6e6}, SPREAD_LOG_BY_SPEED, true,
-        "queue length at which marking starts", NULL, NULL, NULL},
+        "queue length at which marking starts", NULL,
+        "marking starts later and queues run longer", "marking starts sooner and queues stay shorter"},
     [SETTING_KMAX] = {"kmax", GROUP_ECN, IN_BYTES, 1.5e6,
         {1, 1e12}, {1e3, INT_31_BITS}, {30e3, 6.4e6}, SPREAD_LOG_BY_SPEED, true,
         "queue length above which every packet is marked", NULL,

@@ -20,23 +20,23 @@ enum { MOST_MOVES_BACK = 2, MOST_RETREATS = 4 };
 /* A retreat aims this far inside the limits. */
 static const double RETREAT_ROOM = 0.05;
 
-/* Leaving the switches or the NICs alone may also lose what changing them has to be worth. */
-static double spared_worth(const scenario *model, const settings *winner, const settings *simpler)
+static int spared_places(const scenario *model, const settings *winner, const settings *simpler)
 {
-    double worth = 0;
+    int count = 0;
     for (place_id where = PLACE_SWITCHES; where < PLACE_COUNT; where++)
-        if (settings_differ_in(winner, &model->current, where) &&
-            !settings_differ_in(simpler, &model->current, where))
-            worth += model->tuning.worth;
-    return worth;
+        count += settings_differ_in(winner, &model->current, where) &&
+                 !settings_differ_in(simpler, &model->current, where);
+    return count;
 }
 
-static bool ties(const scenario *model, const entrant *winner, const entrant *simpler, double forgiven_errors)
+/* Leaving the switches or the NICs alone may also lose what changing them has to be worth. */
+static bool ties(const scenario *model, const entrant *winner, const entrant *simpler, double forgiven_errors,
+                 int spared)
 {
     const search_estimate loss = sample_compare(model, &simpler->taken, &winner->taken).gain;
     const double tie = greater(clamped(SHARE_OF_GAIN * winner->versus_current.gain.mean, 0, LEAST_GAIN),
                                lesser(forgiven_errors * loss.error, model->tuning.worth));
-    return loss.mean <= greater(tie, spared_worth(model, &winner->taken.values, &simpler->taken.values));
+    return loss.mean <= greater(tie, spared * model->tuning.worth);
 }
 
 static bool is_as_safe(const entrant *winner, const entrant *simpler)
@@ -49,6 +49,7 @@ typedef struct {
     yardstick fluid;
     const scenario *model;
     entrant winner, simplest;
+    entrant standard; /* that losses are counted from: the winner, or the latest that spared a place */
     double forgiven_errors;
     move_back *refused;
 } undoing;
@@ -62,7 +63,8 @@ static status try_values(undoing *pass, const settings *values, move_back *attem
         return STATUS_OK;
     entrant tried = {.taken.values = *values};
     TRY(yardstick_measure(&pass->fluid, &tried, 1, why));
-    const bool is_as_fast = ties(pass->model, &pass->winner, &tried, pass->forgiven_errors);
+    const bool spares = spared_places(pass->model, &pass->standard.taken.values, values) > 0;
+    const bool is_as_fast = ties(pass->model, &pass->standard, &tried, pass->forgiven_errors, spares);
     if (is_as_fast && is_as_safe(&pass->winner, &tried))
         TRY(screen(&pass->fluid, &tried, 1, SCREEN_QUICKLY, why));
     const bool is_as_good = is_as_fast && is_as_safe(&pass->winner, &tried);
@@ -73,6 +75,8 @@ static status try_values(undoing *pass, const settings *values, move_back *attem
     }
     if (is_as_good)
         pass->simplest = tried;
+    if (is_as_good && spares)
+        pass->standard = tried;
     return STATUS_OK;
 }
 
@@ -127,7 +131,7 @@ static status undo_greedily(undoing *pass, const entrant *const *presets, int pr
 {
     const settings *current = &pass->model->current;
     bool has_preset;
-    pass->simplest = pass->winner;
+    pass->simplest = pass->standard = pass->winner;
     const settings job_alone = settings_mixed(current, &pass->winner.taken.values, PLACE_JOB);
     TRY(try_values(pass, &job_alone, NULL, why));
     for (int where = PLACE_COUNT - 1; where >= 0; where--)
@@ -207,7 +211,8 @@ status simplify(final_round *round, const entrant *winner, const entrant *const 
         entrant simpler = *winner;
         simpler.taken.values = pass.simplest.taken.values;
         TRY(final_measure(round, &simpler, &is_measured, why));
-        if (!is_measured || !ties(&self->model, winner, &simpler, CONFIRMING_ERRORS))
+        if (!is_measured || !ties(&self->model, winner, &simpler, CONFIRMING_ERRORS,
+                                  spared_places(&self->model, &winner->taken.values, &simpler.taken.values)))
             continue;
         TRY(screen(&round->against, &simpler, 1, SCREEN_FULLY, why));
         if (is_as_safe(winner, &simpler)) {
