@@ -43,6 +43,8 @@ bool arena_grow(arena *memory, void *items, size_t item_bytes, int count, int *c
         int count, capacity; \
     }
 
+typedef LIST_OF(const char *) text_list;
+
 /* Past its last item. An empty list has no array, and C allows no arithmetic on NULL. */
 #define LIST_END(list) ((list)->count > 0 ? (list)->items + (list)->count : (list)->items)
 

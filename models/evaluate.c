@@ -2,6 +2,7 @@
 #include "models/simulation.h"
 
 #include "models/guards/open_facts.h"
+#include "models/relief.h"
 
 #include <math.h>
 #include <string.h>
@@ -44,6 +45,7 @@ static status apply_conditions(subject *own, const conditions *wanted, message *
         take_own_job_settings(&own->work, &own->values);
     if (own->work.assumed)
         own->work.assumed->assume(&own->net, &own->values, &own->memory);
+    TRY(relief_apply(own->options->without, &own->net, &own->work, &own->values, &own->memory, why));
     const double share = wanted->workers > 0 ? wanted->bandwidth_bps / own->net.network.host_speed_bps : 1;
     if (share != 1 || own->net.efficiency != 1)
         TRY(fabric_scale_links(&own->net.network, share, own->net.efficiency, &own->memory, why));
@@ -141,16 +143,26 @@ static status run_subject(subject *own, simulation *run, evaluation *outcome, me
                                    : run_treated(own, 0, own->options, run, why);
 }
 
+status evaluate_ports(const scenario *model, const job *work, const settings *values, const run_options *options, arena *memory,
+                      evaluation *outcome, const sim_port_counters **counters, message *why)
+{
+    subject own = {.net = model->net, .work = *work, .values = *values, .options = options};
+    const int port_count = model->net.network.port_count;
+    sim_port_counters *kept = memory ? ARENA_NEW(memory, sim_port_counters, port_count) : NULL;
+    simulation run;
+    status code = memory && !kept ? OUT_OF_MEMORY(why) : run_subject(&own, &run, outcome, why);
+    if (code == STATUS_OK)
+        code = simulation_measure(&run, outcome, why);
+    if (code == STATUS_OK && kept)
+        *counters = memcpy(kept, run.result.ports, (size_t)port_count * sizeof *kept);
+    arena_release(&own.memory);
+    return code;
+}
+
 status evaluate_job(const scenario *model, const job *work, const settings *values,
                     const run_options *options, evaluation *outcome, message *why)
 {
-    subject own = {.net = model->net, .work = *work, .values = *values, .options = options};
-    simulation run;
-    status code = run_subject(&own, &run, outcome, why);
-    if (code == STATUS_OK)
-        code = simulation_measure(&run, outcome, why);
-    arena_release(&own.memory);
-    return code;
+    return evaluate_ports(model, work, values, options, NULL, outcome, NULL, why);
 }
 
 /* Remedies are chosen on the whole run, as they are for its metrics. */

@@ -17,6 +17,7 @@ typedef struct {
     bool plain_steps, no_avx2;
     conditions under;             /* zero for those of the scenario */
     const settings *halfway_from; /* that about half of the switches and NICs still have; or NULL */
+    unsigned without;             /* causes of delay, as in relief.h; no stored run has any */
     const atomic_bool *cancel;
 } run_options;
 
@@ -39,6 +40,10 @@ typedef struct {
 
 status evaluate_job(const scenario *model, const job *work, const settings *values,
                     const run_options *options, evaluation *outcome, message *why);
+
+/* The same, and puts each port's counters in `memory`. */
+status evaluate_ports(const scenario *model, const job *work, const settings *values, const run_options *options, arena *memory,
+                      evaluation *outcome, const sim_port_counters **counters, message *why);
 
 /* The first measured iteration, on one engine throughout. The caller sets the timeline's arena, and may name
  * its first port. */

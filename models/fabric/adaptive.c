@@ -1,6 +1,6 @@
 #include "models/fabric/adaptive.h"
 
-#include "common/units.h"
+#include "models/fabric/capacity.h"
 
 #include <string.h>
 
@@ -11,8 +11,7 @@ static const double LEAST_SHARE = 1e-3;
 
 static bool is_uplink(const sim_network *network, int port)
 {
-    const sim_node *node = &network->nodes[network->ports[port].node];
-    return node->is_switch && network->nodes[network->ports[port].peer].tier > node->tier;
+    return port_joins_switches(network, port) && port_goes_up(network, port);
 }
 
 /* Turns each uplink's load into the factor that would bring it to the mean of its switch's. */

@@ -2,16 +2,14 @@
 
 #include <string.h>
 
-enum { CORE_TIER = 3 };
-
 static status classify_ports(fabric *net, message *why)
 {
     for (int p = 0; p < net->network.port_count; p++) {
         const sim_port *port = &net->network.ports[p];
-        const int tier = net->network.nodes[port->node].tier;
+        const int tier = fabric_tier_of(&net->network, port->node);
         if (tier == 0)
             continue;
-        const port_class own = {tier < CORE_TIER ? tier : CORE_TIER, port->speed_bps};
+        const port_class own = {tier, port->speed_bps};
         int c = 0;
         while (c < net->class_count && !port_class_matches(net->classes[c], own))
             c++;
@@ -66,6 +64,28 @@ status fabric_scale_links(sim_network *network, double share, double host_share,
         sim_set_port_speed(port,
                            port->speed_bps * share * (network->nodes[port->node].is_switch ? 1 : host_share));
     return STATUS_OK;
+}
+
+status fabric_bound_pools(sim_network *network, interval bounds_bytes, arena *memory, message *why)
+{
+    sim_node *nodes = ARENA_NEW(memory, sim_node, network->node_count);
+    if (!nodes)
+        return OUT_OF_MEMORY(why);
+    network->nodes = memcpy(nodes, network->nodes, (size_t)network->node_count * sizeof *nodes);
+    for (sim_node *node = nodes; node < nodes + network->node_count; node++)
+        node->shared_bytes = clamped(node->shared_bytes, bounds_bytes.low, bounds_bytes.high);
+    return STATUS_OK;
+}
+
+link_ends fabric_link_ends(const sim_network *network, int port)
+{
+    const sim_port *link = &network->ports[port];
+    if (network->nodes[link->node].tier > network->nodes[link->peer].tier)
+        link = &network->ports[sim_reverse(port)];
+    link_ends ends = {.starts_at_host = !network->nodes[link->node].is_switch};
+    text_format(ends.a, sizeof ends.a, "%s %d", sim_tier_name(network->nodes[link->node].tier), link->node);
+    text_format(ends.b, sizeof ends.b, "%s %d", sim_tier_name(network->nodes[link->peer].tier), link->peer);
+    return ends;
 }
 
 link_name fabric_link_name(const fabric *net, int port)

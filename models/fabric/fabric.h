@@ -2,10 +2,12 @@
  * A host is one NIC, which serves one GPU or several. */
 #pragma once
 
+#include "common/units.h"
 #include "models/fabric/hardware.h"
 #include "simcore/run.h"
 
 enum { FABRIC_MAX_NODES = 1 << 19, FABRIC_MAX_LINKS = 1 << 21, FABRIC_MAX_PORT_CLASSES = 32 };
+enum { FABRIC_TOP_TIER = 3 /* any above count as cores too */ };
 
 #define FABRIC_MIN_BPS 1e6
 #define FABRIC_MAX_BPS 1e14
@@ -24,8 +26,23 @@ static inline bool port_class_matches(port_class ports, port_class wanted)
            (wanted.speed_bps == 0 || ports.speed_bps == wanted.speed_bps);
 }
 
+/* As a fault names them: "leaf 8" and "spine 11". The lower comes first. */
+typedef struct {
+    char a[16], b[16];
+    bool starts_at_host;
+} link_ends;
+
+link_ends fabric_link_ends(const sim_network *network, int port);
+
+static inline int fabric_tier_of(const sim_network *network, int node)
+{
+    return network->nodes[node].tier < FABRIC_TOP_TIER ? network->nodes[node].tier : FABRIC_TOP_TIER;
+}
+
 typedef struct {
     sim_network network;
+    LIST_OF(link_ends) failed_links; /* which the network lacks */
+    const int *link_numbers;         /* [link_count] as they were with those; NULL without any */
     int host_count;
     int *hosts; /* [host_count] node ids, server by server */
     int gpus_per_server, nics_per_server;
@@ -59,6 +76,9 @@ status fabric_copy_ports(sim_network *network, arena *memory, message *why);
 
 /* Likewise, with every link so many times as fast, and those out of hosts times the second share too. */
 status fabric_scale_links(sim_network *network, double share, double host_share, arena *memory, message *why);
+
+/* Gives the network nodes of its own, with each switch's shared pool drawn into these bounds. */
+status fabric_bound_pools(sim_network *network, interval bounds_bytes, arena *memory, message *why);
 
 static inline int fabric_server_count(const fabric *net)
 {

@@ -62,6 +62,12 @@ static int links_to(const fabric *net, int node, int target)
     return fewest;
 }
 
+/* A link that fails moves only its own flows. */
+static int hashed_number(const fabric *net, int port)
+{
+    return net->link_numbers ? 2 * net->link_numbers[port / 2] + port % 2 : port;
+}
+
 /* Of the exits that lead to `next`, or if that is -1 nearest to `target`, the one that the hash picks;
  * or -1. */
 static int choose_port(const fabric *net, int node, int next, int target, uint64_t flow_hash)
@@ -76,7 +82,7 @@ static int choose_port(const fabric *net, int node, int next, int target, uint64
         const int links = next < 0 ? links_to(net, peer, target) : 0;
         if (links > fewest)
             continue;
-        const uint64_t score = hash_mix(flow_hash + (uint64_t)port * GOLDEN_GAMMA);
+        const uint64_t score = hash_mix(flow_hash + (uint64_t)hashed_number(net, port) * GOLDEN_GAMMA);
         if (links < fewest || score >= highest) {
             chosen = port;
             fewest = links;
@@ -195,6 +201,10 @@ status routing_prepare(fabric *net, arena *memory, const demand *wanted, message
 
 status routing_check(const fabric *net, const demand *wanted, message *why)
 {
+    const int cut_off = net->network.nodes[wanted->source].exit_count == 0 ? wanted->source : wanted->target;
+    if (net->network.nodes[cut_off].exit_count == 0)
+        return BAD_INPUT(why, "host %d has no link%s, and the job needs that host", cut_off,
+                         net->failed_links.count > 0 ? " that is not down" : "");
     if (choose_port(net, wanted->source, -1, wanted->target, 0) < 0)
         return BAD_INPUT(why, "no path of switches, of at most %d links, leads from host %d to host %d",
                          SIM_MAX_HOPS, wanted->source, wanted->target);

@@ -1,6 +1,6 @@
 #include "models/guards/open_facts.h"
 
-#include <string.h>
+#include <math.h>
 
 /* As on a Tomahawk 3, whose alpha is 1/4 of half the pool. */
 static void assume_low_alpha(fabric *net, settings *values, arena *memory)
@@ -13,13 +13,8 @@ static void assume_low_alpha(fabric *net, settings *values, arena *memory)
 static void assume_small_pool(fabric *net, settings *values, arena *memory)
 {
     (void)values;
-    sim_network *network = &net->network;
-    sim_node *nodes = ARENA_NEW(memory, sim_node, network->node_count);
-    if (!nodes)
-        return;
-    network->nodes = memcpy(nodes, network->nodes, (size_t)network->node_count * sizeof *nodes);
-    for (sim_node *node = nodes; node < nodes + network->node_count; node++)
-        node->shared_bytes = lesser(node->shared_bytes, 11.6e6);
+    message ignored;
+    (void)fabric_bound_pools(&net->network, (interval){-INFINITY, 11.6e6}, memory, &ignored);
 }
 
 /* What one public report needed to match a Trident 3. */

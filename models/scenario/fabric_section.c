@@ -122,7 +122,7 @@ static status read_feedback(const document_node *section, fabric *net, message *
 static status build(const document_node *section, scenario *model, sim_network_plan *plan, message *why)
 {
     const double *slowed_bps;
-    TRY(section_faults(document_find(section, "faults"), &model->memory, plan, &slowed_bps, why));
+    TRY(section_faults(document_find(section, "faults"), model, plan, &slowed_bps, why));
     TRY(document_blame(fabric_build(plan, &model->memory, &model->net, why), section, why));
     for (int p = 0; slowed_bps && p < model->net.network.port_count; p++)
         if (slowed_bps[p / 2] > 0)

@@ -1,90 +1,149 @@
-/* fabric.faults: links that are down, or run under their speed. */
+/* fabric.faults: links and switches that are down, or run under their speed. */
 #include "models/scenario/sections.h"
 
 #include <string.h>
 #include <strings.h>
 
-#define NUMBERING "nodes are numbered hosts first, then leaves, spines and cores"
+#define NAMING "spine2 is the second spine, and 'spine 17' is node 17, with hosts numbered first"
 
-/* A node's number, alone or after its tier as results print it: "leaf 8". */
-static status read_node(const document_node *node, const sim_network *well, int *id, message *why)
+enum { IS_WELL = 0, IS_DOWN = -1 };
+
+typedef struct {
+    const sim_network_plan *plan;
+    sim_network well;   /* the fabric without its faults, whose tiers the names go by */
+    double *speeds_bps; /* [link_count] or one of the above */
+    scenario *model;
+} fault_reader;
+
+/* Counted from 1; or -1. */
+static int nth_of_tier(const sim_network *well, const char *tier, double place)
 {
-    TRY(document_expect(node, NODE_TEXT, why));
-    const char *space = strrchr(node->text, ' ');
+    for (int n = 0; n < well->node_count; n++)
+        if (strcasecmp(sim_tier_name(well->nodes[n].tier), tier) == 0 && --place == 0)
+            return n;
+    return -1;
+}
+
+/* "leaf2" counts within the tier. "leaf 8" is node 8, as results print it, unless that is no leaf. */
+static status read_node(const fault_reader *reader, const document_node *node, int *id, message *why)
+{
+    const sim_network *well = &reader->well;
+    char tier[16];
     double number;
-    TRY(document_blame(
-        units_parse_within(space ? space + 1 : node->text, UNIT_COUNT, 0, well->node_count - 1, &number, why),
-        node, why));
-    *id = (int)number;
-    const char *tier = sim_tier_name(well->nodes[*id].tier);
-    if (space &&
-        (strcspn(node->text, " ") != strlen(tier) || strncasecmp(node->text, tier, strlen(tier)) != 0))
-        return BAD_NODE(node, why, "found '%.40s', but node %d is a %s; " NUMBERING, node->text, *id, tier);
+    TRY(document_expect(node, NODE_TEXT, why));
+    const size_t letters = strcspn(node->text, " -_0123456789");
+    const char *digits = node->text + letters + (letters > 0 ? strspn(node->text + letters, " -_") : 0);
+    text_format(tier, sizeof tier, "%.*s", (int)lesser((double)letters, sizeof tier), node->text);
+    TRY(document_blame(units_parse_within(digits, UNIT_COUNT, 0, well->node_count - (letters == 0), &number, why), node, why));
+    const int counted = nth_of_tier(well, tier, number);
+    const bool is_node_number =
+        letters == 0 || (node->text[letters] == ' ' && number < well->node_count &&
+                         strcasecmp(sim_tier_name(well->nodes[(int)number].tier), tier) == 0);
+    *id = is_node_number ? (int)number : counted;
+    if (*id < 0)
+        return BAD_NODE(node, why, "there is no '%.40s'; " NAMING, node->text);
+    if (is_node_number && counted >= 0 && well->nodes[*id].is_switch)
+        warnings_note(&reader->model->noticed, "%s:%d: '%s' is taken for node %d; write %s%d for %s number %d", node->path,
+                      node->line, node->text, *id, tier, *id, tier, *id);
     return STATUS_OK;
 }
 
-/* Of parallel links, each entry takes the next. */
-static status read_fault(const document_node *item, const sim_network_plan *plan, const sim_network *well,
-                         double *speeds_bps, message *why)
+static status read_speed(fault_reader *reader, const document_node *item, int link, message *why)
 {
-    TRY(document_check_keys(item, KEYS("between", "speed"), why));
-    TRY(document_require(item, KEYS("between", "speed"), why));
-    const document_items ends = document_as_list(document_find(item, "between"));
-    if (ends.count != 2)
-        return BAD_NODE(document_find(item, "between"), why, "expected two nodes, as in [leaf 8, spine 11]");
-    int a, b, link = 0;
-    TRY(read_node(&ends.items[0], well, &a, why));
-    TRY(read_node(&ends.items[1], well, &b, why));
-    for (const sim_link *each = plan->links; link < plan->link_count; link++, each++)
-        if (((each->a == a && each->b == b) || (each->a == b && each->b == a)) && speeds_bps[link] == 0)
-            break;
-    if (link == plan->link_count)
-        return BAD_NODE(item, why, "no link that is still well joins node %d to node %d; " NUMBERING, a, b);
-
-    speeds_bps[link] = -1;
+    reader->speeds_bps[link] = IS_DOWN;
     if (strcasecmp(document_find(item, "speed")->text, "down") == 0)
         return STATUS_OK;
-    const status code = document_quantity(item, "speed", UNIT_RATE, FABRIC_MIN_BPS,
-                                          plan->links[link].speed_bps, &speeds_bps[link], why);
+    const status code = document_quantity(item, "speed", UNIT_RATE, FABRIC_MIN_BPS, reader->plan->links[link].speed_bps,
+                                          &reader->speeds_bps[link], why);
     if (code != STATUS_OK)
         message_append(why, "; a failed link is 'down'");
     return code;
 }
 
-/* Tiers are those of the fabric without its faults. */
-static status read_faults(const document_node *faults, const sim_network_plan *plan, double *speeds_bps,
-                          message *why)
+/* Of parallel links, each entry takes the next. */
+static status read_link_fault(fault_reader *reader, const document_node *item, message *why)
 {
-    arena scratch = {0};
-    sim_network well;
-    status code = document_blame(sim_network_build(plan, &scratch, &well, why), faults, why);
-    for (int i = 0; code == STATUS_OK && i < faults->children.count; i++)
-        code = read_fault(&faults->children.items[i], plan, &well, speeds_bps, why);
-    arena_release(&scratch);
-    return code;
+    const document_items ends = document_as_list(document_find(item, "between"));
+    if (ends.count != 2)
+        return BAD_NODE(document_find(item, "between"), why, "expected two nodes, as in [leaf1, spine3]");
+    int a, b;
+    TRY(read_node(reader, &ends.items[0], &a, why));
+    TRY(read_node(reader, &ends.items[1], &b, why));
+    const sim_node *from = &reader->well.nodes[a];
+    for (const int *port = reader->well.exits + from->first_exit; port < reader->well.exits + from->first_exit + from->exit_count; port++)
+        if (reader->well.ports[*port].peer == b && reader->speeds_bps[*port / 2] == IS_WELL)
+            return read_speed(reader, item, *port / 2, why);
+    return BAD_NODE(item, why, "no link that is still well joins node %d to node %d; " NAMING, a, b);
 }
 
-status section_faults(const document_node *faults, arena *memory, sim_network_plan *plan,
-                      const double **slowed_bps, message *why)
+/* A link with a fault of its own keeps that, unless the switch is down. */
+static status read_switch_fault(fault_reader *reader, const document_node *item, message *why)
+{
+    int id;
+    TRY(read_node(reader, document_find(item, "switch"), &id, why));
+    const sim_node *node = &reader->well.nodes[id];
+    const bool is_down = strcasecmp(document_find(item, "speed")->text, "down") == 0;
+    if (!node->is_switch)
+        return BAD_NODE(document_find(item, "switch"), why, "node %d is a host; " NAMING, id);
+    for (const int *port = reader->well.exits + node->first_exit; port < reader->well.exits + node->first_exit + node->exit_count; port++)
+        if (is_down || reader->speeds_bps[*port / 2] == IS_WELL)
+            TRY(read_speed(reader, item, *port / 2, why));
+    return STATUS_OK;
+}
+
+/* Links first, so that the order of the list does not matter. */
+static status read_faults(fault_reader *reader, const document_node *faults, message *why)
+{
+    for (int is_switch = 0; is_switch <= 1; is_switch++)
+        for (const document_node *item = faults->children.items; item < LIST_END(&faults->children); item++) {
+            TRY(document_check_keys(item, KEYS("between", "switch", "speed"), why));
+            TRY(document_require(item, document_find(item, "switch") ? KEYS("speed") : KEYS("between", "speed"), why));
+            if (document_find(item, "switch"))
+                TRY(document_forbid(item, KEYS("between"), "a fault is either a switch's or a link's", why));
+            if ((document_find(item, "switch") != NULL) == is_switch)
+                TRY((is_switch ? read_switch_fault : read_link_fault)(reader, item, why));
+        }
+    return STATUS_OK;
+}
+
+static status remove_failed_links(const fault_reader *reader, sim_network_plan *plan, message *why)
+{
+    fabric *net = &reader->model->net;
+    arena *memory = &reader->model->memory;
+    sim_link *kept = ARENA_NEW(memory, sim_link, plan->link_count);
+    int *numbers = ARENA_NEW(memory, int, plan->link_count), count = 0;
+    for (int link = 0; link < plan->link_count && !memory->exhausted; link++) {
+        if (reader->speeds_bps[link] == IS_DOWN) {
+            (void)LIST_PUSH(memory, &net->failed_links, fabric_link_ends(&reader->well, 2 * link));
+            continue;
+        }
+        reader->speeds_bps[count] = reader->speeds_bps[link];
+        numbers[count] = link;
+        kept[count++] = plan->links[link];
+    }
+    plan->links = kept;
+    plan->link_count = count;
+    net->link_numbers = net->failed_links.count > 0 ? numbers : NULL;
+    return memory->exhausted ? OUT_OF_MEMORY(why) : STATUS_OK;
+}
+
+status section_faults(const document_node *faults, scenario *model, sim_network_plan *plan, const double **slowed_bps,
+                      message *why)
 {
     *slowed_bps = NULL;
     if (!faults)
         return STATUS_OK;
     TRY(document_expect(faults, NODE_LIST, why));
-    double *speeds_bps = ARENA_NEW(memory, double, plan->link_count); /* 0 for well, and -1 for down */
-    sim_link *kept = ARENA_NEW(memory, sim_link, plan->link_count);
-    if (!speeds_bps || !kept)
+    fault_reader reader = {plan, .speeds_bps = ARENA_NEW(&model->memory, double, plan->link_count), .model = model};
+    if (!reader.speeds_bps)
         return OUT_OF_MEMORY(why);
-    TRY(read_faults(faults, plan, speeds_bps, why));
-
-    int count = 0;
-    for (int link = 0; link < plan->link_count; link++)
-        if (speeds_bps[link] >= 0) {
-            speeds_bps[count] = speeds_bps[link];
-            kept[count++] = plan->links[link];
-        }
-    plan->links = kept;
-    plan->link_count = count;
-    *slowed_bps = speeds_bps;
-    return STATUS_OK;
+    *slowed_bps = reader.speeds_bps;
+    arena scratch = {0};
+    status code = document_blame(sim_network_build(plan, &scratch, &reader.well, why), faults, why);
+    if (code == STATUS_OK)
+        code = read_faults(&reader, faults, why);
+    if (code == STATUS_OK)
+        code = remove_failed_links(&reader, plan, why);
+    arena_release(&scratch);
+    return code;
 }

@@ -1,5 +1,6 @@
 #include "models/scenario/sections.h"
 
+#include "models/scenario/changes.h"
 #include "models/settings/presets.h"
 #include "models/training/training.h"
 
@@ -116,7 +117,12 @@ static status parse_root(const text_file *file, arena *memory, document_node *ro
 
 status scenario_load(file_set *files, const char *path, scenario *model, message *why)
 {
-    *model = (scenario){.files = files};
+    return scenario_load_changed(files, path, (text_list){0}, model, why);
+}
+
+status scenario_load_changed(file_set *files, const char *path, text_list changes, scenario *model, message *why)
+{
+    *model = (scenario){.files = files, .changes = changes};
     model->noticed.memory = model->origins.memory = &model->memory;
     settings_set_defaults(&model->current);
     text_file file;
@@ -124,6 +130,8 @@ status scenario_load(file_set *files, const char *path, scenario *model, message
     TRY(files_read(files, NULL, path, &file, why));
     model->path = file.path;
     TRY(parse_root(&file, &model->memory, &root, why));
+    for (int i = 0; i < changes.count; i++)
+        TRY(change_apply(changes.items[i], &model->memory, &root, why));
     document_keep_ledger(&root, &model->origins);
     TRY(document_require(&root, KEYS("fabric"), why));
     settings_files opened = {0};
@@ -241,4 +249,15 @@ status scenario_assign(const scenario *model, settings *values, const char *name
         return STATUS_BAD_INPUT;
     }
     return settings_put(values, &key, value, why);
+}
+
+status scenario_assign_text(const scenario *model, settings *values, const char *assignment, message *why)
+{
+    const char *equals = strchr(assignment, '=');
+    if (!equals)
+        return BAD_INPUT(why, "expected NAME=VALUE, found '%.80s'", assignment);
+    setting_text name;
+    text_format(name.text, sizeof name.text, "%.*s",
+                (int)lesser((double)(equals - assignment), sizeof name.text), assignment);
+    return scenario_assign(model, values, name.text, equals + 1, why);
 }

@@ -88,6 +88,7 @@ typedef struct {
 typedef struct {
     const char *path;
     const file_set *files; /* all that it was made from */
+    text_list changes;     /* to the keys of its file */
     fabric net;
     int job_count;
     job jobs[MAX_JOBS + MAX_GUARD_JOBS]; /* its own, and then the guards' */
@@ -106,6 +107,10 @@ typedef struct {
 /* Reads the file and those that it names through `files`, which must outlive the scenario. Call
  * scenario_release whether or not it succeeds. */
 status scenario_load(file_set *files, const char *path, scenario *model, message *why);
+
+/* Likewise, with changes such as "fabric.spines=8", which must outlive it too. */
+status scenario_load_changed(file_set *files, const char *path, text_list changes, scenario *model, message *why);
+
 void scenario_release(scenario *model);
 
 /* The sizes of a sweep are one workload. */
@@ -136,3 +141,6 @@ status scenario_setting_key(const scenario *model, const char *name, setting_key
 /* Sets one value from text; the name "preset" applies a preset. Check the marking after the last one. */
 status scenario_assign(const scenario *model, settings *values, const char *name, const char *text,
                        message *why);
+
+/* The same, from "NAME=VALUE". */
+status scenario_assign_text(const scenario *model, settings *values, const char *assignment, message *why);

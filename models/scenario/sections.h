@@ -37,7 +37,7 @@ status section_buffer(const document_node *section, const settings_files *opened
 
 /* Takes the failed links out of the plan. `slowed_bps` has each other link's speed, 0 if it is well, or is
  * NULL. */
-status section_faults(const document_node *faults, arena *memory, sim_network_plan *plan,
+status section_faults(const document_node *faults, scenario *model, sim_network_plan *plan,
                       const double **slowed_bps, message *why);
 
 /* Writes the section's job, or for a collective one for each size. */

@@ -24,7 +24,7 @@ static status read_alternative(const scenario *model, const char *text, arena *m
     status code = STATUS_OK;
     while (rest && code == STATUS_OK) {
         const char *assignment = strsep(&rest, ",");
-        code = trying_assign(model, assignment + strspn(assignment, " "), values, why);
+        code = scenario_assign_text(model, values, assignment + strspn(assignment, " "), why);
     }
     if (code == STATUS_OK)
         code = knobs_check_marking(values, &model->net, why);

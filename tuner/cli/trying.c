@@ -1,16 +1,27 @@
 #include "tuner/cli/trying.h"
 
+#include "models/scenario/changes.h"
 #include "tuner/cli/terminal.h"
 
 #include <math.h>
 #include <string.h>
 
+text_list trying_scenario_changes(const arguments *given, arena *memory)
+{
+    text_list changes = {0};
+    for (int i = 0; i < given->assignments.count; i++)
+        if (is_scenario_change(given->assignments.items[i]))
+            (void)LIST_PUSH(memory, &changes, given->assignments.items[i]);
+    return changes;
+}
+
 status with_scenario(const arguments *given, scenario_action act, message *why)
 {
     file_set files = {0};
     arena memory = {0};
-    scenario model;
-    status code = scenario_load(&files, given->operand, &model, why);
+    scenario model = {0};
+    const text_list changes = trying_scenario_changes(given, &memory);
+    status code = memory.exhausted ? OUT_OF_MEMORY(why) : scenario_load_changed(&files, given->operand, changes, &model, why);
     if (code == STATUS_OK)
         code = act(&model, given, &memory, why);
     arena_release(&memory);
@@ -19,23 +30,13 @@ status with_scenario(const arguments *given, scenario_action act, message *why)
     return code;
 }
 
-status trying_assign(const scenario *model, const char *assignment, settings *values, message *why)
-{
-    const char *equals = strchr(assignment, '=');
-    if (!equals)
-        return BAD_INPUT(why, "expected NAME=VALUE, found '%.80s'", assignment);
-    setting_text name;
-    text_format(name.text, sizeof name.text, "%.*s",
-                (int)lesser((double)(equals - assignment), sizeof name.text), assignment);
-    return scenario_assign(model, values, name.text, equals + 1, why);
-}
-
 status trying_settings(const scenario *model, const arguments *given, settings *values, message *why)
 {
     status code = STATUS_OK;
     *values = model->current;
     for (int i = 0; i < given->assignments.count && code == STATUS_OK; i++)
-        code = trying_assign(model, given->assignments.items[i], values, why);
+        if (!is_scenario_change(given->assignments.items[i]))
+            code = scenario_assign_text(model, values, given->assignments.items[i], why);
     if (code == STATUS_OK)
         code = knobs_check_marking(values, &model->net, why);
     if (code != STATUS_OK)

@@ -9,12 +9,12 @@
 #define TRYING_OPTIONS \
     (TAKES(SET) | TAKES(ENGINE) | TAKES(SEED) | TAKES(SEEDS) | TAKES(TOLERANCE) | TAKES(JOBS) | TAKES(JSON))
 
-/* Loads the scenario that the operand names, acts on it, and releases it and `memory`. */
+/* Loads the scenario that the operand names, with the keys that --set changes, acts on it, and releases it and `memory`. */
 typedef status (*scenario_action)(const scenario *model, const arguments *given, arena *memory, message *why);
 status with_scenario(const arguments *given, scenario_action act, message *why);
 
-/* "NAME=VALUE". */
-status trying_assign(const scenario *model, const char *assignment, settings *values, message *why);
+/* Each --set that names a scenario key. When memory runs out, the arena says so. */
+text_list trying_scenario_changes(const arguments *given, arena *memory);
 
 /* The current settings, with every --set. */
 status trying_settings(const scenario *model, const arguments *given, settings *values, message *why);

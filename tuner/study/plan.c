@@ -66,12 +66,10 @@ int plan_choice_runs(const confirmation_plan *plan, const scenario *model, int t
     int checked = 1; /* the current settings, here and in each round */
     for (int k = 0; k < CHECKPOINT_COUNT && plan_checkpoints[k] < trial_count; k++)
         checked += plan->checked;
-    const int screening =
-        !plan->is_screening
-            ? 0
-            : checked * (plan_few_seeds(plan->check_seeds) + plan->check_seeds) +
-                  plan->finalists * (plan_few_seeds(plan->final_seeds) + plan_half_seeds(plan->final_seeds)) +
-                  plan->contenders * (plan->final_seeds - plan_half_seeds(plan->final_seeds));
+    const int orders = plan->is_screening ? 2 : 0;
+    const int screening = orders * (checked * (plan_half_seeds(plan->check_seeds) + plan->check_seeds) +
+                                    plan->finalists * (plan_few_seeds(plan->final_seeds) + plan_half_seeds(plan->final_seeds)) +
+                                    plan->contenders * (plan->final_seeds - plan_few_seeds(plan->final_seeds)));
     return screening + checked * plan->check_seeds +
            (baseline_count(model) + plan->finalists) * plan->heat_seeds +
            (1 + plan->contenders) * (plan->final_seeds - plan->heat_seeds) +

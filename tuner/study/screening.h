@@ -1,5 +1,4 @@
-/* What steers a search beyond the scenario's own limits: the guards, and whether settings could be rolled
- * out. Only settings that have something to offer are screened. */
+/* What steers a search beyond the scenario's own limits: the guards, and whether settings could be rolled out. */
 #pragma once
 
 #include "tuner/study/yardstick.h"

@@ -53,12 +53,11 @@ status yardstick_sample_guards(const yardstick *against, guard_kind kind, const 
                        why);
 }
 
-/* A limit that the user stated comes before a guard's time. */
-comparison yardstick_weigh_guard(const yardstick *against, const sample *current, const sample *other,
-                                 int job_index)
+/* A limit that the user stated comes before a guard's time. And settings that gain nothing are out anyway, so
+ * that their excess can show the search where pause sets in. */
+static bool is_time_limited(const yardstick *against, const entrant *each)
 {
-    return sample_guard(&against->owner->model, current, other, job_index,
-                        keeps_limits(&against->current.versus_current));
+    return keeps_limits(&against->current.versus_current) && each->versus_current.gain.mean > 0;
 }
 
 static status guard_by_kind(const yardstick *against, guard_kind kind, entrant *field, int count,
@@ -73,7 +72,7 @@ static status guard_by_kind(const yardstick *against, guard_kind kind, entrant *
         for (int g = 0; g < plan->guard_count; g++)
             for (int j = 0; plan->guards[g].kind == kind && j < plan->guards[g].jobs.count; j++) {
                 const comparison found =
-                    yardstick_weigh_guard(against, samples, &samples[1 + i], plan->guards[g].jobs.first + j);
+                    sample_guard(&against->owner->model, samples, &samples[1 + i], plan->guards[g].jobs.first + j, is_time_limited(against, &field[i]));
                 comparison_add_guard(&field[i].versus_current, &found, g);
             }
     return STATUS_OK;

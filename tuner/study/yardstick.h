@@ -31,10 +31,6 @@ status yardstick_guard(const yardstick *against, entrant *field, int count, mess
 status yardstick_sample_guards(const yardstick *against, guard_kind kind, const entrant *field, int count,
                                sample *samples, arena *memory, message *why);
 
-/* The comparison for one job of a guard. */
-comparison yardstick_weigh_guard(const yardstick *against, const sample *current, const sample *other,
-                                 int job_index);
-
 static inline void begin_activity(study *self, const char *activity)
 {
     text_format(self->bench.activity, sizeof self->bench.activity, "%s", activity);

@@ -1,0 +1,10 @@
+/* Changes to a scenario's keys that are not in its file, such as "fabric.spines=8". */
+#pragma once
+
+#include "models/readers/document.h"
+
+/* Whether the text begins with a section's name and a dot. */
+bool is_scenario_change(const char *text);
+
+/* The value is YAML, and none removes the key. A list's item is named by its `name`, or its place from 0. */
+status change_apply(const char *change, arena *memory, document_node *root, message *why);
