@@ -143,8 +143,9 @@ static status run_subject(subject *own, simulation *run, evaluation *outcome, me
                                    : run_treated(own, 0, own->options, run, why);
 }
 
-status evaluate_ports(const scenario *model, const job *work, const settings *values, const run_options *options, arena *memory,
-                      evaluation *outcome, const sim_port_counters **counters, message *why)
+status evaluate_ports(const scenario *model, const job *work, const settings *values,
+                      const run_options *options, arena *memory, evaluation *outcome,
+                      const sim_port_counters **counters, message *why)
 {
     subject own = {.net = model->net, .work = *work, .values = *values, .options = options};
     const int port_count = model->net.network.port_count;

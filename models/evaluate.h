@@ -42,8 +42,9 @@ status evaluate_job(const scenario *model, const job *work, const settings *valu
                     const run_options *options, evaluation *outcome, message *why);
 
 /* The same, and puts each port's counters in `memory`. */
-status evaluate_ports(const scenario *model, const job *work, const settings *values, const run_options *options, arena *memory,
-                      evaluation *outcome, const sim_port_counters **counters, message *why);
+status evaluate_ports(const scenario *model, const job *work, const settings *values,
+                      const run_options *options, arena *memory, evaluation *outcome,
+                      const sim_port_counters **counters, message *why);
 
 /* The first measured iteration, on one engine throughout. The caller sets the timeline's arena, and may name
  * its first port. */

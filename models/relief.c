@@ -65,6 +65,10 @@ status relief_apply(unsigned causes, fabric *net, job *work, settings *values, a
     TRY(relieve_links(causes, net, memory, why));
     if (causes & CAUSE_BIT(CAUSE_PAUSE_SPREADING))
         TRY(fabric_bound_pools(&net->network, (interval){AMPLE_BUFFER_BYTES, INFINITY}, memory, why));
+    for (setting_entry *entry = values->entries;
+         causes & WITHOUT_MARKING && entry < values->entries + values->count; entry++)
+        if (entry->key.id == SETTING_KMIN || entry->key.id == SETTING_KMAX)
+            entry->value += AMPLE_BUFFER_BYTES;
     if (causes & CAUSE_BIT(CAUSE_SLOW_RECOVERY))
         relief_recover_quickly(net, values);
     if (causes & CAUSE_BIT(CAUSE_HOST_OVERHEAD))

@@ -1,4 +1,5 @@
-/* A run without some causes of delay, so that their cost can be measured. Paths and seeds stay as they were. */
+/* A run without some causes of delay, so that their cost can be measured. Paths and seeds stay as they were.
+ */
 #pragma once
 
 #include "models/workloads/job.h"
@@ -16,6 +17,9 @@ typedef enum {
 } cause_kind;
 
 #define CAUSE_BIT(kind) (1U << (kind))
+
+/* Goes with pause where nothing is marked today, since a queue that PFC no longer bounds would be. */
+#define WITHOUT_MARKING CAUSE_BIT(CAUSE_COUNT)
 
 /* Changes a run's own copies. A link that is down stays down, since the fabric was built without it. */
 status relief_apply(unsigned causes, fabric *net, job *work, settings *values, arena *memory, message *why);

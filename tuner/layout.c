@@ -137,3 +137,19 @@ status print_either(json_t *value, bool as_json, status (*for_people)(const json
     json_decref(value);
     return code;
 }
+
+void print_csv_text(const char *separator, const char *text)
+{
+    const char *quote = strpbrk(text, ",\"\r\n") ? "\"" : "";
+    printf("%s%s%s", separator, quote, *text && strchr("=+-@\t\r", *text) ? "'" : "");
+    for (; *text; text++)
+        printf(*text == '"' ? "\"%c" : "%c", *text);
+    printf("%s", quote);
+}
+
+void print_csv_number(double value)
+{
+    putchar(',');
+    if (!isnan(value))
+        printf("%.*g", SHOWN_DIGITS, value);
+}

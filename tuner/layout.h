@@ -50,3 +50,7 @@ status print_json_line(json_t *value, const char *lead, message *why);
 /* Takes over the value likewise, and prints it as JSON or else for people. */
 status print_either(json_t *value, bool as_json, status (*for_people)(const json_t *value, message *why),
                     message *why);
+
+/* A field of CSV, after `separator` or a comma. Text never passes for a formula, and NaN is left empty. */
+void print_csv_text(const char *separator, const char *text);
+void print_csv_number(double value);

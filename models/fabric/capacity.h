@@ -10,7 +10,8 @@ static inline bool port_goes_up(const sim_network *network, int port)
 
 static inline bool port_joins_switches(const sim_network *network, int port)
 {
-    return network->nodes[network->ports[port].node].is_switch && network->nodes[network->ports[port].peer].is_switch;
+    return network->nodes[network->ports[port].node].is_switch &&
+           network->nodes[network->ports[port].peer].is_switch;
 }
 
 /* The commonest speed of the links down from each tier. */

@@ -12,31 +12,38 @@ bool is_scenario_change(const char *text)
     const size_t length = strcspn(text, ".=");
     text_format(section, sizeof section, "%.*s", (int)lesser((double)length, sizeof section), text);
     return text[length] == '.' &&
-           names_find(KEYS("fabric", "workload", "workloads", "settings", "tune", "adapt", "calibration"), section) >= 0;
+           names_find(KEYS("fabric", "workload", "workloads", "settings", "tune", "adapt", "calibration"),
+                      section) >= 0;
 }
 
 static int find_child(const document_node *parent, const char *key)
 {
     for (int i = 0; i < parent->children.count; i++) {
         const document_node *child = &parent->children.items[i];
-        const document_node *name = parent->kind == NODE_LIST && child->kind == NODE_MAP ? document_find(child, "name") : NULL;
-        if (parent->kind == NODE_MAP ? child == document_find(parent, key) : name && strcmp(name->text, key) == 0)
+        const document_node *name =
+            parent->kind == NODE_LIST && child->kind == NODE_MAP ? document_find(child, "name") : NULL;
+        if (parent->kind == NODE_MAP ? child == document_find(parent, key)
+                                     : name && strcmp(name->text, key) == 0)
             return i;
     }
     char *end;
     const long place = strtol(key, &end, 10);
-    return parent->kind == NODE_LIST && end > key && !*end && place >= 0 && place < parent->children.count ? (int)place : -1;
+    return parent->kind == NODE_LIST && end > key && !*end && place >= 0 && place < parent->children.count
+               ? (int)place
+               : -1;
 }
 
 /* The parent gets children of its own first, since an alias may share them. */
-static status step_into(document_node *parent, const char *key, arena *memory, document_node **child, message *why)
+static status step_into(document_node *parent, const char *key, arena *memory, document_node **child,
+                        message *why)
 {
     if (parent->kind == NODE_TEXT && *parent->text)
         return BAD_INPUT(why, "%s is a single value, and has no key '%.40s'", parent->key, key);
     parent->kind = parent->kind == NODE_TEXT ? NODE_MAP : parent->kind;
     const int count = parent->children.count, found = find_child(parent, key);
     if (found < 0 && parent->kind == NODE_LIST)
-        return BAD_INPUT(why, "%s has no item '%.40s'; expected its name, or a number from 0 to %d", parent->key, key, count - 1);
+        return BAD_INPUT(why, "%s has no item '%.40s'; expected its name, or a number from 0 to %d",
+                         parent->key, key, count - 1);
     document_node *own = ARENA_NEW(memory, document_node, count + 1);
     if (!own)
         return OUT_OF_MEMORY(why);
@@ -62,7 +69,8 @@ status change_apply(const char *change, arena *memory, document_node *root, mess
         TRY(step_into(parent, key, memory, &node, why));
     }
     if (!*value) {
-        memmove(node, node + 1, (size_t)(parent->children.items + --parent->children.count - node) * sizeof *node);
+        memmove(node, node + 1,
+                (size_t)(parent->children.items + --parent->children.count - node) * sizeof *node);
         return STATUS_OK;
     }
     const text_file text = {SOURCE, arena_format(memory, "value: %s\n", value)};

@@ -34,7 +34,9 @@ static status read_node(const fault_reader *reader, const document_node *node, i
     const size_t letters = strcspn(node->text, " -_0123456789");
     const char *digits = node->text + letters + (letters > 0 ? strspn(node->text + letters, " -_") : 0);
     text_format(tier, sizeof tier, "%.*s", (int)lesser((double)letters, sizeof tier), node->text);
-    TRY(document_blame(units_parse_within(digits, UNIT_COUNT, 0, well->node_count - (letters == 0), &number, why), node, why));
+    TRY(document_blame(
+        units_parse_within(digits, UNIT_COUNT, 0, well->node_count - (letters == 0), &number, why), node,
+        why));
     const int counted = nth_of_tier(well, tier, number);
     const bool is_node_number =
         letters == 0 || (node->text[letters] == ' ' && number < well->node_count &&
@@ -43,8 +45,9 @@ static status read_node(const fault_reader *reader, const document_node *node, i
     if (*id < 0)
         return BAD_NODE(node, why, "there is no '%.40s'; " NAMING, node->text);
     if (is_node_number && counted >= 0 && well->nodes[*id].is_switch)
-        warnings_note(&reader->model->noticed, "%s:%d: '%s' is taken for node %d; write %s%d for %s number %d", node->path,
-                      node->line, node->text, *id, tier, *id, tier, *id);
+        warnings_note(&reader->model->noticed,
+                      "%s:%d: '%s' is taken for node %d; write %s%d for %s number %d", node->path, node->line,
+                      node->text, *id, tier, *id, tier, *id);
     return STATUS_OK;
 }
 
@@ -53,8 +56,9 @@ static status read_speed(fault_reader *reader, const document_node *item, int li
     reader->speeds_bps[link] = IS_DOWN;
     if (strcasecmp(document_find(item, "speed")->text, "down") == 0)
         return STATUS_OK;
-    const status code = document_quantity(item, "speed", UNIT_RATE, FABRIC_MIN_BPS, reader->plan->links[link].speed_bps,
-                                          &reader->speeds_bps[link], why);
+    const status code =
+        document_quantity(item, "speed", UNIT_RATE, FABRIC_MIN_BPS, reader->plan->links[link].speed_bps,
+                          &reader->speeds_bps[link], why);
     if (code != STATUS_OK)
         message_append(why, "; a failed link is 'down'");
     return code;
@@ -70,7 +74,8 @@ static status read_link_fault(fault_reader *reader, const document_node *item, m
     TRY(read_node(reader, &ends.items[0], &a, why));
     TRY(read_node(reader, &ends.items[1], &b, why));
     const sim_node *from = &reader->well.nodes[a];
-    for (const int *port = reader->well.exits + from->first_exit; port < reader->well.exits + from->first_exit + from->exit_count; port++)
+    for (const int *port = reader->well.exits + from->first_exit;
+         port < reader->well.exits + from->first_exit + from->exit_count; port++)
         if (reader->well.ports[*port].peer == b && reader->speeds_bps[*port / 2] == IS_WELL)
             return read_speed(reader, item, *port / 2, why);
     return BAD_NODE(item, why, "no link that is still well joins node %d to node %d; " NAMING, a, b);
@@ -85,7 +90,8 @@ static status read_switch_fault(fault_reader *reader, const document_node *item,
     const bool is_down = strcasecmp(document_find(item, "speed")->text, "down") == 0;
     if (!node->is_switch)
         return BAD_NODE(document_find(item, "switch"), why, "node %d is a host; " NAMING, id);
-    for (const int *port = reader->well.exits + node->first_exit; port < reader->well.exits + node->first_exit + node->exit_count; port++)
+    for (const int *port = reader->well.exits + node->first_exit;
+         port < reader->well.exits + node->first_exit + node->exit_count; port++)
         if (is_down || reader->speeds_bps[*port / 2] == IS_WELL)
             TRY(read_speed(reader, item, *port / 2, why));
     return STATUS_OK;
@@ -97,7 +103,8 @@ static status read_faults(fault_reader *reader, const document_node *faults, mes
     for (int is_switch = 0; is_switch <= 1; is_switch++)
         for (const document_node *item = faults->children.items; item < LIST_END(&faults->children); item++) {
             TRY(document_check_keys(item, KEYS("between", "switch", "speed"), why));
-            TRY(document_require(item, document_find(item, "switch") ? KEYS("speed") : KEYS("between", "speed"), why));
+            TRY(document_require(
+                item, document_find(item, "switch") ? KEYS("speed") : KEYS("between", "speed"), why));
             if (document_find(item, "switch"))
                 TRY(document_forbid(item, KEYS("between"), "a fault is either a switch's or a link's", why));
             if ((document_find(item, "switch") != NULL) == is_switch)
@@ -127,14 +134,15 @@ static status remove_failed_links(const fault_reader *reader, sim_network_plan *
     return memory->exhausted ? OUT_OF_MEMORY(why) : STATUS_OK;
 }
 
-status section_faults(const document_node *faults, scenario *model, sim_network_plan *plan, const double **slowed_bps,
-                      message *why)
+status section_faults(const document_node *faults, scenario *model, sim_network_plan *plan,
+                      const double **slowed_bps, message *why)
 {
     *slowed_bps = NULL;
     if (!faults)
         return STATUS_OK;
     TRY(document_expect(faults, NODE_LIST, why));
-    fault_reader reader = {plan, .speeds_bps = ARENA_NEW(&model->memory, double, plan->link_count), .model = model};
+    fault_reader reader = {plan, .speeds_bps = ARENA_NEW(&model->memory, double, plan->link_count),
+                           .model = model};
     if (!reader.speeds_bps)
         return OUT_OF_MEMORY(why);
     *slowed_bps = reader.speeds_bps;

@@ -120,7 +120,8 @@ status scenario_load(file_set *files, const char *path, scenario *model, message
     return scenario_load_changed(files, path, (text_list){0}, model, why);
 }
 
-status scenario_load_changed(file_set *files, const char *path, text_list changes, scenario *model, message *why)
+status scenario_load_changed(file_set *files, const char *path, text_list changes, scenario *model,
+                             message *why)
 {
     *model = (scenario){.files = files, .changes = changes};
     model->noticed.memory = model->origins.memory = &model->memory;

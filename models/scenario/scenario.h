@@ -109,7 +109,8 @@ typedef struct {
 status scenario_load(file_set *files, const char *path, scenario *model, message *why);
 
 /* Likewise, with changes such as "fabric.spines=8", which must outlive it too. */
-status scenario_load_changed(file_set *files, const char *path, text_list changes, scenario *model, message *why);
+status scenario_load_changed(file_set *files, const char *path, text_list changes, scenario *model,
+                             message *why);
 
 void scenario_release(scenario *model);
 

@@ -22,6 +22,7 @@ measure python3 engines.py
 measure python3 scaling.py
 measure python3 advice.py
 measure python3 steps.py
+measure python3 causes.py
 measure python3 examples.py
 measure python3 mechanisms.py
 measure python3 adapting.py

@@ -179,7 +179,7 @@ TEST(a_failed_link_is_routed_around_and_a_bad_fault_is_refused)
     static const char *const refusals[][2] = {
         {"{between: [4, 5], speed: down}", "no link that is still well joins node 4 to node 5"},
         {"{between: [4, 6], speed: 200Gbps}", "to 100Gbps, found '200Gbps'; a failed link is 'down'"},
-        {"{between: [spine 0, leaf 4], speed: down}", "found 'spine 0', but node 0 is a host"},
+        {"{between: [spine 0, leaf 4], speed: down}", "no 'spine 0'"},
         {"{between: [4], speed: down}", "expected two nodes"},
         {"{between: [4, 6], speed: down}, {between: [4, 7], speed: down}", "no path of switches"}};
     for (int i = 0; i < COUNT_OF(refusals); i++)

@@ -31,6 +31,8 @@ static status made_up(const scenario *model, const job *work, const settings *va
     *outcome = (evaluation){.measured.of = {[METRIC_ITERATION_TIME] = run.time_us,
                                             [METRIC_PAUSE_TIME] = run.pause_us,
                                             [METRIC_PEAK_QUEUE_DELAY] = run.delay_us,
+                                            [METRIC_PEAK_OVER_KMIN] = 2,
+                                            [METRIC_EXPOSED_FABRIC_TIME] = run.time_us,
                                             [METRIC_OVERFLOW] = run.overflow_bytes,
                                             [METRIC_SKIP_FACTOR] = run.time_error > 0 ? 10 : 1,
                                             [METRIC_TIME_ERROR] = run.time_error,

@@ -167,7 +167,7 @@ TEST(a_baseline_wins_unless_the_user_has_ruled_it_out)
 
 TEST(confirmation_keeps_to_its_budget_and_says_how_far_it_went)
 {
-    const double budgets[] = {4e9, 6e8, 3e8, 1.5e8, 6e7, 6e6};
+    const double budgets[] = {1.5e9, 6e8, 3e8, 1.5e8, 6e7, 6e6};
     for (int i = 0; i < COUNT_OF(budgets); i++) {
         json_t *result =
             result_of(pauses_only_on_packets,

@@ -110,7 +110,7 @@ TEST(a_study_can_vary_nccls_settings_and_the_pfc_threshold)
 {
     write_text(
         "job.yaml",
-        "fabric: {servers: 4, leaves: 2, spines: 2, link: 100G}\nworkload: {collective: all-gather, sizes: 16MB}\n"
+        "fabric: {servers: 4, leaves: 2, spines: 1, link: 100G}\nworkload: {collective: all-to-all, sizes: 16MB}\n"
         "tune: {vary: [channels, buffer_size, dynamic_th], seeds: 2}\n");
     (void)output_of("tune job.yaml --trials 12");
     size_t i;

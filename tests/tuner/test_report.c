@@ -65,11 +65,12 @@ TEST(the_report_of_2000_trials_is_small_and_reads_well_in_a_browser)
     assert_true(!strstr(page, "nan") && !strstr(page, "inf "));
 
     json_t *seen = seen_in_browser("page.html");
-    assert_string_equal(
+    assert_contains(text_at(seen, "headings"), "Verdict: change the settings|Step 1: ");
+    assert_contains(
         text_at(seen, "headings"),
-        "Verdict: change the settings|Step 1: the switches|Step 2: the NICs|With all steps|Guards|The cluster|Gain over each baseline|Iteration time against pause time|Progress of the "
+        "|With all steps|Guards|The cluster|Where the time goes today|Gain over each baseline|Iteration time against pause time|Progress of the "
         "search|Which settings matter|The hottest port|Fluid against packets|To repeat this run");
-    assert_between(number_at(seen, "plots"), 10, 13);
+    assert_between(number_at(seen, "plots"), 11, 15);
     assert_exactly(number_at(seen, "spill"), 0);
     assert_string_equal(text_at(seen, "clipped"), "");
     assert_string_equal(text_at(seen, "colliding"), "");

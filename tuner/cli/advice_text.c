@@ -1,6 +1,7 @@
 #include "tuner/cli/advice_text.h"
 
 #include "tuner/cli/summary.h"
+#include "tuner/explain/causes.h"
 #include "tuner/study/codec.h"
 #include "tuner/study/findings.h"
 #include "tuner/study/laggards.h"
@@ -48,6 +49,17 @@ static status print_steps(const json_t *result, message *why)
     return print_table(result, table_of_steps, 1, why);
 }
 
+static void print_causes(const json_t *causes)
+{
+    const json_t *each;
+    size_t i;
+    json_array_foreach (causes, i, each) {
+        if (i == 0)
+            puts("\nWhy it is slow today ('rocetune explain' tries remedies)");
+        print_paragraph("  ", cause_line(each).text);
+    }
+}
+
 static void print_verdict(const json_t *result)
 {
     const json_t *best = json_object_get(result, "best_trial");
@@ -76,6 +88,7 @@ status print_result(const json_t *result, message *why)
     if (!json_is_true(json_object_get(result, "finished")))
         return STATUS_OK;
     TRY(print_steps(result, why));
+    print_causes(json_object_get(result, "causes"));
     TRY(print_comparison(result, is_change ? json_object_get(result, "recommended") : NULL, "recommended",
                          why));
     if (is_change)

@@ -1,78 +1,151 @@
-/* Named alternatives beside the current settings, all on the same seeds. */
+/* Alternatives beside the current settings, all on the same seeds. */
 #include "tuner/cli/commands.h"
 
+#include "tuner/cli/alternatives.h"
+#include "tuner/cli/output_file.h"
 #include "tuner/cli/summary.h"
+#include "tuner/cli/terminal.h"
 #include "tuner/cli/trying.h"
 #include "tuner/layout.h"
+#include "tuner/report/comparison.h"
 #include "tuner/study/result.h"
-
-#include <string.h>
 
 enum { DEFAULT_SEEDS = 8 };
 
-/* "NAME:SETTING=VALUE,SETTING=VALUE". Without a name, it is its own. */
-static status read_alternative(const scenario *model, const char *text, arena *memory, const char **name,
-                               settings *values, message *why)
+/* An alternative, ready to run. */
+typedef struct {
+    const scenario *model; /* the operand's, or its own */
+    scenario *own;
+    file_set files;
+} loaded_alternative;
+
+typedef struct {
+    const scenario *model;
+    const arguments *given;
+    arena *memory;
+    alternative_list asked; /* the current settings first */
+    loaded_alternative *loaded;
+    sample *samples;
+} field;
+
+static status load_own_scenario(field *all, const alternative *asked, loaded_alternative *loaded,
+                                message *why)
 {
-    const size_t name_length = strcspn(text, ":=");
-    const bool is_named = text[name_length] == ':';
-    char *rest = arena_copy_text(memory, text, strlen(text));
-    *name = arena_copy_text(memory, text, is_named ? name_length : strlen(text));
-    if (memory->exhausted)
+    text_list changes = trying_scenario_changes(all->given, all->memory);
+    for (int i = 0; i < asked->keys.count; i++)
+        (void)LIST_PUSH(all->memory, &changes, asked->keys.items[i]);
+    loaded->model = loaded->own = ARENA_NEW(all->memory, scenario, 1);
+    if (all->memory->exhausted)
         return OUT_OF_MEMORY(why);
-    rest += is_named ? name_length + 1 : 0;
-    status code = STATUS_OK;
-    while (rest && code == STATUS_OK) {
-        const char *assignment = strsep(&rest, ",");
-        code = scenario_assign_text(model, values, assignment + strspn(assignment, " "), why);
-    }
-    if (code == STATUS_OK)
-        code = knobs_check_marking(values, &model->net, why);
-    if (code == STATUS_BAD_INPUT)
-        message_prepend(why, "the alternative '%.80s': ", *name);
-    return code;
+    TRY(scenario_load_changed(&loaded->files, asked->path ? asked->path : all->given->operand, changes,
+                              loaded->own, why));
+    if (loaded->own->job_count != all->model->job_count)
+        return BAD_INPUT(why, "it has %d workloads or sizes, which cannot be paired with the %d of %s",
+                         loaded->own->job_count, all->model->job_count, all->model->path);
+    return STATUS_OK;
 }
 
-static json_t *encode_alternatives(const scenario *model, const char *const *names, const sample *samples,
-                                   int count)
+static status load(field *all, int index, message *why)
+{
+    const alternative *asked = &all->asked.items[index];
+    loaded_alternative *loaded = &all->loaded[index];
+    settings *values = &all->samples[index].values;
+    loaded->model = all->model;
+    if (asked->path || asked->keys.count > 0)
+        TRY(load_own_scenario(all, asked, loaded, why));
+    TRY(trying_settings(loaded->model, all->given, values, why));
+    for (int i = 0; i < asked->settings.count; i++)
+        TRY(scenario_assign_text(loaded->model, values, asked->settings.items[i], why));
+    return knobs_check_marking(values, &loaded->model->net, why);
+}
+
+/* Neighbours on one scenario run together. */
+static status measure(field *all, const assay *how, message *why)
+{
+    for (int first = 0, end = 0; first < all->asked.count; first = end) {
+        const scenario *model = all->loaded[first].model;
+        while (end < all->asked.count && all->loaded[end].model == model)
+            end++;
+        const bool is_new = first == 0 || all->asked.items[first].path;
+        if (is_new)
+            terminal_warn(&model->noticed);
+        const status code =
+            trying_measure(model, all->given, how, all->samples + first, end - first, all->memory, why);
+        if (code != STATUS_OK && (code != STATUS_STALLED || first == 0))
+            return code;
+    }
+    return STATUS_OK;
+}
+
+static json_t *encode_alternatives(const field *all)
 {
     json_t *list = json_array();
-    for (int i = 0; i < count; i++) {
-        const comparison result = sample_compare(model, &samples[0], &samples[i]);
-        json_t *item = json_pack("{so so sb}", "name", encode_text(names[i]), "gain",
+    for (int i = 0; i < all->asked.count; i++) {
+        const comparison result = sample_compare(all->model, &all->samples[0], &all->samples[i]);
+        json_t *item = json_pack("{so so sb}", "name", encode_text(all->asked.items[i].name), "gain",
                                  encode_gain(result.gain), "within_limits", keeps_limits(&result));
-        put_members(&item, encode_sample(model, &samples[i]));
+        put_members(&item, encode_sample(all->loaded[i].model, &all->samples[i]));
         append_item(&list, item);
     }
     return list;
 }
 
-static status compare_on(const scenario *model, const arguments *given, arena *memory, message *why)
+static status show(const field *all, const assay *how, const json_t *reply, message *why)
 {
-    const int count = 1 + given->more_operands.count;
-    sample *samples = ARENA_NEW(memory, sample, count);
-    const char **names = ARENA_NEW(memory, const char *, count);
-    if (!samples || !names)
-        return OUT_OF_MEMORY(why);
-    names[0] = "current";
-    TRY(trying_settings(model, given, &samples[0].values, why));
-    for (int i = 1; i < count; i++) {
-        samples[i].values = samples[0].values;
-        TRY(read_alternative(model, given->more_operands.items[i - 1], memory, &names[i], &samples[i].values,
-                             why));
+    const json_t *alternatives = json_object_get(reply, "alternatives");
+    if (is_given(all->given, OPTION_PLOT)) {
+        const char *plot = comparison_plot(alternatives, all->memory);
+        TRY(plot ? output_write(all->given->text[OPTION_PLOT], PLOT_MARK, output_text, plot, why)
+                 : OUT_OF_MEMORY(why));
     }
-    const assay how = trying_assay(model, given, DEFAULT_SEEDS);
+    if (is_given(all->given, OPTION_JSON))
+        return print_json(json_incref((json_t *)reply), why);
+    if (is_given(all->given, OPTION_CSV)) {
+        print_alternatives_as_csv(alternatives);
+        return STATUS_OK;
+    }
+    trying_introduce(all->model, how, all->samples);
+    return print_alternatives(alternatives, why);
+}
+
+static status run_field(field *all, message *why)
+{
+    const assay how = trying_assay(all->model, all->given, DEFAULT_SEEDS);
     if (how.seed_count > MAX_SEEDS)
         return BAD_INPUT(why, "--seeds: a comparison takes at most %d", MAX_SEEDS);
-    TRY(trying_measure(model, given, &how, samples, count, memory, why));
-
+    if (is_given(all->given, OPTION_PLOT))
+        TRY(output_check(all->given->text[OPTION_PLOT], PLOT_MARK, why));
+    for (int i = 0; i < all->asked.count; i++) {
+        const status code = load(all, i, why);
+        if (code == STATUS_BAD_INPUT && i > 0)
+            message_prepend(why, "the alternative '%.80s': ", all->asked.items[i].name);
+        TRY(code);
+    }
+    TRY(measure(all, &how, why));
     json_t *reply = trying_encode(&how);
-    put_member(&reply, "alternatives", encode_alternatives(model, names, samples, count));
-    if (!reply || is_given(given, OPTION_JSON))
-        return print_json(reply, why);
-    trying_introduce(model, &how, &samples[0]);
-    const status code = print_alternatives(json_object_get(reply, "alternatives"), why);
+    put_member(&reply, "alternatives", encode_alternatives(all));
+    const status code = reply ? show(all, &how, reply, why) : OUT_OF_MEMORY(why);
     json_decref(reply);
+    return code;
+}
+
+static status compare_on(const scenario *model, const arguments *given, arena *memory, message *why)
+{
+    field all = {model, given, .memory = memory};
+    if (!LIST_PUSH(memory, &all.asked, (alternative){.name = "current"}))
+        return OUT_OF_MEMORY(why);
+    for (int i = 0; i < given->more_operands.count; i++)
+        TRY(alternatives_add(given->more_operands.items[i], memory, &all.asked, why));
+    all.loaded = ARENA_NEW(memory, loaded_alternative, all.asked.count);
+    all.samples = ARENA_NEW(memory, sample, all.asked.count);
+    if (!all.loaded || !all.samples)
+        return OUT_OF_MEMORY(why);
+    const status code = run_field(&all, why);
+    for (loaded_alternative *each = all.loaded; each < all.loaded + all.asked.count; each++) {
+        if (each->own)
+            scenario_release(each->own);
+        files_release(&each->files);
+    }
     return code;
 }
 
@@ -85,10 +158,10 @@ const command compare_command = {
     .name = "compare",
     .operand = "SCENARIO",
     .more_operands = "ALTERNATIVE",
-    .summary = "run named alternatives side by side",
+    .summary = "run other settings, fabrics or scenarios side by side",
     .description =
-        "Runs the current settings and each alternative on the same seeds, 8 unless --seeds says otherwise.\n"
-        "An alternative is [NAME:]SETTING=VALUE[,SETTING=VALUE]..., as in routing=spray or\n"
-        "small:partition=1MB,credit=4MB. --set changes them all. Nothing is stored.",
-    .options = TRYING_OPTIONS,
+        "Runs the scenario and each alternative on the same seeds, 8 unless --seeds says otherwise. An alternative is\n"
+        "another scenario file, or KEY=VALUE[,KEY=VALUE]... with settings and scenario keys, as in routing=spray or\n"
+        "fabric.spines=8. NAME: before it names it, and fabric.spines=2,4,8 sweeps a key. --set changes them all.",
+    .options = TRYING_OPTIONS | TAKES(CSV) | TAKES(PLOT),
     .run = compare};

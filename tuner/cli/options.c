@@ -40,7 +40,9 @@ static const option options[OPTION_COUNT] = {
     [OPTION_TODAY] = {"--today", .help = "today's settings, in place of the advice"},
     [OPTION_SCENARIO] = {"--scenario", "FILE",
                          .help = "today's settings from this scenario, without a study"},
-    [OPTION_SET] = {"--set", "NAME=VALUE", .help = "change a setting or a key such as fabric.spines, or apply preset=NAME; may be repeated"},
+    [OPTION_SET] =
+        {"--set", "NAME=VALUE",
+         .help = "change a setting or a key such as fabric.spines, or apply preset=NAME; may be repeated"},
     [OPTION_ENGINE] = {"--engine", "NAME", "the simulator", "fluid", .choices = engine_names},
     [OPTION_TRIALS] = {"--trials", "N", "the total of trials", .low = 1, .high = MAX_TRIALS},
     [OPTION_SEARCH] = {"--search", "NAME", "the optimiser", "bayes", .choices = search_names},
@@ -96,6 +98,7 @@ static const option options[OPTION_COUNT] = {
     [OPTION_OUTPUT] = {"--output", "FILE", .help = "where to write it"},
     [OPTION_TRACE] = {"--trace", "FILE", .help = "write the first seed's timeline, for Perfetto"},
     [OPTION_HTML] = {"--html", "FILE", .help = "write a page for the change review"},
+    [OPTION_PLOT] = {"--plot", "FILE", .help = "also draw the gains, as SVG"},
     [OPTION_JSON] = {"--json", .help = "print JSON"},
     [OPTION_CSV] = {"--csv", .help = "print CSV"},
     [OPTION_HELP] = {"--help", .help = "print this"},

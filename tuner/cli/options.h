@@ -58,6 +58,7 @@ typedef enum {
     OPTION_OUTPUT,
     OPTION_TRACE,
     OPTION_HTML,
+    OPTION_PLOT,
     OPTION_JSON,
     OPTION_CSV,
     OPTION_HELP,

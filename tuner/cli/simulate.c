@@ -56,6 +56,7 @@ static status simulate_on(const scenario *model, const arguments *given, arena *
     const char *trace_path = given->text[OPTION_TRACE];
     if (trace_path)
         TRY(output_check(trace_path, TRACE_MARK, why));
+    terminal_warn(&model->noticed);
     TRY(trying_measure(model, given, &how, &taken, 1, memory, why));
     if (trace_path)
         TRY(write_trace(model, &taken.values, how.options, trace_path, memory, why));

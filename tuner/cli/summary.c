@@ -135,12 +135,39 @@ void print_remedies(const json_t *taken, const char *whose, const char *caveat)
     print_paragraph("- ", text.text);
 }
 
+/* As comments, which scripts that read nccl-tests' table pass over. */
+static status print_congestion(const json_t *workloads, message *why)
+{
+    text_table table = {.left_columns = 1 | 1 << 5};
+    bool is_congested = false;
+    size_t w;
+    const json_t *workload;
+    TABLE_ADD(&table, "#");
+    TABLE_ADD(&table, "#", "bytes", "PFC pause", "peak queue", "mean queue", "at");
+    json_array_foreach (workloads, w, workload) {
+        const json_t *measured = json_object_get(workload, "metrics");
+        is_congested |= number_member(measured, metric_table[METRIC_PEAK_OVER_KMIN].name) > 1 ||
+                        number_member(measured, metric_table[METRIC_PAUSE_TIME].name) > 0;
+        TABLE_ADD(
+            &table, "#",
+            units_exact(number_member(json_object_get(workload, "collective"), "size_bytes"), UNIT_BYTES)
+                .text,
+            metric_cell(measured, METRIC_PAUSE_TIME).text, metric_cell(measured, METRIC_PEAK_QUEUE).text,
+            metric_cell(measured, METRIC_MEAN_QUEUE).text,
+            text_member(json_array_get(json_object_get(workload, "hot_links"), 0), "link"));
+    }
+    TRY(table_print(&table, why));
+    if (is_congested)
+        puts("# The fabric is congested. 'rocetune explain' says why, and what would help.");
+    return STATUS_OK;
+}
+
 status print_sample(const json_t *taken, message *why)
 {
     const json_t *workloads = json_object_get(taken, "workloads");
     if (is_sweep(workloads)) {
         print_sweep(workloads, "");
-        return STATUS_OK;
+        return print_congestion(workloads, why);
     }
     text_table table = {.left_columns = 1};
     for (size_t w = 0; w < json_array_size(workloads); w++) {
@@ -220,4 +247,22 @@ status print_alternatives(const json_t *alternatives, message *why)
         print_remedies(each, whose.text, training_remark(each));
     }
     return STATUS_OK;
+}
+
+void print_alternatives_as_csv(const json_t *alternatives)
+{
+    printf("name,gain,gain_low,gain_high,within_limits");
+    for (int id = 0; id < METRIC_COUNT; id++)
+        print_csv_text(",", metric_table[id].name);
+    size_t i;
+    const json_t *each;
+    json_array_foreach (alternatives, i, each) {
+        print_csv_text("\n", text_member(each, "name"));
+        for (const char *const *end = KEYS("mean", "low", "high"); *end; end++)
+            print_csv_number(number_member(json_object_get(each, "gain"), *end));
+        printf(json_is_true(json_object_get(each, "within_limits")) ? ",true" : ",false");
+        for (int id = 0; id < METRIC_COUNT; id++)
+            print_csv_number(number_member(json_object_get(each, "metrics"), metric_table[id].name));
+    }
+    putchar('\n');
 }

@@ -8,6 +8,7 @@ status print_sample(const json_t *taken, message *why);
 
 /* Those of a comparison, the current settings first. */
 status print_alternatives(const json_t *alternatives, message *why);
+void print_alternatives_as_csv(const json_t *alternatives);
 
 /* A result's current metrics, with its limits. `other` is a sample to show beside them, or NULL. */
 status print_comparison(const json_t *result, const json_t *other, const char *title, message *why);

@@ -24,27 +24,10 @@ static status list_as_json(const history *list, message *why)
     return STATUS_OK;
 }
 
-/* Every name starts with a setting's, so none can pass for a formula; a workload's part may need quotes. */
-static void print_csv_name(const char *name)
-{
-    const char *quote = strpbrk(name, ",\"\r\n") ? "\"" : "";
-    printf(",%s", quote);
-    for (; *name; name++)
-        printf(*name == '"' ? "\"%c" : "%c", *name);
-    printf("%s", quote);
-}
-
-static void print_csv_number(double value)
-{
-    putchar(',');
-    if (!isnan(value))
-        printf("%.*g", SHOWN_DIGITS, value);
-}
-
 static void print_csv_setting(const setting_entry *entry)
 {
     if (setting_table[entry->key.id].words)
-        print_csv_name(setting_value_text(entry->key.id, entry->value).text);
+        print_csv_text(",", setting_value_text(entry->key.id, entry->value).text);
     else
         print_csv_number(entry->value);
 }
@@ -55,9 +38,9 @@ static status list_as_csv(const history *list, message *why)
     printf("number,state");
     for (int e = 0; e < current->count; e++)
         if (scenario_shows_setting(list->model, current, e))
-            print_csv_name(setting_key_text(&current->entries[e].key).text);
+            print_csv_text(",", setting_key_text(&current->entries[e].key).text);
     for (int id = 0; id < METRIC_COUNT; id++)
-        print_csv_name(metric_table[id].name);
+        print_csv_text(",", metric_table[id].name);
     puts(",gain,within_limits");
     for (int i = 0; i < list->records.count; i++) {
         trial_row row;

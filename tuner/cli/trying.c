@@ -21,7 +21,8 @@ status with_scenario(const arguments *given, scenario_action act, message *why)
     arena memory = {0};
     scenario model = {0};
     const text_list changes = trying_scenario_changes(given, &memory);
-    status code = memory.exhausted ? OUT_OF_MEMORY(why) : scenario_load_changed(&files, given->operand, changes, &model, why);
+    status code = memory.exhausted ? OUT_OF_MEMORY(why)
+                                   : scenario_load_changed(&files, given->operand, changes, &model, why);
     if (code == STATUS_OK)
         code = act(&model, given, &memory, why);
     arena_release(&memory);
@@ -69,7 +70,6 @@ static void warn_of_doubts(const scenario *model, const sample *samples, int cou
 status trying_measure(const scenario *model, const arguments *given, const assay *how, sample *samples,
                       int count, arena *memory, message *why)
 {
-    terminal_warn(&model->noticed);
     warn_of_doubts(model, samples, count);
     const crew workers = options_crew(given);
     lab bench = {.model = model, .activity = "simulating"};

@@ -9,7 +9,8 @@
 #define TRYING_OPTIONS \
     (TAKES(SET) | TAKES(ENGINE) | TAKES(SEED) | TAKES(SEEDS) | TAKES(TOLERANCE) | TAKES(JOBS) | TAKES(JSON))
 
-/* Loads the scenario that the operand names, with the keys that --set changes, acts on it, and releases it and `memory`. */
+/* Loads the scenario that the operand names, with the keys that --set changes, acts on it, and releases it
+ * and `memory`. */
 typedef status (*scenario_action)(const scenario *model, const arguments *given, arena *memory, message *why);
 status with_scenario(const arguments *given, scenario_action act, message *why);
 

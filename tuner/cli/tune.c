@@ -3,8 +3,24 @@
 
 #include "tuner/cli/stored.h"
 #include "tuner/cli/terminal.h"
+#include "tuner/explain/causes.h"
 
 #include <string.h>
+
+enum { SHOWN_CAUSES = 3 };
+
+/* The search may take minutes, and this may be all that the user needs. */
+static void say_prospects(const study *subject)
+{
+    const json_t *each;
+    size_t i;
+    json_array_foreach (subject->causes, i, each)
+        if (i < SHOWN_CAUSES)
+            terminal_say("%s", cause_line(each).text);
+    if (subject->spares_fleet && subject->model.tuning.varied_count > 0)
+        terminal_say(
+            "no ECN or DCQCN setting could win enough here, so only the job's settings are searched");
+}
 
 static status finish_and_show(study *subject, const arguments *given, message *why)
 {
@@ -16,6 +32,7 @@ static status finish_and_show(study *subject, const arguments *given, message *w
         terminal_say(
             "warning: a batch of trials keeps only %d of the %d ranks busy; a new study can take a larger --batch",
             at_once, workers.size);
+    subject->on_prospects = is_given(given, OPTION_JSON) ? NULL : say_prospects;
     terminal_attend(&subject->bench, &workers);
     const status code = study_finish(subject, why);
     terminal_clear_progress();

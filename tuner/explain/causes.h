@@ -10,4 +10,5 @@ json_t *encode_causes(const explanation *found);
 /* An encoded cause after its share: "48% of the iteration: ...". */
 message cause_line(const json_t *encoded);
 
-#define NO_CAUSE_FOUND "No cause of delay costs 1% of the iteration. What is left is compute, and the time that the bytes need on the wire."
+#define NO_CAUSE_FOUND \
+    "No cause of delay costs 1% of the iteration. What is left is compute, and the time that the bytes need on the wire."

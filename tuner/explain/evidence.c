@@ -14,7 +14,7 @@ int pick_largest(const double *values, int count, int most, double least_share, 
         int slot = picked;
         if (!(values[i] > 0))
             continue;
-        for (picked += picked < most; slot > 0 && values[i] > values[order[slot - 1]]; slot--)
+        for (picked += picked<most; slot> 0 && values[i] > values[order[slot - 1]]; slot--)
             if (slot < most)
                 order[slot] = order[slot - 1];
         if (slot < most)
@@ -46,10 +46,13 @@ static void find_slow_links(const observed_run *run, double *scores, evidence *f
     const sim_network *network = &net->network;
     const usual_speeds usual = capacity_usual_speeds(net);
     for (int p = 0; p < network->port_count; p++)
-        scores[p] = network->ports[p].speed_bps < capacity_due_bps(net, &usual, p) ? busy_ps(network, run->counters, p) : 0;
+        scores[p] = network->ports[p].speed_bps < capacity_due_bps(net, &usual, p)
+                        ? busy_ps(network, run->counters, p)
+                        : 0;
     name_links(network, scores, found);
     if (found->worst_port >= 0)
-        found->ratio = capacity_due_bps(net, &usual, found->worst_port) / network->ports[found->worst_port].speed_bps;
+        found->ratio =
+            capacity_due_bps(net, &usual, found->worst_port) / network->ports[found->worst_port].speed_bps;
     for (int i = 0; i < net->failed_links.count && found->link_count < NAMED_LINKS; i++)
         found->links[found->link_count++] = net->failed_links.items[i];
     found->all_link_count += net->failed_links.count;
@@ -61,7 +64,8 @@ static double even_uplink_ps(const observed_run *run, const sim_node *node)
 {
     const sim_network *network = &run->model->net.network;
     double rate = 0, up_bytes = 0, down_bytes = 0;
-    for (const int *port = network->exits + node->first_exit; port < network->exits + node->first_exit + node->exit_count; port++)
+    for (const int *port = network->exits + node->first_exit;
+         port < network->exits + node->first_exit + node->exit_count; port++)
         if (port_goes_up(network, *port)) {
             rate += network->ports[*port].bytes_per_ps;
             up_bytes += run->counters[*port].wire_bytes;
@@ -85,8 +89,12 @@ static void find_oversubscription(const observed_run *run, double *scores, evide
         if (ratio <= 1 || even_uplink_ps(run, node) < host_ps / 2)
             continue;
         ratios[node->tier] = greater(ratios[node->tier], ratio);
-        for (const int *port = network->exits + node->first_exit; port < network->exits + node->first_exit + node->exit_count; port++)
-            scores[*port] = port_goes_up(network, *port) ? busy_ps(network, run->counters, *port) + busy_ps(network, run->counters, sim_reverse(*port)) : 0;
+        for (const int *port = network->exits + node->first_exit;
+             port < network->exits + node->first_exit + node->exit_count; port++)
+            scores[*port] = port_goes_up(network, *port)
+                                ? busy_ps(network, run->counters, *port) +
+                                      busy_ps(network, run->counters, sim_reverse(*port))
+                                : 0;
     }
     name_links(network, scores, found);
     found->ratio = 1;
@@ -115,7 +123,8 @@ static double find_queues(const observed_run *run, bool is_between_switches, dou
     for (int p = 0; p < network->port_count; p++) {
         const double queue = port_joins_switches(network, p) == is_between_switches ? own_queue(run, p) : 0;
         longest = greater(longest, queue);
-        scores[p] = queue > 0 ? pow(busy_ps(network, run->counters, p), 4) : 0; /* so only the fullest are named */
+        scores[p] =
+            queue > 0 ? pow(busy_ps(network, run->counters, p), 4) : 0; /* so only the fullest are named */
     }
     name_links(network, scores, found);
     return longest;
@@ -150,7 +159,8 @@ status evidence_gather(const observed_run *run, evidence found[CAUSE_COUNT], mes
     found[CAUSE_INCAST].is_suspect = last_queue > 0;
     found[CAUSE_SLOW_RECOVERY] = found[inner_queue > last_queue ? CAUSE_HASH_COLLISIONS : CAUSE_INCAST];
     found[CAUSE_SLOW_RECOVERY].is_suspect = run->outcome.measured.of[METRIC_PEAK_OVER_KMIN] > 1;
-    found[CAUSE_STRAGGLER].is_suspect = training_of(run->work) && training_of(run->work)->plan.slowdowns.count > 0;
+    found[CAUSE_STRAGGLER].is_suspect =
+        training_of(run->work) && training_of(run->work)->plan.slowdowns.count > 0;
     found[CAUSE_HOST_OVERHEAD].is_suspect = run->work->piece_overhead_s > 0;
     return STATUS_OK;
 }

@@ -11,7 +11,7 @@ typedef struct {
     int link_count, all_link_count; /* those that are named, the worst first; and how many there are */
     link_ends links[NAMED_LINKS];
     int worst_port; /* or -1 */
-    double ratio;   /* of oversubscription; or the worst slow link's due speed over its own, 0 if it is down */
+    double ratio; /* of oversubscription; or the worst slow link's due speed over its own, 0 if it is down */
 } evidence;
 
 typedef struct {
@@ -28,6 +28,6 @@ static inline double busy_ps(const sim_network *network, const sim_port_counters
     return counters[port].wire_bytes / network->ports[port].bytes_per_ps;
 }
 
-/* The indices of up to `most` values, falling, that are above 0 and at least this share of the largest. Returns
- * how many. */
+/* The indices of up to `most` values, falling, that are above 0 and at least this share of the largest.
+ * Returns how many. */
 int pick_largest(const double *values, int count, int most, double least_share, int *order);

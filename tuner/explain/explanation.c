@@ -1,5 +1,6 @@
-/* The causes up to host overhead are taken away one after another, so that their shares add up, and none hides
- * behind another. Pause and slow recovery only make those worse, so each is taken away from today's run alone. */
+/* The causes up to host overhead are taken away one after another, so that their shares add up, and none
+ * hides behind another. Pause and slow recovery only make those worse, so each is taken away from today's run
+ * alone. */
 #include "tuner/explain/explanation.h"
 
 #include "tuner/explain/remedies.h"
@@ -10,8 +11,9 @@
 
 static const double LEAST_SHARE = 0.01;
 
-/* A cause is a mere trigger if pause or slow recovery accounts for so much of its cost. It keeps the rest. */
-static const double TRIGGER_SHARE = 0.8;
+/* Traffic is a mere trigger if pause or slow recovery accounts for so much of its cost, and it then keeps
+ * only the rest. Collisions can be mended, so they need more. A fault of the fabric is never one. */
+static const double TRIGGER_SHARES[CAUSE_COUNT] = {[CAUSE_HASH_COLLISIONS] = 0.8, [CAUSE_INCAST] = 0.5};
 
 static bool is_amplifier(cause_kind kind)
 {
@@ -37,6 +39,8 @@ static int list_cases(const scenario *model, const evidence *seen, what_if *case
         *next = (what_if){.without = is_amplifier(kind) ? CAUSE_BIT(kind) : CAUSE_BIT(kind + 1) - 1};
         if (kind == CAUSE_HOST_OVERHEAD)
             next->without = CAUSE_BIT(kind) | (count > 0 ? next[-1].without : 0);
+        if (kind == CAUSE_PAUSE_SPREADING && !seen[CAUSE_SLOW_RECOVERY].is_suspect)
+            next->without |= WITHOUT_MARKING;
         if (next->without & CAUSE_BIT(CAUSE_SLOW_LINK) && model->net.failed_links.count > 0)
             next->changes[0] = "fabric.faults=";
         kinds[count++] = kind;
@@ -55,7 +59,8 @@ static void demote_trigger(cause *causes, int count)
         else if (is_congestion && (!trigger || each->time_us > trigger->time_us))
             trigger = each;
     }
-    if (trigger && amplified_us >= TRIGGER_SHARE * trigger->time_us)
+    if (trigger && TRIGGER_SHARES[trigger->kind] > 0 &&
+        amplified_us >= TRIGGER_SHARES[trigger->kind] * trigger->time_us)
         trigger->time_us -= amplified_us;
 }
 
@@ -74,14 +79,16 @@ static void weigh_causes(const what_if *today, const what_if *cases, const cause
     for (int i = 0; i < count; i++) {
         const what_if *from = is_amplifier(kinds[i]) ? today : before;
         const double saved_us = from->time_us - cases[i].time_us;
-        found->causes[i] = (cause){kinds[i], seen[kinds[i]],
-                                   .time_us = saved_us > hypot(from->error_us, cases[i].error_us) ? saved_us : 0};
+        found->causes[i] =
+            (cause){kinds[i], seen[kinds[i]],
+                    .time_us = saved_us > hypot(from->error_us, cases[i].error_us) ? saved_us : 0};
         if (saved_us > 0 && !is_amplifier(kinds[i]))
             before = &cases[i];
     }
     demote_trigger(found->causes, count);
     qsort(found->causes, (size_t)count, sizeof *found->causes, compare_causes);
-    while (found->cause_count < count && found->causes[found->cause_count].time_us >= LEAST_SHARE * today->time_us)
+    while (found->cause_count < count &&
+           found->causes[found->cause_count].time_us >= LEAST_SHARE * today->time_us)
         found->cause_count++;
 }
 
@@ -91,7 +98,8 @@ status explain(const inquiry *asked, arena *memory, explanation *found, message 
     observed_run *run = &found->today;
     evidence seen[CAUSE_COUNT];
     *found = (explanation){.today = {.model = model, .work = &model->jobs[asked->job]}};
-    TRY(evaluate_ports(model, run->work, &asked->values, &asked->options, memory, &run->outcome, &run->counters, why));
+    TRY(evaluate_ports(model, run->work, &asked->values, &asked->options, memory, &run->outcome,
+                       &run->counters, why));
     TRY(evidence_gather(run, seen, why));
 
     what_if cases[1 + CAUSE_COUNT] = {0};
@@ -102,7 +110,8 @@ status explain(const inquiry *asked, arena *memory, explanation *found, message 
     cases[0].error_us = of[METRIC_ITERATION_TIME] * of[METRIC_TIME_ERROR];
     TRY(what_if_run(asked, cases + known, 1 + count - known, why));
     if (isnan(cases[0].time_us))
-        return FAIL(STATUS_STALLED, why, "the job stalls on one of the seeds; 'rocetune simulate' says where");
+        return FAIL(STATUS_STALLED, why,
+                    "the job stalls on one of the seeds; 'rocetune simulate' says where");
     found->time_us = cases[0].time_us;
     found->simulation_count = 1 + count;
     weigh_causes(cases, cases + 1, kinds, count, seen, found);

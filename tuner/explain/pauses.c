@@ -15,15 +15,16 @@ static double passed_share(const sim_network *network, const sim_port_counters *
     return paused_ps > 0 ? lesser(2 * paused_ps / (paused_ps + busy_ps(network, counters, port)), 1) : 0;
 }
 
-static void lay_on_ports(const sim_network *network, const sim_port_counters *counters, const sim_node *node, double share,
-                         double *started, double *passed)
+static void lay_on_ports(const sim_network *network, const sim_port_counters *counters, const sim_node *node,
+                         double share, double *started, double *passed)
 {
     const int *exits = network->exits + node->first_exit;
     double queued = 0;
     for (const int *port = exits; port < exits + node->exit_count; port++)
         queued += counters[*port].queue_byte_ps;
     for (const int *port = exits; queued > 0 && port < exits + node->exit_count; port++) {
-        const double part = share * counters[*port].queue_byte_ps / queued, onward = passed_share(network, counters, *port);
+        const double part = share * counters[*port].queue_byte_ps / queued,
+                     onward = passed_share(network, counters, *port);
         started[*port] += part * (1 - onward);
         passed[network->ports[*port].peer] += part * onward;
     }
@@ -33,7 +34,8 @@ static void lay_on_ports(const sim_network *network, const sim_port_counters *co
 static double *find_starts(const sim_network *network, const sim_port_counters *counters, arena *scratch)
 {
     double *started = ARENA_NEW(scratch, double, network->port_count), total_ps = 0;
-    double *held = ARENA_NEW(scratch, double, network->node_count), *passed = ARENA_NEW(scratch, double, network->node_count);
+    double *held = ARENA_NEW(scratch, double, network->node_count),
+           *passed = ARENA_NEW(scratch, double, network->node_count);
     if (scratch->exhausted)
         return NULL;
     for (int p = 0; p < network->port_count; p++)
@@ -55,14 +57,16 @@ static json_t *encode_tiers(const sim_network *network, const double *started)
     double shares[TIERS * TIERS] = {0};
     int counts[TIERS * TIERS] = {0}, order[TIERS * TIERS];
     for (int p = 0; p < network->port_count; p++) {
-        const int kind = fabric_tier_of(network, network->ports[p].node) * TIERS + fabric_tier_of(network, network->ports[p].peer);
+        const int kind = fabric_tier_of(network, network->ports[p].node) * TIERS +
+                         fabric_tier_of(network, network->ports[p].peer);
         shares[kind] += started[p];
         counts[kind] += started[p] > 1e-6;
     }
     json_t *list = json_array();
     for (int i = 0, count = pick_largest(shares, TIERS * TIERS, TIERS * TIERS, 0.01, order); i < count; i++)
-        append_item(&list, json_pack("{ss ss si sf}", "from", sim_tier_name(order[i] / TIERS), "to", sim_tier_name(order[i] % TIERS),
-                                     "ports", counts[order[i]], "share", shares[order[i]]));
+        append_item(&list, json_pack("{ss ss si sf}", "from", sim_tier_name(order[i] / TIERS), "to",
+                                     sim_tier_name(order[i] % TIERS), "ports", counts[order[i]], "share",
+                                     shares[order[i]]));
     return list;
 }
 
@@ -73,12 +77,16 @@ json_t *pauses_trace(const fabric *net, const sim_port_counters *counters, doubl
     json_t *ports = started ? json_array() : NULL;
     int order[NAMED_PORTS];
     double explained = 0;
-    for (int i = 0, count = started ? pick_largest(started, net->network.port_count, NAMED_PORTS, 0.05, order) : 0; i < count; i++) {
-        append_item(&ports, json_pack("{ss sf}", "link", fabric_link_name(net, order[i]).text, "share", started[order[i]]));
+    for (int i = 0,
+             count = started ? pick_largest(started, net->network.port_count, NAMED_PORTS, 0.05, order) : 0;
+         i < count; i++) {
+        append_item(&ports, json_pack("{ss sf}", "link", fabric_link_name(net, order[i]).text, "share",
+                                      started[order[i]]));
         explained += started[order[i]];
     }
     json_t *trace = json_pack("{so so so sf}", "total_us", encode_number(total_us), "tiers",
-                              started ? encode_tiers(&net->network, started) : NULL, "ports", ports, "explained", explained);
+                              started ? encode_tiers(&net->network, started) : NULL, "ports", ports,
+                              "explained", explained);
     arena_release(&scratch);
     return trace;
 }

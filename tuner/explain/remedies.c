@@ -45,9 +45,10 @@ static void offer(remedy_list *list, const char *advice, what_if tried)
 
 static const char *assignment(const remedy_list *list, setting_id id, double value)
 {
-    const bool is_own = setting_place(id) == PLACE_JOB && settings_find(&list->asked->values, id, list->work->name) >= 0;
-    return arena_format(list->memory, "%s%s%s=%s", setting_table[id].name, is_own ? "@" : "", is_own ? list->work->name : "",
-                        setting_value_text(id, value).text);
+    const bool is_own =
+        setting_place(id) == PLACE_JOB && settings_find(&list->asked->values, id, list->work->name) >= 0;
+    return arena_format(list->memory, "%s%s%s=%s", setting_table[id].name, is_own ? "@" : "",
+                        is_own ? list->work->name : "", setting_value_text(id, value).text);
 }
 
 static double today(const remedy_list *list, setting_id id)
@@ -76,7 +77,8 @@ static const char *stated(const remedy_list *list, const char *section, const ch
 
 static const char *workload_section(const remedy_list *list)
 {
-    const char *own = arena_format(list->memory, "workloads.%d", list->work->sweep.name ? 0 : list->asked->job);
+    const char *own =
+        arena_format(list->memory, "workloads.%d", list->work->sweep.name ? 0 : list->asked->job);
     return own && stated(list, own, "name") ? own : "workload";
 }
 
@@ -85,12 +87,15 @@ static void offer_packing(remedy_list *list)
     const char *placed = stated(list, workload_section(list), "placement");
     if (placed && strcmp(placed, "scattered") == 0)
         offer(list, "pack the job onto neighbouring servers",
-              (what_if){.changes = {arena_format(list->memory, "%s.placement=packed", workload_section(list))}});
+              (what_if){
+                  .changes = {arena_format(list->memory, "%s.placement=packed", workload_section(list))}});
 }
 
 static const char *with_fault(arena *memory, const char *faults, link_ends ends, const char *speed)
 {
-    return faults ? arena_format(memory, "%s%s{between: [%s, %s], speed: %s}", faults, *faults ? ", " : "", ends.a, ends.b, speed) : NULL;
+    return faults ? arena_format(memory, "%s%s{between: [%s, %s], speed: %s}", faults, *faults ? ", " : "",
+                                 ends.a, ends.b, speed)
+                  : NULL;
 }
 
 /* The fabric's faults again, with its slowest link down too. */
@@ -102,19 +107,24 @@ static void offer_draining(remedy_list *list, int worst_port)
     for (int i = 0; i < net->failed_links.count; i++)
         faults = with_fault(list->memory, faults, net->failed_links.items[i], "down");
     for (int p = 0; p < network->port_count; p += 2)
-        if (p / 2 != worst_port / 2 && network->ports[p].speed_bps < capacity_due_bps(net, &(usual_speeds){{0}}, p))
-            faults = with_fault(list->memory, faults, fabric_link_ends(network, p), units_exact(network->ports[p].speed_bps, UNIT_RATE).text);
-    offer(list, "drain this link", (what_if){.changes = {faults ? arena_format(list->memory, "fabric.faults=[%s]", faults) : NULL}});
+        if (p / 2 != worst_port / 2 &&
+            network->ports[p].speed_bps < capacity_due_bps(net, &(usual_speeds){{0}}, p))
+            faults = with_fault(list->memory, faults, fabric_link_ends(network, p),
+                                units_exact(network->ports[p].speed_bps, UNIT_RATE).text);
+    offer(list, "drain this link",
+          (what_if){.changes = {faults ? arena_format(list->memory, "fabric.faults=[%s]", faults) : NULL}});
 }
 
 static void offer_for_slow_link(remedy_list *list, const evidence *seen)
 {
     const fabric *net = &list->asked->model->net;
     offer(list, seen->all_link_count > 1 ? "repair these links" : "repair this link",
-          (what_if){{net->failed_links.count > 0 ? "fabric.faults=" : NULL}, .without = CAUSE_BIT(CAUSE_SLOW_LINK)});
+          (what_if){{net->failed_links.count > 0 ? "fabric.faults=" : NULL},
+                    .without = CAUSE_BIT(CAUSE_SLOW_LINK)});
     if (seen->worst_port >= 0 && !port_joins_switches(&net->network, seen->worst_port))
         return;
-    if (seen->worst_port >= 0 && seen->all_link_count <= NAMED_LINKS && net->failed_links.count <= NAMED_LINKS)
+    if (seen->worst_port >= 0 && seen->all_link_count <= NAMED_LINKS &&
+        net->failed_links.count <= NAMED_LINKS)
         offer_draining(list, seen->worst_port);
     offer_adaptive_routing(list);
 }
@@ -132,11 +142,13 @@ static const char *multiplied(const remedy_list *list, const char *section, cons
 static void offer_for_oversubscription(remedy_list *list, const evidence *seen)
 {
     const double factor = ceil(seen->ratio - 1e-9);
-    const what_if wider = {.changes = {multiplied(list, "fabric", "spines", factor), multiplied(list, "fabric", "cores", factor)}};
+    const what_if wider = {.changes = {multiplied(list, "fabric", "spines", factor),
+                                       multiplied(list, "fabric", "cores", factor)}};
     if (wider.changes[0])
         offer(list, wider.changes[1] ? "add spines and cores" : "add spines", wider);
     else
-        offer(list, "add uplinks, until they match the links below", (what_if){.without = CAUSE_BIT(CAUSE_OVERSUBSCRIPTION)});
+        offer(list, "add uplinks, until they match the links below",
+              (what_if){.without = CAUSE_BIT(CAUSE_OVERSUBSCRIPTION)});
     offer_packing(list);
 }
 
@@ -168,24 +180,29 @@ static void offer_all(remedy_list *list, cause *owner)
         offer_for_oversubscription(list, &owner->seen);
         break;
     case CAUSE_HASH_COLLISIONS:
-        offer_setting(list, "use more queue pairs", SETTING_QUEUE_PAIRS, lesser(4 * today(list, SETTING_QUEUE_PAIRS), 128));
+        offer_setting(list, "use more queue pairs", SETTING_QUEUE_PAIRS,
+                      lesser(4 * today(list, SETTING_QUEUE_PAIRS), 128));
         offer_packing(list);
         offer_adaptive_routing(list);
         break;
     case CAUSE_INCAST:
         offer_setting(list, "stagger the workers", SETTING_ORDER, ORDER_STAGGERED);
-        offer(list, "spread the load over more receivers, or give these faster links", (what_if){.without = CAUSE_BIT(CAUSE_INCAST)});
+        offer(list, "spread the load over more receivers, or give these faster links",
+              (what_if){.without = CAUSE_BIT(CAUSE_INCAST)});
         break;
     case CAUSE_HOST_OVERHEAD:
         offer_setting(list, "use larger pieces", SETTING_PARTITION, 4 * today(list, SETTING_PARTITION));
         if (!list->work->why_no_buckets)
             offer_setting(list, "use larger buckets", SETTING_BUCKET, 4 * today(list, SETTING_BUCKET));
         if (owner->remedy_count == 0)
-            offer(list, "launch collectives more cheaply, or send fewer", (what_if){.without = CAUSE_BIT(CAUSE_HOST_OVERHEAD)});
+            offer(list, "launch collectives more cheaply, or send fewer",
+                  (what_if){.without = CAUSE_BIT(CAUSE_HOST_OVERHEAD)});
         break;
     case CAUSE_PAUSE_SPREADING:
-        offer(list, "tune ECN to mark before PFC acts; 'rocetune tune' finds safe values", (what_if){.changes = {"preset=cumulus"}});
-        offer_setting(list, "let a port fill more of the buffer", SETTING_DYNAMIC_TH, greater(today(list, SETTING_DYNAMIC_TH), 3));
+        offer(list, "tune ECN to mark before PFC acts; 'rocetune tune' finds safe values",
+              (what_if){.changes = {"preset=cumulus"}});
+        offer_setting(list, "let a port fill more of the buffer", SETTING_DYNAMIC_TH,
+                      greater(today(list, SETTING_DYNAMIC_TH), 3));
         break;
     default:
         offer_quick_recovery(list);

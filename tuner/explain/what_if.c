@@ -14,7 +14,8 @@ typedef struct {
 static status simulate(const inquiry *asked, const scenario *model, what_if *one, message *why)
 {
     settings values = model->current;
-    for (const setting_entry *entry = asked->values.entries; entry < asked->values.entries + asked->values.count; entry++)
+    for (const setting_entry *entry = asked->values.entries;
+         entry < asked->values.entries + asked->values.count; entry++)
         TRY(settings_put(&values, &entry->key, entry->value, why));
     for (const char *const *change = one->changes; *change; change++)
         if (!is_scenario_change(*change))
@@ -46,7 +47,8 @@ static status simulate_variant(const inquiry *asked, what_if *one, arena *scratc
     file_set files = {.is_sealed = true};
     scenario *variant = ARENA_NEW(scratch, scenario, 1);
     status code = scratch->exhausted ? OUT_OF_MEMORY(why) : STATUS_OK;
-    for (const source_file *file = base->files->files.items; code == STATUS_OK && file < LIST_END(&base->files->files); file++)
+    for (const source_file *file = base->files->files.items;
+         code == STATUS_OK && file < LIST_END(&base->files->files); file++)
         code = files_add(&files, file->path, file->bytes, file->length, why);
     if (code == STATUS_OK) {
         code = scenario_load_changed(&files, base->path, changes, variant, why);

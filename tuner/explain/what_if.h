@@ -8,7 +8,7 @@ enum { MAX_WHAT_IF_CHANGES = 6 };
 typedef struct {
     const char *changes[MAX_WHAT_IF_CHANGES + 1]; /* scenario keys and settings; NULL-ended */
     unsigned without;                             /* causes */
-    double time_us, error_us;                     /* NaN if it stalls, or the changes do not fit the scenario */
+    double time_us, error_us; /* NaN if it stalls, or the changes do not fit the scenario */
 } what_if;
 
 status what_if_run(const inquiry *asked, what_if *cases, int count, message *why);

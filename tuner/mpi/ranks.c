@@ -6,7 +6,7 @@
 #include <mpi.h>
 #include <string.h>
 
-enum { TAG_FILE_PATH, TAG_FILE_BYTES, TAG_ORDER, TAG_ANSWER, TAG_DISMISSAL };
+enum { TAG_NEW_SCENARIO, TAG_CHANGE, TAG_FILE_PATH, TAG_FILE_BYTES, TAG_ORDER, TAG_ANSWER, TAG_DISMISSAL };
 
 /* MPI's own waiting spins, and would take a core from a simulation. This sleeps a share of the time waited so
  * far. */
@@ -63,12 +63,16 @@ typedef struct {
 /* The scenario's own file comes first. */
 static void share_scenario(const scenario *model, int size)
 {
-    for (int rank = 1; rank < size; rank++)
+    for (int rank = 1; rank < size; rank++) {
+        send_bytes("", 0, rank, TAG_NEW_SCENARIO);
+        for (int i = 0; i < model->changes.count; i++)
+            send_bytes(model->changes.items[i], strlen(model->changes.items[i]), rank, TAG_CHANGE);
         for (int i = 0; i < model->files->files.count; i++) {
             const source_file *file = &model->files->files.items[i];
             send_bytes(file->path, strlen(file->path) + 1, rank, TAG_FILE_PATH);
             send_bytes(file->bytes, file->length, rank, TAG_FILE_BYTES);
         }
+    }
 }
 
 static void give_errand(round_of_errands *round, int rank)
@@ -137,7 +141,7 @@ static status run_on_ranks(const crew *self, const scenario *model, const errand
         {self->simulate, model, errands, PTHREAD_MUTEX_INITIALIZER}, self->state, self->size, 0};
     if (errands->count == 0)
         return STATUS_OK;
-    if (!round.pool->shared)
+    if (round.pool->shared != model)
         share_scenario(model, self->size);
     round.pool->shared = model;
     return threads_for_each(2, 2, take_role, &round, why);
@@ -158,6 +162,7 @@ void ranks_dismiss(int size)
 
 typedef struct {
     file_set files;
+    text_list changes;
     const char *next_path;
     scenario model;
     bool is_loaded;
@@ -165,9 +170,14 @@ typedef struct {
     message why;
 } servant;
 
-static void take_part_of_file(servant *self, const MPI_Status *waiting)
+static void take_part_of_scenario(servant *self, const MPI_Status *waiting)
 {
     int length;
+    if (waiting->MPI_TAG == TAG_NEW_SCENARIO) {
+        scenario_release(&self->model);
+        files_release(&self->files);
+        *self = (servant){.files.is_sealed = true};
+    }
     MPI_Get_count(waiting, MPI_BYTE, &length);
     char *bytes = arena_take(&self->files.memory, (size_t)length + 1, 1);
     if (!bytes)
@@ -175,8 +185,12 @@ static void take_part_of_file(servant *self, const MPI_Status *waiting)
     receive_bytes(bytes, (size_t)length, waiting);
     if (waiting->MPI_TAG == TAG_FILE_PATH)
         self->next_path = bytes;
-    else if (!LIST_PUSH(&self->files.memory, &self->files.files,
-                        (source_file){self->next_path, bytes, (size_t)length, NULL}))
+    else if (waiting->MPI_TAG == TAG_CHANGE)
+        (void)LIST_PUSH(&self->files.memory, &self->changes, bytes);
+    else if (waiting->MPI_TAG == TAG_FILE_BYTES)
+        (void)LIST_PUSH(&self->files.memory, &self->files.files,
+                        (source_file){self->next_path, bytes, (size_t)length, NULL});
+    if (self->files.memory.exhausted)
         self->code = OUT_OF_MEMORY(&self->why);
 }
 
@@ -185,7 +199,8 @@ static status obey(servant *self, order *given, evaluation *outcome, message *wh
     if (given->model_version != MODEL_VERSION || self->files.files.count == 0)
         return FAIL(STATUS_FAILED, why, "it runs another version of rocetune");
     if (!self->is_loaded && self->code == STATUS_OK)
-        self->code = scenario_load(&self->files, self->files.files.items[0].path, &self->model, &self->why);
+        self->code = scenario_load_changed(&self->files, self->files.files.items[0].path, self->changes,
+                                           &self->model, &self->why);
     self->is_loaded = true;
     if (self->code != STATUS_OK)
         return FAIL(STATUS_FAILED, why, "%s", self->why.text);
@@ -201,7 +216,7 @@ void ranks_serve(void)
     MPI_Status waiting;
     while (await_message(NULL, &waiting) && waiting.MPI_TAG != TAG_DISMISSAL) {
         if (waiting.MPI_TAG != TAG_ORDER) {
-            take_part_of_file(&self, &waiting);
+            take_part_of_scenario(&self, &waiting);
             continue;
         }
         order given = {0};

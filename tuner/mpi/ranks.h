@@ -7,7 +7,7 @@
 #include "tuner/study/crew.h"
 
 typedef struct {
-    const scenario *shared; /* the one that the others have */
+    const scenario *shared; /* the one that the others have. It must outlive the pool, or be the last */
     int outstanding;        /* errands that they have not answered */
 } rank_pool;
 

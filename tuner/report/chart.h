@@ -5,6 +5,8 @@
 #include "common/units.h"
 #include "tuner/report/markup.h"
 
+#include <math.h>
+
 /* From Okabe and Ito's palette, which the colour-blind can tell apart. */
 #define COLOUR_CHOSEN "#0072b2"
 #define COLOUR_CURRENT "#222222"

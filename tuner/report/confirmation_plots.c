@@ -1,45 +1,8 @@
 /* Plots of the heat, in which the finalists and the baselines ran on the same seeds. */
 #include "tuner/report/sections.h"
 
+#include "tuner/report/gain_rows.h"
 #include "tuner/study/findings.h"
-
-enum { ROW_HEIGHT = 26, MARGINS_HEIGHT = 84, NAMES_WIDTH = 250 };
-
-static search_estimate gain_of(const json_t *entry)
-{
-    const json_t *gain = json_object_get(entry, "gain");
-    return (search_estimate){.mean = number_member(gain, "mean"),
-                             .low = number_member(gain, "low"),
-                             .high = number_member(gain, "high")};
-}
-
-static interval range_with_gain(interval range, search_estimate gain)
-{
-    return range_with(range_with(range_with(range, gain.mean), gain.low), gain.high);
-}
-
-static chart open_rows(page *self, int count, interval range, const char *axis_title, const char *title)
-{
-    chart plot = {&self->out,
-                  FULL_WIDTH,
-                  MARGINS_HEIGHT + ROW_HEIGHT * count,
-                  NAMES_WIDTH,
-                  .x = {axis_title, range_padded(range_with(range, 0)), .unit = UNIT_FRACTION},
-                  .y = {.range = {-count, 0}, .has_own_ticks = true}};
-    chart_open(&plot, title);
-    chart_segment(&plot, (pen){PEN_LINE, "#777777", 1}, NULL, (interval){0, 0}, plot.y.range);
-    return plot;
-}
-
-static double put_row(chart *plot, int row, const char *name, search_estimate gain, const char *colour,
-                      const char *key)
-{
-    const double y = -row - 0.5;
-    chart_y_tick(plot, y, name);
-    chart_segment(plot, (pen){PEN_LINE, colour, 2}, NULL, (interval){gain.low, gain.high}, (interval){y, y});
-    chart_dot(plot, (pen){PEN_DOTS, colour, 9}, key, gain.mean, y);
-    return y;
-}
 
 /* ---- Baselines ---- */
 
@@ -84,10 +47,10 @@ void section_baselines(page *self)
         "save, with its 95%% interval. The vendors' presets ran on %.0f seeds each.</p>\n",
         self->is_change ? "advised" : "current",
         number_member(json_object_get(self->result, "confirmation"), "heat_seeds"));
-    chart plot = open_rows(self, count, range, "time saved", "Gain over each baseline");
+    chart plot = gain_rows_open(&self->out, count, range, "time saved", "Gain over each baseline");
     for (int i = 0; i < count; i++)
         chart_label(&plot, leads[i].gain.mean,
-                    put_row(&plot, i, leads[i].name, leads[i].gain, COLOUR_CHOSEN, NULL), BESIDE,
+                    gain_rows_put(&plot, i, leads[i].name, leads[i].gain, COLOUR_CHOSEN, NULL), BESIDE,
                     COLOUR_CHOSEN, cell_percent(leads[i].gain.mean).text);
     chart_close(&plot);
 }
@@ -110,16 +73,16 @@ void section_engines(page *self)
         is_on_packets
             ? "Each finalist's gain in the search, and when it ran again on the packet engine with other seeds."
             : "The budget for packets did not reach the finalists, so they ran again on the fluid engine, with other seeds.");
-    chart plot = open_rows(self, (int)json_array_size(finalists), range,
-                           "time saved over the current settings", "Fluid against packet results");
+    chart plot = gain_rows_open(&self->out, (int)json_array_size(finalists), range,
+                                "time saved over the current settings", "Fluid against packet results");
     json_array_foreach (finalists, i, each) {
         char name[80];
         text_format(name, sizeof name, "%s%s", text_member(each, "name"),
                     json_is_true(json_object_get(each, "within_limits")) ? "" : " (breaks a limit)");
-        const double y = put_row(&plot, (int)i, name, gain_of(each), COLOUR_CHOSEN,
-                                 i > 0           ? NULL
-                                 : is_on_packets ? "packets, with 95% interval"
-                                                 : "again, with 95% interval");
+        const double y = gain_rows_put(&plot, (int)i, name, gain_of(each), COLOUR_CHOSEN,
+                                       i > 0           ? NULL
+                                       : is_on_packets ? "packets, with 95% interval"
+                                                       : "again, with 95% interval");
         chart_dot(&plot, (pen){PEN_DOTS, COLOUR_LIMIT, 6}, i > 0 ? NULL : "fluid, in the search",
                   number_member(each, "fluid_gain"), y);
     }

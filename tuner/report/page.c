@@ -74,8 +74,10 @@ static status compose(page *self, message *why)
     TRY(section_verdict(self, why));
     section_guard_table(self);
     section_cluster(self);
-    if (self->is_finished)
+    if (self->is_finished) {
+        TRY(section_causes(self, why));
         section_baselines(self);
+    }
     if (self->best) {
         section_trade_offs(self);
         section_progress(self);

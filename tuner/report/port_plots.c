@@ -2,6 +2,7 @@
 #include "tuner/report/sections.h"
 
 #include "models/settings/knobs.h"
+#include "tuner/explain/explanation.h"
 
 typedef struct {
     const char *name, *colour;
@@ -73,23 +74,19 @@ static bool has_queue(const sim_timeline *timeline)
     return false;
 }
 
-/* The heaviest workload, or the largest size of a sweep. */
-static const job *shown_job(const scenario *model)
+run_options page_run_options(const page *self)
 {
-    const job *shown = model->jobs;
-    for (const job *work = model->jobs; work < model->jobs + model->job_count; work++)
-        shown = work->weight >= shown->weight ? work : shown;
-    return shown;
+    const double seed = number_member(json_object_get(self->result, "confirmation"), "first_seed");
+    return (run_options){.engine = &sim_fluid_engine,
+                         .seed = seed >= 0 && seed < 0x1p63 ? (uint64_t)seed : 1,
+                         .tolerance = study_tolerance(self->subject),
+                         .cancel = self->subject->bench.cancel};
 }
 
 static status record(page *self, const job *work, recording *runs, int count, message *why)
 {
     const scenario *model = &self->subject->model;
-    const double seed = number_member(json_object_get(self->result, "confirmation"), "first_seed");
-    const run_options options = {.engine = &sim_fluid_engine,
-                                 .seed = seed >= 0 && seed < 0x1p63 ? (uint64_t)seed : 1,
-                                 .tolerance = study_tolerance(self->subject),
-                                 .cancel = self->subject->bench.cancel};
+    const run_options options = page_run_options(self);
     for (int i = 0; i < count && (i == 0 || runs->timeline.port_count > 0); i++) {
         runs[i].timeline =
             (sim_timeline){.memory = self->out.memory, .port_count = i, .ports = {runs->timeline.ports[0]}};
@@ -101,7 +98,7 @@ static status record(page *self, const job *work, recording *runs, int count, me
 status section_hottest_port(page *self, message *why)
 {
     const scenario *model = &self->subject->model;
-    const job *work = shown_job(model);
+    const job *work = &model->jobs[explain_default_job(model)];
     const int count = self->is_change ? 2 : 1;
     recording runs[2] = {{"current", COLOUR_CURRENT, model->current, {0}},
                          {"advised", COLOUR_CHOSEN, self->advised, {0}}};

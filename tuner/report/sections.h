@@ -35,6 +35,7 @@ void section_step_table(page *self);
 status section_steps(page *self, message *why);
 void section_guard_table(page *self);
 void section_cluster(page *self);
+status section_causes(page *self, message *why);
 void section_baselines(page *self);
 void section_trade_offs(page *self);
 void section_progress(page *self);
@@ -42,6 +43,9 @@ status section_importance(page *self, message *why);
 status section_hottest_port(page *self, message *why);
 void section_engines(page *self);
 void section_repeat(page *self);
+
+/* For the runs that the page makes itself. */
+run_options page_run_options(const page *self);
 
 static inline const json_t *result_part(const page *self, const char *name, const char *member)
 {

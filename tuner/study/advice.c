@@ -32,7 +32,7 @@ static entrant entrant_of_trial(const study *self, int number)
 static status run_heat(study *self, advice *found, message *why)
 {
     const scenario *model = &self->model;
-    found->baseline_count = baseline_count(model);
+    found->baseline_count = model->tuning.varied_count > 0 ? baseline_count(model) : 1;
     for (; found->heat_count < found->baseline_count; found->heat_count++) {
         const baseline each = baseline_at(model, found->heat_count);
         entrant *entered = &found->heat[found->heat_count];
@@ -148,7 +148,8 @@ static int best_presets(const scenario *model, const advice *found, const entran
     int count = 0;
     for (; count < PRESETS_TRIED; count++) {
         presets[count] =
-            best_of(found->heat, 1 + baseline_vendor_count(model), 0, INFINITY, taken, 1 + count);
+            best_of(found->heat, (int)lesser(1 + baseline_vendor_count(model), found->baseline_count), 0,
+                    INFINITY, taken, 1 + count);
         if (!presets[count])
             break;
         taken[1 + count] = *presets[count];
@@ -237,7 +238,8 @@ static status reach_verdict(study *self, advice *found, const contenders *field,
         TRY(propose_best(self, found, field, winner, &made, why));
     TRY(judge(self, &made, 0, found, why));
     if (!winner) {
-        found->reached.to_all.kind = OBJECTION_NOTHING_TO_TRY;
+        found->reached.to_all.kind =
+            self->model.tuning.varied_count > 0 ? OBJECTION_NOTHING_TO_TRY : OBJECTION_CANNOT_ACT;
         return STATUS_OK;
     }
     const double safe_gain = found->final.toll.safe_gain;
@@ -288,6 +290,8 @@ status advise(study *self, advice *found, message *why)
     TRY(run_heat(self, found, why));
     TRY(run_final(self, found, &field, why));
     TRY(reach_verdict(self, found, &field, why));
+    if (self->model.tuning.varied_count == 0)
+        return STATUS_OK;
     TRY(recall_guards(self, found, why));
     return compare_engines(self, found, why);
 }

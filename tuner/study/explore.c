@@ -1,6 +1,7 @@
 #include "tuner/study/explore.h"
 
 #include "tuner/study/codec.h"
+#include "tuner/study/prospects.h"
 #include "tuner/study/screening.h"
 
 #include <math.h>
@@ -38,6 +39,10 @@ static status add_proposal(exploration *state, bool *found, message *why)
     const int number = trials->count + state->batch_count;
     settings *values = &state->batch[state->batch_count].values;
     *values = self->model.current;
+    if (number > 0 && !state->optimiser) {
+        *found = false;
+        return STATUS_OK;
+    }
     if (number > 0) {
         const search_history history = {trials->count, state->batch_count, trials->points, state->told};
         double point[SEARCH_MAX_DIMENSIONS];
@@ -155,15 +160,17 @@ static status run_batches(exploration *state, message *why)
     const study_record *record = &self->record;
     state->told = ARENA_NEW(&self->memory, search_score, record->trial_count);
     state->batch = ARENA_NEW(&self->memory, sample, record->batch);
-    TRY(trials_open(&self->model, record->trial_count, &self->memory, &self->trials, why));
-    TRY(search_create(record->search, &self->trials.space, record->seed, &state->optimiser, why));
-
     const assay how = plan_fluid_assay(&self->plan, SEEDS_TRIALS, record->seeds_per_trial);
     TRY(yardstick_open(self, &how, "the current settings", &state->against, why));
+    TRY(prospects_review(&state->against, why));
+    TRY(trials_open(&self->model, record->trial_count, &self->memory, &self->trials, why));
+    if (self->model.tuning.varied_count > 0)
+        TRY(search_create(record->search, &self->trials.space, record->seed, &state->optimiser, why));
     do {
         arena_release(&state->scratch);
         TRY(run_batch(state, why));
-    } while (state->batch_count == record->batch && self->trials.count < record->trial_count);
+    } while (state->optimiser && state->batch_count == record->batch &&
+             self->trials.count < record->trial_count);
     return STATUS_OK;
 }
 

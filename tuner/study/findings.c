@@ -1,13 +1,13 @@
 #include "tuner/study/findings.h"
 
 #include "models/settings/knobs.h"
+#include "tuner/explain/causes.h"
 #include "tuner/study/laggards.h"
 #include "tuner/study/reasons.h"
 
 #include <math.h>
+#include <string.h>
 
-/* Collisions are named when they come to this share of the iteration, and to half of what the
- * fabric costs. */
 static const double NOTABLE_COLLISION_SHARE = 0.02;
 
 static const double NOTABLE_DISAGREEMENT = 0.1;
@@ -83,21 +83,20 @@ static void note_idle_marking(const scenario *model, const sample *current, json
         add_note(notes, "no-marking", &text);
 }
 
-static void note_collisions(const scenario *model, const sample *taken, int job_index, json_t **notes)
+static void note_collisions(const json_t *causes, json_t **notes)
 {
-    const metrics mean = sample_mean(taken, job_index);
-    const double time_us = mean.of[METRIC_ITERATION_TIME], collision_us = mean.of[METRIC_COLLISION_TIME];
-    const double loss_us =
-        fmin(time_us - mean.of[METRIC_BANDWIDTH_BOUND], mean.of[METRIC_EXPOSED_FABRIC_TIME]);
-    if (lesser(collision_us, loss_us) < NOTABLE_COLLISION_SHARE * time_us || collision_us < loss_us / 2)
-        return;
-    message text;
-    message_set(&text, "Hash collisions keep the busiest link occupied %s longer than an even spread would",
-                metric_text(METRIC_COLLISION_TIME, collision_us).text);
-    message_append(&text,
-                   "%s. No threshold can mend that; more queue pairs per connection or better routing can.",
-                   workload_text(model, job_index).text);
-    add_note(notes, "hash-collisions", &text);
+    const json_t *each;
+    size_t i;
+    json_array_foreach (causes, i, each) {
+        message text;
+        message_set(
+            &text,
+            "Hash collisions cost %.0f%% of today's iteration. No threshold can mend that; more queue pairs or better routing can.",
+            100 * number_member(each, "share"));
+        if (strcmp(text_member(each, "kind"), cause_names[CAUSE_HASH_COLLISIONS]) == 0 &&
+            number_member(each, "share") >= NOTABLE_COLLISION_SHARE)
+            add_note(notes, "hash-collisions", &text);
+    }
 }
 
 static void note_current_breach(const scenario *model, const sample *current, json_t **notes)
@@ -265,7 +264,8 @@ json_t *encode_findings(const study *self, const advice *found)
     const verdict *reached = &found->reached;
     const sample *current = &reached->current.taken, *recommended = &verdict_advice(reached)->taken;
     json_t *notes = json_array();
-    note_confirmation(self, reached, &notes);
+    if (model->tuning.varied_count > 0)
+        note_confirmation(self, reached, &notes);
     note_sampling(model, current, &notes);
     note_current_breach(model, current, &notes);
     note_way_to_comply(model, reached, &notes);
@@ -273,13 +273,14 @@ json_t *encode_findings(const study *self, const advice *found)
     note_guards(model, found, &notes);
     note_disagreement(found, &notes);
     note_idle_marking(model, current, &notes);
-    for (int j = model->jobs[0].sweep.name ? model->job_count - 1 : 0; j < model->job_count; j++)
-        note_collisions(model, recommended, j, &notes);
+    if (self->spares_fleet && model->tuning.varied_count > 0)
+        add_note(&notes, "not-searched", &(message){FLEET_CANNOT_HELP});
+    note_collisions(self->causes, &notes);
     note_changed_training(model, recommended, &notes);
     note_other_ports(model, &recommended->values, &notes);
     note_bounds(model, found, &notes);
     note_barred_baseline(found, &notes);
-    if (self->trials.count < self->record.trial_count) {
+    if (self->trials.count < self->record.trial_count && model->tuning.varied_count > 0) {
         message text;
         message_set(&text,
                     "The search stopped after %d trials, having found no untried settings within its ranges.",

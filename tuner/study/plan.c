@@ -67,9 +67,10 @@ int plan_choice_runs(const confirmation_plan *plan, const scenario *model, int t
     for (int k = 0; k < CHECKPOINT_COUNT && plan_checkpoints[k] < trial_count; k++)
         checked += plan->checked;
     const int orders = plan->is_screening ? 2 : 0;
-    const int screening = orders * (checked * (plan_half_seeds(plan->check_seeds) + plan->check_seeds) +
-                                    plan->finalists * (plan_few_seeds(plan->final_seeds) + plan_half_seeds(plan->final_seeds)) +
-                                    plan->contenders * (plan->final_seeds - plan_few_seeds(plan->final_seeds)));
+    const int screening =
+        orders * (checked * (plan_half_seeds(plan->check_seeds) + plan->check_seeds) +
+                  plan->finalists * (plan_few_seeds(plan->final_seeds) + plan_half_seeds(plan->final_seeds)) +
+                  plan->contenders * (plan->final_seeds - plan_few_seeds(plan->final_seeds)));
     return screening + checked * plan->check_seeds +
            (baseline_count(model) + plan->finalists) * plan->heat_seeds +
            (1 + plan->contenders) * (plan->final_seeds - plan->heat_seeds) +

@@ -26,7 +26,7 @@ static message effect_text(search_estimate gain, const char *ending)
     return text;
 }
 
-message workload_text(const scenario *model, int job_index)
+static message workload_text(const scenario *model, int job_index)
 {
     const job *work = &model->jobs[job_index];
     message text = {""};
@@ -144,6 +144,9 @@ message verdict_reason(const scenario *model, const verdict *reached)
     switch (found->kind) {
     case OBJECTION_NOTHING_TO_TRY:
         message_set(&reason, "The study had no other settings to offer.");
+        break;
+    case OBJECTION_CANNOT_ACT:
+        message_set(&reason, FLEET_CANNOT_HELP);
         break;
     case OBJECTION_NO_DIFFERENCE:
         message_set(&reason, "No change that was tried made the iteration enough shorter to be worth it.");

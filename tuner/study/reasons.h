@@ -3,14 +3,14 @@
 
 #include "tuner/study/verdict.h"
 
+#define FLEET_CANNOT_HELP \
+    "No ECN or DCQCN setting could win enough here to be worth a change, so no trials were spent on them."
+
 /* "the job", "the switches", "the NICs". */
 const char *place_text(place_id where);
 
 /* "2.10% (95% interval 1.50% to 2.70%)". */
 message gain_text(search_estimate gain);
-
-/* " for workload dense", if the scenario has several; else "". */
-message workload_text(const scenario *model, int job_index);
 
 /* "pause time is 80 us against a limit of 50 us", and on which guard if on any. */
 message breach_text(const scenario *model, const tightest_limit *breach);

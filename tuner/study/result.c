@@ -184,6 +184,7 @@ json_t *encode_result(const study *self, const advice *found)
     put_member(&result, "verdict", json_string(is_change ? "change" : "keep"));
     put_member(&result, "reason", encode_text(verdict_reason(model, reached).text));
     put_member(&result, "steps", encode_steps(model, &reached->steps));
+    put_member(&result, "causes", json_incref(self->causes));
     put_member(&result, "confirmed", json_boolean(self->plan.verdict_share > 0));
     put_member(&result, "gain", encode_gain(is_change ? advised->versus_current.gain : (search_estimate){0}));
     put_member(&result, "changed", encode_changed(model, &model->current, &advised->taken.values, false));

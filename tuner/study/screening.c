@@ -1,5 +1,6 @@
 /* Two things make new NIC settings hard to roll out. The NICs that have them starve those that do not yet.
- * And they may need other ECN thresholds, which can be a step before them only if they gain something alone. */
+ * And they may need other ECN thresholds, which can be a step before them only if they gain something alone.
+ */
 #include "tuner/study/screening.h"
 
 #include <math.h>
@@ -40,13 +41,15 @@ static status try_halfway(order_trial *trial, int seed_count, message *why)
         return OUT_OF_MEMORY(why);
     for (int i = 0; i < trial->count; i++) {
         const settings *all = &trial->whole[i]->taken.values;
-        mixed[i].taken.values = trial->first == PLACE_NICS ? settings_mixed(all, current, PLACE_SWITCHES) : *all;
+        mixed[i].taken.values =
+            trial->first == PLACE_NICS ? settings_mixed(all, current, PLACE_SWITCHES) : *all;
         earlier[i] = settings_mixed(&mixed[i].taken.values, current, PLACE_NICS);
         mixed[i].taken.halfway_from = &earlier[i];
     }
     TRY(measure_on(trial, seed_count, mixed, trial->count, why));
     for (int i = 0; i < trial->count; i++)
-        trial->found[i].score.excess = mixed[i].taken.stall ? 1 : asinh(-mixed[i].versus_current.gain.mean / GAIN_SCALE);
+        trial->found[i].score.excess =
+            mixed[i].taken.stall ? 1 : asinh(-mixed[i].versus_current.gain.mean / GAIN_SCALE);
     return STATUS_OK;
 }
 
@@ -59,10 +62,12 @@ static status try_first_step(order_trial *trial, int seed_count, message *why)
         return OUT_OF_MEMORY(why);
     for (int i = 0; i < trial->count; i++) {
         const settings *all = &trial->whole[i]->taken.values;
-        if (trial->found[i].score.excess >= HOPELESS_EXCESS || !settings_differ_in(all, &model->current, PLACE_SWITCHES))
+        if (trial->found[i].score.excess >= HOPELESS_EXCESS ||
+            !settings_differ_in(all, &model->current, PLACE_SWITCHES))
             continue;
         origins[count] = i;
-        steps[count++].taken.values = settings_mixed(all, &model->current, trial->first == PLACE_NICS ? PLACE_SWITCHES : PLACE_NICS);
+        steps[count++].taken.values =
+            settings_mixed(all, &model->current, trial->first == PLACE_NICS ? PLACE_SWITCHES : PLACE_NICS);
     }
     TRY(measure_on(trial, seed_count, steps, count, why));
     TRY(yardstick_guard(trial->against, steps, count, why));
@@ -70,8 +75,11 @@ static status try_first_step(order_trial *trial, int seed_count, message *why)
         const comparison *result = &steps[k].versus_current;
         comparison_steer(&trial->found[origins[k]], result->score.excess, result->excess_error);
         if (trial->first == PLACE_SWITCHES && !steps[k].taken.stall) /* its gain must be significant too */
-            comparison_steer(&trial->found[origins[k]],
-                             asinh((model->tuning.worth + lesser(result->gain.error, GAIN_SCALE) - result->gain.mean) / GAIN_SCALE), 0);
+            comparison_steer(
+                &trial->found[origins[k]],
+                asinh((model->tuning.worth + lesser(result->gain.error, GAIN_SCALE) - result->gain.mean) /
+                      GAIN_SCALE),
+                0);
     }
     return STATUS_OK;
 }
@@ -82,17 +90,20 @@ static status try_order(order_trial *trial, screening_effort effort, message *wh
     trial->found = ARENA_NEW(trial->scratch, comparison, trial->count);
     if (!trial->found)
         return OUT_OF_MEMORY(why);
-    TRY(try_halfway(trial, effort == SCREEN_FULLY ? plan_half_seeds(seed_count) : plan_few_seeds(seed_count), why));
+    TRY(try_halfway(trial, effort == SCREEN_FULLY ? plan_half_seeds(seed_count) : plan_few_seeds(seed_count),
+                    why));
     return try_first_step(trial, effort == SCREEN_FULLY ? seed_count : plan_half_seeds(seed_count), why);
 }
 
 /* The NICs first; and for those that fail so, the switches. The better order counts. */
-static status screen_orders(const yardstick *against, entrant *field, int count, screening_effort effort, arena *scratch,
-                            message *why)
+static status screen_orders(const yardstick *against, entrant *field, int count, screening_effort effort,
+                            arena *scratch, message *why)
 {
     const settings *current = &against->current.taken.values;
-    order_trial nics = {against, PLACE_NICS, .whole = ARENA_NEW(scratch, entrant *, count), .scratch = scratch},
-                switches = {against, PLACE_SWITCHES, .whole = ARENA_NEW(scratch, entrant *, count), .scratch = scratch};
+    order_trial nics = {against, PLACE_NICS, .whole = ARENA_NEW(scratch, entrant *, count),
+                        .scratch = scratch},
+                switches = {against, PLACE_SWITCHES, .whole = ARENA_NEW(scratch, entrant *, count),
+                            .scratch = scratch};
     if (!nics.whole || !switches.whole)
         return OUT_OF_MEMORY(why);
     for (entrant *each = field; each < field + count; each++)
@@ -101,12 +112,14 @@ static status screen_orders(const yardstick *against, entrant *field, int count,
             nics.whole[nics.count++] = each;
     TRY(try_order(&nics, effort, why));
     for (int i = 0; i < nics.count; i++)
-        if (!is_safe(&nics.found[i]) && settings_differ_in(&nics.whole[i]->taken.values, current, PLACE_SWITCHES))
+        if (!is_safe(&nics.found[i]) &&
+            settings_differ_in(&nics.whole[i]->taken.values, current, PLACE_SWITCHES))
             switches.whole[switches.count++] = nics.whole[i];
     TRY(try_order(&switches, effort, why));
     for (int i = 0, k = 0; i < nics.count; i++) {
         const comparison *better = &nics.found[i];
-        if (k < switches.count && switches.whole[k] == nics.whole[i] && switches.found[k++].score.excess < better->score.excess)
+        if (k < switches.count && switches.whole[k] == nics.whole[i] &&
+            switches.found[k++].score.excess < better->score.excess)
             better = &switches.found[k - 1];
         comparison_steer(&nics.whole[i]->versus_current, better->score.excess, better->excess_error);
     }

@@ -1,4 +1,5 @@
-/* What steers a search beyond the scenario's own limits: the guards, and whether settings could be rolled out. */
+/* What steers a search beyond the scenario's own limits: the guards, and whether settings could be rolled
+ * out. */
 #pragma once
 
 #include "tuner/study/yardstick.h"

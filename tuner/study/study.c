@@ -68,6 +68,7 @@ double study_tolerance(const study *self)
 
 void study_release(study *self)
 {
+    json_decref(self->causes);
     db_close(self->bench.db);
     scenario_release(&self->model);
     files_release(&self->files);

@@ -9,7 +9,8 @@
 
 enum { MAX_TRIALS = 1000000 };
 
-typedef struct {
+typedef struct study study;
+struct study {
     study_record record;
     file_set files;
     scenario model;
@@ -17,7 +18,12 @@ typedef struct {
     confirmation_plan plan;
     trial_set trials;
     arena memory;
-} study;
+
+    /* Once today's settings have run. */
+    json_t *causes;
+    bool spares_fleet;                       /* congestion control cannot help, and is not searched */
+    void (*on_prospects)(const study *self); /* the caller may set it, to hear of these two */
+};
 
 /* Zero or NULL leaves a choice to the scenario. */
 typedef struct {

@@ -97,7 +97,9 @@ void table_of_baselines(const json_t *result, row_taker take, void *context)
     const json_t *each;
     size_t i;
     json_array_foreach (json_object_get(result, "baselines"), i, each)
-        if (i == 0)
+        if (json_array_size(json_object_get(result, "baselines")) == 1)
+            return;
+        else if (i == 0)
             ROW(cell_of("Baselines, %.0f seeds", seed_count).text, "change");
         else
             ROW(text_member(each, "name"), change_of(each, "gain").text,

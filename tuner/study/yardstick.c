@@ -72,7 +72,8 @@ static status guard_by_kind(const yardstick *against, guard_kind kind, entrant *
         for (int g = 0; g < plan->guard_count; g++)
             for (int j = 0; plan->guards[g].kind == kind && j < plan->guards[g].jobs.count; j++) {
                 const comparison found =
-                    sample_guard(&against->owner->model, samples, &samples[1 + i], plan->guards[g].jobs.first + j, is_time_limited(against, &field[i]));
+                    sample_guard(&against->owner->model, samples, &samples[1 + i],
+                                 plan->guards[g].jobs.first + j, is_time_limited(against, &field[i]));
                 comparison_add_guard(&field[i].versus_current, &found, g);
             }
     return STATUS_OK;
