@@ -13,7 +13,7 @@ static const double LEAST_SHARE = 0.01;
 
 /* Traffic is a mere trigger if pause or slow recovery accounts for so much of its cost, and it then keeps
  * only the rest. Collisions can be mended, so they need more. A fault of the fabric is never one. */
-static const double TRIGGER_SHARES[CAUSE_COUNT] = {[CAUSE_HASH_COLLISIONS] = 0.8, [CAUSE_INCAST] = 0.5};
+static const double TRIGGER_SHARES[CAUSE_COUNT] = {[CAUSE_HASH_COLLISIONS] = 0.8, [CAUSE_INCAST] = 2.0 / 3};
 
 static bool is_amplifier(cause_kind kind)
 {

@@ -6,7 +6,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { MAX_SIMULATIONS = 20, MAX_ADAPTIVE_CONNECTIONS = 20000 /* each becomes up to 32 flows */ };
+enum { MAX_SIMULATIONS = 20, MAX_ADAPTIVE_CONNECTIONS = 5000 /* each becomes up to 32 flows */ };
 
 typedef struct {
     const inquiry *asked;
