@@ -68,13 +68,9 @@ static status connect_to_file(database *db, bool may_be_frozen, message *why)
 /* A write-ahead log needs memory that all its users share, which hosts on a network cannot. */
 static bool is_on_network(int descriptor)
 {
-    static const uint32_t kinds[] = {0x6969 /* NFS */,
-                                     0xFF534D42 /* CIFS */,
-                                     0xFE534D42 /* SMB2 */,
-                                     0x0BD00BD0 /* Lustre */,
-                                     0x47504653 /* GPFS */,
-                                     0x00C36400 /* Ceph */,
-                                     0x19830326 /* BeeGFS */};
+    static const uint32_t kinds[] = {0x6969 /* NFS */,        0xFF534D42 /* CIFS */, 0xFE534D42 /* SMB2 */,
+                                     0x0BD00BD0 /* Lustre */, 0x47504653 /* GPFS */, 0x00C36400 /* Ceph */,
+                                     0x65735546 /* FUSE */,   0x01021997 /* 9p */,   0x19830326 /* BeeGFS */};
     struct statfs system;
     if (fstatfs(descriptor, &system) != 0)
         return true;

@@ -19,7 +19,7 @@ typedef struct {
     nccl_log *log;
     reading *found;
     int named_kind; /* or -1 */
-    int rank_lines, highest_rank, run_count;
+    int rank_lines, highest_rank;
     setting_text first_host;
     int ranks_on_first_host;
     bool is_dealt_in_turn, has_groups;
@@ -31,7 +31,7 @@ typedef struct {
 } log_reader;
 
 /* Launchers put "[0]" or "[1,0]<stdout>:" before each piece of output, also in the middle of a row.
- * Slurm may begin a line with its rank, and Kubernetes with the time. */
+ * Slurm may begin a line with its rank, and Kubernetes or the test itself with the time. */
 static void drop_rank_tags(word_line *line)
 {
     int kept = 0;
@@ -45,8 +45,9 @@ static void drop_rank_tags(word_line *line)
         }
         const bool is_slurm_label =
             w == 0 && isdigit((unsigned char)*word) && strcmp(word + strspn(word, "0123456789"), ":") == 0;
-        const bool is_timestamp =
-            w == 0 && strspn(word, "0123456789-") == DATE_LENGTH && word[DATE_LENGTH] == 'T';
+        const bool is_date = strspn(word, "0123456789-") == DATE_LENGTH && word[4] == '-';
+        const bool is_time = isdigit((unsigned char)*word) && strchr(word, ':') != strrchr(word, ':');
+        const bool is_timestamp = kept == 0 && (is_date || is_time);
         if (*word && !is_slurm_label && !is_timestamp)
             line->of[kept++] = word;
     }
@@ -155,7 +156,6 @@ static void read_remark(log_reader *reader)
         const int program = names_find(programs, slash ? slash + 1 : word);
         reader->named_kind = program < 0 ? reader->named_kind : program > SEND_RECEIVE ? BROADCAST : program;
         reader->header_has_redop |= strcasecmp(word, "redop") == 0;
-        reader->run_count += strcasecmp(word, "nThread") == 0;
         if (strcasecmp(word, "cputime") == 0)
             message_set(&reader->found->obstacle,
                         "it reports processor time; run the test again without --report_cputime");
@@ -213,7 +213,6 @@ static void sum_up(log_reader *reader)
 {
     nccl_log *log = reader->log;
     reading *found = reader->found;
-    const nccl_row *last = &log->rows.items[log->rows.count - 1];
     log->kinds = tell_kinds(reader);
     log->gpus = tell_gpus(reader);
     if (reader->is_dealt_in_turn)
@@ -221,19 +220,7 @@ static void sum_up(log_reader *reader)
     log->is_on_one_server = log->gpus_per_server == 0 && reader->highest_rank + 1 == log->gpus.high;
     log->gpus_per_server =
         log->is_on_one_server ? (int)log->gpus.high : (int)greater(log->gpus_per_server, 0);
-    reading_text(found, "collective", "%s", nccl_kinds_text(log->kinds).text);
-    reading_number(found, "rank_lines", UNIT_COUNT, reader->rank_lines);
-    if (log->gpus.low == log->gpus.high)
-        reading_number(found, "gpus", UNIT_COUNT, log->gpus.low);
-    if (log->gpus_per_server > 0)
-        reading_number(found, "gpus_per_server", UNIT_COUNT, log->gpus_per_server);
-    reading_number(found, "rows", UNIT_COUNT, log->rows.count);
-    reading_number(found, "last_size_bytes", UNIT_BYTES, last->bytes);
-    reading_number(found, "last_time_us", UNIT_TIME, last->time_us);
-    reading_number(found, "last_busbw", UNIT_NUMBER, last->busbw);
-    if (reader->run_count > 1)
-        message_set(&found->obstacle, "it holds %d runs; put each in a file of its own", reader->run_count);
-    else if (reader->has_groups || log->gpus.high <= reader->highest_rank)
+    if (reader->has_groups || log->gpus.high <= reader->highest_rank)
         message_set(
             &found->obstacle,
             "its ranks ran in several groups side by side; run the test again without NCCL_TESTS_SPLIT or its mask");
@@ -241,14 +228,78 @@ static void sum_up(log_reader *reader)
         message_set(&found->obstacle, "it ran on one GPU, so nothing was sent");
 }
 
-status nccl_log_read(const text_file *file, reading *found, nccl_log *log, message *why)
+static void describe_runs(const nccl_runs *runs, int rank_lines, reading *found)
 {
-    log_reader reader = {
-        .log = log, .found = found, .named_kind = -1, .highest_rank = -1, .bus_factor = {0, INFINITY}};
+    const nccl_log *first = runs->items, *last = &runs->items[runs->count - 1];
+    const nccl_row *last_row = &last->rows.items[last->rows.count - 1];
+    message kinds = {""};
+    double row_count = 0;
+    bool are_alike = true;
+    for (const nccl_log *each = first; each <= last; each++) {
+        message_append(&kinds, "%s%s", each > first ? ", then " : "", nccl_kinds_text(each->kinds).text);
+        row_count += each->rows.count;
+        are_alike &= each->gpus.low == first->gpus.low && each->gpus.high == first->gpus.low;
+    }
+    if (runs->count > 1)
+        reading_number(found, "runs", UNIT_COUNT, runs->count);
+    reading_text(found, "collective", "%s", kinds.text);
+    reading_number(found, "rank_lines", UNIT_COUNT, rank_lines);
+    if (are_alike)
+        reading_number(found, "gpus", UNIT_COUNT, first->gpus.low);
+    if (first->gpus_per_server > 0 && (are_alike || runs->count == 1))
+        reading_number(found, "gpus_per_server", UNIT_COUNT, first->gpus_per_server);
+    reading_number(found, "rows", UNIT_COUNT, row_count);
+    reading_number(found, "last_size_bytes", UNIT_BYTES, last_row->bytes);
+    reading_number(found, "last_time_us", UNIT_TIME, last_row->time_us);
+    reading_number(found, "last_busbw", UNIT_NUMBER, last_row->busbw);
+}
+
+/* Any line of a run's heading. */
+static bool begins_run(const word_line *line)
+{
+    for (int w = 0; w < line->count; w++)
+        if (names_find(KEYS("nThread", "starting:", "(elements)"), line->of[w]) >= 0 ||
+            (w > 0 && strcasecmp(line->of[w], "count") == 0 && strcasecmp(line->of[w - 1], "size") == 0))
+            return true;
+    return false;
+}
+
+static status end_run(log_reader *reader, nccl_runs *runs, message *why)
+{
+    if (reader->shares == 0)
+        return STATUS_OK;
+    if (runs->count == NCCL_MAX_RUNS)
+        return BAD_INPUT(why, "%s holds more than %d runs", reader->line.path, NCCL_MAX_RUNS);
+    sum_up(reader);
+    return LIST_PUSH(reader->found->noticed.memory, runs, *reader->log) ? STATUS_OK : OUT_OF_MEMORY(why);
+}
+
+static void begin_run(log_reader *reader)
+{
+    *reader->log = (nccl_log){0};
+    *reader = (log_reader){.line = reader->line,
+                           .log = reader->log,
+                           .found = reader->found,
+                           .named_kind = -1,
+                           .highest_rank = -1,
+                           .bus_factor = {0, INFINITY}};
+}
+
+status nccl_log_read(const text_file *file, reading *found, nccl_runs *runs, message *why)
+{
+    nccl_log log;
+    log_reader reader = {.log = &log, .found = found};
     word_line *line = &reader.line;
-    *log = (nccl_log){0};
+    int rank_lines = 0;
+    begin_run(&reader);
+    *runs = (nccl_runs){0};
     for (words_open(line, file); words_next(line, true);) {
         drop_rank_tags(line);
+        if (log.rows.count > 0 && begins_run(line)) {
+            TRY(end_run(&reader, runs, why));
+            rank_lines += reader.rank_lines;
+            begin_run(&reader);
+        }
         if (times_at(line))
             TRY(read_row(&reader, times_at(line), why));
         else if (line->count > 3 && strcmp(line->of[0], "#") == 0 && strcasecmp(line->of[1], "Rank") == 0 &&
@@ -261,18 +312,19 @@ status nccl_log_read(const text_file *file, reading *found, nccl_log *log, messa
         else
             read_remark(&reader);
     }
-    if (reader.shares == 0)
+    TRY(end_run(&reader, runs, why));
+    if (runs->count == 0)
         return BAD_INPUT(why, "%s has no row of results with a size and a time; did the test end early?",
                          file->path);
-    sum_up(&reader);
+    describe_runs(runs, rank_lines + reader.rank_lines, found);
     return STATUS_OK;
 }
 
 static status describe(const text_file *file, reading *found, message *why)
 {
-    nccl_log log;
-    TRY(nccl_log_read(file, found, &log, why));
-    if (log.is_on_one_server)
+    nccl_runs runs;
+    TRY(nccl_log_read(file, found, &runs, why));
+    if (runs.count == 1 && runs.items->is_on_one_server)
         warnings_note(&found->noticed, "%s: it ran inside one server, so it tells nothing about the fabric",
                       file->path);
     return STATUS_OK;

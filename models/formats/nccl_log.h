@@ -17,7 +17,12 @@ typedef struct {
     bool is_on_one_server; /* for sure */
 } nccl_log;
 
-status nccl_log_read(const text_file *file, reading *found, nccl_log *log, message *why);
+typedef LIST_OF(nccl_log) nccl_runs;
+
+enum { NCCL_MAX_RUNS = 64 };
+
+/* A file may hold several runs, one after another. Each has a row with a size and a time. */
+status nccl_log_read(const text_file *file, reading *found, nccl_runs *runs, message *why);
 
 /* "all-gather or all-to-all". */
 message nccl_kinds_text(unsigned kinds);

@@ -1,10 +1,19 @@
 #include "models/formats/profile.h"
 
+#include "models/readers/names.h"
 #include "models/readers/table.h"
+
+#include <math.h>
 
 enum { NAME, PARAMETERS, BYTES, FORWARD_MS, FORWARD_US, BACKWARD_MS, BACKWARD_US };
 static const char *const columns[] = {"name",       "parameters",  "bytes",       "forward_ms",
                                       "forward_us", "backward_ms", "backward_us", NULL};
+
+typedef struct {
+    const char *name;
+    int line;
+    bool follows_names;
+} last_row;
 
 /* Each quantity has two columns, side by side in the list, of which the table has one. */
 static status choose_column(const table_reader *table, int first, int *column, message *why)
@@ -24,6 +33,39 @@ static status read_seconds(const table_reader *table, int column, double *second
     return STATUS_OK;
 }
 
+/* Each of the others may have been rounded. */
+static bool is_sum(double value, double sum)
+{
+    return fabs(value - sum) <= 0.005 * sum;
+}
+
+/* A few layers may add up to the last by chance, so its name has to agree. Among many, any name will do. */
+static void drop_total(const text_file *file, const last_row *last, layer_list *layers, warnings *noticed)
+{
+    enum { MANY_LAYERS = 4 };
+    const layer *total = &layers->items[layers->count - 1];
+    layer sum = {0};
+    for (const layer *each = layers->items; each < total; each++)
+        sum = (layer){sum.gradient_bytes + each->gradient_bytes, sum.forward_s + each->forward_s,
+                      sum.backward_s + each->backward_s};
+    if (!is_sum(total->gradient_bytes, sum.gradient_bytes) || !is_sum(total->forward_s, sum.forward_s) ||
+        !is_sum(total->backward_s, sum.backward_s))
+        return;
+    const bool is_named_so = *last->name ? names_find(KEYS("sum", "sum:", "summe", "gesamt", "gesamtsumme",
+                                                           "somme", "suma", "totale", "all"),
+                                                      last->name) >= 0
+                                         : last->follows_names;
+    const bool is_total = is_named_so || layers->count > MANY_LAYERS;
+    if (is_total || layers->count > 2)
+        warnings_note(
+            noticed,
+            is_total
+                ? "%s:%d: this row is the sum of the others, and is ignored"
+                : "%s:%d: this row is the sum of the others, but is taken for a layer; name it Total if it is none",
+            file->path, last->line);
+    layers->count -= is_total;
+}
+
 status layer_table_read(const text_file *file, reading *found, layer_list *layers, message *why)
 {
     arena *memory = found->noticed.memory;
@@ -34,11 +76,13 @@ status layer_table_read(const text_file *file, reading *found, layer_list *layer
     TRY(choose_column(&table, FORWARD_MS, &forward, why));
     TRY(choose_column(&table, BACKWARD_MS, &backward, why));
     const double bytes_each = size == PARAMETERS ? BYTES_PER_PARAMETER : 1;
+    last_row last = {.name = ""};
     for (;;) {
         bool has_row;
         TRY(table_next_row(&table, &has_row, why));
         if (!has_row)
-            return STATUS_OK;
+            break;
+        last = (last_row){table_cell(&table, NAME), table.line, last.follows_names || *last.name};
         layer row;
         TRY(table_quantity(&table, size, size == PARAMETERS ? UNIT_COUNT : UNIT_BYTES, 0,
                            LAYER_MAX_BYTES / bytes_each, &row.gradient_bytes, why));
@@ -48,6 +92,9 @@ status layer_table_read(const text_file *file, reading *found, layer_list *layer
         if (!LIST_PUSH(memory, layers, row))
             return OUT_OF_MEMORY(why);
     }
+    if (layers->count > 1)
+        drop_total(file, &last, layers, &found->noticed);
+    return STATUS_OK;
 }
 
 void layers_describe(const layer_list *layers, reading *found)

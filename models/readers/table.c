@@ -96,7 +96,7 @@ static bool is_header(const table_reader *table)
 
 static bool find_header(table_reader *table)
 {
-    for (const char *rest = table->file->text; *rest && table->next_line <= MAX_TITLE_ROWS;
+    for (const char *rest = table->file->text; *rest && table->next_line <= MAX_TITLE_ROWS + 1;
          table->next_line++) {
         for (const char *separator = ",;\t"; *separator; separator++) {
             table_reader attempt = *table;
@@ -144,6 +144,54 @@ static bool finds_decimal_comma(const char *cell)
     return false;
 }
 
+/* One to three digits, not a lone zero, then the mark and exactly three more: "1,500" or "25.000MB". */
+static bool could_group_thousands(const char *text, const char *mark)
+{
+    const size_t before = strspn(text, "0123456789");
+    return text + before == mark && before >= 1 && before <= 3 && text[0] != '0' &&
+           strspn(mark + 1, "0123456789") == 3 && tolower((unsigned char)mark[4]) != 'e';
+}
+
+/* "2,500,000", "2.500.000", "2.500,5" and "2 500" can mean only one thing. Else it is 0. */
+static char grouping_mark(const char *text)
+{
+    const size_t lead = strspn(text, "0123456789");
+    const char mark = text[lead], *end = text + lead;
+    int groups = 0;
+    for (; mark && *end == mark && strspn(end + 1, "0123456789") == 3; end += 4)
+        groups++;
+    const bool has_decimals = *end != mark && (*end == '.' || *end == ',');
+    const bool ends_well = !*end || has_decimals || isalpha((unsigned char)end[*end == ' ']);
+    return groups > 0 && ends_well && lead >= 1 && lead <= 3 &&
+                   strchr(groups > 1 || has_decimals ? ",. '" : " '", mark)
+               ? mark
+               : '\0';
+}
+
+static void note_marks(table_reader *table, const char *cell)
+{
+    const char grouping = grouping_mark(cell), *last = NULL;
+    for (const char *letter = cell; isdigit((unsigned char)*cell) && *letter; letter++)
+        last = *letter == '.' || *letter == ',' ? letter : last;
+    table->dots.groups_digits |= grouping == '.';
+    table->commas.groups_digits |= grouping == ',';
+    if (last && *last != grouping && !could_group_thousands(cell, last))
+        (*last == '.' ? &table->dots : &table->commas)->starts_decimals = true;
+}
+
+/* Reads ahead through the columns of numbers. A bad row is left for its turn. */
+static void survey_marks(table_reader *table)
+{
+    table_reader ahead = *table;
+    message ignored;
+    ahead.noticed = &(warnings){.memory = table->memory};
+    while (*ahead.rest && read_row(&ahead, &ignored) == STATUS_OK)
+        for (int column = 0; table->names[column]; column++)
+            if (strpbrk(table_cell(&ahead, column), ".,") &&
+                names_find(KEYS("name", "id", "after", "path"), table->names[column]) < 0)
+                note_marks(table, table_cell(&ahead, column));
+}
+
 status table_open(table_reader *table, const text_file *file, const char *const *names, arena *memory,
                   warnings *noticed, message *why)
 {
@@ -153,7 +201,10 @@ status table_open(table_reader *table, const text_file *file, const char *const 
     if (!table->scratch)
         return OUT_OF_MEMORY(why);
     if (!find_header(table)) {
-        message_set(why, "found no header row; expected a CSV table with columns among ");
+        message_set(
+            why,
+            "found no header row; expected at most %d rows above it, at most %d columns, and columns among ",
+            MAX_TITLE_ROWS, TABLE_MAX_COLUMNS);
         for (int i = 0; names[i]; i++)
             message_append(why, "%s%s", i ? ", " : "", names[i]);
         return at_line(STATUS_BAD_INPUT, file->path, 1, why);
@@ -164,6 +215,7 @@ status table_open(table_reader *table, const text_file *file, const char *const 
         table->position[column] = -1;
     for (int position = 0; position < table->cell_count; position++)
         TRY(place_column(table, position, why));
+    survey_marks(table);
     return STATUS_OK;
 }
 
@@ -233,26 +285,8 @@ status table_blame(status code, const table_reader *table, int column, message *
     return at_line(code, table->file->path, table->line, why);
 }
 
-/* One to three digits, not a lone zero, then the mark and exactly three more: "1,500" or "25.000". */
-static bool could_group_thousands(const char *text, const char *mark)
+static void remove_marks(char *text, char mark)
 {
-    const size_t before = strspn(text, "0123456789");
-    return text + before == mark && before >= 1 && before <= 3 && text[0] != '0' &&
-           strspn(mark + 1, "0123456789") == 3 && mark[4] == '\0';
-}
-
-/* "2,500,000", "2.500.000", "2.500,5" and "2 500" can mean only one thing. */
-static void ungroup_digits(char *text)
-{
-    const size_t lead = strspn(text, "0123456789");
-    const char mark = text[lead], *end = text + lead;
-    int groups = 0;
-    for (; mark && *end == mark && strspn(end + 1, "0123456789") == 3; end += 4)
-        groups++;
-    const bool has_decimals = groups > 0 && *end != mark && (*end == '.' || *end == ',');
-    if ((*end && !has_decimals) || lead < 1 || lead > 3 ||
-        !strchr(groups > 1 || has_decimals ? ",. '" : " '", mark))
-        return;
     char *out = text;
     for (const char *in = text; *in; in++)
         if (*in != mark)
@@ -260,24 +294,35 @@ static void ungroup_digits(char *text)
     *out = '\0';
 }
 
+/* Semicolons go with decimal commas. Elsewhere, and in a count, "1,500" could be either. So could "1.500"
+ * among decimal commas. */
+static bool is_doubtful(const table_reader *table, unit_kind unit, const char *mark)
+{
+    const bool may_have_decimals = unit == UNIT_NUMBER || mark[4] != '\0'; /* as with a unit */
+    return !may_have_decimals || (*mark == ',' ? table->separator != ';' : table->has_decimal_commas);
+}
+
 status table_quantity(const table_reader *table, int column, unit_kind unit, double low, double high,
                       double *value, message *why)
 {
     char *text = table_cell(table, column);
-    ungroup_digits(text);
+    remove_marks(text, grouping_mark(text));
     char *mark = strpbrk(text, ".,");
     const bool has_one_mark = mark && !strpbrk(mark + 1, ".,");
-    /* Semicolons go with decimal commas. Elsewhere, and in a count, "1,500" could be either. So could "1.500"
-     * among decimal commas. */
-    const bool is_doubtful =
-        unit != UNIT_NUMBER || (mark && (*mark == ',' ? table->separator != ';' : table->has_decimal_commas));
-    if (has_one_mark && is_doubtful && could_group_thousands(text, mark))
-        return table_blame(BAD_INPUT(why,
-                                     "'%s' could be a decimal or thousands; write it without the '%c', or "
-                                     "with other than three decimals",
-                                     text, *mark),
-                           table, column, why);
-    if (has_one_mark)
+    if (has_one_mark && could_group_thousands(text, mark)) {
+        const mark_use use = *mark == '.' ? table->dots : table->commas;
+        if (use.groups_digits ? use.starts_decimals : is_doubtful(table, unit, mark))
+            return table_blame(
+                BAD_INPUT(why,
+                          "'%s' could be a decimal or thousands; write it without the '%c', or "
+                          "with other than three decimals",
+                          text, *mark),
+                table, column, why);
+        if (use.groups_digits)
+            remove_marks(text, *mark);
+    }
+    mark = strchr(text, ',');
+    if (has_one_mark && mark)
         *mark = '.';
     return table_blame(units_parse_within(text, unit, low, high, value, why), table, column, why);
 }

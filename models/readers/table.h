@@ -8,6 +8,10 @@
 enum { TABLE_MAX_COLUMNS = 64 };
 
 typedef struct {
+    bool groups_digits, starts_decimals;
+} mark_use;
+
+typedef struct {
     const text_file *file;
     const char *const *names;
     arena *memory;
@@ -16,6 +20,7 @@ typedef struct {
     int line, next_line;
     char separator;
     bool has_decimal_commas;
+    mark_use dots, commas; /* as its numbers surely use them */
     int header_width;
     int position[TABLE_MAX_COLUMNS]; /* of each known column in a row, or -1 */
     char *cells[TABLE_MAX_COLUMNS];  /* of the current row */

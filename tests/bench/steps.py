@@ -43,7 +43,7 @@ def write(folder: Path, name: str, common: dict[str, Any], flows: Flows) -> Path
 def against_today(scenario: Path, settings: dict[str, Any]) -> tuple[float, float]:
     """Time over today's, and pause over its limit."""
     flags = ("--engine", "packet", "--seed", 90001, "--seeds", 12)
-    today, changed = (simulate(scenario, each, *flags).reply for each in ({}, settings))
+    today, changed = (simulate(scenario, each, *flags).reply for each in (dict[str, Any](), settings))
     limit = max(today["pause_time_us"], 0.01 * today["iteration_time_us"])
     return changed["iteration_time_us"] / today["iteration_time_us"], changed["pause_time_us"] / limit
 
@@ -55,7 +55,7 @@ def misplaced(reply: dict[str, Any]) -> int:
         changed = [name for name, value in step["settings"].items() if value != before.get(name)]
         count += sum(not name.startswith(PLACES.get(step["where"], ())) for name in changed)
         before = step["settings"]
-    return count + (before != reply["recommended"]["settings"])
+    return count + int(before != reply["recommended"]["settings"])
 
 
 def main(seed: int, count: int) -> int:

@@ -26,6 +26,8 @@ TEST(compare_runs_named_alternatives_on_the_same_seeds)
                   "iteration_time_us"));
     assert_true(json_is_true(at(reply, "alternatives.2.workloads.0.changes_training")));
     const char *text = output_of("compare job.yaml remedy=rebalance");
+    assert_true(
+        json_is_null(at(json_of("compare job.yaml order=fifo --seeds 1"), "alternatives.1.gain.high")));
     assert_contains(text, "worker 0 (server 1)");
     assert_contains(text, "Only time was counted");
     assert_exits("compare job.yaml", 2, "SCENARIO ALTERNATIVE...");

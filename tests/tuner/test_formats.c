@@ -305,6 +305,78 @@ static void write_trace(int stride, const char *events)
 
 #define TRACED_JOB(more) EIGHT_SERVERS "workload: {profile: trace.json" more "}\n"
 
+TEST(three_digits_after_a_mark_are_read_as_the_table_uses_it_or_are_refused)
+{
+    static const struct {
+        const char *rows;
+        double bytes; /* or 0 if it is ambiguous */
+    } cases[] = {{"src,dst,bytes\n0,1,\"1,500MB\"\n", 0},
+                 {"src\tdst\tbytes\n0\t1\t1,500 MB\n", 0},
+                 {"src;dst;bytes\n0;1;1.500MB\n0;1;2,5MB\n", 0},
+                 {"src,dst,bytes\n0,1,1.500MB\n", 1.5e6},
+                 {"src;dst;bytes\n0;1;1,500MB\n", 1.5e6},
+                 {"src,dst,bytes\n0,1,\"1,500MB\"\n0,1,\"2,000,000\"\n", 1502e6},
+                 {"src,dst,bytes,note\n0,1,1.500MB,10.100.200.101\n", 1.5e6},
+                 {"src,dst,bytes\n0,1,\"2,500,000 B\"\n", 2.5e6}};
+    for (int i = 0; i < COUNT_OF(cases); i++) {
+        write_text("flows.csv", cases[i].rows);
+        if (cases[i].bytes == 0)
+            assert_exits("inspect flows.csv", 2, "decimal or thousands");
+        else
+            assert_exactly(number_at(json_of("inspect flows.csv"), "total_bytes"), cases[i].bytes);
+    }
+    write_text("layers.csv", "name;parameters;forward_us;backward_us\na;2.590.592;515;1.030\n");
+    assert_near(number_at(json_of("inspect layers.csv"), "backward_time_us"), 1030, 1e-9);
+    write_text("layers.csv", "name;parameters;forward_us;backward_us\na;2.590.592;51.5;1.030\n");
+    assert_exits("inspect layers.csv", 2, "decimal or thousands");
+}
+
+TEST(a_last_row_that_sums_the_others_is_no_layer)
+{
+    static const struct {
+        const char *rows;
+        int layers;
+    } cases[] = {{"a,100,1,2\nb,300,2,4\nSum,400,3,6\n", 2},
+                 {"a,100,1,2\nb,300,2,4\nGesamt,400,3,6\n", 2},
+                 {"a,100,1,2\nb,300,2,4\n,400,3,6\n", 2},
+                 {"a,100,1,2\nb,300,2,4\nsum,5,1,1\n", 3},
+                 {"a,100,1,2\nb,100,1,2\n", 2},
+                 {"a,1,1,2\nb,2,1,2\nc,3,1,2\nd,4,1,2\nRazem,10,4,8\n", 4}};
+    for (int i = 0; i < COUNT_OF(cases); i++) {
+        write_text("layers.csv", formatted("name,parameters,forward_ms,backward_ms\n%s", cases[i].rows));
+        assert_exactly(number_at(json_of("inspect layers.csv"), "layers"), cases[i].layers);
+    }
+}
+
+TEST(fifty_title_rows_are_allowed)
+{
+    const char *table = "src,dst,bytes\n0,1,7\n";
+    for (int row = 0; row < 50; row++)
+        table = formatted("title\n%s", table);
+    write_text("flows.csv", table);
+    write_text("job.yaml", EIGHT_SERVERS FLOW_WORKLOAD);
+    assert_exactly(number_at(json_of("simulate job.yaml"), "fabric_bytes"), 7);
+    write_text("flows.csv", formatted("title\n%s", table));
+    assert_exits("simulate job.yaml", 2, "at most 50 rows");
+}
+
+TEST(each_run_of_a_log_is_its_own_even_after_timestamps)
+{
+    write_text("two.log",
+               "# Collective test starting: all_reduce_perf\n"
+               "2026-03-01 10:00:00 8000000 2000000 float sum -1 1400.0 5.71 10.00 0 1400.0 5.71 10.00 0\n"
+               "# Collective test starting: all_gather_perf\n"
+               "2026-03-01 10:00:01 8000000 250000 float none -1 700.0 11.43 10.00 0 700.0 11.43 10.00 0\n");
+    json_t *facts = json_of("inspect two.log");
+    assert_exactly(number_at(facts, "runs"), 2);
+    assert_string_equal(text_at(facts, "collective"), "all-reduce, then all-gather");
+    write_text("job.yaml", EIGHT_SERVERS ANY_JOB);
+    json_t *logs = at(json_of("calibrate job.yaml two.log"), "logs");
+    assert_exactly(number_at(logs, "0.rows.0.measured_us"), 1400);
+    assert_between(number_at(logs, "1.rows.0.simulated_us") / number_at(logs, "0.rows.0.simulated_us"), 0.45,
+                   0.6);
+}
+
 TEST(a_trace_waits_where_its_gpu_stood_idle)
 {
     write_trace(1, formatted("%s%s", event("kernel", "gemm", 0, 40), event("kernel", "sgd", 85, 100)));
@@ -356,6 +428,10 @@ int main(void)
         WITH_PROGRAM(a_file_for_one_tier_gives_all_its_speeds_and_leaves_other_tiers_alone),
         WITH_PROGRAM(what_turns_dcqcn_off_or_moves_its_queue_is_told),
         WITH_PROGRAM(a_table_loses_and_adds_no_row_or_digit_silently),
+        WITH_PROGRAM(three_digits_after_a_mark_are_read_as_the_table_uses_it_or_are_refused),
+        WITH_PROGRAM(a_last_row_that_sums_the_others_is_no_layer),
+        WITH_PROGRAM(fifty_title_rows_are_allowed),
+        WITH_PROGRAM(each_run_of_a_log_is_its_own_even_after_timestamps),
         WITH_PROGRAM(a_trace_waits_where_its_gpu_stood_idle),
         WITH_PROGRAM(a_trace_is_read_by_the_gpus_clock),
         WITH_PROGRAM(groups_that_span_a_trace_grow_with_the_job),

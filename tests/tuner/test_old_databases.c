@@ -39,6 +39,7 @@ TEST(every_version_is_reported_without_being_changed)
         }
         assert_exits("export --study 3 --trial 1 --format nvue", 2, "has not been confirmed");
         assert_exits("export --study 1 --trial 999 --format nvue", 2, "has no trial 999");
+        assert_exits("resume --study 9", 2, "no study 9");
         assert_exits("confirm --study 1 --trial 999", 2, "has no trial 999");
         assert_int_equal(number_from("PRAGMA user_version"), version);
     }

@@ -127,6 +127,8 @@ TEST(a_report_takes_the_place_of_an_earlier_one_only)
     (void)output_of("report --html page.html");
     assert_contains(read_whole("page.html", NULL), "It takes at least 12 trials");
     assert_exits("report --html rocetune.db", 2, "rocetune.db exists, and is not an earlier output");
+    assert_string_equal(output_of("report --html -"), read_whole("page.html", NULL));
+    assert_false(file_exists("-"));
     assert_exits("report --html job.yaml", 2, "job.yaml exists");
     assert_exits("report --html none/page.html", 2, "cannot write none/page.html");
     assert_exits("report --html page.html --json", 2, "not both");

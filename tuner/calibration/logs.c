@@ -65,31 +65,23 @@ static void choose_rows(calibration_log *log, bool holds_out)
         rows[r].load = rows[r].bytes / rows[r].measured_us / best_rate;
 }
 
-status calibration_add_log(calibration *self, const text_file *file, log_hints hints, message *why)
+static status add_run(calibration *self, const char *path, const nccl_log *read, log_hints hints,
+                      message *why)
 {
     arena *memory = self->noticed.memory;
-    const file_format *format;
-    reading found = {.noticed.memory = memory};
-    nccl_log read;
-    calibration_log log = {.path = file->path};
-    TRY(format_for(file, ROLE_BIT(ROLE_LOG), &nccl_log_format, &format, why));
-    TRY(nccl_log_read(file, &found, &read, why));
-    if (*found.obstacle.text)
-        return BAD_INPUT(why, "%s: %s", file->path, found.obstacle.text);
-    TRY(in_file(settle_kind(&read, hints, &log.run, why), file->path, why));
-    TRY(in_file(settle_gpus(&read, &self->bench.model->net, hints, &log.run, why), file->path, why));
-    for (const message *note = found.noticed.notes.items; note < LIST_END(&found.noticed.notes); note++)
-        warnings_note(&self->noticed, "%s", note->text);
+    calibration_log log = {.path = path};
+    TRY(in_file(settle_kind(read, hints, &log.run, why), path, why));
+    TRY(in_file(settle_gpus(read, &self->bench.model->net, hints, &log.run, why), path, why));
     if ((hints.gpus && hints.gpus != log.run.gpus) ||
         (hints.collective && strcmp(hints.collective, collective_names[log.run.kind]) != 0))
-        warnings_note(&self->noticed, "%s shows that it is %s on %d GPUs, whatever the options say",
-                      file->path, collective_names[log.run.kind], log.run.gpus);
-    if (read.gpus_per_server == 0)
+        warnings_note(&self->noticed, "%s shows that it is %s on %d GPUs, whatever the options say", path,
+                      collective_names[log.run.kind], log.run.gpus);
+    if (read->gpus_per_server == 0)
         warnings_note(&self->noticed,
-                      "%s does not say how many GPUs share a server; the scenario's %d is taken", file->path,
+                      "%s does not say how many GPUs share a server; the scenario's %d is taken", path,
                       log.run.gpus_per_server);
 
-    for (const nccl_row *row = read.rows.items; row < LIST_END(&read.rows); row++)
+    for (const nccl_row *row = read->rows.items; row < LIST_END(&read->rows); row++)
         if (row->bytes > 0 && row->time_us > 0)
             (void)LIST_PUSH(memory, &log.rows,
                             (calibration_row){.bytes = row->bytes, .measured_us = row->time_us});
@@ -97,4 +89,24 @@ status calibration_add_log(calibration *self, const text_file *file, log_hints h
         return OUT_OF_MEMORY(why);
     choose_rows(&log, self->holds_out);
     return LIST_PUSH(memory, &self->logs, log) ? STATUS_OK : OUT_OF_MEMORY(why);
+}
+
+status calibration_add_log(calibration *self, const text_file *file, log_hints hints, message *why)
+{
+    const file_format *format;
+    reading found = {.noticed.memory = self->noticed.memory};
+    nccl_runs runs;
+    TRY(format_for(file, ROLE_BIT(ROLE_LOG), &nccl_log_format, &format, why));
+    TRY(nccl_log_read(file, &found, &runs, why));
+    if (*found.obstacle.text)
+        return BAD_INPUT(why, "%s: %s", file->path, found.obstacle.text);
+    for (const message *note = found.noticed.notes.items; note < LIST_END(&found.noticed.notes); note++)
+        warnings_note(&self->noticed, "%s", note->text);
+    for (int r = 0; r < runs.count; r++) {
+        const char *path = runs.count > 1
+                               ? arena_format(self->noticed.memory, "%s (run %d)", file->path, r + 1)
+                               : file->path;
+        TRY(path ? add_run(self, path, &runs.items[r], hints, why) : OUT_OF_MEMORY(why));
+    }
+    return STATUS_OK;
 }

@@ -20,6 +20,8 @@ status output_check(const char *path, const char *mark, message *why)
 {
     struct stat about;
     char folder[PATH_MAX];
+    if (strcmp(path, "-") == 0)
+        return STATUS_OK;
     text_format(folder, sizeof folder, "%s", path);
     if (stat(path, &about) != 0)
         return errno == ENOENT && access(dirname(folder), W_OK) == 0
@@ -50,6 +52,8 @@ status output_write(const char *path, const char *mark, output_writer write, con
 {
     struct stat about;
     TRY(output_check(path, mark, why));
+    if (strcmp(path, "-") == 0)
+        return write(stdout, context, why);
     if (lstat(path, &about) == 0 && !S_ISREG(about.st_mode))
         return write_and_close(fopen(path, "we"), path, write, context, why);
 

@@ -9,7 +9,7 @@
 typedef status (*output_writer)(FILE *stream, const void *context, message *why);
 
 /* A file that exists is replaced only if it is empty or begins with `mark`, as an earlier output would. With
- * a NULL mark it must be empty. A device or a pipe is simply written to. */
+ * a NULL mark it must be empty. A device or a pipe is simply written to, and "-" is standard output. */
 status output_write(const char *path, const char *mark, output_writer write, const void *context,
                     message *why);
 

@@ -71,8 +71,15 @@ static status go_on(study *subject, const arguments *given, message *why)
     return finish_and_show(subject, given, why);
 }
 
+static status do_nothing(study *subject, const arguments *given, message *why)
+{
+    (void)subject, (void)given, (void)why;
+    return STATUS_OK;
+}
+
 static status resume(const arguments *given, message *why)
 {
+    TRY(with_study(given, DB_READ, do_nothing, why)); /* since opening to write upgrades an older file */
     return with_study(given, DB_WRITE, go_on, why);
 }
 

@@ -102,7 +102,11 @@ status fleet_each(fleet *all, int first, int end, member_step step, failure_poli
         return FAIL(STATUS_INTERRUPTED, why, "interrupted");
     if (!round.first_failed)
         return code;
-    message_set(why, "%s failed", round.first_failed->listed->name);
+    message_set(why,
+                round.first_failed->state == SWITCH_CHANGED_BY_OTHERS
+                    ? "%s was changed by others, and was left alone"
+                    : "%s failed",
+                round.first_failed->listed->name);
     if (round.failure_count > 1)
         message_append(why, ", and %d more", round.failure_count - 1);
     return STATUS_FAILED;

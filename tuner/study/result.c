@@ -65,7 +65,7 @@ json_t *encode_sample(const scenario *model, const sample *taken)
 json_t *encode_gain(search_estimate gain)
 {
     return json_pack("{so so so}", "mean", encode_number(gain.mean), "low", encode_number(gain.low), "high",
-                     encode_number(gain.high));
+                     encode_number(isfinite(gain.low) ? gain.high : NAN));
 }
 
 static json_t *encode_entrant(const study *self, const entrant *each)
