@@ -15,9 +15,9 @@ typedef struct {
     double tolerance; /* the error allowed in the iteration time, as a share of it; 0 simulates everything */
     double window_effort; /* this and the next two are as in sim_setup, and only tests set them */
     bool plain_steps, no_avx2;
+    unsigned without;             /* causes of delay, as in relief.h; no stored run has any */
     conditions under;             /* zero for those of the scenario */
     const settings *halfway_from; /* that about half of the switches and NICs still have; or NULL */
-    unsigned without;             /* causes of delay, as in relief.h; no stored run has any */
     const atomic_bool *cancel;
 } run_options;
 

@@ -299,7 +299,8 @@ static void remove_marks(char *text, char mark)
 static bool is_doubtful(const table_reader *table, unit_kind unit, const char *mark)
 {
     const bool may_have_decimals = unit == UNIT_NUMBER || mark[4] != '\0'; /* as with a unit */
-    return !may_have_decimals || (*mark == ',' ? table->separator != ';' : table->has_decimal_commas);
+    return !may_have_decimals || (*mark == ',' ? table->separator != ';' || table->dots.starts_decimals
+                                               : table->has_decimal_commas || table->commas.starts_decimals);
 }
 
 status table_quantity(const table_reader *table, int column, unit_kind unit, double low, double high,

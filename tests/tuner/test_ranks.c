@@ -48,6 +48,8 @@ TEST(ranks_without_the_files_give_the_same_study_as_threads)
     assert_string_equal(output_of("trials --json --db ranks.db"), output_of("trials --json"));
     assert_string_equal(output_on_ranks("simulate scenario.yaml --seeds 7 --json"),
                         output_of("simulate scenario.yaml --seeds 7 --json"));
+    static const char *const fabrics = "compare scenario.yaml fabric.link=50G,200G kmin=9KB --seeds 4 --json";
+    assert_string_equal(output_on_ranks(fabrics), output_of(fabrics));
     assert_false(file_exists("apart/ranks.db"));
 }
 

@@ -26,6 +26,7 @@ static status measure_on(const order_trial *trial, int seed_count, entrant *fiel
 {
     yardstick fewer = *trial->against;
     fewer.how.seed_count = seed_count;
+    fewer.memory = trial->scratch;
     if (count == 0)
         return STATUS_OK;
     TRY(lab_measure(&fewer.owner->bench, &fewer.how, &fewer.current.taken, 1, NULL, trial->scratch, why));

@@ -72,6 +72,6 @@ status verdict_on_choice(study *self, const settings *values, verdict *reached, 
     TRY(yardstick_measure(&round.against, &chosen, 1, why));
     const assay how = plan_verdict_assay(&self->plan, VERDICT_ATTEMPTS, 1, chosen.versus_current.gain.mean);
     TRY(judge(self, &how, &chosen, 1, reached, why));
-    round.against = (yardstick){self, how, .current = reached->current};
+    round.against = (yardstick){self, how, .current = reached->current, .memory = &self->memory};
     return final_guard(&round, &reached->challenger, why);
 }

@@ -2,7 +2,8 @@
 
 status yardstick_open(study *self, const assay *how, const char *activity, yardstick *against, message *why)
 {
-    *against = (yardstick){self, *how, .current = {"current", -1, true, .taken.values = self->model.current}};
+    *against = (yardstick){self, *how, .current = {"current", -1, true, .taken.values = self->model.current},
+                           .memory = &self->memory};
     sample *current = &against->current.taken;
     for (guard_kind kind = 0; kind < GUARD_KIND_COUNT; kind++)
         against->guarding[kind] = plan_guard_assay(&self->plan, how, kind, false);
@@ -23,7 +24,7 @@ static status measure(const yardstick *against, entrant *field, int count, arena
         return OUT_OF_MEMORY(why);
     for (int i = 0; i < count; i++)
         samples[i] = field[i].taken;
-    TRY(lab_measure(&self->bench, &against->how, samples, count, NULL, &self->memory, why));
+    TRY(lab_measure(&self->bench, &against->how, samples, count, NULL, against->memory, why));
     for (int i = 0; i < count; i++) {
         field[i].taken = samples[i];
         field[i].versus_current = sample_compare(&self->model, &against->current.taken, &samples[i]);

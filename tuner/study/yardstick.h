@@ -16,6 +16,7 @@ typedef struct {
     assay how;
     assay guarding[GUARD_KIND_COUNT]; /* without seeds for guards that this stage leaves out */
     entrant current;
+    arena *memory; /* for the entrants' runs */
 } yardstick;
 
 /* It fails if the current settings stall. */
