@@ -96,9 +96,8 @@ static void put_causes(page *self)
     markup_add(&self->out, "<ol id=\"causes\">");
     json_array_foreach (causes, i, each)
         markup_element(&self->out, "li", cause_line(each).text);
-    markup_add(
-        &self->out,
-        "</ol>\n<p class=\"aside\">Pause and slow recovery overlap with the causes that set them off. <code>rocetune explain</code> tries a remedy for each.</p>\n");
+    markup_add(&self->out,
+               "</ol>\n<p class=\"aside\"><code>rocetune explain</code> tries a remedy for each.</p>\n");
 }
 
 status section_causes(page *self, message *why)
