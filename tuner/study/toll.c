@@ -10,9 +10,9 @@ void toll_note(guard_toll *toll, const scenario *model, const comparison *tried)
 {
     if (!keeps_limits(tried))
         return;
-    unsigned open_facts = 0;
-    for (int g = 0; g < model->tuning.guard_count; g++)
-        open_facts |= (unsigned)(model->tuning.guards[g].kind == GUARD_OPEN_FACT) << g;
+    unsigned open_facts = 0, bit = 1;
+    for (int g = 0; g < model->tuning.guard_count; g++, bit *= 2)
+        open_facts |= model->tuning.guards[g].kind == GUARD_OPEN_FACT ? bit : 0;
     if (is_safe(tried))
         toll->safe_gain = greater(tried->gain.mean, toll->safe_gain);
     keep_larger(&toll->by_any, tried->gain.mean, tried->broken_guards);
