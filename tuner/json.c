@@ -7,11 +7,20 @@
 /* When Jansson cannot grow a buffer it may drop a character and carry on, so its failures are noted here. */
 static _Thread_local bool allocation_failed;
 
+/* If the character that its parser drops is a closing quote, it overruns a buffer. So a parse holds back
+ * enough memory to finish with, and gives that up at the first failure. */
+enum { RESERVE_PER_BYTE = 64 };
+static _Thread_local void *reserve;
+
 static void *allocate(size_t size)
 {
     void *block = calloc(1, size);
     allocation_failed |= !block;
-    return block;
+    if (block || !reserve)
+        return block;
+    free(reserve);
+    reserve = NULL;
+    return calloc(1, size);
 }
 
 __attribute__((constructor)) static void watch_allocations(void)
@@ -89,7 +98,13 @@ status read_json(const char *text, json_t **value, message *why)
 {
     json_error_t error = {0};
     allocation_failed = false;
+    *value = NULL;
+    reserve = malloc(RESERVE_PER_BYTE * (strlen(text) + RESERVE_PER_BYTE));
+    if (!reserve)
+        return OUT_OF_MEMORY(why);
     *value = json_loads(text, 0, &error);
+    free(reserve);
+    reserve = NULL;
     if (!allocation_failed)
         return *value ? STATUS_OK
                       : BAD_INPUT(why, "the database is damaged (%s); use a copy, or tune again", error.text);
