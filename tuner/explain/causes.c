@@ -84,7 +84,7 @@ static message cause_text(const observed_run *run, const cause *each)
         message_set(&text, "Senders regain their rate slowly after congestion, and links idle meanwhile: %s.",
                     links.text);
     }
-    message_append(&text, "%s", each->kind > CAUSE_HOST_OVERHEAD ? " This can overlap other causes." : "");
+    message_append(&text, "%s", is_amplifier(each->kind) ? " This can overlap other causes." : "");
     return text;
 }
 

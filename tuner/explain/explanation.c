@@ -15,11 +15,6 @@ static const double LEAST_SHARE = 0.01;
  * only the rest. Collisions can be mended, so they need more. A fault of the fabric is never one. */
 static const double TRIGGER_SHARES[CAUSE_COUNT] = {[CAUSE_HASH_COLLISIONS] = 0.8, [CAUSE_INCAST] = 2.0 / 3};
 
-static bool is_amplifier(cause_kind kind)
-{
-    return kind > CAUSE_HOST_OVERHEAD;
-}
-
 int explain_default_job(const scenario *model)
 {
     int heaviest = 0;

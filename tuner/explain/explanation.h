@@ -4,6 +4,12 @@
 #include "tuner/explain/evidence.h"
 #include "tuner/json.h"
 
+/* An amplifier adds to other causes, so its time can overlap theirs. */
+static inline bool is_amplifier(cause_kind kind)
+{
+    return kind > CAUSE_HOST_OVERHEAD;
+}
+
 enum { MAX_REMEDIES = 3 };
 
 typedef struct {
