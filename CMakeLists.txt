@@ -62,7 +62,9 @@ endif()
 pkg_check_modules(yaml REQUIRED IMPORTED_TARGET yaml-0.1)
 pkg_check_modules(jansson REQUIRED IMPORTED_TARGET jansson>=2.13)
 pkg_check_modules(zlib REQUIRED IMPORTED_TARGET zlib)
-add_room(models simcore PkgConfig::yaml PkgConfig::jansson PkgConfig::zlib)
+pkg_check_modules(yajl REQUIRED IMPORTED_TARGET yajl>=2)
+find_library(CSV_LIBRARY csv REQUIRED)
+add_room(models simcore PkgConfig::yaml PkgConfig::jansson PkgConfig::yajl ${CSV_LIBRARY} PkgConfig::zlib)
 
 # Not GSL's own link line: that adds its reference BLAS, which is ten times slower. The serial OpenBLAS is
 # preferred because the threaded one starts spinning threads in every process that loads it.

@@ -11,6 +11,8 @@ build cmake                  command -v cmake
 build pkg-config             command -v pkg-config
 build libyaml-dev            pkg-config --exists yaml-0.1
 build libjansson-dev         pkg-config --exists jansson
+build libyajl-dev            pkg-config --exists yajl
+build libcsv-dev             has_header csv.h
 build zlib1g-dev             pkg-config --exists zlib
 build libsqlite3-dev         pkg-config --exists sqlite3
 build libnlopt-dev           pkg-config --exists nlopt

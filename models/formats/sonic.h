@@ -4,6 +4,10 @@
 #include "models/formats/format.h"
 #include "models/readers/json_file.h"
 
+/* The tables that matter here, which the caller then owns. The others are passed over, whatever their size.
+ */
+status sonic_load_tables(const text_file *file, json_t **root, message *why);
+
 /* A reference is a bare name, or in older files "[WRED_PROFILE|name]". */
 setting_text sonic_referenced_name(const char *reference);
 

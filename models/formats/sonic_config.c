@@ -37,15 +37,6 @@ static bool recognises(const text_file *file)
     return false;
 }
 
-setting_text sonic_referenced_name(const char *reference)
-{
-    const char *name = *reference == '[' && strchr(reference, '|') ? strchr(reference, '|') + 1 : reference;
-    setting_text out;
-    text_format(out.text, sizeof out.text, "%.*s", (int)lesser((double)strcspn(name, "]"), sizeof out.text),
-                name);
-    return out;
-}
-
 static status read_profile(const survey *all, const char *reference, port_marking *own, message *why)
 {
     const setting_text name = sonic_referenced_name(reference);
@@ -228,7 +219,7 @@ static bool is_only_buffers(const survey *all)
 static status describe(const text_file *file, reading *found, message *why)
 {
     survey all = {.found = found, .queue = found->hints.has_queue ? found->hints.queue : DEFAULT_QUEUE};
-    TRY(json_file_parse(file, file->text, strlen(file->text), &all.root, why));
+    TRY(sonic_load_tables(file, &all.root, why));
     status code = in_file(read_queues(&all, why), file->path, why);
     if (!found->hints.has_queue)
         check_default_queue(&all);

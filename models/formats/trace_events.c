@@ -8,7 +8,6 @@
 
 typedef struct {
     const text_file *file;
-    const char *at;
     arena *memory;
     trace_events *events;
 } scanner;
@@ -105,92 +104,35 @@ static status take_ranks(const scanner *scan, const json_t *about, message *why)
 
 /* ---- The file ---- */
 
-static status blame(status code, const scanner *scan, const char *place, message *why)
-{
-    return code == STATUS_OK ? code
-                             : at_line(code, scan->file->path,
-                                       line_at(scan->file->text, (size_t)(place - scan->file->text)), why);
-}
-
-static bool accept(scanner *scan, char mark)
-{
-    scan->at += strspn(scan->at, " \t\n");
-    const bool is_there = *scan->at == mark;
-    scan->at += is_there;
-    return is_there;
-}
-
-static status expect(scanner *scan, char mark, message *why)
-{
-    if (accept(scan, mark))
-        return STATUS_OK;
-    return blame(*scan->at ? BAD_INPUT(why, "not valid JSON: expected '%c'", mark)
-                           : BAD_INPUT(why, "the trace is cut short"),
-                 scan, scan->at, why);
-}
-
-static status pass_value(scanner *scan, const char **start, message *why)
-{
-    *start = scan->at + strspn(scan->at, " \t\n");
-    scan->at = json_skip_value(*start);
-    return scan->at ? STATUS_OK
-                    : blame(BAD_INPUT(why, "the trace is cut short in the value that begins here"), scan,
-                            *start, why);
-}
-
-/* Parses the value that was just passed. */
-static status take(const scanner *scan, const char *start,
-                   status (*use)(const scanner *, const json_t *, message *), message *why)
-{
-    json_t *value;
-    TRY(json_file_parse(scan->file, start, (size_t)(scan->at - start), &value, why));
-    const status code = use(scan, value, why);
-    json_decref(value);
-    return blame(code, scan, start, why);
-}
-
 /* Most events are operators and flows, which are not worth parsing. */
-static bool may_matter(const char *start, const char *end)
+static bool may_matter(const json_part *event)
 {
     static const char *const marks[] = {"\"kernel\"", "\"Kernel\"", "ProfilerStep#", "Optimizer.step"};
     for (int i = 0; i < COUNT_OF(marks); i++)
-        if (memmem(start, (size_t)(end - start), marks[i], strlen(marks[i])))
+        if (memmem(event->start, event->length, marks[i], strlen(marks[i])))
             return true;
     return false;
 }
 
-static status scan_events(scanner *scan, message *why)
+static status take_part(void *context, const json_part *part, message *why)
 {
-    TRY(expect(scan, '[', why));
-    for (bool goes_on = true; goes_on; goes_on = accept(scan, ',')) {
-        const char *start;
-        if (accept(scan, ']'))
-            return STATUS_OK;
-        TRY(pass_value(scan, &start, why));
-        scan->events->event_count++;
-        if (may_matter(start, scan->at))
-            TRY(take(scan, start, take_event, why));
-    }
-    return expect(scan, ']', why);
-}
-
-static bool is_key(const char *start, const char *quoted)
-{
-    return strncmp(start, quoted, strlen(quoted)) == 0;
+    const scanner *scan = context;
+    const bool is_event = part->key && strcmp(part->member, "traceEvents") == 0;
+    scan->events->event_count += is_event;
+    if (is_event ? !may_matter(part) : part->key || strcmp(part->member, "distributedInfo") != 0)
+        return STATUS_OK;
+    json_t *value;
+    TRY(json_file_parse(scan->file, part->start, part->length, &value, why));
+    const status code = (is_event ? take_event : take_ranks)(scan, value, why);
+    json_decref(value);
+    return code == STATUS_OK
+               ? code
+               : at_line(code, scan->file->path,
+                         line_at(scan->file->text, (size_t)(part->start - scan->file->text)), why);
 }
 
 status trace_events_scan(const text_file *file, arena *memory, trace_events *events, message *why)
 {
-    scanner scan = {file, file->text, memory, events};
     *events = (trace_events){.rank = -1, .world_size = -1};
-    TRY(expect(&scan, '{', why));
-    do {
-        const char *key, *value;
-        TRY(pass_value(&scan, &key, why));
-        TRY(expect(&scan, ':', why));
-        TRY(is_key(key, "\"traceEvents\"") ? scan_events(&scan, why) : pass_value(&scan, &value, why));
-        if (is_key(key, "\"distributedInfo\""))
-            TRY(take(&scan, strchr(key, ':') + 1, take_ranks, why));
-    } while (accept(&scan, ','));
-    return expect(&scan, '}', why);
+    return json_file_walk(file, take_part, &(scanner){file, memory, events}, why);
 }

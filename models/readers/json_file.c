@@ -1,6 +1,8 @@
 #include "models/readers/json_file.h"
 
+#include <stdlib.h>
 #include <string.h>
+#include <yajl/yajl_parse.h>
 
 bool json_file_recognises(const text_file *file)
 {
@@ -23,30 +25,108 @@ status json_file_parse(const text_file *file, const char *start, size_t length, 
                     "not valid JSON: %s", error.text);
 }
 
-/* From just inside its opening quote. */
-static const char *skip_string(const char *at)
+/* ---- A value at a time ---- */
+
+enum { MEMBER_DEPTH = 1, PART_DEPTH = 2 };
+
+typedef struct {
+    const text_file *file;
+    yajl_handle parser;
+    json_visitor *visit;
+    void *context;
+    size_t depth;
+    char *keys[PART_DEPTH + 1];         /* the latest at each depth, or NULL */
+    const char *starts[PART_DEPTH + 1]; /* of the objects that are open */
+    status code;
+    message *why;
+} json_walk;
+
+static const char *place_of(const json_walk *walk)
 {
-    for (at += strcspn(at, "\"\\"); *at == '\\' && at[1]; at += strcspn(at, "\"\\"))
-        at += 2;
-    return *at == '"' ? at + 1 : NULL;
+    return walk->file->text + yajl_get_bytes_consumed(walk->parser);
 }
 
-const char *json_skip_value(const char *start)
+static int take_key(void *state, const unsigned char *key, size_t length)
 {
-    if (*start != '"' && *start != '{' && *start != '[')
-        return *start ? start + strcspn(start, ",]} \t\n") : NULL;
-    const char *at = start;
-    for (size_t depth = 0; at && *at; at += strcspn(at, "\"{}[]")) {
-        const char mark = *at++;
-        if (mark == '"')
-            at = skip_string(at);
-        else
-            depth = mark == '{' || mark == '[' ? depth + 1 : depth - 1;
-        if (depth == 0 || !at)
-            return at;
-    }
-    return NULL;
+    json_walk *walk = state;
+    if (walk->depth > PART_DEPTH)
+        return true;
+    free(walk->keys[walk->depth]);
+    walk->keys[walk->depth] = strndup((const char *)key, length);
+    walk->code = walk->keys[walk->depth] ? STATUS_OK : OUT_OF_MEMORY(walk->why);
+    return walk->code == STATUS_OK;
 }
+
+static int enter(void *state)
+{
+    json_walk *walk = state;
+    if (walk->depth <= PART_DEPTH)
+        walk->starts[walk->depth] = place_of(walk) - 1;
+    return ++walk->depth > PART_DEPTH || take_key(walk, (const unsigned char *)"", 0);
+}
+
+static int leave_list(void *state)
+{
+    ((json_walk *)state)->depth--;
+    return true;
+}
+
+static int leave_object(void *state)
+{
+    json_walk *walk = state;
+    const size_t depth = --walk->depth;
+    if (depth != MEMBER_DEPTH && depth != PART_DEPTH)
+        return true;
+    const json_part part = {walk->keys[MEMBER_DEPTH], depth == PART_DEPTH ? walk->keys[PART_DEPTH] : NULL,
+                            walk->starts[depth], (size_t)(place_of(walk) - walk->starts[depth])};
+    walk->code = walk->visit(walk->context, &part, walk->why);
+    return walk->code == STATUS_OK;
+}
+
+/* With this callback, numbers are not converted, and so none is too large. */
+static int pass_number(void *state, const char *digits, size_t length)
+{
+    (void)state, (void)digits, (void)length;
+    return true;
+}
+
+static status refuse_syntax(const json_walk *walk, message *why)
+{
+    unsigned char *error = yajl_get_error(walk->parser, false, NULL, 0);
+    if (!error)
+        return OUT_OF_MEMORY(why);
+    message_set(why, "not valid JSON: %.*s", (int)strcspn((char *)error, "\n"), error);
+    yajl_free_error(walk->parser, error);
+    return at_line(STATUS_BAD_INPUT, walk->file->path,
+                   line_at(walk->file->text, yajl_get_bytes_consumed(walk->parser)), why);
+}
+
+status json_file_walk(const text_file *file, json_visitor *visit, void *context, message *why)
+{
+    static const yajl_callbacks callbacks = {.yajl_number = pass_number,
+                                             .yajl_start_map = enter,
+                                             .yajl_map_key = take_key,
+                                             .yajl_end_map = leave_object,
+                                             .yajl_start_array = enter,
+                                             .yajl_end_array = leave_list};
+    json_walk walk = {.file = file, .visit = visit, .context = context, .why = why};
+    const size_t length = strlen(file->text);
+    walk.parser = yajl_alloc(&callbacks, NULL, &walk);
+    if (!walk.parser)
+        return OUT_OF_MEMORY(why);
+    (void)yajl_config(walk.parser, yajl_dont_validate_strings, true); /* the text is UTF-8 already */
+    (void)yajl_config(walk.parser, yajl_allow_trailing_garbage, true);
+    if (yajl_parse(walk.parser, (const unsigned char *)file->text, length) == yajl_status_error)
+        walk.code = refuse_syntax(&walk, why);
+    else if (walk.code == STATUS_OK && walk.depth > 0)
+        walk.code = BAD_LINE(file->path, line_at(file->text, length), why, "the JSON is cut short here");
+    yajl_free(walk.parser);
+    free(walk.keys[MEMBER_DEPTH]);
+    free(walk.keys[PART_DEPTH]);
+    return walk.code;
+}
+
+/* ---- Members ---- */
 
 status json_quantity(const json_t *object, const char *key, unit_kind unit, double low, double high,
                      double *value, message *why)

@@ -2,36 +2,40 @@
 
 #include "models/readers/names.h"
 
+#include <csv.h>
 #include <ctype.h>
 #include <string.h>
 
-enum { MAX_TITLE_ROWS = 50 };
+enum { MAX_TITLE_ROWS = 50, CELL_GROWTH_BYTES = 1 << 16 };
 
-static char *trimmed(char *start, char *end)
+/* A row, as libcsv hands it over. */
+typedef struct {
+    table_reader *table;
+    int position;
+    bool has_ended;
+} row_in_hand;
+
+/* Copies it to the scratch text, trimmed also inside its quotes. */
+static void take_cell(void *bytes, size_t length, void *state)
 {
-    while (end > start && isspace((unsigned char)end[-1]))
-        end--;
-    *end = '\0';
-    return start + strspn(start, " \t");
+    row_in_hand *row = state;
+    table_reader *table = row->table;
+    char *cell = length > 0 ? memcpy(table->scratch, bytes, length) : table->scratch;
+    while (length > 0 && isspace((unsigned char)cell[length - 1]))
+        length--;
+    cell[length] = '\0';
+    table->scratch += length + 1;
+    cell += strspn(cell, " \t");
+    if (row->position < TABLE_MAX_COLUMNS)
+        table->cells[row->position] = cell;
+    row->position++;
+    table->cell_count = *cell ? row->position : table->cell_count;
 }
 
-/* Copies one cell to the scratch text, without its quotes. Returns what ended it. */
-static char read_cell(table_reader *table, char **cell)
+static void end_row(int ending, void *state)
 {
-    const char *in = table->rest + strspn(table->rest, " ");
-    char *out = table->scratch;
-    bool is_quoted = *in == '"';
-    for (in += is_quoted; *in && (is_quoted || (*in != table->separator && *in != '\n')); in++) {
-        table->next_line += *in == '\n';
-        if (is_quoted && *in == '"' && in[1] != '"')
-            is_quoted = false;
-        else
-            *out++ = *(in += is_quoted && *in == '"');
-    }
-    *cell = trimmed(table->scratch, out);
-    table->scratch = out + 1;
-    table->rest = in + (*in != '\0');
-    return is_quoted ? '"' : *in;
+    (void)ending;
+    ((row_in_hand *)state)->has_ended = true;
 }
 
 /* A header may have "#" as the name of its first column. */
@@ -52,28 +56,40 @@ static void pass_comment(table_reader *table)
     table->rest += *table->rest == '\n';
 }
 
+/* A line at a time, since a quoted cell may span several. */
+static status feed_row(struct csv_parser *parser, table_reader *table, message *why)
+{
+    row_in_hand row = {.table = table};
+    for (table->next_line = table->line; !row.has_ended && *table->rest; table->next_line++) {
+        const size_t length = strcspn(table->rest, "\n");
+        if (csv_parse(parser, table->rest, length, take_cell, end_row, &row) != length ||
+            csv_parse(parser, "\n", 1, take_cell, end_row, &row) != 1)
+            return OUT_OF_MEMORY(why);
+        table->rest += length + (table->rest[length] == '\n');
+    }
+    if (table->cell_count > TABLE_MAX_COLUMNS)
+        return BAD_LINE(table->file->path, table->line, why, "more than %d columns", TABLE_MAX_COLUMNS);
+    return row.has_ended ? STATUS_OK
+                         : BAD_LINE(table->file->path, table->line, why, "a quote is never closed");
+}
+
 /* Splits the next line. Empty cells at its end are dropped, so a blank row has none. */
 static status read_row(table_reader *table, message *why)
 {
+    struct csv_parser parser;
     table->line = table->next_line++;
     table->cell_count = 0;
     if (is_at_comment(table)) {
         pass_comment(table);
         return STATUS_OK;
     }
-    char ending = table->separator;
-    for (int position = 0; ending == table->separator; position++) {
-        char *cell;
-        ending = read_cell(table, &cell);
-        if (position < TABLE_MAX_COLUMNS)
-            table->cells[position] = cell;
-        else if (*cell)
-            return BAD_LINE(table->file->path, table->line, why, "more than %d columns", TABLE_MAX_COLUMNS);
-        if (*cell)
-            table->cell_count = position + 1;
-    }
-    return ending == '"' ? BAD_LINE(table->file->path, table->line, why, "a quote is never closed")
-                         : STATUS_OK;
+    if (csv_init(&parser, CSV_REPALL_NL) != 0)
+        return OUT_OF_MEMORY(why);
+    csv_set_delim(&parser, (unsigned char)table->separator);
+    csv_set_blk_size(&parser, CELL_GROWTH_BYTES);
+    const status code = feed_row(&parser, table, why);
+    csv_free(&parser);
+    return code;
 }
 
 /* "Delay us" and "delay-us" name the column delay_us. */
