@@ -63,8 +63,24 @@ pkg_check_modules(yaml REQUIRED IMPORTED_TARGET yaml-0.1)
 pkg_check_modules(jansson REQUIRED IMPORTED_TARGET jansson>=2.13)
 pkg_check_modules(zlib REQUIRED IMPORTED_TARGET zlib)
 pkg_check_modules(yajl REQUIRED IMPORTED_TARGET yajl>=2)
+pkg_check_modules(cgraph REQUIRED IMPORTED_TARGET libcgraph)
+pkg_check_modules(protobuf REQUIRED IMPORTED_TARGET libprotobuf-c)
 find_library(CSV_LIBRARY csv REQUIRED)
-add_room(models simcore PkgConfig::yaml PkgConfig::jansson PkgConfig::yajl ${CSV_LIBRARY} PkgConfig::zlib)
+add_room(models simcore PkgConfig::yaml PkgConfig::jansson PkgConfig::yajl PkgConfig::cgraph ${CSV_LIBRARY}
+         PkgConfig::zlib PkgConfig::protobuf)
+
+# Made while configuring, so that the linter finds the header without a build.
+find_program(PROTOC protoc-c REQUIRED)
+set(generated ${CMAKE_BINARY_DIR}/generated)
+set(schema ${PROJECT_SOURCE_DIR}/models/formats/chakra.proto)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${schema})
+if(${schema} IS_NEWER_THAN ${generated}/chakra.pb-c.c)
+  file(MAKE_DIRECTORY ${generated})
+  execute_process(COMMAND ${PROTOC} --c_out=${generated} chakra.proto
+                  WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/models/formats COMMAND_ERROR_IS_FATAL ANY)
+endif()
+target_sources(models PRIVATE ${generated}/chakra.pb-c.c)
+target_include_directories(models SYSTEM PRIVATE ${generated})
 
 # Not GSL's own link line: that adds its reference BLAS, which is ten times slower. The serial OpenBLAS is
 # preferred because the threaded one starts spinning threads in every process that loads it.
@@ -77,7 +93,8 @@ pkg_check_modules(sqlite REQUIRED IMPORTED_TARGET sqlite3>=3.37)
 add_room(db common PkgConfig::sqlite)
 
 pkg_check_modules(curl REQUIRED IMPORTED_TARGET libcurl>=7.68)
-add_room(tuner models search db PkgConfig::jansson PkgConfig::zlib PkgConfig::curl Threads::Threads)
+pkg_check_modules(expat REQUIRED IMPORTED_TARGET expat)
+add_room(tuner models search db PkgConfig::jansson PkgConfig::zlib PkgConfig::curl PkgConfig::expat Threads::Threads)
 target_compile_definitions(tuner PUBLIC ROCETUNE_VERSION="${PROJECT_VERSION}")
 
 add_executable(rocetune tuner/main.c)

@@ -13,12 +13,16 @@ build libyaml-dev            pkg-config --exists yaml-0.1
 build libjansson-dev         pkg-config --exists jansson
 build libyajl-dev            pkg-config --exists yajl
 build libcsv-dev             has_header csv.h
+build libgraphviz-dev        pkg-config --exists libcgraph
+build libprotobuf-c-dev      pkg-config --exists libprotobuf-c
+build protobuf-c-compiler    command -v protoc-c
 build zlib1g-dev             pkg-config --exists zlib
 build libsqlite3-dev         pkg-config --exists sqlite3
 build libnlopt-dev           pkg-config --exists nlopt
 build libgsl-dev             pkg-config --exists gsl
 build libopenblas-serial-dev pkg-config --exists openblas
 build libcurl4-openssl-dev   pkg-config --exists libcurl
+build libexpat1-dev          pkg-config --exists expat
 test  libcmocka-dev          pkg-config --exists cmocka
 test  libopenmpi-dev         command -v mpicc
 test  openmpi-bin            command -v mpirun

@@ -10,6 +10,25 @@ const char *sim_tier_name(int tier)
     return names[tier < COUNT_OF(names) ? tier : COUNT_OF(names) - 1];
 }
 
+sim_name sim_node_name(const sim_network *network, int node)
+{
+    sim_name name;
+    if (network->node_names)
+        text_format(name.text, sizeof name.text, "%s", network->node_names[node]);
+    else
+        text_format(name.text, sizeof name.text, "%s %d", sim_tier_name(network->nodes[node].tier), node);
+    return name;
+}
+
+sim_name sim_port_name(const sim_network *network, int port)
+{
+    const char *own = network->port_names ? network->port_names[port] : "";
+    sim_name name;
+    text_format(name.text, sizeof name.text, "%s%s%s", sim_node_name(network, network->ports[port].node).text,
+                *own ? ":" : "", own);
+    return name;
+}
+
 static void lay_ports(const sim_network_plan *plan, sim_network *network)
 {
     for (int p = 0; p < network->port_count; p++) {
@@ -20,6 +39,8 @@ static void lay_ports(const sim_network_plan *plan, sim_network *network)
                                        .bytes_per_ps = sim_from_bps(link->speed_bps),
                                        .delay_ps = sim_from_seconds(link->delay_s)};
         network->nodes[network->ports[p].node].exit_count++;
+        if (network->port_names)
+            network->port_names[p] = link->port_names[p % 2];
     }
     for (int n = 0, used = 0; n < network->node_count; n++) {
         sim_node *node = &network->nodes[n];
@@ -105,9 +126,9 @@ static status share_buffers(const sim_network_plan *plan, sim_network *network, 
             node->shared_bytes = plan->buffer.pool_bytes;
         if (node->is_switch && node->shared_bytes < sim_packet_bytes(network))
             return BAD_INPUT(why,
-                             "the %d ports of %s %d take %s for PFC headroom, which leaves nothing of a "
+                             "the %d ports of %s take %s for PFC headroom, which leaves nothing of a "
                              "switch_buffer of %s; expected a larger buffer",
-                             node->exit_count, sim_tier_name(node->tier), n,
+                             node->exit_count, sim_node_name(network, n).text,
                              units_rounded(plan->buffer.size_bytes - node->shared_bytes, UNIT_BYTES).text,
                              units_exact(plan->buffer.size_bytes, UNIT_BYTES).text);
     }
@@ -119,7 +140,9 @@ status sim_network_build(const sim_network_plan *plan, arena *memory, sim_networ
     *network = (sim_network){.node_count = plan->node_count,
                              .port_count = 2 * plan->link_count,
                              .payload_bytes = plan->payload_bytes,
-                             .header_bytes = plan->header_bytes};
+                             .header_bytes = plan->header_bytes,
+                             .node_names = plan->node_names};
+    network->port_names = plan->node_names ? ARENA_NEW(memory, const char *, network->port_count) : NULL;
     network->nodes = ARENA_NEW(memory, sim_node, network->node_count);
     network->ports = ARENA_NEW(memory, sim_port, network->port_count);
     network->exits = ARENA_NEW(memory, int, network->port_count);

@@ -71,6 +71,8 @@ typedef struct {
     int top_tier;
     double host_speed_bps; /* the commonest speed of hosts' links */
     double payload_bytes, header_bytes;
+    const char *const *node_names; /* [node_count] or NULL. The NICs of a server all have its name */
+    const char **port_names;       /* [port_count] with those; some may be "" */
 } sim_network;
 
 static inline int sim_reverse(int port)
@@ -86,6 +88,7 @@ static inline double sim_packet_bytes(const sim_network *network)
 typedef struct {
     int a, b;
     double speed_bps, delay_s;
+    const char *port_names[2]; /* at a and at b, if the nodes have names */
 } sim_link;
 
 /* Each switch's buffer. */
@@ -103,6 +106,7 @@ typedef struct {
     const sim_link *links; /* [link_count] between different nodes that exist */
     sim_buffer buffer;
     double payload_bytes, header_bytes;
+    const char *const *node_names; /* [node_count] or NULL */
 } sim_network_plan;
 
 /* A faster port may fill more, but no more than all that is free unless the hosts' ports may. */
@@ -115,5 +119,15 @@ static inline double sim_port_alpha(double host_alpha, double relative_speed)
 /* Refuses a plan without hosts, or with a switch whose ports need more than its buffer. */
 status sim_network_build(const sim_network_plan *plan, arena *memory, sim_network *network, message *why);
 
-/* "host 3", "leaf 20", "spine 25", "core 31". */
+/* "host", "leaf", "spine" or "core". */
 const char *sim_tier_name(int tier);
+
+typedef struct {
+    char text[192];
+} sim_name;
+
+/* Its own if it has one, or else "host 3" or "spine 25". */
+sim_name sim_node_name(const sim_network *network, int node);
+
+/* The near end of a port's link: "leaf1:swp7", or else its node's name. */
+sim_name sim_port_name(const sim_network *network, int port);

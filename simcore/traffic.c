@@ -172,11 +172,9 @@ status traffic_check(const sim_traffic *traffic, message *why)
 status traffic_deadlock(const sim_traffic *traffic, int port, sim_ps now_ps, message *why)
 {
     const sim_network *network = traffic->setup->network;
-    const int node = network->ports[port].node, peer = network->ports[port].peer;
     return FAIL(STATUS_STALLED, why,
-                "PFC deadlock after %s: the link from %s %d to %s %d stays paused and nothing moves, because "
+                "PFC deadlock after %s: the link from %s to %s stays paused and nothing moves, because "
                 "the paths make switches wait for each other's buffers in a cycle",
-                units_rounded((double)now_ps / PS_PER_S, UNIT_TIME).text,
-                sim_tier_name(network->nodes[node].tier), node, sim_tier_name(network->nodes[peer].tier),
-                peer);
+                units_rounded((double)now_ps / PS_PER_S, UNIT_TIME).text, sim_port_name(network, port).text,
+                sim_port_name(network, sim_reverse(port)).text);
 }

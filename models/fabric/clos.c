@@ -49,7 +49,7 @@ static void join_switches(link_writer *writer, int lower, int first_upper, int u
     const clos_shape *shape = writer->shape;
     for (int upper = first_upper; upper < first_upper + upper_count; upper++)
         for (int copy = 0; copy < shape->parallel_uplinks; copy++)
-            *writer->next++ = (sim_link){lower, upper, shape->uplink_bps, shape->delay_s};
+            *writer->next++ = (sim_link){lower, upper, shape->uplink_bps, .delay_s = shape->delay_s};
 }
 
 status clos_generate(const clos_shape *shape, arena *memory, sim_network_plan *plan, message *why)
@@ -84,7 +84,8 @@ status clos_generate(const clos_shape *shape, arena *memory, sim_network_plan *p
         const int leaf =
             group * leaves_per_group(shape) + (shape->type == CLOS_RAIL ? host % nics : 0) * shape->nic_ports;
         for (int port = 0; port < shape->nic_ports; port++)
-            *writer.next++ = (sim_link){host, first_leaf + leaf + port, shape->link_bps, shape->delay_s};
+            *writer.next++ =
+                (sim_link){host, first_leaf + leaf + port, shape->link_bps, .delay_s = shape->delay_s};
     }
     for (int leaf = 0; leaf < shape->leaves; leaf++) {
         const int pod = leaf / (shape->leaves / shape->pods);

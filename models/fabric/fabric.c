@@ -80,20 +80,16 @@ status fabric_bound_pools(sim_network *network, interval bounds_bytes, arena *me
 link_ends fabric_link_ends(const sim_network *network, int port)
 {
     const sim_port *link = &network->ports[port];
-    if (network->nodes[link->node].tier > network->nodes[link->peer].tier)
-        link = &network->ports[sim_reverse(port)];
-    link_ends ends = {.starts_at_host = !network->nodes[link->node].is_switch};
-    text_format(ends.a, sizeof ends.a, "%s %d", sim_tier_name(network->nodes[link->node].tier), link->node);
-    text_format(ends.b, sizeof ends.b, "%s %d", sim_tier_name(network->nodes[link->peer].tier), link->peer);
-    return ends;
+    const int up =
+        network->nodes[link->node].tier > network->nodes[link->peer].tier ? sim_reverse(port) : port;
+    return (link_ends){sim_port_name(network, up), sim_port_name(network, sim_reverse(up)),
+                       .starts_at_host = !network->nodes[network->ports[up].node].is_switch};
 }
 
 link_name fabric_link_name(const fabric *net, int port)
 {
-    const sim_port *link = &net->network.ports[port];
     link_name name;
-    text_format(name.text, sizeof name.text, "%s %d -> %s %d",
-                sim_tier_name(net->network.nodes[link->node].tier), link->node,
-                sim_tier_name(net->network.nodes[link->peer].tier), link->peer);
+    text_format(name.text, sizeof name.text, "%s -> %s", sim_port_name(&net->network, port).text,
+                sim_port_name(&net->network, sim_reverse(port)).text);
     return name;
 }

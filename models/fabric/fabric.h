@@ -26,9 +26,10 @@ static inline bool port_class_matches(port_class ports, port_class wanted)
            (wanted.speed_bps == 0 || ports.speed_bps == wanted.speed_bps);
 }
 
-/* As a fault names them: "leaf 8" and "spine 11". The lower comes first. */
+/* As a fault names them: "leaf 8" and "spine 11", or "leaf1:swp7" and "spine2:swp1". The lower comes first.
+ */
 typedef struct {
-    char a[16], b[16];
+    sim_name a, b;
     bool starts_at_host;
 } link_ends;
 
@@ -96,7 +97,7 @@ static inline int fabric_nic(const fabric *net, int server, int rail)
 }
 
 typedef struct {
-    char text[48];
+    char text[2 * sizeof(sim_name) + 4];
 } link_name;
 
 /* "leaf 20 -> spine 25". */

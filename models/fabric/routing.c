@@ -203,10 +203,12 @@ status routing_check(const fabric *net, const demand *wanted, message *why)
 {
     const int cut_off = net->network.nodes[wanted->source].exit_count == 0 ? wanted->source : wanted->target;
     if (net->network.nodes[cut_off].exit_count == 0)
-        return BAD_INPUT(why, "host %d has no link%s, and the job needs that host", cut_off,
+        return BAD_INPUT(why, "%s has no link%s, and the job needs that host",
+                         sim_node_name(&net->network, cut_off).text,
                          net->failed_links.count > 0 ? " that is not down" : "");
     if (choose_port(net, wanted->source, -1, wanted->target, 0) < 0)
-        return BAD_INPUT(why, "no path of switches, of at most %d links, leads from host %d to host %d",
-                         SIM_MAX_HOPS, wanted->source, wanted->target);
+        return BAD_INPUT(why, "no path of switches, of at most %d links, leads from %s to %s", SIM_MAX_HOPS,
+                         sim_node_name(&net->network, wanted->source).text,
+                         sim_node_name(&net->network, wanted->target).text);
     return STATUS_OK;
 }

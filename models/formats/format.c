@@ -11,39 +11,21 @@ const char *const dialect_names[] = {"simai", "astra-sim", "hpcc", "ns3-rdma", "
 
 /* ---- Kinds that have no reader here ---- */
 
-static bool has_top_key(const text_file *file, const char *key)
-{
-    for (line_cursor cursor = lines_of(file); lines_next(&cursor);)
-        if (strncasecmp(cursor.start, key, strlen(key)) == 0)
-            return true;
-    return false;
-}
-
 static bool is_scenario(const text_file *file)
 {
-    return has_top_key(file, "fabric:") || has_top_key(file, "workload:") ||
-           has_top_key(file, "workloads:") ||
+    return text_has_line_starting(file, "fabric:") || text_has_line_starting(file, "workload:") ||
+           text_has_line_starting(file, "workloads:") ||
            (json_file_recognises(file) && text_has_near_start(file, KEYS("\"fabric\"")));
 }
 
 static bool is_inventory(const text_file *file)
 {
-    return has_top_key(file, "switches:");
+    return text_has_line_starting(file, "switches:");
 }
 
 static bool is_calibration(const text_file *file)
 {
-    return has_top_key(file, "calibration:");
-}
-
-static bool is_containerlab(const text_file *file)
-{
-    return has_top_key(file, "topology:");
-}
-
-static bool is_dot(const text_file *file)
-{
-    return has_top_key(file, "graph ") || has_top_key(file, "digraph ") || has_top_key(file, "strict graph");
+    return text_has_line_starting(file, "calibration:");
 }
 
 static bool is_aicb_list(const text_file *file)
@@ -81,8 +63,6 @@ static const file_format others[] = {
     {"inventory", "an inventory of switches; 'rocetune push' checks it", ROLE_NONE, is_inventory, NULL},
     {"calibration", "a calibration; a scenario names it as 'calibration: FILE'", ROLE_NONE, is_calibration,
      NULL},
-    {"containerlab", "a containerlab topology", ROLE_NONE, is_containerlab, NULL},
-    {"dot", "a cabling plan in DOT", ROLE_NONE, is_dot, NULL},
     {"aicb-csv", "an AICB operation list, without timings", ROLE_NONE, is_aicb_list, NULL},
     {"perftest", "perftest output", ROLE_NONE, is_perftest, NULL},
     {"simai-ratios", "a SimAI efficiency table", ROLE_NONE, is_efficiency_table, NULL},
@@ -90,15 +70,38 @@ static const file_format others[] = {
     {"flow-cdf", "a flow-size distribution", ROLE_NONE, is_distribution, NULL},
 };
 
+static const file_format timeline_format = {
+    .name = "timeline", "a timeline that rocetune wrote; ui.perfetto.dev shows it", ROLE_NONE};
+
 /* ---- Telling kinds apart ---- */
 
 const file_format *format_of(const text_file *file)
 {
-    static const file_format *const formats[] = {
-        &profiler_trace_format,     &hf_config_format,     &sonic_config_format,  &simai_topology_format,
-        &ns3_topology_format,       &text_workload_format, &ns3_flows_format,     &pipedream_format,
-        &megatron_arguments_format, &nccl_log_format,      &nccl_settings_format, &ns3_settings_format,
-        &nic_dump_format,           &flow_table_format,    &layer_table_format,   &condition_trace_format};
+    static const file_format *const formats[] = {&profiler_trace_format,
+                                                 &hf_config_format,
+                                                 &chakra_format,
+                                                 &lldp_format,
+                                                 &dot_format,
+                                                 &containerlab_format,
+                                                 &nvue_config_format,
+                                                 &eos_config_format,
+                                                 &switch_table_format,
+                                                 &sonic_config_format,
+                                                 &simai_topology_format,
+                                                 &ns3_topology_format,
+                                                 &text_workload_format,
+                                                 &ns3_flows_format,
+                                                 &pipedream_format,
+                                                 &megatron_arguments_format,
+                                                 &nccl_log_format,
+                                                 &nccl_settings_format,
+                                                 &ns3_settings_format,
+                                                 &nic_dump_format,
+                                                 &flow_table_format,
+                                                 &layer_table_format,
+                                                 &condition_trace_format};
+    if (strncmp(file->text, TIMELINE_MARK, strlen(TIMELINE_MARK)) == 0)
+        return &timeline_format; /* first, since it would pass for PyTorch's */
     if (!json_file_recognises(file) && is_scenario(file))
         return &others[0]; /* first, since its settings would pass for a NIC's */
     for (int i = 0; i < COUNT_OF(formats) && !is_aicb_list(file); i++) /* its src and dst are no flows */
@@ -174,6 +177,19 @@ void reading_text(reading *found, const char *name, const char *format, ...)
     (void)LIST_PUSH(found->noticed.memory, &found->facts, (fact){.name = name, .text = text});
 }
 
+void reading_rates(reading *found, double *speeds_bps, int count)
+{
+    message text = {""};
+    sort_numbers(speeds_bps, count);
+    for (int i = 0, first = 0; i < count; i++)
+        if (i + 1 == count || speeds_bps[i + 1] != speeds_bps[i]) {
+            message_append(&text, "%s%d x %s", first > 0 ? ", " : "", i + 1 - first,
+                           units_exact(speeds_bps[i], UNIT_RATE).text);
+            first = i + 1;
+        }
+    reading_text(found, "rates", "%s", text.text);
+}
+
 status reading_setting(reading *found, const char *path, found_setting added, message *why)
 {
     const setting_info *info = &setting_table[added.id];
@@ -182,7 +198,7 @@ status reading_setting(reading *found, const char *path, found_setting added, me
                         info->name, added.value, setting_value_text(added.id, info->simulated.low).text,
                         setting_value_text(added.id, info->simulated.high).text);
     for (found_setting *each = found->settings.items; each < LIST_END(&found->settings); each++)
-        if (each->id == added.id && each->speed_bps == added.speed_bps) {
+        if (each->id == added.id && each->speed_bps == added.speed_bps && each->tier == added.tier) {
             *each = added;
             return STATUS_OK;
         }

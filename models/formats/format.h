@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/units.h"
+#include "models/fabric/fabric.h"
 #include "models/readers/files.h"
 #include "models/settings/settings.h"
 #include "simcore/network.h"
@@ -53,11 +54,13 @@ typedef struct {
     setting_id id;
     double speed_bps; /* of the ports that an ECN value is for; 0 for all */
     double value;
-    int line; /* or 0 */
+    int line;         /* or 0 */
+    int tier;         /* like the speed */
+    bool is_in_cells; /* a threshold, whose bytes depend on the switch's chip */
 } found_setting;
 
 typedef struct {
-    double speed_bps; /* of the ports that use it; 0 for all */
+    port_class ports; /* that use it */
     const char *name;
 } found_profile;
 
@@ -87,7 +90,11 @@ typedef struct {
 extern const file_format ns3_topology_format, simai_topology_format, flow_table_format, ns3_flows_format,
     layer_table_format, pipedream_format, text_workload_format, profiler_trace_format, hf_config_format,
     sonic_config_format, nic_dump_format, ns3_settings_format, nccl_log_format, nccl_settings_format,
-    megatron_arguments_format, condition_trace_format;
+    megatron_arguments_format, condition_trace_format, dot_format, containerlab_format, lldp_format,
+    nvue_config_format, eos_config_format, switch_table_format, chakra_format;
+
+/* How the timelines that we write begin. */
+#define TIMELINE_MARK "{\"producer\":\"rocetune\""
 
 /* NULL if it is of no known kind. */
 const file_format *format_of(const text_file *file);
@@ -108,6 +115,9 @@ status format_read(const file_format *format, const text_file *file, reading *fo
 void reading_number(reading *found, const char *name, unit_kind unit, double number);
 void reading_series(reading *found, const char *name, unit_kind unit, const double *series, int count);
 void reading_text(reading *found, const char *name, const char *format, ...) PRINTF_LIKE(3);
+
+/* "64 x 100Gbps, 16 x 400Gbps". It sorts the speeds. */
+void reading_rates(reading *found, double *speeds_bps, int count);
 
 /* Refuses a value that cannot be simulated. */
 status reading_setting(reading *found, const char *path, found_setting added, message *why);

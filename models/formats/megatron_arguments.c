@@ -254,7 +254,8 @@ static void describe_techniques(launch *self)
     if (bucket_bytes > 0 && self->code == STATUS_OK)
         self->code = reading_setting(
             self->found, self->path,
-            (found_setting){SETTING_BUCKET, 0, bucket_bytes, find(self, "ddp-bucket-size")->line}, self->why);
+            (found_setting){.id = SETTING_BUCKET, 0, bucket_bytes, find(self, "ddp-bucket-size")->line},
+            self->why);
 }
 
 /* Groups of experts are taken to be servers, as they are where such routing is used. */

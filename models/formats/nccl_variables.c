@@ -98,11 +98,11 @@ static status take_number(variable_id id, const nccl_variable *given, reading *f
                         given->name, given->value);
     if (id == QPS || id == BUFFSIZE) {
         const setting_id setting = id == QPS ? SETTING_QUEUE_PAIRS : SETTING_BUFFER_SIZE;
-        return reading_setting(found, given->path,
-                               (found_setting){setting, 0,
-                                               value < 0 ? setting_table[setting].default_value : value,
-                                               given->line},
-                               why);
+        return reading_setting(
+            found, given->path,
+            (found_setting){
+                .id = setting, 0, value < 0 ? setting_table[setting].default_value : value, given->line},
+            why);
     }
     if (id <= MAX_CTAS)
         *(id <= MIN_CTAS ? &options->least_channels : &options->most_channels) = channels;

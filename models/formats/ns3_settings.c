@@ -69,8 +69,8 @@ static status read_value(const word_line *line, const known_key *key, int index,
     if (fabs(value - exact) > 1e-6 * greater(exact, 1))
         warnings_note(&found->noticed, "%s:%d: %s makes %s %g, which is rounded to %.0f", line->path,
                       line->cursor.number, key->key, setting_table[key->id].name, exact, value);
-    return reading_setting(found, line->path, (found_setting){key->id, speed_bps, value, line->cursor.number},
-                           why);
+    return reading_setting(found, line->path,
+                           (found_setting){.id = key->id, speed_bps, value, line->cursor.number}, why);
 }
 
 static status read_map(const word_line *line, const known_key *key, reading *found, message *why)

@@ -2,29 +2,14 @@
  * port's queue names. */
 #include "models/formats/sonic.h"
 
-#include "models/readers/names.h"
-#include "simcore/dcqcn.h"
+#include "models/formats/port_survey.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-enum { DEFAULT_QUEUE = 3, MAX_SPEEDS = 16 };
-
-/* What the ports of one speed do. */
-typedef struct {
-    double speed_bps; /* 0 if the file does not say */
-    const char *profile;
-    setting_text port; /* the first of them */
-    dcqcn_marking marking;
-    bool marks;
-    bool has_other_profiles;
-} port_marking;
-
 typedef struct {
     json_t *root;
-    reading *found;
-    int queue, count;
-    port_marking by_speed[MAX_SPEEDS];
+    port_survey ports;
 } survey;
 
 static bool recognises(const text_file *file)
@@ -42,8 +27,8 @@ static status read_profile(const survey *all, const char *reference, port_markin
     const setting_text name = sonic_referenced_name(reference);
     void *entry = json_object_iter_at(json_object_get(all->root, "WRED_PROFILE"), name.text);
     if (!entry)
-        return BAD_INPUT(why, "queue %d of %s names the WRED profile '%s', which the file lacks", all->queue,
-                         own->port.text, name.text);
+        return BAD_INPUT(why, "queue %d of %s names the WRED profile '%s', which the file lacks",
+                         all->ports.queue, own->port.text, name.text);
     const json_t *profile = json_object_iter_value(entry),
                  *enabled = json_object_get(profile, "wred_green_enable");
     own->profile = json_object_iter_key(entry);
@@ -61,15 +46,7 @@ static status read_profile(const survey *all, const char *reference, port_markin
         return BAD_INPUT(
             why, "the WRED profile '%s' needs a green_min_threshold, and a green_max_threshold of no less",
             own->profile);
-    own->marking.kmax_bytes =
-        greater(own->marking.kmax_bytes, own->marking.kmin_bytes + 1); /* equal ones are a step */
     return STATUS_OK;
-}
-
-static bool mark_alike(const port_marking *a, const port_marking *b)
-{
-    return a->marks == b->marks && a->marking.kmin_bytes == b->marking.kmin_bytes &&
-           a->marking.kmax_bytes == b->marking.kmax_bytes && a->marking.pmax == b->marking.pmax;
 }
 
 static status add_port(survey *all, const char *port, size_t length, const char *reference, message *why)
@@ -77,30 +54,13 @@ static status add_port(survey *all, const char *port, size_t length, const char 
     port_marking own = {0};
     text_format(own.port.text, sizeof own.port.text, "%.*s",
                 (int)lesser((double)length, sizeof own.port.text), port);
-    if (all->found->hints.port && strcasecmp(all->found->hints.port, own.port.text) != 0)
+    if (!survey_wants(&all->ports, own.port.text))
         return STATUS_OK;
     TRY(read_profile(all, reference, &own, why));
     TRY(json_quantity(json_object_get(json_object_get(all->root, "PORT"), own.port.text), "speed", UNIT_COUNT,
                       0, 1e8, &own.speed_bps, why));
     own.speed_bps *= 1e6;
-    for (port_marking *other = all->by_speed; other < all->by_speed + all->count; other++) {
-        const bool is_like = other->speed_bps == own.speed_bps;
-        if (!mark_alike(other, &own) &&
-            (is_like || other->speed_bps * own.speed_bps == 0 || other->marks != own.marks) &&
-            !*all->found->obstacle.text)
-            message_set(&all->found->obstacle,
-                        "queue %d marks by '%s' on %s, and by '%s' on %s; say which to take, as in port: %s",
-                        all->queue, other->profile, other->port.text, own.profile, own.port.text,
-                        own.port.text);
-        if (is_like) {
-            other->has_other_profiles |= strcmp(other->profile, own.profile) != 0;
-            return STATUS_OK;
-        }
-    }
-    if (all->count == MAX_SPEEDS)
-        return BAD_INPUT(why, "the ports have more than %d speeds", MAX_SPEEDS);
-    all->by_speed[all->count++] = own;
-    return STATUS_OK;
+    return survey_add(&all->ports, own, why);
 }
 
 /* "Ethernet0|3", "Ethernet0,Ethernet4|3-4" or, on a chassis, "host|asic|Ethernet0|3". */
@@ -113,7 +73,7 @@ static status read_queue(survey *all, const char *key, const char *reference, me
     const long first = strtol(bar + 1, &end, 10), last = *end == '-' ? strtol(end + 1, NULL, 10) : first;
     const char *earlier_bar = memrchr(key, '|', (size_t)(bar - key));
     for (const char *port = earlier_bar ? earlier_bar + 1 : key;
-         port < bar && first <= all->queue && all->queue <= last; port += strcspn(port, ",|") + 1)
+         port < bar && first <= all->ports.queue && all->ports.queue <= last; port += strcspn(port, ",|") + 1)
         TRY(add_port(all, port, strcspn(port, ",|"), reference, why));
     return STATUS_OK;
 }
@@ -130,12 +90,12 @@ static bool lacks_port(const survey *all, const char *name)
 
 static void explain_no_profile(const survey *all, int queues_with_profile)
 {
-    const char *port = all->found->hints.port;
+    const char *port = all->ports.found->hints.port;
     if (port && lacks_port(all, port))
-        message_set(&all->found->obstacle, "it has no port %s", port);
+        message_set(&all->ports.found->obstacle, "it has no port %s", port);
     else
-        message_set(&all->found->obstacle,
-                    "queue %d of %s has no WRED profile, so it gives no ECN thresholds%s", all->queue,
+        message_set(&all->ports.found->obstacle,
+                    "queue %d of %s has no WRED profile, so it gives no ECN thresholds%s", all->ports.queue,
                     port ? port : "every port", queues_with_profile > 0 ? "; queue names another" : "");
 }
 
@@ -149,10 +109,10 @@ static status read_queues(survey *all, message *why)
             count++;
             TRY(read_queue(all, key, json_text(queue, "wred_profile"), why));
         }
-    reading_number(all->found, "queues_with_profile", UNIT_COUNT, count);
-    reading_number(all->found, "ports", UNIT_COUNT,
+    reading_number(all->ports.found, "queues_with_profile", UNIT_COUNT, count);
+    reading_number(all->ports.found, "ports", UNIT_COUNT,
                    (double)json_object_size(json_object_get(all->root, "PORT")));
-    if (all->count == 0)
+    if (all->ports.count == 0)
         explain_no_profile(all, count);
     return STATUS_OK;
 }
@@ -164,61 +124,28 @@ static void check_default_queue(const survey *all)
     json_t *map;
     json_object_foreach (json_object_get(all->root, "PORT_QOS_MAP"), port, map) {
         const char *priorities = json_text(map, "pfc_enable");
-        if (strchr(priorities, '0' + DEFAULT_QUEUE))
+        if (strchr(priorities, '0' + DEFAULT_ROCE_QUEUE))
             return;
         others = *priorities ? priorities : others;
     }
     if (others)
         message_set(
-            &all->found->obstacle,
+            &all->ports.found->obstacle,
             "PFC is on for priority %.20s and not for %d; say which queue carries RoCE, as in queue: %c",
-            others, DEFAULT_QUEUE, *others);
-}
-
-/* A speed with several profiles gets no name, since a patch for one would leave the rest. */
-static void name_profiles(const survey *all)
-{
-    arena *memory = all->found->noticed.memory;
-    for (const port_marking *own = all->by_speed; own < all->by_speed + all->count; own++)
-        if (!own->has_other_profiles)
-            (void)LIST_PUSH(memory, &all->found->wred_profiles,
-                            (found_profile){own->speed_bps, arena_format(memory, "%s", own->profile)});
-}
-
-static status take_markings(const survey *all, const char *path, message *why)
-{
-    bool are_alike = true;
-    for (int i = 1; i < all->count; i++)
-        are_alike &= mark_alike(&all->by_speed[0], &all->by_speed[i]);
-    reading_number(all->found, "queue", UNIT_COUNT, all->queue);
-    reading_text(all->found, "profile", "%s%s", all->by_speed->profile, are_alike ? "" : " and others");
-    name_profiles(all);
-    all->found->never_marks = !all->by_speed->marks;
-    if (all->found->never_marks)
-        warnings_note(&all->found->noticed,
-                      "%s: the profile '%s' does not turn ECN on for green packets, so nothing is marked",
-                      path, all->by_speed->profile);
-    for (const port_marking *own = all->by_speed;
-         own < all->by_speed + (are_alike ? 1 : all->count) && own->marks; own++) {
-        const double values[] = {own->marking.kmin_bytes, own->marking.kmax_bytes, own->marking.pmax};
-        for (setting_id id = SETTING_KMIN; id <= SETTING_PMAX; id++)
-            TRY(reading_setting(all->found, path,
-                                (found_setting){id, are_alike ? 0 : own->speed_bps, values[id], 0}, why));
-    }
-    return STATUS_OK;
+            others, DEFAULT_ROCE_QUEUE, *others);
 }
 
 /* As SONiC's buffers.json is, which has its ECN thresholds in another file. */
 static bool is_only_buffers(const survey *all)
 {
-    const sim_buffer *buffer = &all->found->buffer;
+    const sim_buffer *buffer = &all->ports.found->buffer;
     return (buffer->pool_bytes > 0 || buffer->pfc_alpha > 0) && !json_object_get(all->root, "WRED_PROFILE") &&
-           all->count == 0;
+           all->ports.count == 0;
 }
 
 static status describe(const text_file *file, reading *found, message *why)
 {
-    survey all = {.found = found, .queue = found->hints.has_queue ? found->hints.queue : DEFAULT_QUEUE};
+    survey all = {.ports = survey_open(found)};
     TRY(sonic_load_tables(file, &all.root, why));
     status code = in_file(read_queues(&all, why), file->path, why);
     if (!found->hints.has_queue)
@@ -227,8 +154,8 @@ static status describe(const text_file *file, reading *found, message *why)
         code = in_file(sonic_read_buffer(all.root, file->path, found, why), file->path, why);
     if (is_only_buffers(&all))
         found->obstacle = (message){""};
-    else if (code == STATUS_OK && !*found->obstacle.text)
-        code = take_markings(&all, file->path, why);
+    else if (code == STATUS_OK)
+        code = survey_close(&all.ports, file->path, why);
     json_decref(all.root);
     return code;
 }

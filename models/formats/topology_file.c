@@ -151,23 +151,13 @@ static status read_header(word_reader *words, sim_network_plan *plan, topology_s
     return STATUS_OK;
 }
 
-/* "64 x 100Gbps, 16 x 400Gbps". */
 static void describe_rates(const sim_network_plan *plan, reading *found)
 {
-    double *speeds = ARENA_NEW(found->noticed.memory, double, plan->link_count);
-    message text = {""};
-    if (!speeds)
-        return;
-    for (int i = 0; i < plan->link_count; i++)
-        speeds[i] = plan->links[i].speed_bps;
-    sort_numbers(speeds, plan->link_count);
-    for (int i = 0, first = 0; i < plan->link_count; i++)
-        if (i + 1 == plan->link_count || speeds[i + 1] != speeds[i]) {
-            message_append(&text, "%s%d x %s", first > 0 ? ", " : "", i + 1 - first,
-                           units_exact(speeds[i], UNIT_RATE).text);
-            first = i + 1;
-        }
-    reading_text(found, "rates", "%s", text.text);
+    double *speeds_bps = ARENA_NEW(found->noticed.memory, double, plan->link_count);
+    for (int i = 0; speeds_bps && i < plan->link_count; i++)
+        speeds_bps[i] = plan->links[i].speed_bps;
+    if (speeds_bps)
+        reading_rates(found, speeds_bps, plan->link_count);
 }
 
 /* A collective waits for its slowest GPU, so that one's NVLink counts for all. */

@@ -2,11 +2,12 @@
 
 #include "models/readers/names.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 #include <yaml.h>
 
-enum { MAX_ANCHORS = 1024, MAX_KEYS = 1024, NOTED_DEPTH = 3 };
+enum { MAX_ANCHORS = 1024, MAX_KEYS = 1 << 16, NOTED_DEPTH = 3 };
 
 typedef struct {
     const char *name;
@@ -51,10 +52,6 @@ static status read_entry(tree_builder *builder, const document_node *map, int de
     TRY(read_node(builder, map->key, depth, &key, why));
     if (key.kind != NODE_TEXT)
         return BAD_LINE(key.path, key.line, why, "expected a plain word as a key");
-    const document_node *twin = document_find(map, key.text);
-    if (twin)
-        return BAD_LINE(key.path, key.line, why, "'%.80s' is given twice; it is on line %d too", key.text,
-                        twin->line);
     if (map->children.count == MAX_KEYS)
         return BAD_LINE(key.path, key.line, why, "more than %d keys in one section", MAX_KEYS);
     TRY(next_event(builder, why));
@@ -64,6 +61,32 @@ static status read_entry(tree_builder *builder, const document_node *map, int de
     return STATUS_OK;
 }
 
+static int by_key_and_line(const void *a, const void *b)
+{
+    const document_node *own = a, *other = b;
+    const int order = strcasecmp(own->key, other->key);
+    return order != 0 ? order : own->line - other->line;
+}
+
+static status check_keys_differ(const document_node *map, message *why)
+{
+    const size_t count = (size_t)map->children.count;
+    if (count < 2)
+        return STATUS_OK;
+    document_node *sorted = calloc(count, sizeof *sorted);
+    if (!sorted)
+        return OUT_OF_MEMORY(why);
+    qsort(memcpy(sorted, map->children.items, count * sizeof *sorted), count, sizeof *sorted,
+          by_key_and_line);
+    status code = STATUS_OK;
+    for (const document_node *each = sorted + 1; each < sorted + count && code == STATUS_OK; each++)
+        if (strcasecmp(each->key, each[-1].key) == 0)
+            code = BAD_LINE(each->path, each->line, why, "'%.80s' is given twice; it is on line %d too",
+                            each->key, each[-1].line);
+    free(sorted);
+    return code;
+}
+
 static status read_children(tree_builder *builder, int depth, document_node *parent, message *why)
 {
     if (depth > DOCUMENT_MAX_DEPTH)
@@ -71,7 +94,7 @@ static status read_children(tree_builder *builder, int depth, document_node *par
     for (;;) {
         TRY(next_event(builder, why));
         if (builder->event.type == YAML_SEQUENCE_END_EVENT || builder->event.type == YAML_MAPPING_END_EVENT)
-            return STATUS_OK;
+            return parent->kind == NODE_MAP ? check_keys_differ(parent, why) : STATUS_OK;
         document_node child;
         TRY(parent->kind == NODE_MAP ? read_entry(builder, parent, depth, &child, why)
                                      : read_node(builder, parent->key, depth, &child, why));
@@ -129,8 +152,6 @@ static status read_document(tree_builder *builder, document_node *root, message 
         return BAD_LINE(path, 1, why, "the file is empty; expected YAML of the form 'key: value'");
     TRY(next_event(builder, why));
     TRY(read_node(builder, NULL, 0, root, why));
-    if (root->kind != NODE_MAP)
-        return BAD_LINE(path, root->line, why, "expected YAML of the form 'key: value'");
     TRY(next_event(builder, why));
     TRY(next_event(builder, why));
     if (builder->event.type != YAML_STREAM_END_EVENT)
@@ -139,7 +160,7 @@ static status read_document(tree_builder *builder, document_node *root, message 
     return STATUS_OK;
 }
 
-status document_parse(const text_file *file, arena *memory, document_node *root, message *why)
+status document_parse_any(const text_file *file, arena *memory, document_node *root, message *why)
 {
     tree_builder builder = {.file = file, .memory = memory};
     if (!yaml_parser_initialize(&builder.parser))
@@ -149,6 +170,14 @@ status document_parse(const text_file *file, arena *memory, document_node *root,
     yaml_event_delete(&builder.event);
     yaml_parser_delete(&builder.parser);
     return code;
+}
+
+status document_parse(const text_file *file, arena *memory, document_node *root, message *why)
+{
+    TRY(document_parse_any(file, memory, root, why));
+    return root->kind == NODE_MAP
+               ? STATUS_OK
+               : BAD_LINE(file->path, root->line, why, "expected YAML of the form 'key: value'");
 }
 
 /* ---- The ledger ---- */

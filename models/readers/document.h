@@ -21,7 +21,10 @@ typedef struct document_node {
     const char *section; /* its name there */
 } document_node;
 
-/* The root must be a map. An alias shares its anchor's children, so nothing is ever expanded. */
+/* An alias shares its anchor's children, so nothing is ever expanded. */
+status document_parse_any(const text_file *file, arena *memory, document_node *root, message *why);
+
+/* The root must be a map. */
 status document_parse(const text_file *file, arena *memory, document_node *root, message *why);
 
 /* NULL if `map` is NULL or lacks the key. */

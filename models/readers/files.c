@@ -1,12 +1,11 @@
 #include "models/readers/files.h"
 
-#include "models/readers/gzip.h"
-
 #include <errno.h>
 #include <iconv.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 static status keep_file(file_set *set, const char *path, byte_run content, message *why)
 {
@@ -102,10 +101,18 @@ static size_t tidy(char *text, size_t length)
     return (size_t)(out - text);
 }
 
+/* Protobuf begins with control characters, and spells out the names of attributes. */
+static bool is_chakra_trace(byte_run content)
+{
+    bool has_control = false;
+    for (size_t i = 0; i < 8 && i < content.length; i++)
+        has_control |= (unsigned char)content.bytes[i] < '\t' || content.bytes[i] == '\x12';
+    return has_control && (memmem(content.bytes, content.length, "comm_size", strlen("comm_size")) ||
+                           memmem(content.bytes, content.length, "is_cpu_op", strlen("is_cpu_op")));
+}
+
 static status refuse_binary(const char *path, byte_run content, message *why)
 {
-    if (memmem(content.bytes, content.length, "comm_size", strlen("comm_size")))
-        return BAD_INPUT(why, "%s is of a kind that is not supported here: a Chakra execution trace", path);
     if (strncmp(content.bytes, "SQLite format", strlen("SQLite format")) == 0)
         return BAD_INPUT(why, "%s is a database; 'rocetune report --db' reads those", path);
     return BAD_INPUT(why, "%s is not a text file; expected UTF-8, or UTF-16 with a byte-order mark", path);
@@ -120,6 +127,11 @@ static status decode(source_file *file, arena *memory, message *why)
         if (code == STATUS_BAD_INPUT)
             message_prepend(why, "%s ", file->path);
         TRY(code);
+    }
+    if (is_chakra_trace(content)) {
+        file->binary = content;
+        file->text = "";
+        return STATUS_OK;
     }
     const bool is_utf16 =
         strncmp(content.bytes, "\xFF\xFE", 2) == 0 || strncmp(content.bytes, "\xFE\xFF", 2) == 0;
@@ -161,8 +173,16 @@ status files_read(file_set *set, const char *beside, const char *path, text_file
     TRY(find_file(set, joined, &found, why));
     if (!found->text)
         TRY(decode(found, &set->memory, why));
-    *file = (text_file){found->path, found->text};
+    *file = (text_file){found->path, found->text, found->binary};
     return STATUS_OK;
+}
+
+bool files_have(const file_set *set, const char *path)
+{
+    for (const source_file *each = set->files.items; each < LIST_END(&set->files); each++)
+        if (strcmp(each->path, path) == 0)
+            return true;
+    return !set->is_sealed && access(path, F_OK) == 0;
 }
 
 void files_release(file_set *set)
@@ -194,6 +214,14 @@ bool text_has_near_start(const text_file *file, const char *const *parts)
     while (*parts && !memmem(file->text, length, *parts, strlen(*parts)))
         parts++;
     return *parts != NULL;
+}
+
+bool text_has_line_starting(const text_file *file, const char *start)
+{
+    for (line_cursor cursor = lines_of(file); lines_next(&cursor);)
+        if (strncasecmp(cursor.start, start, strlen(start)) == 0)
+            return true;
+    return false;
 }
 
 bool lines_next(line_cursor *cursor)

@@ -2,8 +2,7 @@
  * a sealed set answers from what it was given and never touches the disk. */
 #pragma once
 
-#include "common/arena.h"
-#include "common/status.h"
+#include "models/readers/gzip.h"
 
 enum {
     FILE_LIMIT_BYTES = 900 << 20 /* also once it is unpacked; SQLite holds no more */,
@@ -15,6 +14,7 @@ typedef struct {
     char *bytes; /* as on disk, or the text itself once that is read; either gives the same text */
     size_t length;
     const char *text;
+    byte_run binary;
 } source_file;
 
 typedef struct {
@@ -27,6 +27,7 @@ typedef struct {
 typedef struct {
     const char *path;
     const char *text;
+    byte_run binary; /* of the one kind that is no text, a Chakra trace, whose text is empty */
 } text_file;
 
 /* Copies the file into the set. */
@@ -37,6 +38,9 @@ const char *files_locate(arena *memory, const char *beside, const char *path);
 
 /* Reads the file that files_locate gives, gzipped or not. The text lives as long as the set. */
 status files_read(file_set *set, const char *beside, const char *path, text_file *file, message *why);
+
+/* Whether files_read would find it. */
+bool files_have(const file_set *set, const char *path);
 
 void files_release(file_set *set);
 
@@ -53,6 +57,9 @@ void warnings_note(warnings *list, const char *format, ...) PRINTF_LIKE(2);
 
 /* Whether one of the NULL-ended parts is in the first 64 KiB. */
 bool text_has_near_start(const text_file *file, const char *const *parts);
+
+/* Letter case aside. */
+bool text_has_line_starting(const text_file *file, const char *start);
 
 /* Walks a text line by line. */
 typedef struct {

@@ -243,7 +243,7 @@ bool table_recognises(const text_file *file, const char *const *names)
     memcpy(head, file->text, length);
     head[length] = '\0';
     table_reader table = {
-        .file = &(text_file){file->path, head}, .names = names, .next_line = 1, .scratch = scratch};
+        .file = &(text_file){.path = file->path, head}, .names = names, .next_line = 1, .scratch = scratch};
     return find_header(&table);
 }
 

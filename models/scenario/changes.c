@@ -73,7 +73,7 @@ status change_apply(const char *change, arena *memory, document_node *root, mess
                 (size_t)(parent->children.items + --parent->children.count - node) * sizeof *node);
         return STATUS_OK;
     }
-    const text_file text = {SOURCE, arena_format(memory, "value: %s\n", value)};
+    const text_file text = {.path = SOURCE, arena_format(memory, "value: %s\n", value)};
     if (!text.text)
         return OUT_OF_MEMORY(why);
     TRY(document_parse(&text, memory, &parsed, why));

@@ -1,12 +1,12 @@
 #include "models/fabric/clos.h"
+#include "models/formats/cabling_plan.h"
 #include "models/formats/topology_file.h"
 #include "models/scenario/sections.h"
 
 #include <math.h>
 
-#define SHAPE_KEYS                                                                                \
-    "type", "servers", "pods", "leaves", "spines", "cores", "link", "uplink", "parallel_uplinks", \
-        "nic_ports", "delay"
+#define SHAPE_KEYS "type", "servers", "pods", "leaves", "spines", "cores", "parallel_uplinks"
+#define LINK_KEYS "link", "uplink", "nic_ports", "delay"
 
 static status generate(const document_node *section, scenario *model, sim_network_plan *plan, message *why)
 {
@@ -41,36 +41,89 @@ static status generate(const document_node *section, scenario *model, sim_networ
     return document_blame(clos_generate(&shape, &model->memory, plan, why), section, why);
 }
 
-static status read_from_file(const document_node *section, file_set *files, scenario *model,
-                             sim_network_plan *plan, message *why)
+static void take_server_shape(const document_node *section, int gpus, int nics, const char *path, fabric *net)
 {
-    const document_node *name = document_find(section, "file");
-    text_file file;
-    const file_format *format;
-    reading found = {.noticed.memory = &model->memory};
+    if (nics != net->nics_per_server)
+        document_note(section, "nics_per_server", units_exact(nics, UNIT_COUNT).text, path);
+    if (gpus != net->gpus_per_server)
+        document_note(section, "gpus_per_server", units_exact(gpus, UNIT_COUNT).text, path);
+    net->gpus_per_server = gpus;
+    net->nics_per_server = nics;
+}
+
+static status read_frame(const document_node *section, const fabric *net, cabling_frame *frame, message *why)
+{
+    *frame = (cabling_frame){
+        .gpus_per_server = document_find(section, "gpus_per_server") ? net->gpus_per_server : 0,
+        .nics_per_server = document_find(section, "nics_per_server") ? net->nics_per_server : 0,
+        .delay_s = 1e-6};
+    TRY(document_count(section, "nic_ports", 1, 2, &frame->nic_ports, why));
+    TRY(document_quantity(section, "link", UNIT_RATE, FABRIC_MIN_BPS, FABRIC_MAX_BPS, &frame->link_bps, why));
+    frame->uplink_bps = frame->link_bps;
+    TRY(document_quantity(section, "uplink", UNIT_RATE, FABRIC_MIN_BPS, FABRIC_MAX_BPS, &frame->uplink_bps,
+                          why));
+    return document_quantity(section, "delay", UNIT_TIME, 0, FABRIC_MAX_DELAY_S, &frame->delay_s, why);
+}
+
+static status read_cabling(const document_node *section, const text_file *files, int file_count,
+                           reading *found, fabric *net, sim_network_plan *plan, message *why)
+{
+    cabling cabled = {.found = found};
+    cabling_frame frame;
+    TRY(read_frame(section, net, &frame, why));
+    TRY(cabling_read(files, file_count, &cabled, why));
+    TRY(document_blame(in_file(cabling_plan(&cabled, &frame, plan, why), files->path, why),
+                       document_find(section, "file"), why));
+    if (!document_find(section, "nic_ports"))
+        document_note(section, "nic_ports", units_exact(frame.nic_ports, UNIT_COUNT).text, files->path);
+    take_server_shape(section, frame.gpus_per_server, frame.nics_per_server, files->path, net);
+    return STATUS_OK;
+}
+
+static status read_topology(const document_node *section, const text_file *file, reading *found, fabric *net,
+                            sim_network_plan *plan, message *why)
+{
     topology_servers servers;
-    fabric *net = &model->net;
-    TRY(document_forbid(section, KEYS(SHAPE_KEYS), "the topology file decides this; give one or the other",
+    TRY(document_forbid(section, KEYS(LINK_KEYS), "the topology file decides this; give one or the other",
                         why));
-    TRY(section_open_file(name, files, ROLE_BIT(ROLE_FABRIC), &ns3_topology_format, &file, &format, why));
-    TRY(topology_file_read(&file, &found, plan, &servers, why));
+    TRY(topology_file_read(file, found, plan, &servers, why));
     if (servers.gpus_per_server > 0 && servers.gpus_per_server != net->gpus_per_server) {
         TRY(document_forbid(section, KEYS("gpus_per_server", "nics_per_server"),
                             "the topology file gives another number", why));
-        net->gpus_per_server = net->nics_per_server = servers.gpus_per_server;
-        document_note(section, "nics_per_server", units_exact(net->nics_per_server, UNIT_COUNT).text,
-                      file.path);
-        document_note(section, "gpus_per_server", units_exact(net->gpus_per_server, UNIT_COUNT).text,
-                      file.path);
+        take_server_shape(section, servers.gpus_per_server, servers.gpus_per_server, file->path, net);
     }
     if (servers.gpus_per_server > 0 && net->nics_per_server != net->gpus_per_server)
         return BAD_NODE(document_find(section, "nics_per_server"), why,
                         "the topology file gives each GPU a NIC");
     if (servers.nvlink_bps > 0 && !document_find(section, "nvlink")) {
         net->nvlink_bps = greater(servers.nvlink_bps, LEAST_NVLINK_BPS);
-        document_note(section, "nvlink", units_exact(net->nvlink_bps, UNIT_RATE).text, file.path);
+        document_note(section, "nvlink", units_exact(net->nvlink_bps, UNIT_RATE).text, file->path);
     }
-    return section_close_file(name, &file, &found, model, why);
+    return STATUS_OK;
+}
+
+/* Only LLDP tables come as a list. */
+static status read_from_files(const document_node *section, file_set *files, scenario *model,
+                              sim_network_plan *plan, message *why)
+{
+    const document_node *given = document_find(section, "file");
+    const document_items names = document_as_list(given);
+    text_file *opened = ARENA_NEW(&model->memory, text_file, names.count);
+    const file_format *format = NULL;
+    reading found = {.noticed.memory = &model->memory};
+    if (!opened)
+        return OUT_OF_MEMORY(why);
+    if (names.count == 0)
+        return BAD_NODE(given, why, "expected a file");
+    TRY(document_forbid(section, KEYS(SHAPE_KEYS), "the topology file decides this; give one or the other",
+                        why));
+    for (int i = 0; i < names.count; i++)
+        TRY(section_open_file(&names.items[i], files, ROLE_BIT(ROLE_FABRIC), &ns3_topology_format, &opened[i],
+                              &format, why));
+    TRY(format_is_cabling(format) || names.count > 1
+            ? read_cabling(section, opened, names.count, &found, &model->net, plan, why)
+            : read_topology(section, opened, &found, &model->net, plan, why));
+    return section_close_file(given, opened, &found, model, why);
 }
 
 static status read_duration(const document_node *section, const char *key, double default_s,
@@ -134,10 +187,10 @@ status section_fabric(const document_node *section, file_set *files, const setti
                       scenario *model, message *why)
 {
     TRY(document_check_keys(section,
-                            KEYS(SHAPE_KEYS, "file", "gpu", "gpus_per_server", "nics_per_server", "nvlink",
-                                 "switch", "switch_buffer", "pfc_alpha", "headroom", "cell", "payload",
-                                 "header", "routing", "flowlet_gap", "report_delay", "reorder_cost", "faults",
-                                 "first_cnp_share", "cnp_queue", "feedback_delay"),
+                            KEYS(SHAPE_KEYS, LINK_KEYS, "file", "gpu", "gpus_per_server", "nics_per_server",
+                                 "nvlink", "switch", "switch_buffer", "pfc_alpha", "headroom", "cell",
+                                 "payload", "header", "routing", "flowlet_gap", "report_delay",
+                                 "reorder_cost", "faults", "first_cnp_share", "cnp_queue", "feedback_delay"),
                             why));
     fabric *net = &model->net;
     *net = (fabric){.gpus_per_server = 1,
@@ -154,7 +207,7 @@ status section_fabric(const document_node *section, file_set *files, const setti
     TRY(document_quantity(section, "payload", UNIT_BYTES, 256, 16384, &plan.payload_bytes, why));
     TRY(document_quantity(section, "header", UNIT_BYTES, 0, 256, &plan.header_bytes, why));
 
-    TRY(document_find(section, "file") ? read_from_file(section, files, model, &plan, why)
+    TRY(document_find(section, "file") ? read_from_files(section, files, model, &plan, why)
                                        : generate(section, model, &plan, why));
     return build(section, model, &plan, why);
 }

@@ -24,6 +24,18 @@ static int nth_of_tier(const sim_network *well, const char *tier, double place)
     return -1;
 }
 
+/* "leaf1", or "leaf1:swp7". */
+static status find_named_node(const sim_network *well, const document_node *node, int *id, message *why)
+{
+    for (*id = 0; *id < well->node_count; ++*id) {
+        const size_t length = strlen(well->node_names[*id]);
+        if (strncasecmp(node->text, well->node_names[*id], length) == 0 && strchr(":", node->text[length]))
+            return STATUS_OK;
+    }
+    return BAD_NODE(node, why, "the cabling has no '%.80s'; expected a name from it, as in %s or %s",
+                    node->text, sim_node_name(well, well->ports[1].node).text, sim_port_name(well, 1).text);
+}
+
 /* "leaf2" counts within the tier. "leaf 8" is node 8, as results print it, unless that is no leaf. */
 static status read_node(const fault_reader *reader, const document_node *node, int *id, message *why)
 {
@@ -31,6 +43,8 @@ static status read_node(const fault_reader *reader, const document_node *node, i
     char tier[16];
     double number;
     TRY(document_expect(node, NODE_TEXT, why));
+    if (well->node_names)
+        return find_named_node(well, node, id, why);
     const size_t letters = strcspn(node->text, " -_0123456789");
     const char *digits = node->text + letters + (letters > 0 ? strspn(node->text + letters, " -_") : 0);
     text_format(tier, sizeof tier, "%.*s", (int)lesser((double)letters, sizeof tier), node->text);
@@ -64,21 +78,33 @@ static status read_speed(fault_reader *reader, const document_node *item, int li
     return code;
 }
 
+/* A server's name stands for all its NICs, and a port's for one link. */
+static bool is_at(const sim_network *well, int port, int node, const char *written)
+{
+    const int own = well->ports[port].node;
+    if (!well->node_names)
+        return own == node;
+    return well->node_names[own] == well->node_names[node] &&
+           (!strchr(written + strlen(well->node_names[own]), ':') ||
+            strcasecmp(written, sim_port_name(well, port).text) == 0);
+}
+
 /* Of parallel links, each entry takes the next. */
 static status read_link_fault(fault_reader *reader, const document_node *item, message *why)
 {
+    const sim_network *well = &reader->well;
     const document_items ends = document_as_list(document_find(item, "between"));
     if (ends.count != 2)
         return BAD_NODE(document_find(item, "between"), why, "expected two nodes, as in [leaf1, spine3]");
     int a, b;
     TRY(read_node(reader, &ends.items[0], &a, why));
     TRY(read_node(reader, &ends.items[1], &b, why));
-    const sim_node *from = &reader->well.nodes[a];
-    for (const int *port = reader->well.exits + from->first_exit;
-         port < reader->well.exits + from->first_exit + from->exit_count; port++)
-        if (reader->well.ports[*port].peer == b && reader->speeds_bps[*port / 2] == IS_WELL)
-            return read_speed(reader, item, *port / 2, why);
-    return BAD_NODE(item, why, "no link that is still well joins node %d to node %d; " NAMING, a, b);
+    for (int p = 0; p < well->port_count; p++)
+        if (reader->speeds_bps[p / 2] == IS_WELL && is_at(well, p, a, ends.items[0].text) &&
+            is_at(well, sim_reverse(p), b, ends.items[1].text))
+            return read_speed(reader, item, p / 2, why);
+    return BAD_NODE(item, why, "no link that is still well joins %.80s to %.80s%s", ends.items[0].text,
+                    ends.items[1].text, well->node_names ? "" : "; " NAMING);
 }
 
 /* A link with a fault of its own keeps that, unless the switch is down. */
@@ -89,7 +115,8 @@ static status read_switch_fault(fault_reader *reader, const document_node *item,
     const sim_node *node = &reader->well.nodes[id];
     const bool is_down = strcasecmp(document_find(item, "speed")->text, "down") == 0;
     if (!node->is_switch)
-        return BAD_NODE(document_find(item, "switch"), why, "node %d is a host; " NAMING, id);
+        return BAD_NODE(document_find(item, "switch"), why, "%s is no switch%s",
+                        sim_node_name(&reader->well, id).text, reader->well.node_names ? "" : "; " NAMING);
     for (const int *port = reader->well.exits + node->first_exit;
          port < reader->well.exits + node->first_exit + node->exit_count; port++)
         if (is_down || reader->speeds_bps[*port / 2] == IS_WELL)

@@ -244,7 +244,7 @@ status scenario_assign(const scenario *model, settings *values, const char *name
     setting_key key;
     double value;
     TRY(scenario_setting_key(model, name, &key, why));
-    if (setting_parse_value(key.id, text, &value, why) != STATUS_OK ||
+    if (knobs_parse_value(&model->net, key.id, text, &value, why) != STATUS_OK ||
         scenario_check_value(model, &key, value, why) != STATUS_OK) {
         message_prepend(why, "%s: ", setting_key_text(&key).text);
         return STATUS_BAD_INPUT;

@@ -50,6 +50,8 @@ status section_placement(const document_node *section, placement *placed, messag
 status section_flows(const document_node *section, file_set *files, scenario *model, job *work, message *why);
 status section_script(const document_node *section, const text_file *file, const file_format *format,
                       scenario *model, job *work, message *why);
+status section_chakra(const document_node *section, const text_file *named, file_set *files, scenario *model,
+                      job *work, message *why);
 /* The profile is NULL if the layers are given in place. */
 status section_training(const document_node *section, const text_file *profile, const file_format *format,
                         scenario *model, job *work, message *why);

@@ -21,14 +21,15 @@ static status put(const source *from, const found_setting *given, const char *sc
     return STATUS_OK;
 }
 
-/* NULL if the file has no value for ports of this speed. */
-static const found_setting *threshold_at(const reading *found, setting_id id, double speed_bps, bool *has_any)
+/* The file's closest value for these ports, or NULL. */
+static const found_setting *threshold_at(const reading *found, setting_id id, port_class ports, bool *has_any)
 {
     const found_setting *best = NULL;
     for (const found_setting *each = found->settings.items; each < LIST_END(&found->settings); each++) {
         *has_any |= each->id == id;
-        best =
-            each->id == id && (each->speed_bps == speed_bps || (each->speed_bps == 0 && !best)) ? each : best;
+        if (each->id == id && port_class_matches(ports, (port_class){each->tier, each->speed_bps}) &&
+            (!best || each->speed_bps > 0))
+            best = each;
     }
     return best;
 }
@@ -39,64 +40,66 @@ static double threshold_on(const scenario *model, port_class ports, setting_id i
     return knobs_marking_value(&marking, id);
 }
 
-/* A speed's value holds on every tier, so the tiers that the file is not for are first given their own. */
-static status shield_other_tiers(const source *from, const found_setting *given, double speed_bps,
-                                 message *why)
+/* A speed's value holds on every tier, so the tiers that it is not for are first given their own. */
+static status shield_other_tiers(scenario *model, const found_setting *given, port_class wanted, message *why)
 {
-    scenario *model = from->model;
     const fabric *net = &model->net;
     for (const port_class *ports = net->classes; ports < net->classes + net->class_count; ports++) {
         const double value = threshold_on(model, *ports, given->id);
-        setting_key key = {.id = given->id};
         port_class slowest = *ports;
-        text_format(key.scope, SCOPE_SIZE, "%s", sim_tier_name(ports->tier));
-        (void)knobs_scope_ports(net, key.scope, &slowest);
-        if (ports->tier == from->tier || ports->speed_bps != speed_bps || value == given->value)
+        (void)knobs_scope_ports(net, sim_tier_name(ports->tier), &slowest);
+        const setting_key key = setting_key_for_ports(
+            given->id, ports->tier, slowest.speed_bps == wanted.speed_bps ? 0 : wanted.speed_bps);
+        if (ports->tier == wanted.tier || ports->speed_bps != wanted.speed_bps || value == given->value ||
+            settings_find(&model->current, key.id, key.scope) >= 0)
             continue;
-        if (slowest.speed_bps != speed_bps) {
-            warnings_note(
-                &model->noticed,
-                "%s: its %s for %s ports also goes to those of %s switches, since the faster ports of two tiers cannot differ",
-                from->path, setting_table[given->id].name, units_exact(speed_bps, UNIT_RATE).text, key.scope);
-        } else if (settings_find(&model->current, key.id, key.scope) < 0) {
-            TRY(settings_put(&model->current, &key, value, why));
-            section_note_setting(model, &key, "what these switches had before a file for another tier", 0);
-        }
+        TRY(settings_put(&model->current, &key, value, why));
+        section_note_setting(model, &key, "what these switches had before a file for another tier", 0);
     }
     return STATUS_OK;
+}
+
+/* Under the widest name that does it. */
+static status give_to_ports(const source *from, const found_setting *given, port_class ports, message *why)
+{
+    if (given->value == threshold_on(from->model, ports, given->id))
+        return STATUS_OK;
+    if (from->tier > 0 || given->tier > 0)
+        TRY(shield_other_tiers(from->model, given, ports, why));
+    TRY(put(from, given, units_exact(ports.speed_bps, UNIT_RATE).text, why));
+    return given->value == threshold_on(from->model, ports, given->id)
+               ? STATUS_OK
+               : put(from, given, setting_key_for_ports(given->id, ports.tier, ports.speed_bps).scope, why);
 }
 
 /* A file's thresholds hold as they are written, where ours would scale with a port's speed. */
 static status take_threshold(const source *from, setting_id id, message *why)
 {
     const fabric *net = &from->model->net;
-    port_class own = {.speed_bps = net->network.host_speed_bps};
+    port_class own = {1, net->network.host_speed_bps};
     bool has_any = false;
     if (from->tier > 0 && !knobs_scope_ports(net, sim_tier_name(from->tier), &own))
         return BAD_INPUT(why, "the fabric has no %s switches", sim_tier_name(from->tier));
-    const found_setting *given = threshold_at(from->found, id, own.speed_bps, &has_any);
+    const found_setting *given = threshold_at(from->found, id, own, &has_any);
     if (!given)
-        return has_any ? BAD_INPUT(why, "%s has no %s for ports of %s", from->path, setting_table[id].name,
-                                   units_exact(own.speed_bps, UNIT_RATE).text)
+        return has_any ? BAD_INPUT(why, "%s has no %s for the %s ports of %s switches", from->path,
+                                   setting_table[id].name, units_exact(own.speed_bps, UNIT_RATE).text,
+                                   sim_tier_name(own.tier))
                        : STATUS_OK;
     TRY(put(from, given, from->tier > 0 ? sim_tier_name(from->tier) : "", why));
 
     for (const port_class *ports = net->classes; ports < net->classes + net->class_count; ports++) {
         if (!port_class_matches(*ports, (port_class){.tier = from->tier}))
             continue;
-        const unit_text speed = units_exact(ports->speed_bps, UNIT_RATE);
-        given = threshold_at(from->found, id, ports->speed_bps, &has_any);
-        if (!given && id == SETTING_KMIN)
+        given = threshold_at(from->found, id, *ports, &has_any);
+        if (given)
+            TRY(give_to_ports(from, given, *ports, why));
+        else if (id == SETTING_KMIN)
             warnings_note(
                 &from->model->noticed,
                 "%s has no thresholds for the %s ports of %s switches, which get those for %s, scaled with their speed",
-                from->path, speed.text, sim_tier_name(ports->tier),
+                from->path, units_exact(ports->speed_bps, UNIT_RATE).text, sim_tier_name(ports->tier),
                 units_exact(own.speed_bps, UNIT_RATE).text);
-        if (!given || given->value == threshold_on(from->model, *ports, id))
-            continue;
-        if (from->tier > 0)
-            TRY(shield_other_tiers(from, given, ports->speed_bps, why));
-        TRY(put(from, given, speed.text, why));
     }
     return STATUS_OK;
 }
@@ -117,7 +120,8 @@ static void take_profile_names(const source *from)
     for (const found_profile *each = found->wred_profiles.items; each < LIST_END(&found->wred_profiles);
          each++)
         for (int c = 0; c < net->class_count; c++)
-            if (port_class_matches(net->classes[c], (port_class){from->tier, each->speed_bps}))
+            if (port_class_matches(net->classes[c], each->ports) &&
+                port_class_matches(net->classes[c], (port_class){.tier = from->tier}))
                 from->model->wred_profiles[c] = each->name;
 }
 
@@ -125,9 +129,11 @@ static status take_file(const source *from, message *why)
 {
     scenario *model = from->model;
     const reading *found = from->found;
-    for (const found_setting *each = found->settings.items; each < LIST_END(&found->settings); each++)
+    for (found_setting *each = found->settings.items; each < LIST_END(&found->settings); each++)
         if (setting_table[each->id].group != GROUP_ECN)
             TRY(put(from, each, "", why));
+        else if (each->is_in_cells)
+            TRY(in_file(knobs_cells_to_bytes(&model->net, each->value, &each->value, why), from->path, why));
     if (found->starts_at_line_rate)
         TRY(put(from,
                 &(found_setting){.id = SETTING_RATE_TO_SET_ON_FIRST_CNP,

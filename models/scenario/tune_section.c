@@ -171,14 +171,15 @@ static status read_choices(const document_node *choices, scenario *model, messag
 }
 
 /* Bounds are drawn in to the search's own steps. */
-static status parse_range(const document_node *node, setting_id id, interval *range, message *why)
+static status parse_range(const document_node *node, const fabric *net, setting_id id, interval *range,
+                          message *why)
 {
     const document_node *bounds = node->children.items;
     if (node->kind != NODE_LIST || node->children.count != 2 || bounds[0].kind != NODE_TEXT ||
         bounds[1].kind != NODE_TEXT)
         return BAD_INPUT(why, "expected [LOW, HIGH]");
-    TRY(setting_parse_value(id, bounds[0].text, &range->low, why));
-    TRY(setting_parse_value(id, bounds[1].text, &range->high, why));
+    TRY(knobs_parse_value(net, id, bounds[0].text, &range->low, why));
+    TRY(knobs_parse_value(net, id, bounds[1].text, &range->high, why));
     const interval *device = &setting_table[id].device;
     if (range->low < device->low || range->high > device->high)
         return BAD_INPUT(why, "a device holds only %s to %s", setting_value_text(id, device->low).text,
@@ -207,7 +208,7 @@ static status read_range(const document_node *node, bool scoped_turn, scenario *
     TRY(scenario_setting_key(model, node->key, &key, why));
     if (setting_table[key.id].words)
         return BAD_INPUT(why, "this setting is a choice; list its words in tune.choices");
-    TRY(parse_range(node, key.id, &range, why));
+    TRY(parse_range(node, &model->net, key.id, &range, why));
     if ((*key.scope != '\0') != scoped_turn)
         return STATUS_OK;
     bool is_used = false;

@@ -117,7 +117,8 @@ static status compile(const document_node *section, file_set *files, scenario *m
     case LAYERED:
         return section_training(section, name ? &profile : NULL, format, model, work, why);
     case SCRIPT:
-        return section_script(section, &profile, format, model, work, why);
+        return format == &chakra_format ? section_chakra(section, &profile, files, model, work, why)
+                                        : section_script(section, &profile, format, model, work, why);
     case MODEL:
         return section_megatron(section, files, model, work, why);
     default:

@@ -43,8 +43,10 @@ bool knobs_scope_ports(const fabric *net, const char *scope, port_class *ports)
 {
     bool found = false;
     for (const port_class *each = net->classes; each < net->classes + net->class_count; each++) {
-        const bool matches = strcmp(scope, sim_tier_name(each->tier)) == 0 ||
-                             strcmp(scope, units_exact(each->speed_bps, UNIT_RATE).text) == 0;
+        const bool matches =
+            strcmp(scope, sim_tier_name(each->tier)) == 0 ||
+            strcmp(scope, units_exact(each->speed_bps, UNIT_RATE).text) == 0 ||
+            strcmp(scope, setting_key_for_ports(SETTING_KMIN, each->tier, each->speed_bps).scope) == 0;
         if (matches && (!found || each->speed_bps < ports->speed_bps))
             *ports = *each;
         found |= matches;
@@ -59,13 +61,15 @@ static double marking_value(const settings *values, const fabric *net, port_clas
     if (values->count > SETTING_COUNT) {
         const int by_tier = settings_find(values, id, sim_tier_name(ports.tier));
         const int by_speed = settings_find(values, id, units_exact(ports.speed_bps, UNIT_RATE).text);
+        const int by_both =
+            settings_find(values, id, setting_key_for_ports(id, ports.tier, ports.speed_bps).scope);
         port_class slowest = ports;
         (void)knobs_scope_ports(net, sim_tier_name(ports.tier), &slowest);
-        if (by_tier >= 0 && (by_speed < 0 || slowest.speed_bps == ports.speed_bps)) {
+        if (by_both < 0 && by_tier >= 0 && (by_speed < 0 || slowest.speed_bps == ports.speed_bps)) {
             index = by_tier;
             given_for_bps = slowest.speed_bps;
-        } else if (by_speed >= 0) {
-            index = by_speed;
+        } else if (by_both >= 0 || by_speed >= 0) {
+            index = by_both >= 0 ? by_both : by_speed;
             given_for_bps = ports.speed_bps;
         }
     }
@@ -99,6 +103,25 @@ message knobs_doubt_marking(const settings *values, const fabric *net)
         message_set(&doubt, "kmax is %.0f bytes, less than one packet; did you mean %.0fKB?", kmax_bytes,
                     kmax_bytes);
     return doubt;
+}
+
+status knobs_cells_to_bytes(const fabric *net, double cells, double *bytes, message *why)
+{
+    *bytes = cells * net->cell_bytes;
+    return net->cell_bytes > 1
+               ? STATUS_OK
+               : BAD_INPUT(
+                     why,
+                     "a threshold in cells needs their size; name the chip in fabric.switch, or give fabric.cell");
+}
+
+status knobs_parse_value(const fabric *net, setting_id id, const char *text, double *value, message *why)
+{
+    double cells;
+    if ((id != SETTING_KMIN && id != SETTING_KMAX) || !setting_parse_cells(text, &cells))
+        return setting_parse_value(id, text, value, why);
+    TRY(knobs_cells_to_bytes(net, cells, value, why));
+    return setting_parse_value(id, units_exact(*value, UNIT_BYTES).text, value, why);
 }
 
 status knobs_check_marking(const settings *values, const fabric *net, message *why)

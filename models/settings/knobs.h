@@ -6,9 +6,9 @@
 
 dcqcn_rules knobs_rules(const settings *values, const fabric *net);
 
-/* The marking of one class of ports. Each of its three values is the first that exists of: the tier's, if
- * these are the tier's slowest ports; the speed's; the tier's; the general one. The last two, if they are
- * thresholds, are scaled from the speed that they were given for. */
+/* The marking of one class of ports. Each of its three values is the first that exists of: that for its tier
+ * and speed; the tier's, if these are the tier's slowest ports; the speed's; the tier's; the general one. The
+ * last two, if they are thresholds, are scaled from the speed that they were given for. */
 dcqcn_marking knobs_marking(const settings *values, const fabric *net, port_class ports);
 
 /* The ports that an ECN setting with this scope is given for; false if the fabric has none. */
@@ -31,6 +31,11 @@ bool knobs_marking_changes_by_port(const settings *before, const settings *after
 
 /* A kmax under one packet was probably meant in KB. Returns that doubt, or "". */
 message knobs_doubt_marking(const settings *values, const fabric *net);
+
+status knobs_cells_to_bytes(const fabric *net, double cells, double *bytes, message *why);
+
+/* As setting_parse_value, but a threshold may also be in the switches' cells. */
+status knobs_parse_value(const fabric *net, setting_id id, const char *text, double *value, message *why);
 
 /* kmin must be under kmax on every port. */
 status knobs_check_marking(const settings *values, const fabric *net, message *why);

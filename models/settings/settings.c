@@ -4,6 +4,7 @@
 
 #include <ctype.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* How a setting's unit is written out in full: value * multiplier / divisor of `kind`. */
@@ -83,18 +84,28 @@ status settings_put(settings *values, const setting_key *key, double value, mess
     return STATUS_OK;
 }
 
-static status parse_port_scope(const char *text, char *scope, message *why)
+setting_key setting_key_for_ports(setting_id id, int tier, double speed_bps)
 {
-    double speed_bps;
-    int tier;
-    if (isdigit((unsigned char)*text)) {
-        TRY(units_parse(text, UNIT_RATE, &speed_bps, why));
-        text_format(scope, SCOPE_SIZE, "%s", units_exact(speed_bps, UNIT_RATE).text);
-    } else {
-        TRY(names_choose(switch_tier_names, text, "tier", &tier, why));
-        text_format(scope, SCOPE_SIZE, "%s", switch_tier_names[tier]);
-    }
-    return STATUS_OK;
+    setting_key key = {.id = id};
+    text_format(key.scope, SCOPE_SIZE, "%s%s%s", tier > 0 ? switch_tier_names[tier - 1] : "",
+                tier > 0 && speed_bps > 0 ? "/" : "",
+                speed_bps > 0 ? units_exact(speed_bps, UNIT_RATE).text : "");
+    return key;
+}
+
+static status parse_port_scope(const char *text, setting_key *key, message *why)
+{
+    const size_t length = isdigit((unsigned char)*text) ? 0 : strcspn(text, "/");
+    double speed_bps = 0;
+    int tier = -1;
+    setting_text name;
+    text_format(name.text, sizeof name.text, "%.*s", (int)lesser((double)length, sizeof name.text), text);
+    if (!isdigit((unsigned char)*text))
+        TRY(names_choose(switch_tier_names, name.text, "tier", &tier, why));
+    if (text[length])
+        TRY(units_parse(text + length + (tier >= 0), UNIT_RATE, &speed_bps, why));
+    *key = setting_key_for_ports(key->id, tier + 1, speed_bps);
+    return *key->scope ? STATUS_OK : BAD_INPUT(why, "expected a tier or a speed after the @");
 }
 
 status setting_parse_key(const char *text, setting_key *key, message *why)
@@ -116,7 +127,7 @@ status setting_parse_key(const char *text, setting_key *key, message *why)
         return BAD_INPUT(why, "%s is the same on every %s, so it takes no @", names[id],
                          setting_table[id].group == GROUP_DCQCN ? "NIC" : "switch");
     if (setting_table[id].group == GROUP_ECN)
-        return parse_port_scope(at + 1, key->scope, why);
+        return parse_port_scope(at + 1, key, why);
     if (!at[1] || strlen(at + 1) >= SCOPE_SIZE)
         return BAD_INPUT(why, "expected a workload's name after the @");
     text_format(key->scope, SCOPE_SIZE, "%s", at + 1);
@@ -155,6 +166,15 @@ status setting_parse_value(setting_id id, const char *text, double *value, messa
                          setting_value_text(id, info->simulated.low).text,
                          setting_value_text(id, info->simulated.high).text, text);
     return STATUS_OK;
+}
+
+bool setting_parse_cells(const char *text, double *cells)
+{
+    const size_t digits = strspn(text, "0123456789");
+    *cells = strtod(text, NULL);
+    return digits > 0 && digits < 10 &&
+           names_find(KEYS("cells", "cell", "segments", "segment"),
+                      text + digits + strspn(text + digits, " ")) >= 0;
 }
 
 setting_text setting_key_text(const setting_key *key)

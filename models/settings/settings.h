@@ -106,8 +106,8 @@ static inline place_id setting_place(setting_id id)
 
 enum { SCOPE_SIZE = 32, MAX_SETTING_ENTRIES = SETTING_COUNT + 40 };
 
-/* "kmin@spine". The scope is "" for the general value; else a tier or a port speed for an ECN setting, and a
- * workload's name for a scheduler setting. */
+/* "kmin@spine". The scope is "" for the general value; else for an ECN setting a tier, a port speed or both,
+ * as in "spine/800Gbps", and a workload's name for a scheduler setting. */
 typedef struct {
     setting_id id;
     char scope[SCOPE_SIZE];
@@ -155,6 +155,12 @@ status setting_parse_key(const char *text, setting_key *key, message *why);
 
 /* A bare number in the setting's unit, a quantity with its own, or a choice's word. It can be simulated. */
 status setting_parse_value(setting_id id, const char *text, double *value, message *why);
+
+/* Whether it is a threshold such as "1200 cells" or "1200 segments". */
+bool setting_parse_cells(const char *text, double *cells);
+
+/* The key for ports of this tier and speed, either of which may be 0 for any. */
+setting_key setting_key_for_ports(setting_id id, int tier, double speed_bps);
 
 setting_text setting_key_text(const setting_key *key);
 

@@ -140,6 +140,22 @@ static status collective_for(pattern_store *store, const script_step *step, cons
                             &store->built[index], why);
 }
 
+status script_check_size(const job *work, double compute_s, double gpu_bytes, int gpus, const fabric *net,
+                         message *why)
+{
+    if (compute_s > MAX_RUN_COMPUTE_S || gpu_bytes > MAX_RUN_BYTES_PER_GPU)
+        return BAD_INPUT(
+            why, "a run would compute for %.3g s and move %s for each GPU; the limits are %g s and %s",
+            compute_s, units_rounded(gpu_bytes, UNIT_BYTES).text, MAX_RUN_COMPUTE_S,
+            units_rounded(MAX_RUN_BYTES_PER_GPU, UNIT_BYTES).text);
+    if (work->run_bytes == 0)
+        return BAD_INPUT(
+            why,
+            "on %d GPUs, %d to a server, none of its collectives leaves a server, so it never uses the fabric",
+            gpus, net->gpus_per_server);
+    return STATUS_OK;
+}
+
 status script_compile(const script *listed, placement placed, const fabric *net, arena *memory, job *work,
                       message *why)
 {
@@ -162,16 +178,7 @@ status script_compile(const script *listed, placement placed, const fabric *net,
         work->run_bytes += bytes;
         gpu_bytes += iterations * step->bytes;
     }
-    if (compute_s > MAX_RUN_COMPUTE_S || gpu_bytes > MAX_RUN_BYTES_PER_GPU)
-        return BAD_INPUT(
-            why, "a run would compute for %.3g s and move %s for each GPU; the limits are %g s and %s",
-            compute_s, units_rounded(gpu_bytes, UNIT_BYTES).text, MAX_RUN_COMPUTE_S,
-            units_rounded(MAX_RUN_BYTES_PER_GPU, UNIT_BYTES).text);
-    if (work->run_bytes == 0)
-        return BAD_INPUT(
-            why,
-            "on %d GPUs, %d to a server, none of its collectives leaves a server, so it never uses the fabric",
-            listed->gpus, net->gpus_per_server);
+    TRY(script_check_size(work, compute_s, gpu_bytes, listed->gpus, net, why));
     *model = (compiled_script){listed, collectives};
     work->uses = FRAMEWORK_SCRIPT;
     work->workload = &workload;

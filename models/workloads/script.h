@@ -28,6 +28,10 @@ typedef struct {
     int first_dimension; /* of ASTRA-sim's topology */
 } script_frame;
 
+/* Refuses a recorded job whose run is too large, or never uses the fabric. */
+status script_check_size(const job *work, double compute_s, double gpu_bytes, int gpus, const fabric *net,
+                         message *why);
+
 /* The caller has set the job's overhead and iterations. The script must outlive the job. */
 status script_compile(const script *listed, placement placed, const fabric *net, arena *memory, job *work,
                       message *why);

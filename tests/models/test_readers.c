@@ -82,7 +82,7 @@ TEST(a_topology_file_is_read_and_checked)
 
 static status read_layers(const char *text, layer_list *layers)
 {
-    const text_file file = {"profile", text};
+    const text_file file = {.path = "profile", text};
     *layers = (layer_list){0};
     return (format_of(&file) == &pipedream_format ? pipedream_read : layer_table_read)(
         &file, &(reading){.noticed.memory = &test_memory}, layers, &said);

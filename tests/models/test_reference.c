@@ -44,7 +44,7 @@ static void compare_row(const table_reader *table, const sim_engine *engine, err
 static void compare_case(const char *name, const sim_engine *engine, errors *found)
 {
     const char *folder = formatted("%s/tests/reference/%s", SOURCE_FOLDER, name);
-    const text_file results = {"results.csv", read_whole(formatted("%s/results.csv", folder), NULL)};
+    const text_file results = {.path = "results.csv", read_whole(formatted("%s/results.csv", folder), NULL)};
     warnings ignored = {.memory = &test_memory};
     table_reader table;
     assert_ok(load_file(formatted("%s/scenario.yaml", folder)));

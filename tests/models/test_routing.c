@@ -177,7 +177,7 @@ TEST(a_failed_link_is_routed_around_and_a_bad_fault_is_refused)
     assert_near(times_over_seeds(&sim_fluid_engine, "routing=spray").low, sending_us(40, 100), 0.01);
 
     static const char *const refusals[][2] = {
-        {"{between: [4, 5], speed: down}", "no link that is still well joins node 4 to node 5"},
+        {"{between: [4, 5], speed: down}", "no link that is still well joins 4 to 5"},
         {"{between: [4, 6], speed: 200Gbps}", "to 100Gbps, found '200Gbps'; a failed link is 'down'"},
         {"{between: [spine 0, leaf 4], speed: down}", "no 'spine 0'"},
         {"{between: [4], speed: down}", "expected two nodes"},

@@ -108,7 +108,7 @@ static sim_setup setup_for(const script *plan, double headroom_bytes)
     static dcqcn_marking marking[TRUNK_PORT + 2];
     sim_link links[HOSTS + 1] = {[HOSTS] = {NEAR_SWITCH, FAR_SWITCH, 100e9, 1e-6}};
     for (int host = 0; host < HOSTS; host++)
-        links[host] = (sim_link){host, host < HOSTS / 2 ? NEAR_SWITCH : FAR_SWITCH, 100e9, 1e-6};
+        links[host] = (sim_link){host, host < HOSTS / 2 ? NEAR_SWITCH : FAR_SWITCH, 100e9, .delay_s = 1e-6};
     const sim_network_plan wiring = {
         FAR_SWITCH + 1, HOSTS + 1, is_switch, links, {4e6, 0, 0.125, headroom_bytes, 0, headroom_bytes < 0},
         4096,           82};

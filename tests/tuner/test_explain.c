@@ -176,7 +176,7 @@ TEST(faults_count_within_a_tier_and_node_numbers_keep_their_meaning)
                                parsed("[\"leaf 9\", \"spine 12\"]")));
     }
     static const char *const bad[][2] = {{"{between: [leaf0, spine1]", "no 'leaf0'"},
-                                         {"{switch: host 1", "is a host"},
+                                         {"{switch: host 1", "is no switch"},
                                          {"{between: [host 5, leaf2]", "host 5 has no link"},
                                          {"{switch: leaf1", "host 0 has no link"}};
     for (int i = 0; i < COUNT_OF(bad); i++) {

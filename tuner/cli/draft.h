@@ -1,6 +1,7 @@
 /* A scenario in the making: lines that are stated or assumed, and what the files gave. */
 #pragma once
 
+#include "models/formats/cabling_plan.h"
 #include "tuner/cli/options.h"
 
 typedef enum { FABRIC, WORKLOAD, SETTINGS, TUNE, SECTION_COUNT } section_id;
@@ -15,9 +16,14 @@ typedef struct {
 typedef struct {
     const arguments *given;
     LIST_OF(draft_line) lines;
-    const char *files[ROLE_NONE]; /* as YAML, by role; the settings' and NCCL's are a list's items */
+    const char
+        *files[ROLE_NONE]; /* as YAML, by role; those of the settings, NCCL and LLDP are a list's items */
+    LIST_OF(text_file) cabling_files;
     int gpus, gpus_per_server;
     reading model, launch; /* of a config.json and of Megatron's arguments, or empty */
+    reading cabling_found;
+    cabling cabled;
+    const char *inventory_text;
     bool has_marking, has_buffer;
     file_set set;
 } draft;

@@ -3,6 +3,7 @@
 
 #include "models/readers/names.h"
 #include "tuner/cli/draft.h"
+#include "tuner/cli/draft_inventory.h"
 #include "tuner/cli/output_file.h"
 #include "tuner/cli/terminal.h"
 #include "tuner/json.h"
@@ -66,12 +67,15 @@ static status take_file(draft *self, const char *path, message *why)
                        ROLE_BIT(ROLE_NCCL),
                    NULL, &format, why));
     TRY(quote_path(self, path, &quoted, why));
-    for (file_role role = 0; role < ROLE_SETTINGS; role++)
+    const bool joins_others = format == &lldp_format && self->cabling_files.count > 0;
+    for (file_role role = 0; role < ROLE_SETTINGS && !joins_others; role++)
         if (self->files[role] &&
             (role == format->role || (workloads & ROLE_BIT(role) && workloads & ROLE_BIT(format->role))))
             return BAD_INPUT(why, "%s and \"%s\" both give the %s; name one", self->files[role], path,
                              role == ROLE_FABRIC ? "fabric" : "workload");
     add_file(self, format->role, quoted);
+    if (format_is_cabling(format))
+        return LIST_PUSH(&self->set.memory, &self->cabling_files, file) ? STATUS_OK : OUT_OF_MEMORY(why);
     if (format->role == ROLE_LAUNCH && nccl_settings_format.recognises(&file))
         add_file(self, ROLE_NCCL, quoted);
     if (format->role == ROLE_FABRIC || (format->role >= ROLE_MODEL && format->role <= ROLE_SETTINGS))
@@ -89,6 +93,27 @@ static status take_file(draft *self, const char *path, message *why)
     return STATUS_OK;
 }
 
+/* What a scenario of the fabric alone would make of the cabling. */
+static status take_cabling(draft *self, message *why)
+{
+    cabling_frame frame = {.link_bps = FABRIC_MIN_BPS, .uplink_bps = FABRIC_MIN_BPS};
+    sim_network_plan plan = {0};
+    int hosts = 0;
+    self->cabled.found = &self->cabling_found;
+    self->cabling_found.noticed.memory = &self->set.memory;
+    frame.gpus_per_server = count_in(self, "gpus_per_server", 0);
+    frame.nics_per_server = count_in(self, "nics_per_server", 0);
+    frame.nic_ports = count_in(self, "nic_ports", 0);
+    TRY(cabling_read(self->cabling_files.items, self->cabling_files.count, &self->cabled, why));
+    TRY(in_file(cabling_plan(&self->cabled, &frame, &plan, why), self->cabled.path, why));
+    while (!plan.is_switch[hosts] && ++hosts < plan.node_count) {
+    }
+    draft_assume(self, FABRIC, "gpus_per_server",
+                 arena_format(&self->set.memory, "%d", frame.gpus_per_server), "by the servers' cables");
+    self->gpus = (int)lesser((double)hosts / frame.nics_per_server * frame.gpus_per_server, INT32_MAX);
+    return STATUS_OK;
+}
+
 static status draft_fabric(draft *self, message *why)
 {
     const char *const *flags = self->given->text;
@@ -97,7 +122,11 @@ static status draft_fabric(draft *self, message *why)
     double link_bps;
     if (flags[OPTION_LINK])
         TRY(in_file(units_parse(flags[OPTION_LINK], UNIT_RATE, &link_bps, why), "--link", why));
-    draft_state(self, FABRIC, "file", self->files[ROLE_FABRIC], "nodes and links");
+    draft_state(self, FABRIC, "file",
+                self->cabling_files.count > 1
+                    ? arena_format(&self->set.memory, "[%s]", self->files[ROLE_FABRIC])
+                    : self->files[ROLE_FABRIC],
+                "nodes and links");
     draft_state(self, FABRIC, "type", flags[OPTION_TYPE], "rail: NIC k of each server is on rail k's leaf");
     draft_state(self, FABRIC, "servers", flags[OPTION_SERVERS], NULL);
     draft_state(self, FABRIC, "gpus_per_server", flags[OPTION_GPUS_PER_SERVER],
@@ -105,6 +134,8 @@ static status draft_fabric(draft *self, message *why)
     draft_state(self, FABRIC, "link", flags[OPTION_LINK], "the speed of each NIC");
     draft_state(self, FABRIC, "leaves", flags[OPTION_LEAVES], NULL);
     draft_state(self, FABRIC, "spines", flags[OPTION_SPINES], NULL);
+    if (self->cabling_files.count > 0)
+        TRY(take_cabling(self, why));
     if (self->gpus_per_server == 0)
         draft_assume(self, FABRIC, "gpus_per_server", "1", "each has a NIC, unless nics_per_server is fewer");
     self->gpus_per_server = count_in(self, "gpus_per_server", self->gpus_per_server);
@@ -205,9 +236,11 @@ static status check_draft(draft *self, const char *path, const char *text, messa
 {
     scenario model;
     TRY(files_add(&self->set, path, text, strlen(text), why));
-    const status code = scenario_load(&self->set, path, &model, why);
+    status code = scenario_load(&self->set, path, &model, why);
     if (code == STATUS_OK)
         terminal_warn(&model.noticed);
+    if (code == STATUS_OK && is_given(self->given, OPTION_INVENTORY))
+        code = draft_inventory(&self->cabled, &model.net.network, &self->inventory_text, why);
     if (code == STATUS_BAD_INPUT) {
         drop_place(why, path);
         message_append(why, " (nothing was written; --key SECTION.KEY=VALUE adds or changes a key)");
@@ -229,13 +262,17 @@ static void name_assumptions(const draft *self)
 static status write_draft(draft *self, message *why)
 {
     const arguments *given = self->given;
-    const char *output = given->text[OPTION_OUTPUT];
+    const char *output = given->text[OPTION_OUTPUT], *inventory_path = given->text[OPTION_INVENTORY];
     if (output)
         TRY(output_check(output, NULL, why));
+    if (inventory_path)
+        TRY(output_check(inventory_path, NULL, why));
     for (int i = 0; i < given->assignments.count; i++)
         TRY(take_key(self, given->assignments.items[i], why));
     for (int i = 0; i < given->more_operands.count; i++)
         TRY(take_file(self, given->more_operands.items[i], why));
+    if (inventory_path && self->cabling_files.count == 0)
+        return BAD_INPUT(why, "--inventory: only a cabling plan or LLDP tables name the switches");
     TRY(draft_fabric(self, why));
     draft_workload(self);
     draft_settings(self);
@@ -244,6 +281,10 @@ static status write_draft(draft *self, message *why)
         return OUT_OF_MEMORY(why);
     TRY(check_draft(self, output ? output : "the draft", text, why));
     TRY(output ? output_write(output, NULL, output_text, text, why) : output_text(stdout, text, why));
+    if (inventory_path)
+        TRY(output_write(inventory_path, NULL, output_text, self->inventory_text, why));
+    else if (self->cabling_files.count > 0)
+        terminal_say("--inventory FILE would also draft the list of these switches, for pull and push");
     name_assumptions(self);
     return STATUS_OK;
 }
@@ -262,10 +303,11 @@ const command init_command = {
     .summary = "write a scenario from your files, or from a few flags",
     .description =
         "Writes a commented scenario, to standard output unless --output names a new file. The files may be a\n"
-        "topology, a workload or a model's config.json, Megatron's launch script or printed arguments, and\n"
+        "topology, cabling, a workload or a model's config.json, Megatron's launch script or printed arguments, and\n"
         "settings of switches, NICs and NCCL, in any order.\n"
-        "Without a topology it needs --servers and --link. What it had to assume is marked.",
+        "Without a topology it needs --servers and --link. What it had to assume is marked.\n"
+        "From a cabling plan or LLDP tables, it also drafts the inventory that --inventory names.",
     .options = TAKES(TYPE) | TAKES(SERVERS) | TAKES(GPUS_PER_SERVER) | TAKES(LINK) | TAKES(LEAVES) |
-               TAKES(SPINES) | TAKES(DIALECT) | TAKES(KEY) | TAKES(OUTPUT),
+               TAKES(SPINES) | TAKES(DIALECT) | TAKES(KEY) | TAKES(INVENTORY) | TAKES(OUTPUT),
     .run = init,
 };

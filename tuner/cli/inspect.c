@@ -75,12 +75,14 @@ static status inspect_scenario(file_set *files, const arguments *given, message 
 
 /* ---- Other files ---- */
 
+/* A number of cells has a name of its own, so that nobody takes it for bytes. */
 static setting_text name_of(const found_setting *setting)
 {
-    setting_key key = {.id = setting->id};
-    if (setting->speed_bps > 0)
-        text_format(key.scope, SCOPE_SIZE, "%s", units_exact(setting->speed_bps, UNIT_RATE).text);
-    return setting_key_text(&key);
+    const setting_key key = setting_key_for_ports(setting->id, setting->tier, setting->speed_bps);
+    setting_text name;
+    text_format(name.text, sizeof name.text, "%s%s%s%s", setting_table[key.id].name,
+                setting->is_in_cells ? "_cells" : "", *key.scope ? "@" : "", key.scope);
+    return name;
 }
 
 static json_t *encode_fact(const fact *known)
@@ -147,7 +149,9 @@ static status print_reading(const text_file *file, const file_format *format, co
     for (int i = 0; i < found->facts.count; i++)
         add_fact(&table, &found->facts.items[i]);
     for (const found_setting *each = found->settings.items; each < LIST_END(&found->settings); each++)
-        TABLE_ADD(&table, name_of(each).text, setting_value_text(each->id, each->value).text);
+        TABLE_ADD(&table, name_of(each).text,
+                  each->is_in_cells ? units_exact(each->value, UNIT_COUNT).text
+                                    : setting_value_text(each->id, each->value).text);
     TRY(table_print(&table, why));
     print_warnings(&found->noticed);
     if (*found->obstacle.text) {

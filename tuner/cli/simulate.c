@@ -45,7 +45,7 @@ static status write_trace(const scenario *model, const settings *values, run_opt
             terminal_say("warning: the trace keeps to the first %d spans and %d workers or stages",
                          TIMELINE_MAX_SPANS, TIMELINE_MAX_WORKERS);
     }
-    return output_write(path, TRACE_MARK, put_trace, &made, why);
+    return output_write(path, TIMELINE_MARK, put_trace, &made, why);
 }
 
 static status simulate_on(const scenario *model, const arguments *given, arena *memory, message *why)
@@ -55,7 +55,7 @@ static status simulate_on(const scenario *model, const arguments *given, arena *
     TRY(trying_settings(model, given, &taken.values, why));
     const char *trace_path = given->text[OPTION_TRACE];
     if (trace_path)
-        TRY(output_check(trace_path, TRACE_MARK, why));
+        TRY(output_check(trace_path, TIMELINE_MARK, why));
     terminal_warn(&model->noticed);
     TRY(trying_measure(model, given, &how, &taken, 1, memory, why));
     if (trace_path)

@@ -1,11 +1,4 @@
-/* The text of an Arista EOS configuration, as far as ECN goes:
- *
- *     qos profile NAME
- *        tx-queue 3
- *           random-detect ecn minimum-threshold 150 kbytes maximum-threshold 1500 kbytes ...
- *     interface Ethernet1
- *
- * service-profile NAME */
+/* An Arista EOS configuration as a driver's profiles, and back. */
 #pragma once
 
 #include "tuner/devices/driver.h"

@@ -97,11 +97,13 @@ static json_t *encode_hosts(const observed_run *run, const cause *each)
     for (int i = 0; slowed && i < slowed->plan.slowdowns.count && i < NAMED_LINKS; i++)
         append_item(
             &hosts,
-            json_sprintf("host %d",
-                         fabric_nic(net, slowed->sync.workers[slowed->plan.slowdowns.items[i].worker], 0)));
+            json_string(sim_node_name(
+                            &net->network,
+                            fabric_nic(net, slowed->sync.workers[slowed->plan.slowdowns.items[i].worker], 0))
+                            .text));
     for (const link_ends *ends = each->seen.links; ends < each->seen.links + each->seen.link_count; ends++)
         if (ends->starts_at_host)
-            append_item(&hosts, json_string(ends->a));
+            append_item(&hosts, json_string(ends->a.text));
     return hosts;
 }
 
@@ -109,7 +111,7 @@ static json_t *encode_cause(const explanation *found, const cause *each)
 {
     json_t *links = json_array(), *remedies = json_array();
     for (const link_ends *ends = each->seen.links; ends < each->seen.links + each->seen.link_count; ends++)
-        append_item(&links, json_pack("[ss]", ends->a, ends->b));
+        append_item(&links, json_pack("[ss]", ends->a.text, ends->b.text));
     for (const tried_remedy *one = each->remedies; one < each->remedies + each->remedy_count; one++)
         append_item(&remedies, json_pack("{ss ss? so}", "text", one->advice, "changes", one->changes, "gain",
                                          encode_number(one->gain)));

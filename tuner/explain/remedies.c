@@ -2,6 +2,7 @@
 
 #include "models/fabric/capacity.h"
 #include "tuner/explain/what_if.h"
+#include "tuner/json.h"
 
 #include <math.h>
 #include <string.h>
@@ -93,9 +94,12 @@ static void offer_packing(remedy_list *list)
 
 static const char *with_fault(arena *memory, const char *faults, link_ends ends, const char *speed)
 {
-    return faults ? arena_format(memory, "%s%s{between: [%s, %s], speed: %s}", faults, *faults ? ", " : "",
-                                 ends.a, ends.b, speed)
-                  : NULL;
+    const char *between;
+    return faults && write_json(json_pack("[ss]", ends.a.text, ends.b.text), SHOWN_DIGITS, memory, &between,
+                                &(message){""}) == STATUS_OK
+               ? arena_format(memory, "%s%s{between: %s, speed: %s}", faults, *faults ? ", " : "", between,
+                              speed)
+               : NULL;
 }
 
 /* The fabric's faults again, with its slowest link down too. */

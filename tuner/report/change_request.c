@@ -231,7 +231,7 @@ static bool is_assumed(const study *subject, const ledger_entry *entry)
     if (strncmp(entry->origin, own->path, length) != 0 || entry->origin[length] != ':' || !own->text)
         return strcmp(entry->origin, "default") == 0;
     const long number = strtol(entry->origin + length + 1, NULL, 10);
-    line_cursor line = lines_of(&(text_file){own->path, own->text});
+    line_cursor line = lines_of(&(text_file){.path = own->path, own->text});
     while (line.number < number && lines_next(&line))
         continue;
     return line.start && memmem(line.start, line.length, "# ASSUMED", strlen("# ASSUMED"));

@@ -136,7 +136,7 @@ static void put_part(writer *out, const trace_part *part, bool is_named)
 status trace_write(FILE *stream, const fabric *net, const trace_part *parts, int part_count, message *why)
 {
     writer out = {.stream = stream, .net = net};
-    out.has_failed = fputs(TRACE_MARK ",\"displayTimeUnit\":\"ms\",\"traceEvents\":[", stream) < 0;
+    out.has_failed = fputs(TIMELINE_MARK ",\"displayTimeUnit\":\"ms\",\"traceEvents\":[", stream) < 0;
     for (int p = 0; p < part_count; p++) {
         out.first_process = 1 + p * PROCESS_COUNT;
         put_part(&out, &parts[p], part_count > 1);

@@ -2,11 +2,9 @@
 #pragma once
 
 #include "models/evaluate.h"
+#include "models/formats/format.h"
 
 #include <stdio.h>
-
-/* How every such file begins. */
-#define TRACE_MARK "{\"producer\":\"rocetune\""
 
 /* One workload's; each is a group of processes. */
 typedef struct {

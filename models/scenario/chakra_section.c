@@ -1,0 +1,101 @@
+/* A workload of Chakra traces. The scenario names one rank's file, and the others are found beside it. */
+#include "models/formats/chakra.h"
+#include "models/scenario/sections.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* "job.3.et" or "job_3.et.gz". */
+typedef struct {
+    const char *path, *suffix;
+    int prefix_length; /* -1 if the name has no rank */
+    int rank;
+} ranked_name;
+
+static ranked_name ranked_name_of(const char *path)
+{
+    const char *suffix = strstr(strrchr(path, '/') ? strrchr(path, '/') : path, ".et"), *digits = suffix;
+    while (suffix && digits > path && isdigit((unsigned char)digits[-1]))
+        digits--;
+    const bool has_rank = digits != suffix && suffix - digits <= 6;
+    return (ranked_name){path, suffix, has_rank ? (int)(digits - path) : -1,
+                         has_rank ? (int)strtol(digits, NULL, 10) : 0};
+}
+
+static const char *path_of(const ranked_name *name, int rank, arena *memory)
+{
+    const char *path = arena_format(memory, "%.*s%d%s", name->prefix_length, name->path, rank, name->suffix);
+    return path ? path : "";
+}
+
+static int count_ranks(const ranked_name *name, const file_set *files, arena *memory)
+{
+    int count = 0;
+    while (name->prefix_length >= 0 && count <= CHAKRA_MAX_RANKS &&
+           files_have(files, path_of(name, count, memory)))
+        count++;
+    return count;
+}
+
+static status read_ranks(const ranked_name *name, int count, file_set *files, reading *found,
+                         chakra_trace *trace, message *why)
+{
+    if (count > CHAKRA_MAX_RANKS)
+        return BAD_INPUT(why, "more than %d ranks have a file", CHAKRA_MAX_RANKS);
+    for (int rank = 0; rank < count; rank++) {
+        text_file file;
+        TRY(files_read(files, NULL, path_of(name, rank, found->noticed.memory), &file, why));
+        TRY(chakra_format.recognises(&file) ? chakra_read(&file, rank, found, trace, why)
+                                            : BAD_INPUT(why, "%s is no Chakra trace", file.path));
+    }
+    return STATUS_OK;
+}
+
+/* Those that its messages name, or else all. */
+static int likely_gpus(const chakra_trace *trace, const fabric *net)
+{
+    int highest = 0;
+    for (const chakra_node *node = trace->nodes.items; node < LIST_END(&trace->nodes); node++)
+        highest =
+            node->kind >= CHAKRA_SEND ? (int)greater(highest, greater(node->peer, node->rank)) : highest;
+    return highest > 0 ? highest + 1 : fabric_gpu_count(net);
+}
+
+status section_chakra(const document_node *section, const text_file *named, file_set *files, scenario *model,
+                      job *work, message *why)
+{
+    const document_node *node = document_find(section, "profile");
+    const ranked_name name = ranked_name_of(named->path);
+    reading found = {.noticed.memory = &model->memory};
+    chakra_trace trace = {0};
+    task_graph *graph = ARENA_NEW(&model->memory, task_graph, 1);
+    placement placed;
+    job_site site;
+    double compute_scale = 1;
+    int gpus = 0, rank_count = count_ranks(&name, files, &model->memory);
+    if (!graph)
+        return OUT_OF_MEMORY(why);
+    TRY(document_forbid(section, KEYS("dialect", "first_dimension"),
+                        "this is for text workloads, and the file is a trace", why));
+    TRY(section_placement(section, &placed, why));
+    TRY(document_quantity(section, "compute_scale", UNIT_NUMBER, 0, 1000, &compute_scale, why));
+    TRY(document_count(section, "gpus", 2, FABRIC_MAX_NODES, &gpus, why));
+    rank_count = rank_count > name.rank && (gpus == 0 || gpus == rank_count) ? rank_count : 1;
+    TRY(document_blame(rank_count > 1 ? read_ranks(&name, rank_count, files, &found, &trace, why)
+                                      : chakra_read(named, name.rank, &found, &trace, why),
+                       node, why));
+    TRY(section_close_file(node, named, &found, model, why));
+    if (gpus == 0) {
+        gpus = rank_count > 1 ? rank_count : likely_gpus(&trace, &model->net);
+        document_note(section, "gpus", units_exact(gpus, UNIT_COUNT).text,
+                      rank_count > 1 ? "the ranks' files" : "one rank's file, for all");
+    }
+    for (chakra_node *each = trace.nodes.items; each < LIST_END(&trace.nodes); each++)
+        each->duration_s *= compute_scale;
+    TRY(document_blame(job_site_open(&model->net, placed, gpus, &model->memory, work, &site, why), section,
+                       why));
+    TRY(document_blame(in_file(chakra_join(&trace, rank_count, gpus, &site, graph, why), named->path, why),
+                       node, why));
+    return document_blame(graph_compile(graph, gpus, &model->net, work, why), section, why);
+}
