@@ -20,10 +20,12 @@ from server import Site, SwitchServer
 KINDS: dict[str, type[Switch]] = {kind.driver: kind for kind in (NvueSwitch, RestconfSwitch, EapiSwitch)}
 
 
-def make_certificate(certificate: Path, key: Path, name: str) -> ssl.SSLContext:
+def make_certificate(certificate: Path, key: Path, name: str, has_address: bool = True) -> ssl.SSLContext:
     """Self-signed, so that it is its own CA."""
     command = ["openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:prime256v1", "-nodes"]
-    command += ["-days", "30", "-subj", f"/CN={name}", "-addext", "subjectAltName=IP:127.0.0.1"]
+    command += ["-days", "30", "-subj", f"/CN={name}"]
+    if has_address:
+        command += ["-addext", "subjectAltName=IP:127.0.0.1"]
     subprocess.run([*command, "-out", str(certificate), "-keyout", str(key)], check=True, capture_output=True)
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     context.load_cert_chain(certificate, key)
@@ -33,7 +35,7 @@ def make_certificate(certificate: Path, key: Path, name: str) -> ssl.SSLContext:
 def make_site(options: argparse.Namespace) -> Site:
     folder: Path = options.folder
     with tempfile.TemporaryDirectory() as scratch:
-        tls = make_certificate(folder / "ca.pem", Path(scratch, "key"), "practice switch")
+        tls = make_certificate(folder / "ca.pem", Path(scratch, "key"), "practice switch", not options.factory_certificate)
         wrong_tls = make_certificate(Path(scratch, "wrong"), Path(scratch, "key"), "impostor")
     if options.client_certificates:
         make_certificate(folder / "client.pem", folder / "client.key", "operator")
@@ -65,6 +67,7 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--driver", choices=list(KINDS), help="their kind (default: each in turn)")
     parser.add_argument("--latency-ms", type=float, default=0, help="added to every request")
     parser.add_argument("--client-certificates", action="store_true", help="demand one, and write it to the folder")
+    parser.add_argument("--factory-certificate", action="store_true", help="one without their address; pin its key")
     options = parser.parse_args()
     if not 1 <= options.count <= 512:
         parser.error("--count: expected 1 to 512")

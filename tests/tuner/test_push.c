@@ -4,6 +4,8 @@
 
 #include <stdlib.h>
 
+#define OTHER_KEY "sha256//AAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA="
+
 static void set_up(const char *driver, int count, const char *option)
 {
     start_switches(driver, count, option);
@@ -195,6 +197,59 @@ TEST(a_certificate_for_another_name_is_refused)
     assert_false(file_exists("leaf01.log"));
 }
 
+static const char *key_hash_of(const char *certificate)
+{
+    const finished run =
+        shell(formatted("openssl x509 -in %s -pubkey -noout | openssl pkey -pubin -outform der |"
+                        " openssl dgst -sha256 -binary | openssl base64 -A",
+                        certificate));
+    require(run.exit_code == 0);
+    return formatted("sha256//%.44s", run.out);
+}
+
+TEST(a_factory_certificate_is_trusted_by_its_pinned_key)
+{
+    set_up(NULL, 1, "--factory-certificate");
+    const char *inventory = read_whole("inventory.yaml", NULL), *before = configurations(1);
+    const finished by_copy = rocetune(PUSH);
+    assert_int_equal(by_copy.exit_code, 1);
+    assert_contains(by_copy.out, "pinned_key");
+    assert_null(strstr(by_copy.out, "ca_file"));
+    assert_false(file_exists("leaf01.log"));
+
+    require(shell("openssl x509 -in ca.pem -pubkey -noout >key.pem").exit_code == 0);
+    const char *pins[] = {key_hash_of("ca.pem"), "key.pem",
+                          formatted(OTHER_KEY ";%s", key_hash_of("ca.pem"))};
+    for (int i = 0; i < COUNT_OF(pins); i++) {
+        write_text("inventory.yaml", inventory);
+        replace_text("inventory.yaml", "leaf01,", formatted("leaf01, pinned_key: '%s',", pins[i]));
+        assert_string_equal(text_at(json_of(PUSH " --apply"), "switches.0.state"), "changed");
+        (void)output_of(ROLLBACK " --apply");
+        assert_string_equal(configurations(1), before);
+    }
+}
+
+/* A practice switch logs a request before it looks at the login. */
+TEST(another_key_than_the_pinned_one_gets_no_request_even_with_a_trusted_certificate)
+{
+    set_up(NULL, 2, NULL);
+    const char *inventory = read_whole("inventory.yaml", NULL);
+    replace_text("inventory.yaml", "leaf01,", "leaf01, pinned_key: '" OTHER_KEY "',");
+    assert_exits(PUSH " --apply --only leaf01", 1, "leaf01");
+    assert_false(file_exists("leaf01.log"));
+
+    write_text("inventory.yaml", inventory);
+    replace_text("inventory.yaml", "ca_file: ca.pem", formatted("pinned_key: %s", key_hash_of("ca.pem")));
+    plan_fault(1, "wrong-certificate");
+    assert_exits(PUSH " --apply --only leaf01", 1, "leaf01");
+    assert_false(file_exists("leaf01.log"));
+
+    write_text("inventory.yaml", inventory);
+    replace_text("inventory.yaml", "ca_file: ca.pem", "pinned_key: " OTHER_KEY);
+    replace_text("inventory.yaml", "leaf02,", "leaf02, ca_file: ca.pem,");
+    assert_string_equal(text_at(json_of(PUSH " --only leaf02"), "switches.0.state"), "would change");
+}
+
 TEST(bad_inventories_are_refused_without_quoting_secrets)
 {
     static const char *const cases[][2] = {
@@ -209,6 +264,13 @@ TEST(bad_inventories_are_refused_without_quoting_secrets)
         {"driver: nvu, url: 'https://127.0.0.1'", "did you mean 'nvue'?"},
         {"url: 'https://127.0.0.1'", "driver"},
         {"driver: nvue, url: 'https://127.0.0.1', ca_file: absent.pem", "cannot open absent.pem"},
+        {"driver: nvue, url: 'https://127.0.0.1', pinned_key: ''", "pinned_key"},
+        {"driver: nvue, url: 'https://127.0.0.1', pinned_key: sha256//AAAA", "pinned_key"},
+        {"driver: nvue, url: 'https://127.0.0.1', pinned_key: '" OTHER_KEY ";'", "pinned_key"},
+        {"driver: nvue, url: 'https://127.0.0.1', pinned_key: absent.pem", "absent.pem"},
+        {"driver: nvue, url: 'https://127.0.0.1', pinned_key: flows.csv", "-pubkey"},
+        {"driver: nvue, url: 'https://127.0.0.1', ca_file: flows.csv, pinned_key: " OTHER_KEY, "ca_file"},
+        {"driver: nvue, url: 'http://127.0.0.1', pinned_key: " OTHER_KEY, "https"},
         {"driver: nvue, url: 'https://127.0.0.1'}\n- {name: b, driver: eapi, url: 'https://127.0.0.1:443/'",
          "two switches have the url"},
     };
@@ -284,6 +346,8 @@ int main(void)
         WITH_PROGRAM(eos_thresholds_in_other_units_go_back_in_their_own_words),
         WITH_PROGRAM(secrets_come_from_the_environment_and_are_kept_nowhere),
         WITH_PROGRAM(a_certificate_for_another_name_is_refused),
+        WITH_PROGRAM(a_factory_certificate_is_trusted_by_its_pinned_key),
+        WITH_PROGRAM(another_key_than_the_pinned_one_gets_no_request_even_with_a_trusted_certificate),
         WITH_PROGRAM(bad_inventories_are_refused_without_quoting_secrets),
         WITH_PROGRAM(keep_unconfirmed_and_unfinished_studies_are_not_pushed),
         WITH_PROGRAM(rollback_notices_switches_that_are_missing_or_moved),

@@ -125,16 +125,26 @@ static int check_cancelled(void *client, curl_off_t a, curl_off_t b, curl_off_t 
 
 #define SET(option, value) (curl_easy_setopt(client->handle, CURLOPT_##option, value) == CURLE_OK)
 
+/* libcurl compares a pin at the end of the handshake, before it sends a request. If it cannot, it refuses the
+ * option, and so the other checks are never dropped without one. */
+static bool set_trust(http_client *client)
+{
+    const endpoint *where = client->where;
+    if (where->pinned_key)
+        return SET(PINNEDPUBLICKEY, where->pinned_key) && SET(SSL_VERIFYPEER, 0L) && SET(SSL_VERIFYHOST, 0L);
+    return SET(SSL_VERIFYPEER, 1L) && SET(SSL_VERIFYHOST, 2L) &&
+           (!where->ca_file || (SET(CAINFO, where->ca_file) && SET(CAPATH, NULL)));
+}
+
 static bool set_connection(http_client *client)
 {
     const endpoint *where = client->where;
     return SET(NOSIGNAL, 1L) && SET(PROXY, "") && SET(FOLLOWLOCATION, 0L) && SET(PATH_AS_IS, 1L) &&
            SET(MAXCONNECTS, 1L) && SET(TIMEOUT_MS, (long)(where->timeout_s * 1000)) &&
            SET(USERAGENT, "rocetune/" ROCETUNE_VERSION) && SET(XFERINFOFUNCTION, check_cancelled) &&
-           SET(XFERINFODATA, client) && SET(NOPROGRESS, 0L) && SET(SSL_VERIFYPEER, 1L) &&
-           SET(SSL_VERIFYHOST, 2L) && SET(SSLVERSION, (long)CURL_SSLVERSION_TLSv1_2) &&
-           (!where->ca_file || (SET(CAINFO, where->ca_file) && SET(CAPATH, NULL))) &&
-           SET(SSLCERT, where->client_cert) && SET(SSLKEY, where->client_key) &&
+           SET(XFERINFODATA, client) && SET(NOPROGRESS, 0L) && set_trust(client) &&
+           SET(SSLVERSION, (long)CURL_SSLVERSION_TLSv1_2) && SET(SSLCERT, where->client_cert) &&
+           SET(SSLKEY, where->client_key) &&
            SET(KEYPASSWD, where->client_key_password ? where->client_key_password : "") &&
            SET(HTTPAUTH, CURLAUTH_BASIC) &&
            (where->password ? SET(USERNAME, where->user) && SET(PASSWORD, where->password)
@@ -156,6 +166,21 @@ static bool set_request(http_client *client, const http_request *request, const 
            (strcmp(request->method, "GET") == 0 || SET(POSTFIELDS, body)) &&
            SET(FRESH_CONNECT, (long)!request->is_read) && SET(WRITEFUNCTION, collect) &&
            SET(WRITEDATA, reply) && SET(ERRORBUFFER, reply->error);
+}
+
+/* libcurl has one code for a wrong name and an unknown issuer; only its words tell them apart. */
+static const char *remedy_for(CURLcode code, const char *words)
+{
+    if (code == CURLE_SSL_PINNEDPUBKEYNOTMATCH)
+        return "; nothing was sent. If the switch was given a new key, check that at its console, and update "
+               "pinned_key";
+    if (code != CURLE_PEER_FAILED_VERIFICATION)
+        return "";
+    if (strstr(words, "subject name") || strstr(words, "common name"))
+        return "; put a name that the certificate has in the url or, if it has none of the switch's, as is usual "
+               "from the factory, give its public key as pinned_key";
+    return "; if the certificate is from your own CA, name that in ca_file, and if it is the switch's own, give "
+           "its public key as pinned_key";
 }
 
 static CURLcode attempt(http_client *client, const http_request *request, const char *body, message *why)
@@ -184,8 +209,7 @@ static CURLcode attempt(http_client *client, const http_request *request, const 
         message_set(why, "the reply is over the limit of %d MiB", REPLY_LIMIT_BYTES >> 20);
     else
         message_set(why, "%s", *reply.error ? reply.error : curl_easy_strerror(code));
-    if (code == CURLE_PEER_FAILED_VERIFICATION)
-        message_append(why, "; if the switch has a certificate from your own CA, name that in ca_file");
+    message_append(why, "%s", remedy_for(code, reply.error));
     free(reply.bytes);
     return code;
 }
@@ -194,7 +218,7 @@ static bool was_never_sent(CURLcode code)
 {
     return code == CURLE_COULDNT_CONNECT || code == CURLE_COULDNT_RESOLVE_HOST ||
            code == CURLE_SSL_CONNECT_ERROR || code == CURLE_PEER_FAILED_VERIFICATION ||
-           code == CURLE_FAILED_INIT;
+           code == CURLE_SSL_PINNEDPUBKEYNOTMATCH || code == CURLE_FAILED_INIT;
 }
 
 static bool is_from_a_gateway(long http_code)

@@ -1,5 +1,6 @@
-/* JSON over HTTPS to one switch. Certificates are always verified, redirects and proxies are never used, and
- * every request is limited in time and size. One thread uses a client at a time. */
+/* JSON over HTTPS to one switch. The switch always proves who it is, by its certificate or by a pinned key.
+ * Redirects and proxies are never used, and every request is limited in time and size. One thread uses a
+ * client at a time. */
 #pragma once
 
 #include "tuner/json.h"
@@ -11,6 +12,7 @@ typedef struct {
     const char *url; /* as http_parse_url gives it */
     const char *user, *password, *netrc_file;
     const char *ca_file, *client_cert, *client_key, *client_key_password;
+    const char *pinned_key;      /* in libcurl's spelling; it takes the place of the CA and the name */
     const char *enable_password; /* for the driver; here only so that it is never quoted */
     double timeout_s;
 } endpoint;

@@ -8,12 +8,17 @@
 #include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 #include <unistd.h>
 
-#define SHARED_KEYS                                                                                    \
-    "driver", "user", "password_env", "netrc", "enable_password_env", "ca_file", "client_cert",        \
-        "client_key", "client_key_password_env", "timeout", "apply_timeout", "tier", "queue", "speed", \
-        "profile", "profiles"
+#define SHARED_KEYS                                                                                          \
+    "driver", "user", "password_env", "netrc", "enable_password_env", "ca_file", "pinned_key",               \
+        "client_cert", "client_key", "client_key_password_env", "timeout", "apply_timeout", "tier", "queue", \
+        "speed", "profile", "profiles"
+
+static const char HASH_PREFIX[] = "sha256//",
+                  BASE64_DIGITS[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+enum { HASH_DIGIT_COUNT = 43 };
 
 /* A message quotes a variable's name only if it looks like one, in case a password was written there. */
 static status read_secret(const document_node *section, const char *key, const char **secret, message *why)
@@ -45,6 +50,58 @@ static status read_path(const document_node *section, const char *key, arena *me
                : BAD_NODE(document_find(section, key), why, "cannot open %s: %s", *path, strerror(errno));
 }
 
+/* One or more of "sha256//" and 32 bytes in base64, with semicolons between them. */
+static bool are_key_hashes(const char *text)
+{
+    for (;; text++) {
+        if (strncmp(text, HASH_PREFIX, strlen(HASH_PREFIX)) != 0)
+            return false;
+        text += strlen(HASH_PREFIX);
+        if (strspn(text, BASE64_DIGITS) != HASH_DIGIT_COUNT || text[HASH_DIGIT_COUNT] != '=')
+            return false;
+        text += HASH_DIGIT_COUNT + 1;
+        if (*text != ';')
+            return *text == '\0';
+    }
+}
+
+/* libcurl would report a file of the wrong kind as a key that does not match. */
+static status read_key_file(const document_node *node, const char **path, arena *memory, message *why)
+{
+    file_set files = {0};
+    text_file file;
+    const status code = document_read_file(node, &files, &file, why);
+    const bool has_key = code == STATUS_OK && strstr(file.text, "-----BEGIN PUBLIC KEY-----");
+    files_release(&files);
+    TRY(code);
+    if (!has_key)
+        return BAD_NODE(
+            node, why,
+            "expected a public key in PEM; 'openssl x509 -in CERTIFICATE -pubkey -noout' prints that of a certificate");
+    *path = files_locate(memory, node->path, node->text);
+    return *path ? STATUS_OK : OUT_OF_MEMORY(why);
+}
+
+/* A switch's own ca_file or pinned_key replaces either from the defaults. */
+static status read_trust(const document_node *section, arena *memory, endpoint *where, message *why)
+{
+    const document_node *pin = document_find(section, "pinned_key");
+    if (!pin) {
+        if (document_find(section, "ca_file"))
+            where->pinned_key = NULL;
+        return read_path(section, "ca_file", memory, &where->ca_file, why);
+    }
+    TRY(document_forbid(section, KEYS("ca_file"), "pinned_key takes the place of this; give one of them",
+                        why));
+    TRY(document_text(section, "pinned_key", &where->pinned_key, why));
+    if (*pin->text && strncasecmp(pin->text, "sha256/", strlen("sha256/")) != 0)
+        return read_key_file(pin, &where->pinned_key, memory, why);
+    return are_key_hashes(pin->text)
+               ? STATUS_OK
+               : BAD_NODE(pin, why,
+                          "expected sha256// and 44 characters of base64, or a file with a public key");
+}
+
 static status read_access(const document_node *section, arena *memory, endpoint *where, message *why)
 {
     TRY(document_text(section, "user", &where->user, why));
@@ -52,7 +109,7 @@ static status read_access(const document_node *section, arena *memory, endpoint 
     TRY(read_secret(section, "enable_password_env", &where->enable_password, why));
     TRY(read_secret(section, "client_key_password_env", &where->client_key_password, why));
     TRY(read_path(section, "netrc", memory, &where->netrc_file, why));
-    TRY(read_path(section, "ca_file", memory, &where->ca_file, why));
+    TRY(read_trust(section, memory, where, why));
     TRY(read_path(section, "client_cert", memory, &where->client_cert, why));
     TRY(read_path(section, "client_key", memory, &where->client_key, why));
     if (document_find(section, "netrc") && !document_find(section, "password_env"))
@@ -128,6 +185,8 @@ static status read_switch(const document_node *section, arena *memory, listed_sw
     TRY(document_blame(http_parse_url(url, memory, &unit->where.url, why), document_find(section, "url"),
                        why));
     TRY(read_shared_keys(section, memory, unit, why));
+    if (unit->where.pinned_key && strncmp(unit->where.url, "https:", strlen("https:")) != 0)
+        return BAD_NODE(section, why, "expected an https url to go with pinned_key");
     return unit->where.password && !unit->where.user
                ? BAD_NODE(section, why, "expected a user to go with password_env")
                : STATUS_OK;
