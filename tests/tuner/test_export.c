@@ -78,8 +78,8 @@ TEST(debugfs_and_mlxconfig_have_names_of_their_own)
 TEST(a_value_that_the_target_cannot_hold_is_refused)
 {
     make_study(STAR_FABRIC FLOW_WORKLOAD "settings: {rpg_byte_reset: 10MB, pmax: 0.5%}\n");
-    static const char *const formats[] = {"sysfs", "debugfs", "mlxconfig", "sonic-patch",
-                                          "nvue",  "eos",     "nxos"};
+    static const char *const formats[] = {"sysfs",     "debugfs", "mlxconfig", "sonic-patch",
+                                          "ecnconfig", "nvue",    "eos",       "nxos"};
     for (int i = 0; i < COUNT_OF(formats); i++) {
         const char *line = formatted("export --format %s", formats[i]);
         assert_exits(line, 2,
@@ -161,7 +161,7 @@ TEST(the_sonic_patch_is_for_the_profile_that_the_study_read)
                "settings: {from: " SOURCE_FOLDER "/tests/samples/sonic-config.json}\n");
     assert_contains(output_of("export --format sonic-patch"), "/WRED_PROFILE/HOSTS/");
     assert_contains(output_of("export --format sonic-patch --tier spine"), "/WRED_PROFILE/UPLINKS/");
-    assert_string_equal(rocetune("export --format sonic-patch --tier leaf --speed 400G").err, "");
+    assert_string_equal(rocetune("export --format ecnconfig --tier leaf --speed 400G").err, "");
     assert_contains(rocetune("export --format sonic-patch --speed 400G --profile HOSTS").err,
                     "400Gbps leaf ports use the profile UPLINKS, not HOSTS");
     assert_contains(output_of("export --format nvue"), "default-global");
@@ -177,7 +177,66 @@ TEST(of_two_profiles_for_one_speed_neither_is_taken_silently)
                "{\"Ethernet0|3\": {\"wred_profile\": \"A\"}, \"Ethernet4|3\": {\"wred_profile\": \"B\"}}}");
     make_study(STAR_FABRIC FLOW_WORKLOAD "settings: {from: config_db.json}\n");
     assert_contains(rocetune("export --format sonic-patch").err, "--profile gives another name");
-    assert_string_equal(rocetune("export --format sonic-patch --profile B").err, "");
+    assert_string_equal(rocetune("export --format ecnconfig --profile B").err, "");
+}
+
+TEST(a_patch_that_some_releases_refuse_names_the_format_that_they_take)
+{
+    set_up();
+    assert_contains(rocetune("export --format sonic-patch --profile ROCE").err, "--format ecnconfig");
+    assert_string_equal(rocetune("export --format sonic-patch --profile AZURE_LOSSLESS").err, "");
+}
+
+/* It acts as SONiC's does, on a profile in the file `held`, and notes if the thresholds ever cross. */
+static const char ECNCONFIG[] = "#!/bin/sh\n"
+                                "[ \"$2\" = \"$(cat name)\" ] || exit 1\n"
+                                "shift 2; read -r gmin gmax gdrop <held; old_min=$gmin\n"
+                                "while [ $# -gt 0 ]; do eval \"${1#-}=$2\"; shift 2; done\n"
+                                "[ $gmin -le $gmax ] || exit 1\n"
+                                "[ $old_min -le $gmax ] || touch crossed\n"
+                                "echo $gmin $gmax $gdrop >held\n";
+
+static int run_on_sonic(const char *profile, const char *held)
+{
+    write_text("ecnconfig", ECNCONFIG);
+    write_text("name", profile);
+    write_text("held", held);
+    return shell("chmod +x ecnconfig; PATH=$PWD:$PATH sh export.sh").exit_code;
+}
+
+TEST(the_ecnconfig_script_never_crosses_the_thresholds_whatever_the_switch_holds)
+{
+    static const char *const held[] = {"1000 2000 5\n", "150000 1500000 100\n", "2000000 10000000 5\n"};
+    set_up();
+    export_script("ecnconfig --profile ROCE");
+    for (int i = 0; i < COUNT_OF(held); i++) {
+        assert_int_equal(run_on_sonic("ROCE", held[i]), 0);
+        assert_string_equal(read_whole("held", NULL), "400000 1600000 7\n");
+        assert_false(file_exists("crossed"));
+    }
+    assert_int_equal(run_on_sonic("OTHER", held[0]), 1);
+}
+
+TEST(an_odd_name_is_blamed_on_where_it_came_from_and_stays_text_in_a_script)
+{
+    static const char *const names[] = {"my profile", "v1.2", "_own", "a23456789012345678901234567890123",
+                                        "it's $(touch crossed)"};
+    write_text("scenario.yaml", STAR_FABRIC FLOW_WORKLOAD "settings: {from: config_db.json}\n");
+    write_incast(2, "10KB");
+    for (int i = 0; i < COUNT_OF(names); i++) {
+        write_text("config_db.json", formatted("{\"WRED_PROFILE\": {\"%s\": " WRED
+                                               "}, \"QUEUE\": {\"Ethernet0|3\": {\"wred_profile\": \"%s\"}}}",
+                                               names[i], names[i]));
+        const char *line = "export --scenario scenario.yaml --format sonic-patch";
+        assert_exits(line, 2, names[i]);
+        assert_null(strstr(rocetune(line).err, "--profile"));
+        write_text("export.sh", output_of("export --scenario scenario.yaml --format ecnconfig"));
+        assert_int_equal(run_on_sonic(names[i], "1 2 3\n"), 0);
+        assert_string_equal(read_whole("held", NULL), "9000 90000 100\n");
+        assert_false(file_exists("crossed"));
+    }
+    assert_exits("export --scenario scenario.yaml --format sonic-patch --profile v1.2", 2, "--profile");
+    assert_exits("export --scenario scenario.yaml --format ecnconfig --profile=-l", 2, "--profile");
 }
 
 TEST(job_settings_are_in_each_frameworks_unit)
@@ -246,6 +305,14 @@ TEST(the_pfc_threshold_is_written_where_it_can_be)
     json_t *patch = parsed(output_of("export --format sonic-patch"));
     assert_string_equal(text_at(patch, "3.path"), "/BUFFER_PROFILE/a~1b/dynamic_th");
     assert_string_equal(text_at(patch, "3.value"), "-2");
+    export_script("ecnconfig");
+    write_text("sonic-db-cli", "#!/bin/sh\nif [ $2 = hget ]; then cat old; else echo \"$*\" >set; fi\n");
+    (void)shell_output("chmod +x sonic-db-cli; echo >old");
+    assert_int_equal(run_on_sonic("AZURE_LOSSLESS", "1 2 3\n"), 1);
+    assert_false(file_exists("set"));
+    write_text("old", "0\n");
+    assert_int_equal(run_on_sonic("AZURE_LOSSLESS", "1 2 3\n"), 0);
+    assert_string_equal(read_whole("set", NULL), "CONFIG_DB hset BUFFER_PROFILE|a/b dynamic_th -2\n");
     assert_contains(output_of("export --format nvue"), "shared-alpha alpha_1_4\n");
     assert_contains(rocetune("export --format eos").err, "dynamic_th: -2");
 }
@@ -276,6 +343,9 @@ int main(void)
         WITH_PROGRAM(the_sonic_patch_has_strings_for_values),
         WITH_PROGRAM(the_sonic_patch_is_for_the_profile_that_the_study_read),
         WITH_PROGRAM(of_two_profiles_for_one_speed_neither_is_taken_silently),
+        WITH_PROGRAM(a_patch_that_some_releases_refuse_names_the_format_that_they_take),
+        WITH_PROGRAM(the_ecnconfig_script_never_crosses_the_thresholds_whatever_the_switch_holds),
+        WITH_PROGRAM(an_odd_name_is_blamed_on_where_it_came_from_and_stays_text_in_a_script),
         WITH_PROGRAM(job_settings_are_in_each_frameworks_unit),
         WITH_PROGRAM(the_ns3_file_holds_the_settings_or_says_what_it_cannot),
         WITH_PROGRAM(a_job_gets_only_what_changed),

@@ -59,7 +59,8 @@ const command export_command = {
     .summary = "write the advice for NICs, switches, the job or ns-3",
     .description =
         "Prints a step of the advice as a script for NICs (sysfs, debugfs, mlxconfig), as configuration for\n"
-        "switches (sonic-patch, nvue, eos, nxos), or as variables for the job. The other formats have all steps.",
+        "switches (sonic-patch, ecnconfig, nvue, eos, nxos), or as variables for the job. The other formats have\n"
+        "all steps.",
     .options = TAKES(DB) | STEP_OPTIONS | TAKES(TODAY) | TAKES(SCENARIO) | TAKES(FORMAT) | TAKES(TIER) |
                TAKES(SPEED) | TAKES(PROFILE) | TAKES(QUEUE) | TAKES(WORKLOAD),
     .run = export,

@@ -70,18 +70,20 @@ static status export_scenario(const export_request *request, message *why)
     return STATUS_OK;
 }
 
-const char *const export_format_names[] = {"json", "scenario", "sysfs", "debugfs", "mlxconfig", "sonic-patch",
-                                           "nvue", "eos",      "nxos",  "job",     "ns3",       NULL};
-static const export_format formats[] = {export_json,      export_scenario,    export_sysfs, export_debugfs,
-                                        export_mlxconfig, export_sonic_patch, export_nvue,  export_eos,
-                                        export_nxos,      export_job,         export_ns3};
+const char *const export_format_names[] = {"json",        "scenario",  "sysfs", "debugfs", "mlxconfig",
+                                           "sonic-patch", "ecnconfig", "nvue",  "eos",     "nxos",
+                                           "job",         "ns3",       NULL};
+static const export_format formats[] = {
+    export_json,      export_scenario, export_sysfs, export_debugfs, export_mlxconfig, export_sonic_patch,
+    export_ecnconfig, export_nvue,     export_eos,   export_nxos,    export_job,       export_ns3};
 
 place_id export_place(const char *format_name)
 {
-    return names_find(KEYS("sysfs", "debugfs", "mlxconfig"), format_name) >= 0        ? PLACE_NICS
-           : names_find(KEYS("sonic-patch", "nvue", "eos", "nxos"), format_name) >= 0 ? PLACE_SWITCHES
-           : names_find(KEYS("job"), format_name) >= 0                                ? PLACE_JOB
-                                                                                      : PLACE_COUNT;
+    return names_find(KEYS("sysfs", "debugfs", "mlxconfig"), format_name) >= 0 ? PLACE_NICS
+           : names_find(KEYS("sonic-patch", "ecnconfig", "nvue", "eos", "nxos"), format_name) >= 0
+               ? PLACE_SWITCHES
+           : names_find(KEYS("job"), format_name) >= 0 ? PLACE_JOB
+                                                       : PLACE_COUNT;
 }
 
 static void note_order(const export_request *request, place_id where)
@@ -106,9 +108,9 @@ status export_advice(const char *format_name, const export_request *request, mes
     if (!request->advised->is_confirmed)
         TRY(warnings_add(request->noticed, &(message){"this advice was not confirmed on packets"}, why));
     const bool has_every_setting = formats[index] == export_json || formats[index] == export_scenario;
-    const bool has_threshold =
-        formats[index] == export_nvue ||
-        (formats[index] == export_sonic_patch && request->advised->model->lossless_profiles.count > 0);
+    const bool is_for_sonic = formats[index] == export_sonic_patch || formats[index] == export_ecnconfig;
+    const bool has_threshold = formats[index] == export_nvue ||
+                               (is_for_sonic && request->advised->model->lossless_profiles.count > 0);
     const message by_hand =
         recommendation_by_hand(request->advised, (unsigned)has_threshold << SETTING_DYNAMIC_TH);
     if (!has_every_setting && *by_hand.text)

@@ -35,6 +35,7 @@ status export_sysfs(const export_request *request, message *why);
 status export_debugfs(const export_request *request, message *why);
 status export_mlxconfig(const export_request *request, message *why);
 status export_sonic_patch(const export_request *request, message *why);
+status export_ecnconfig(const export_request *request, message *why);
 status export_nvue(const export_request *request, message *why);
 status export_eos(const export_request *request, message *why);
 status export_nxos(const export_request *request, message *why);

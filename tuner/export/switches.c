@@ -8,8 +8,11 @@
 #include <ctype.h>
 #include <math.h>
 #include <string.h>
+#include <strings.h>
 
 enum { SONIC_NAME_LIMIT = 32 };
+
+static const char SONIC_PROFILE[] = "AZURE_LOSSLESS";
 
 typedef struct {
     const char *profile;
@@ -22,7 +25,32 @@ typedef struct {
 typedef struct {
     const char *usual_profile;
     bool is_sonic;
+    const char *(*name_fault)(const char *name); /* why the format cannot take it, or NULL */
 } switch_kind;
+
+static bool is_plain_name(const char *name)
+{
+    return eos_is_plain_word(name) && isalnum((unsigned char)*name);
+}
+
+static const char *command_name_fault(const char *name)
+{
+    return is_plain_name(name) ? NULL : "expected a letter or digit, and then those, '-', '_' or '.'";
+}
+
+static const char *patch_name_fault(const char *name)
+{
+    return is_plain_name(name) && strlen(name) <= SONIC_NAME_LIMIT && !strchr(name, '.')
+               ? NULL
+               : "SONiC takes a patch only if names have at most 32 letters, digits, '-' or '_', and begin with a "
+                 "letter or digit; --format ecnconfig takes other names";
+}
+
+/* Quotes take care of the rest. */
+static const char *script_name_fault(const char *name)
+{
+    return *name && *name != '-' ? NULL : "ecnconfig cannot take a name that is empty or begins with '-'";
+}
 
 /* NULL unless the study read it from a switch's configuration. */
 static const char *wred_profile_of(const scenario *model, port_class ports)
@@ -38,8 +66,12 @@ static status choose_profile(const export_request *request, switch_kind kind, sw
 {
     const char *known = kind.is_sonic ? wred_profile_of(request->advised->model, chosen->ports) : NULL;
     chosen->profile = request->profile ? request->profile : known ? known : kind.usual_profile;
-    if (!eos_is_plain_word(chosen->profile) || !isalnum((unsigned char)*chosen->profile))
-        return BAD_INPUT(why, "--profile: expected a letter or digit, and then those, '-', '_' or '.'");
+    const char *fault = kind.name_fault(chosen->profile);
+    if (fault && request->profile)
+        return BAD_INPUT(why, "--profile: %s", fault);
+    if (fault)
+        return BAD_INPUT(why, "in the switch's configuration, %s use the profile '%.80s': %s",
+                         port_class_text(chosen->ports).text, chosen->profile, fault);
     if (!request->profile && !known)
         warnings_note(request->noticed, "the profile is taken to be named %s; --profile gives another name",
                       kind.usual_profile);
@@ -110,10 +142,13 @@ static json_t *encode_threshold(const char *buffer_profile, double dynamic_th)
 status export_sonic_patch(const export_request *request, message *why)
 {
     switch_values chosen;
-    TRY(choose_values(request, (switch_kind){"AZURE_LOSSLESS", true}, &chosen, why));
-    if (strlen(chosen.profile) > SONIC_NAME_LIMIT || strchr(chosen.profile, '.'))
-        return BAD_INPUT(why, "--profile: SONiC's names have at most %d letters, digits, '-' or '_'",
-                         SONIC_NAME_LIMIT);
+    TRY(choose_values(request, (switch_kind){SONIC_PROFILE, true, patch_name_fault}, &chosen, why));
+    if (strcasecmp(chosen.profile, SONIC_PROFILE) != 0)
+        warnings_note(
+            request->noticed,
+            "community SONiC 202305 to 202411 takes a patch only for the profile %s; for %s there, use "
+            "--format ecnconfig",
+            SONIC_PROFILE, chosen.profile);
     const scenario *model = request->advised->model;
     const bool max_rises =
         chosen.kmax_bytes > knobs_marking(&request->advised->before, &model->net, chosen.ports).kmax_bytes;
@@ -126,10 +161,47 @@ status export_sonic_patch(const export_request *request, message *why)
     return print_json(patch, why);
 }
 
+static void print_quoted(const char *text)
+{
+    putchar('\'');
+    for (; *text; text++)
+        printf(*text == '\'' ? "'\\%c'" : "%c", *text);
+    putchar('\'');
+}
+
+/* ecnconfig checks its arguments against the profile, and then writes the maximum before the minimum. So the
+ * minimum is tried alone first: it is refused only if it is above the old maximum, and then that order is
+ * safe. mmuconfig is of no use for dynamic_th, since some releases ignore a value of 0. */
+status export_ecnconfig(const export_request *request, message *why)
+{
+    switch_values chosen;
+    TRY(choose_values(request, (switch_kind){SONIC_PROFILE, true, script_name_fault}, &chosen, why));
+    const scenario *model = request->advised->model;
+    puts("#!/bin/sh");
+    print_heading(request, "#", &chosen);
+    printf("# Run it as root on a SONiC switch. 'config save' makes it survive a reboot.\n"
+           "set -eu\n"
+           "profile=");
+    print_quoted(chosen.profile);
+    printf("\n# The minimum goes first unless it is above the old maximum, so the two never cross.\n"
+           "ecnconfig -p \"$profile\" -gmin %.0f >/dev/null 2>&1 || true\n"
+           "ecnconfig -p \"$profile\" -gmax %.0f -gmin %.0f -gdrop %.0f\n",
+           chosen.kmin_bytes, chosen.kmax_bytes, chosen.kmin_bytes, chosen.percent);
+    for (int i = 0; chosen.changes_threshold && i < model->lossless_profiles.count; i++) {
+        printf("key='BUFFER_PROFILE|'");
+        print_quoted(model->lossless_profiles.items[i]);
+        printf("\n[ \"$(sonic-db-cli CONFIG_DB hget \"$key\" dynamic_th)\" ] ||"
+               " { echo \"$key has no dynamic_th\" >&2; exit 1; }\n"
+               "sonic-db-cli CONFIG_DB hset \"$key\" dynamic_th %.0f >/dev/null\n",
+               chosen.dynamic_th);
+    }
+    return STATUS_OK;
+}
+
 status export_nvue(const export_request *request, message *why)
 {
     switch_values chosen;
-    TRY(choose_values(request, (switch_kind){"default-global", false}, &chosen, why));
+    TRY(choose_values(request, (switch_kind){"default-global", false, command_name_fault}, &chosen, why));
     message set;
     message_set(&set, "nv set qos congestion-control %s traffic-class %d", chosen.profile, request->queue);
     print_heading(request, "#", &chosen);
@@ -148,7 +220,7 @@ status export_nvue(const export_request *request, message *why)
 status export_eos(const export_request *request, message *why)
 {
     switch_values chosen;
-    TRY(choose_values(request, (switch_kind){"ROCE", false}, &chosen, why));
+    TRY(choose_values(request, (switch_kind){"ROCE", false, command_name_fault}, &chosen, why));
     const profile values = {
         .leaves = {leaf_of(chosen.kmin_bytes), leaf_of(chosen.kmax_bytes), leaf_of(chosen.percent)}};
     print_heading(request, "!", &chosen);
@@ -162,7 +234,7 @@ status export_eos(const export_request *request, message *why)
 status export_nxos(const export_request *request, message *why)
 {
     switch_values chosen;
-    TRY(choose_values(request, (switch_kind){"ROCE", false}, &chosen, why));
+    TRY(choose_values(request, (switch_kind){"ROCE", false, command_name_fault}, &chosen, why));
     if (request->queue > 7)
         return BAD_INPUT(why, "--queue: NX-OS has queues 0 to 7");
     char class_name[24] = "c-out-8q-q-default";
