@@ -84,8 +84,8 @@ class NvueSwitch(Switch):
         if revision.state in QUESTIONS and state == f"{revision.state}_no":
             revision.state = "ays_fail" if revision.state == "ays" else "apply_fail"
         elif state == "apply" and revision.state == "pending" and request.fault != "refuse":
-            is_forced = request.body.get("auto-prompt", {}).get("ays") == "ays_yes"
-            fault = "" if is_forced and request.fault == "ays" else request.fault
+            is_answered = request.body.get("auto-prompt", {}).get(request.fault) == f"{request.fault}_yes"
+            fault = "" if is_answered else request.fault
             revision.state = "apply"
             self.busy_until = max(self.busy_until, time.monotonic()) + (self.slow_s if fault == "slow" else APPLY_S)
             self.later(self.busy_until - time.monotonic(), lambda: self.apply(revision, fault))

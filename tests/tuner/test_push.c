@@ -22,7 +22,7 @@ TEST(only_what_changes_is_sent)
     assert_contains(writes, "\"config\": {\"name\": \"ROCE_ECN\", \"green-min-threshold\": \"400000\"}");
     assert_contains(writes, "400000 bytes maximum-threshold 1500000 bytes max-mark-probability 100 weight 0");
     assert_null(strstr(writes, "SPARE"));
-    assert_null(strstr(writes, "ays_yes"));
+    assert_null(strstr(writes, "_yes"));
 }
 
 TEST(nvue_knows_every_final_state)
@@ -39,7 +39,7 @@ TEST(nvue_knows_every_final_state)
         assert_null(strstr(run.out, ".."));
         assert_contains(run.err, "all that the push changed is undone");
     }
-    static const char *const successes[] = {"applied", "auto_save", "ays"};
+    static const char *const successes[] = {"applied", "auto_save", "ays", "ignore_fail"};
     for (int i = 0; i < COUNT_OF(successes); i++) {
         plan_fault(1, successes[i]);
         const json_t *is_saved = at(json_of(PUSH " --apply --override-warnings"), "switches.0.saved");
@@ -49,6 +49,26 @@ TEST(nvue_knows_every_final_state)
     replace_text("inventory.yaml", "defaults:\n", "defaults:\n  apply_timeout: 200ms\n");
     plan_fault(1, "pondering");
     assert_contains(rocetune(PUSH " --apply").out, "leaf01  unknown");
+}
+
+TEST(nvue_in_a_lossy_mode_is_not_pushed_to_but_is_rolled_back)
+{
+    static const char *const modes[] = {"\"lossy\"", "\"lossy-multi-tc\""};
+    set_up("nvue", 1, NULL);
+    replace_text("leaf01.json", "\"lossless\"", "\"lossless-single-ipool\"");
+    (void)output_of(PUSH " --apply");
+    const char *pushed = configurations(1), *writes = writes_received(1);
+    set_advice("{\"kmin\": 500000}");
+    for (int i = 0; i < COUNT_OF(modes); i++) {
+        write_text("leaf01.json", pushed);
+        replace_text("leaf01.json", "\"lossless-single-ipool\"", modes[i]);
+        const finished run = rocetune(PUSH " --apply --accept-drift --override-warnings --json");
+        assert_int_equal(run.exit_code, 1);
+        assert_contains(text_at(parsed(run.out), "switches.0.problem"), "lossy");
+        assert_string_equal(writes_received(1), writes);
+    }
+    assert_string_equal(text_at(json_of(ROLLBACK " --apply"), "switches.0.state"), "restored");
+    assert_int_equal(json_object_size(at(parsed(configurations(1)), "qos.congestion-control")), 0);
 }
 
 TEST(a_restconf_clash_is_tried_again_and_a_failure_is_not)
@@ -309,6 +329,29 @@ TEST(rollback_notices_switches_that_are_missing_or_moved)
     assert_exits(ROLLBACK " --apply", 2, "leaf01 was pushed to at https://127.0.0.1:");
 }
 
+TEST(a_switch_that_others_changed_is_not_counted_among_those_that_failed)
+{
+    set_up("sonic-restconf", 2, NULL);
+    (void)output_of(PUSH " --apply");
+    replace_text("leaf01.json", "400000", "450000");
+    const char *writes = writes_received(1);
+    for (int is_applying = 0; is_applying <= 1; is_applying++) {
+        const finished run =
+            rocetune(formatted(ROLLBACK " --json --only leaf01%s", is_applying ? " --apply" : ""));
+        assert_int_equal(run.exit_code, 1);
+        assert_string_equal(text_at(parsed(run.out), "switches.0.state"), "changed by others");
+        assert_null(strstr(run.err, "failed"));
+    }
+    plan_fault(2, "refuse");
+    const finished mixed = rocetune(ROLLBACK " --apply");
+    assert_contains(mixed.err, "leaf02 failed");
+    assert_contains(mixed.err, "leaf01");
+    assert_string_equal(writes_received(1), writes);
+    json_t *forced = json_of(ROLLBACK " --overwrite");
+    assert_exactly(number_at(forced, "switches.0.profiles.0.from.kmin"), 450000);
+    assert_exactly(number_at(forced, "switches.0.profiles.0.to.kmin"), 150000);
+}
+
 TEST(rollback_tells_the_wrong_database_from_one_that_has_undone_all)
 {
     set_up(NULL, 2, NULL);
@@ -337,6 +380,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         WITH_PROGRAM(only_what_changes_is_sent),
         WITH_PROGRAM(nvue_knows_every_final_state),
+        WITH_PROGRAM(nvue_in_a_lossy_mode_is_not_pushed_to_but_is_rolled_back),
         WITH_PROGRAM(a_restconf_clash_is_tried_again_and_a_failure_is_not),
         WITH_PROGRAM(a_write_without_a_clear_answer_stays_in_the_journal),
         WITH_PROGRAM(nvue_asks_after_no_revision_that_it_was_not_given_and_leaves_marking_off),
@@ -351,6 +395,7 @@ int main(void)
         WITH_PROGRAM(bad_inventories_are_refused_without_quoting_secrets),
         WITH_PROGRAM(keep_unconfirmed_and_unfinished_studies_are_not_pushed),
         WITH_PROGRAM(rollback_notices_switches_that_are_missing_or_moved),
+        WITH_PROGRAM(a_switch_that_others_changed_is_not_counted_among_those_that_failed),
         WITH_PROGRAM(rollback_tells_the_wrong_database_from_one_that_has_undone_all),
         WITH_PROGRAM(aristas_own_client_works_with_the_practice_switch),
     };

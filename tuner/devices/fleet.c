@@ -66,12 +66,30 @@ status fleet_take_entries(fleet *all, journal_entries *strays, message *why)
 }
 
 typedef struct {
+    int count;
+    const member *first;
+} tally;
+
+static void count_in(tally *some, const member *one)
+{
+    if (some->count++ == 0 || one < some->first)
+        some->first = one;
+}
+
+static void append_tally(message *text, const tally *some, const char *what_happened)
+{
+    if (some->count > 0)
+        message_append(text, "%s%s %s", *text->text ? "; " : "", some->first->listed->name, what_happened);
+    if (some->count > 1)
+        message_append(text, ", and %d more", some->count - 1);
+}
+
+typedef struct {
     fleet *all;
     int first;
     member_step step;
     failure_policy policy;
-    int failure_count;
-    const member *first_failed;
+    tally failed, left_alone;
 } round_of_steps;
 
 static status take_step(void *context, int index, message *why)
@@ -86,8 +104,7 @@ static status take_step(void *context, int index, message *why)
         return STATUS_OK;
     message_append(&one->problem, "%s%s", *one->problem.text ? "; then " : "", why->text);
     (void)pthread_mutex_lock(&round->all->lock);
-    if (round->failure_count++ == 0 || one < round->first_failed)
-        round->first_failed = one;
+    count_in(one->state == SWITCH_CHANGED_BY_OTHERS ? &round->left_alone : &round->failed, one);
     (void)pthread_mutex_unlock(&round->all->lock);
     return round->policy == STOP_AT_FAILURE ? code : STATUS_OK;
 }
@@ -96,18 +113,15 @@ status fleet_each(fleet *all, int first, int end, member_step step, failure_poli
 {
     round_of_steps round = {.all = all, .first = first, .step = step, .policy = policy};
     const status code = threads_for_each(all->thread_count, end - first, take_step, &round, why);
-    if (code == STATUS_OK && !round.first_failed)
+    const bool has_problems = round.failed.count + round.left_alone.count > 0;
+    if (code == STATUS_OK && !has_problems)
         return STATUS_OK;
     if (atomic_load(all->cancel))
         return FAIL(STATUS_INTERRUPTED, why, "interrupted");
-    if (!round.first_failed)
+    if (!has_problems)
         return code;
-    message_set(why,
-                round.first_failed->state == SWITCH_CHANGED_BY_OTHERS
-                    ? "%s was changed by others, and was left alone"
-                    : "%s failed",
-                round.first_failed->listed->name);
-    if (round.failure_count > 1)
-        message_append(why, ", and %d more", round.failure_count - 1);
+    *why = (message){""};
+    append_tally(why, &round.failed, "failed");
+    append_tally(why, &round.left_alone, "was changed by others, and was left alone");
     return STATUS_FAILED;
 }

@@ -60,11 +60,42 @@ static message revision_path(const switch_link *link)
 
 /* ---- Reading ---- */
 
-/* The global profile covers every port that is not bound to another. */
+static bool is_on(const char *word)
+{
+    return names_find(KEYS("enable", "enabled", "on"), word) >= 0;
+}
+
+/* The settings last until the next request. The feature's switch was renamed in 5.15. */
+static status get_roce(switch_link *link, json_t **roce, bool *is_enabled, message *why)
+{
+    TRY(get(link, &(message){"/qos/roce?rev=applied"}, roce, why));
+    *is_enabled = is_on(text_member(*roce, "enable")) || is_on(text_member(*roce, "state"));
+    return STATUS_OK;
+}
+
+/* The lossy modes have no PFC. Without RoCE mode, whatever PFC there is was set up by hand. */
+static status check_lossless(switch_link *link, message *why)
+{
+    json_t *roce;
+    bool is_enabled;
+    TRY(get_roce(link, &roce, &is_enabled, why));
+    const char *mode = text_member(roce, "mode");
+    if (!is_enabled || !*mode || strncmp(mode, "lossless", strlen("lossless")) == 0)
+        return STATUS_OK;
+    return FAIL(
+        STATUS_FAILED, why,
+        "its RoCE mode is %.40s, but the advice is for a lossless fabric: it counts on PFC to pause a "
+        "sender where this switch would drop packets",
+        mode);
+}
+
+/* The global profile covers every port that is not bound to another. A rollback does not come here, so it
+ * works in any mode. */
 static status find(switch_link *link, profile_set *found, message *why)
 {
     const char *port;
     json_t *ports, *about;
+    TRY(check_lossless(link, why));
     TRY(get(link, &(message){"/interface?rev=applied"}, &ports, why));
     json_object_foreach (ports, port, about) {
         const char *bound =
@@ -75,20 +106,13 @@ static status find(switch_link *link, profile_set *found, message *why)
     return found->count > 0 ? STATUS_OK : profiles_add(found, GLOBAL_PROFILE, why);
 }
 
-static bool is_on(const char *word)
-{
-    return names_find(KEYS("enable", "enabled", "on"), word) >= 0;
-}
-
-/* RoCE mode turns marking on for classes 0 and 3 without saying so in the profile. Its switch was renamed
- * in 5.15. */
+/* RoCE mode turns marking on for classes 0 and 3 without saying so in the profile. */
 static status read_roce_mode(switch_link *link, leaf *marks, message *why)
 {
-    json_t *mode;
-    TRY(get(link, &(message){"/qos/roce?rev=applied"}, &mode, why));
-    marks->number =
-        link->queue == 0 ||
-        (link->queue == 3 && (is_on(text_member(mode, "enable")) || is_on(text_member(mode, "state"))));
+    json_t *roce;
+    bool is_enabled;
+    TRY(get_roce(link, &roce, &is_enabled, why));
+    marks->number = link->queue == 0 || (link->queue == 3 && is_enabled);
     return STATUS_OK;
 }
 
@@ -198,7 +222,7 @@ static status poll_revision(switch_link *link, revision_stage *reached, message 
                *issue = text_member(json_object_iter_value(json_object_iter(issues)), "message");
     *reached = revision ? stage_of(state) : REVISION_GONE;
     message_set(account, "%s%s%s", revision ? state : "no such revision", *issue ? ": " : "", issue);
-    if (!link->overrides_warnings && (strcmp(state, "ays") == 0 || strcmp(state, "ays_fail") == 0))
+    if (!link->overrides_warnings && (*reached == REVISION_ASKS || strcmp(state, "ays_fail") == 0))
         message_append(account, " (--override-warnings would answer yes)");
     link->may_land &= *reached <= REVISION_ASKS;
     return STATUS_OK;
@@ -240,7 +264,8 @@ static status commit(switch_link *link, const profile_set *now, const profile_se
     const message path = revision_path(link);
     json_t *order = json_pack("{ss}", "state", "apply");
     if (link->overrides_warnings)
-        put_member(&order, "auto-prompt", json_pack("{ss}", "ays", "ays_yes"));
+        put_member(&order, "auto-prompt",
+                   json_pack("{ss ss}", "ays", "ays_yes", "ignore_fail", "ignore_fail_yes"));
     const status code = call(link, "PATCH", &path, order, why);
     link->may_land = http_write_may_land(&link->http);
     TRY(code);
