@@ -1,4 +1,4 @@
-"""What the three kinds of practice switch share: their state on disk, and the shape of a request."""
+"""What all kinds of practice switch share: their state on disk, and the shape of a request."""
 
 import json
 import threading
@@ -15,7 +15,7 @@ class Request:
     segments: list[str]  # of the path, decoded
     query: dict[str, str]
     media_type: str
-    body: Json
+    body: Json  # or the text, if it is XML
     fault: str = ""  # one that the protocol has to act out
 
 
@@ -23,6 +23,7 @@ class Request:
 class Reply:
     status: int
     body: Json = None
+    media_type: str = ""  # if it is given, the body is text of that type
 
 
 class Switch:
@@ -30,6 +31,7 @@ class Switch:
 
     driver = ""
     media_type = "application/json"
+    inventory_keys = ""  # any more that its driver needs, each after a comma
     slow_s = 4.0
 
     def __init__(self, name: str, folder: Path) -> None:

@@ -75,8 +75,9 @@ class Handler(BaseHTTPRequestHandler):
         content = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         url = urlsplit(self.path)
         segments = [unquote(segment) for segment in url.path.strip("/").split("/")]
-        body = json.loads(content) if content else None
-        return Request(self.command, segments, dict(parse_qsl(url.query)), self.headers.get_content_type(), body)
+        media_type = self.headers.get_content_type()
+        body = content.decode() if media_type == "application/xml" else json.loads(content) if content else None
+        return Request(self.command, segments, dict(parse_qsl(url.query)), media_type, body)
 
     def is_logged_in(self) -> bool:
         login = base64.b64encode(f"admin:{self.server.site.password}".encode()).decode()
@@ -107,12 +108,13 @@ class Handler(BaseHTTPRequestHandler):
         # A hang or a cut comes after the work is done, which is the harder case for a client.
         request.fault = "" if fault in ("hang", "truncate") else fault
         reply = self.carry_out(request)
-        content = b"" if reply.body is None else json.dumps(reply.body).encode()
+        content = (reply.body if reply.media_type else "" if reply.body is None else json.dumps(reply.body)).encode()
+        media_type = reply.media_type or switch.media_type
         if fault == "hang":
             time.sleep(HANG_S)
         if fault == "truncate":
-            return self.send(200, content[: len(content) // 2], switch.media_type, missing_bytes=10)
-        self.send(reply.status, content, switch.media_type)
+            return self.send(200, content[: len(content) // 2], media_type, missing_bytes=10)
+        self.send(reply.status, content, media_type)
 
     def do_GET(self) -> None:
         try:

@@ -13,11 +13,15 @@ from pathlib import Path
 
 from base import Switch
 from eapi import EapiSwitch
+from junos import JunosSwitch
 from nvue import NvueSwitch
+from nxapi import NxapiSwitch
 from restconf import RestconfSwitch
 from server import Site, SwitchServer
 
-KINDS: dict[str, type[Switch]] = {kind.driver: kind for kind in (NvueSwitch, RestconfSwitch, EapiSwitch)}
+# Junos is not in the mix, since it takes only advice that fits its fill levels.
+MIX: list[type[Switch]] = [NvueSwitch, RestconfSwitch, EapiSwitch, NxapiSwitch]
+KINDS: dict[str, type[Switch]] = {kind.driver: kind for kind in MIX + [JunosSwitch]}
 
 
 def make_certificate(certificate: Path, key: Path, name: str, has_address: bool = True) -> ssl.SSLContext:
@@ -35,7 +39,8 @@ def make_certificate(certificate: Path, key: Path, name: str, has_address: bool 
 def make_site(options: argparse.Namespace) -> Site:
     folder: Path = options.folder
     with tempfile.TemporaryDirectory() as scratch:
-        tls = make_certificate(folder / "ca.pem", Path(scratch, "key"), "practice switch", not options.factory_certificate)
+        has_address = not options.factory_certificate
+        tls = make_certificate(folder / "ca.pem", Path(scratch, "key"), "practice switch", has_address)
         wrong_tls = make_certificate(Path(scratch, "wrong"), Path(scratch, "key"), "impostor")
     if options.client_certificates:
         make_certificate(folder / "client.pem", folder / "client.key", "operator")
@@ -53,8 +58,8 @@ def write_inventory(options: argparse.Namespace, servers: list[SwitchServer]) ->
         lines += ["  client_cert: client.pem", "  client_key: client.key"]
     lines.append("switches:")
     for server in servers:
-        url = f"https://127.0.0.1:{server.server_port}"
-        lines.append(f"  - {{name: {server.switch.name}, driver: {server.switch.driver}, url: '{url}'}}")
+        switch, url = server.switch, f"https://127.0.0.1:{server.server_port}"
+        lines.append(f"  - {{name: {switch.name}, driver: {switch.driver}, url: '{url}'{switch.inventory_keys}}}")
     draft: Path = options.folder / "inventory.new"
     draft.write_text("\n".join(lines) + "\n")
     return draft.replace(options.folder / "inventory.yaml")
@@ -64,7 +69,7 @@ def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--folder", type=Path, default=Path("practice"), help="for their files (default: practice)")
     parser.add_argument("--count", type=int, default=6, help="how many (default: 6)")
-    parser.add_argument("--driver", choices=list(KINDS), help="their kind (default: each in turn)")
+    parser.add_argument("--driver", choices=list(KINDS), help="their kind (default: each but junos in turn)")
     parser.add_argument("--latency-ms", type=float, default=0, help="added to every request")
     parser.add_argument("--client-certificates", action="store_true", help="demand one, and write it to the folder")
     parser.add_argument("--factory-certificate", action="store_true", help="one without their address; pin its key")
@@ -77,7 +82,7 @@ def parse_options() -> argparse.Namespace:
 def serve(options: argparse.Namespace) -> None:
     options.folder.mkdir(parents=True, exist_ok=True)
     site = make_site(options)
-    kinds = [KINDS[options.driver]] if options.driver else list(KINDS.values())
+    kinds = [KINDS[options.driver]] if options.driver else MIX
     switches = [kinds[n % len(kinds)](f"leaf{n + 1:02}", options.folder) for n in range(options.count)]
     servers = [SwitchServer(switch, site) for switch in switches]
     with selectors.DefaultSelector() as selector:

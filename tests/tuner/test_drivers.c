@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 static const char RAISED[] = "{\"kmin\": 2000000, \"kmax\": 4000000, \"pmax\": 0.2}";
-static const char LOWERED[] = "{\"kmin\": 20000, \"kmax\": 90000, \"pmax\": 0.07}";
+static const char LOWERED[] = "{\"kmin\": 50000, \"kmax\": 100000, \"pmax\": 0.07}";
 
 static const char *driver, *factory;
 static int switch_count;
@@ -22,6 +22,12 @@ static void set_up(int count)
 static void assert_as_from_the_factory(void)
 {
     assert_string_equal(configurations(switch_count), factory);
+}
+
+/* A threshold as the switch's file has it. The practice Junos counts in percent of 5 MB. */
+static const char *as_held(int bytes)
+{
+    return strcmp(driver, "junos") == 0 ? formatted("\"%d\"", bytes / 50000) : formatted("%d", bytes);
 }
 
 static int occurrences(const char *text, const char *part)
@@ -58,7 +64,7 @@ TEST(thresholds_are_raised_and_lowered_and_roll_back_to_the_first_values)
     set_up(3);
     const char *said_by_push = output_of(PUSH " --apply");
     assert_contains(said_by_push, "survives a reboot");
-    assert_int_equal(occurrences(configurations(3), "4000000"), 3);
+    assert_int_equal(occurrences(configurations(3), as_held(4000000)), 3);
 
     const char *writes = writes_received(3);
     assert_string_equal(text_at(json_of(PUSH " --apply"), "switches.2.state"), "nothing to do");
@@ -100,7 +106,7 @@ TEST(every_fault_in_a_write_is_named_and_undone)
     static const char *const cases[][2] = {{"401", "401"},
                                            {"500", "500"},
                                            {"503", "503"},
-                                           {"html", "not JSON"},
+                                           {"html", "the reply is not"},
                                            {"hang", "timed out"},
                                            {"truncate", "transfer closed"},
                                            {"fail-later", ""},
@@ -162,7 +168,7 @@ TEST(after_a_kill_in_mid_push_rollback_restores_every_switch)
     assert_as_from_the_factory();
     stop_in_mid_push("hang", SIGINT);
     (void)output_of(PUSH " --apply"); /* finishing the job instead must not lose the old values */
-    assert_int_equal(occurrences(configurations(8), "4000000"), 8);
+    assert_int_equal(occurrences(configurations(8), as_held(4000000)), 8);
     (void)output_of(ROLLBACK " --apply");
     assert_as_from_the_factory();
 }
@@ -197,7 +203,7 @@ TEST(rollback_leaves_what_someone_else_has_changed)
 {
     set_up(2);
     (void)output_of(PUSH " --apply");
-    replace_text("leaf01.json", "4000000", "5000000");
+    replace_text("leaf01.json", as_held(4000000), as_held(5000000));
     const char *theirs = read_whole("leaf01.json", NULL);
     json_t *outcome = failed(ROLLBACK " --apply");
     assert_string_equal(text_at(outcome, "switches.0.state"), "changed by others");
@@ -207,7 +213,7 @@ TEST(rollback_leaves_what_someone_else_has_changed)
     assert_as_from_the_factory();
 
     (void)output_of(PUSH " --apply");
-    replace_text("leaf01.json", "4000000", "5000000");
+    replace_text("leaf01.json", as_held(4000000), as_held(5000000));
     (void)output_of(PUSH " --apply --accept-drift");
     assert_contains(text_at(json_of(ROLLBACK " --apply"), "switches.0.remark"), "between two pushes");
     assert_string_equal(read_whole("leaf01.json", NULL), theirs);
@@ -223,7 +229,7 @@ TEST(after_two_pushes_rollback_tells_a_reboot_from_a_colleague)
     set_advice("{\"kmin\": 3000000}");
     (void)output_of(PUSH " --apply --accept-drift");
     write_text("leaf01.json", at_boot);
-    replace_text("leaf02.json", "4000000", "5000000"); /* which only the first push wrote */
+    replace_text("leaf02.json", as_held(4000000), as_held(5000000)); /* which only the first push wrote */
     json_t *outcome = failed(ROLLBACK " --apply");
     assert_string_equal(text_at(outcome, "switches.0.state"), "unchanged");
     assert_string_equal(text_at(outcome, "switches.1.state"), "changed by others");
@@ -238,6 +244,11 @@ TEST(a_queue_that_does_not_mark_is_refused)
     else if (strcmp(driver, "eapi") == 0)
         replace_text("leaf01.json", "random-detect ecn minimum-threshold 150",
                      "random-detect drop minimum-threshold 150");
+    else if (strcmp(driver, "nxapi") == 0)
+        replace_text("leaf01.json", "1500 kbytes drop-probability 100 weight 0 ecn",
+                     "1500 kbytes drop-probability 100 weight 0");
+    else if (strcmp(driver, "junos") == 0)
+        replace_text("leaf01.json", "explicit-congestion-notification", "excess-priority");
     else
         replace_text("leaf01.json", "ECN_ALL", "ECN_NONE");
     assert_contains(text_at(failed(PUSH " --apply"), "switches.0.problem"), "on queue 3");

@@ -7,7 +7,7 @@
 #include <string.h>
 
 static const switch_driver *const drivers[SWITCH_DRIVER_COUNT] = {&nvue_driver, &restconf_driver,
-                                                                  &eapi_driver};
+                                                                  &eapi_driver, &nxapi_driver, &junos_driver};
 
 status driver_named(const char *name, const switch_driver **found, message *why)
 {
@@ -20,6 +20,14 @@ status driver_named(const char *name, const switch_driver **found, message *why)
     return STATUS_OK;
 }
 
+double link_buffer_bytes(const switch_link *link, const char *profile_name)
+{
+    for (int g = 0; g < link->group_count; g++)
+        if (!link->groups[g].profile || strcmp(link->groups[g].profile, profile_name) == 0)
+            return link->groups[g].buffer_bytes;
+    return 0;
+}
+
 leaf leaf_of(double number)
 {
     leaf value = {.number = number};
@@ -29,12 +37,16 @@ leaf leaf_of(double number)
 
 status leaf_read(const json_t *object, const char *key, double default_number, leaf *value, message *why)
 {
-    const json_t *member = json_object_get(object, key);
+    return leaf_decode(json_object_get(object, key), key, default_number, value, why);
+}
+
+status leaf_decode(const json_t *member, const char *key, double default_number, leaf *value, message *why)
+{
     if (!member || json_is_null(member)) {
         *value = (leaf){.number = default_number};
         return STATUS_OK;
     }
-    double number = number_member(object, key);
+    double number = json_is_number(member) ? json_number_value(member) : NAN;
     if (json_is_string(member) &&
         units_parse(json_string_value(member), UNIT_COUNT, &number, why) != STATUS_OK)
         number = NAN;
@@ -44,9 +56,12 @@ status leaf_read(const json_t *object, const char *key, double default_number, l
     return STATUS_OK;
 }
 
+/* Fill levels go by their text, so that a rollback does not depend on the inventory's idea of the buffer. */
 bool leaves_equal(const leaf *a, const leaf *b)
 {
-    return isnan(a->number) && isnan(b->number) ? strcmp(a->text, b->text) == 0 : a->number == b->number;
+    const bool are_levels = strchr(a->text, '%') && strchr(b->text, '%');
+    return are_levels || (isnan(a->number) && isnan(b->number)) ? strcmp(a->text, b->text) == 0
+                                                                : a->number == b->number;
 }
 
 bool profiles_equal(const profile *a, const profile *b)
@@ -90,7 +105,8 @@ message profile_text(const profile *values)
 {
     message text = {""};
     for (const leaf *each = values->leaves; each < values->leaves + LEAF_PMAX; each++) {
-        const bool has_own_unit = strchr(each->text, ' ') && !strstr(each->text, " bytes");
+        const bool has_own_unit =
+            isnan(each->number) || (strchr(each->text, ' ') && !strstr(each->text, " bytes"));
         message_append(&text, "%s / ",
                        has_own_unit ? each->text : units_exact(each->number, UNIT_BYTES).text);
     }

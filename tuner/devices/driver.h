@@ -26,10 +26,19 @@ typedef struct {
     profile of[MAX_PROFILES];
 } profile_set;
 
+/* Ports of one speed. */
+typedef struct {
+    const char *profile; /* NULL for all that the RoCE queue uses */
+    double speed_bps;    /* 0 if it is not given */
+    double buffer_bytes; /* what a fill level of 100% stands for; 0 if it is not given */
+} port_group;
+
 /* A conversation with one switch. */
 typedef struct {
     http_client http;
     int queue;
+    const port_group *groups;
+    int group_count;
     double apply_timeout_s;
     bool overrides_warnings;
     char handle[NAME_SIZE]; /* names the transaction */
@@ -41,6 +50,7 @@ typedef struct {
 typedef struct {
     const char *name;
     bool names_transactions;     /* `stage` gets the handle from the switch; else the caller makes one up */
+    bool has_fill_levels;        /* its thresholds are those of fill_levels.h */
     double most_bytes;           /* of a threshold */
     const char *survives_reboot; /* ends "the change survives a reboot only ..." */
 
@@ -60,15 +70,21 @@ typedef struct {
     status (*settle)(switch_link *link, message *why);
 } switch_driver;
 
-enum { SWITCH_DRIVER_COUNT = 3 };
-extern const switch_driver nvue_driver, restconf_driver, eapi_driver;
+enum { SWITCH_DRIVER_COUNT = 5 };
+extern const switch_driver nvue_driver, restconf_driver, eapi_driver, nxapi_driver, junos_driver;
 
 status driver_named(const char *name, const switch_driver **found, message *why);
+
+/* That of the ports which use the profile; 0 if the inventory does not give it. */
+double link_buffer_bytes(const switch_link *link, const char *profile_name);
 
 leaf leaf_of(double number);
 
 /* From a JSON number, or a string of digits. If it is absent or null, the leaf is left to its default. */
 status leaf_read(const json_t *object, const char *key, double default_number, leaf *value, message *why);
+
+/* The same from the member itself, which may be NULL. */
+status leaf_decode(const json_t *member, const char *key, double default_number, leaf *value, message *why);
 
 bool leaves_equal(const leaf *a, const leaf *b);
 

@@ -16,6 +16,8 @@ status fleet_open(fleet *all, const inventory *listed, message *why)
         one->listed = &listed->switches[all->count];
         one->link = (switch_link){.http = {.where = &one->listed->where, .cancel = all->cancel},
                                   .queue = one->listed->queue,
+                                  .groups = one->listed->groups,
+                                  .group_count = one->listed->group_count,
                                   .apply_timeout_s = one->listed->apply_timeout_s,
                                   .overrides_warnings = all->overrides_warnings};
     }

@@ -25,9 +25,10 @@ typedef struct {
     const listed_switch *listed;
     switch_link link;
     switch_state state;
-    profile_set held, wanted; /* what it had when it was read, and what it is to have */
-    message problem;          /* or "" */
-    journal_entry *entries;   /* those to undo, newest first */
+    profile_set held, wanted;         /* what it had when it was read, and what it is to have */
+    bool changes_group[MAX_PROFILES]; /* the advice does, even if a fill level is too coarse to show it */
+    message problem;                  /* or "" */
+    journal_entry *entries;           /* those to undo, newest first */
     int entry_count;
     arena memory;
 } member;

@@ -86,7 +86,13 @@ url_segment http_escaped(const char *name)
 /* ---- Requests ---- */
 
 typedef struct {
-    char *bytes;
+    const char *method, *path, *body, *media_type, *accepted_type;
+    double timeout_s;
+    bool is_read;
+} text_request;
+
+typedef struct {
+    char *bytes; /* ended by a zero */
     size_t length, capacity;
     bool is_too_long;
     char error[CURL_ERROR_SIZE];
@@ -99,7 +105,7 @@ static size_t collect(char *bytes, size_t size, size_t count, void *context)
     so_far->is_too_long = so_far->length + length > REPLY_LIMIT_BYTES;
     if (so_far->is_too_long || length == 0)
         return 0;
-    if (so_far->length + length > so_far->capacity) {
+    if (so_far->length + length >= so_far->capacity) {
         const size_t capacity = 2 * (so_far->length + length);
         char *larger = realloc(so_far->bytes, capacity);
         if (!larger)
@@ -109,6 +115,7 @@ static size_t collect(char *bytes, size_t size, size_t count, void *context)
     }
     memcpy(so_far->bytes + so_far->length, bytes, length);
     so_far->length += length;
+    so_far->bytes[so_far->length] = '\0';
     return length;
 }
 
@@ -140,11 +147,10 @@ static bool set_connection(http_client *client)
 {
     const endpoint *where = client->where;
     return SET(NOSIGNAL, 1L) && SET(PROXY, "") && SET(FOLLOWLOCATION, 0L) && SET(PATH_AS_IS, 1L) &&
-           SET(MAXCONNECTS, 1L) && SET(TIMEOUT_MS, (long)(where->timeout_s * 1000)) &&
-           SET(USERAGENT, "rocetune/" ROCETUNE_VERSION) && SET(XFERINFOFUNCTION, check_cancelled) &&
-           SET(XFERINFODATA, client) && SET(NOPROGRESS, 0L) && set_trust(client) &&
-           SET(SSLVERSION, (long)CURL_SSLVERSION_TLSv1_2) && SET(SSLCERT, where->client_cert) &&
-           SET(SSLKEY, where->client_key) &&
+           SET(MAXCONNECTS, 1L) && SET(USERAGENT, "rocetune/" ROCETUNE_VERSION) &&
+           SET(XFERINFOFUNCTION, check_cancelled) && SET(XFERINFODATA, client) && SET(NOPROGRESS, 0L) &&
+           set_trust(client) && SET(SSLVERSION, (long)CURL_SSLVERSION_TLSv1_2) &&
+           SET(SSLCERT, where->client_cert) && SET(SSLKEY, where->client_key) &&
            SET(KEYPASSWD, where->client_key_password ? where->client_key_password : "") &&
            SET(HTTPAUTH, CURLAUTH_BASIC) &&
            (where->password ? SET(USERNAME, where->user) && SET(PASSWORD, where->password)
@@ -152,8 +158,8 @@ static bool set_connection(http_client *client)
 }
 
 /* A write gets a new connection, because libcurl sends a request again if an old one turns out to be dead. */
-static bool set_request(http_client *client, const http_request *request, const char *body,
-                        struct curl_slist *headers, download *reply)
+static bool set_request(http_client *client, const text_request *request, struct curl_slist *headers,
+                        download *reply)
 {
     const endpoint *where = client->where;
     const char *host = strstr(where->url, "://") + 3;
@@ -163,7 +169,8 @@ static bool set_request(http_client *client, const http_request *request, const 
     text_format(url, sizeof url, "%.*s%s%s%s%s", (int)(host - where->url), where->url,
                 names_user ? http_escaped(where->user).text : "", names_user ? "@" : "", host, request->path);
     return SET(URL, url) && SET(CUSTOMREQUEST, request->method) && SET(HTTPHEADER, headers) &&
-           (strcmp(request->method, "GET") == 0 || SET(POSTFIELDS, body)) &&
+           (strcmp(request->method, "GET") == 0 || SET(POSTFIELDS, request->body)) &&
+           SET(TIMEOUT_MS, (long)(request->timeout_s * 1000)) &&
            SET(FRESH_CONNECT, (long)!request->is_read) && SET(WRITEFUNCTION, collect) &&
            SET(WRITEDATA, reply) && SET(ERRORBUFFER, reply->error);
 }
@@ -183,20 +190,28 @@ static const char *remedy_for(CURLcode code, const char *words)
            "its public key as pinned_key";
 }
 
-static CURLcode attempt(http_client *client, const http_request *request, const char *body, message *why)
+static void forget_reply(http_client *client)
+{
+    json_decref(client->body);
+    free(client->text);
+    client->body = NULL;
+    client->text = NULL;
+}
+
+static CURLcode attempt(http_client *client, const text_request *request, message *why)
 {
     char content_type[80], accept[80];
     text_format(content_type, sizeof content_type, "Content-Type: %s", request->media_type);
-    text_format(accept, sizeof accept, "Accept: %s, */*;q=0.1", request->media_type);
+    text_format(accept, sizeof accept, "Accept: %s, */*;q=0.1", request->accepted_type);
     struct curl_slist headers[] = {
         {content_type, &headers[1]}, {accept, &headers[2]}, {(char[]){"Expect:"}, NULL}};
     download reply = {0};
-    json_decref(client->body);
+    forget_reply(client);
     client->code = 0;
     if (!client->handle)
         client->handle = curl_easy_init();
     const bool is_set =
-        client->handle && set_connection(client) && set_request(client, request, body, headers, &reply);
+        client->handle && set_connection(client) && set_request(client, request, headers, &reply);
     CURLcode code = is_set ? curl_easy_perform(client->handle) : CURLE_FAILED_INIT;
     if (code == CURLE_OK)
         code = curl_easy_getinfo(client->handle, CURLINFO_RESPONSE_CODE, &client->code);
@@ -210,7 +225,10 @@ static CURLcode attempt(http_client *client, const http_request *request, const 
     else
         message_set(why, "%s", *reply.error ? reply.error : curl_easy_strerror(code));
     message_append(why, "%s", remedy_for(code, reply.error));
-    free(reply.bytes);
+    if (code == CURLE_OK && !client->body)
+        client->text = reply.bytes;
+    else
+        free(reply.bytes);
     return code;
 }
 
@@ -227,7 +245,7 @@ static bool is_from_a_gateway(long http_code)
 }
 
 /* A timeout is not tried again, nor is a refused login, which could lock the account. */
-static bool is_worth_repeating(const http_client *client, const http_request *request, CURLcode code)
+static bool is_worth_repeating(const http_client *client, const text_request *request, CURLcode code)
 {
     const bool broke_off = code == CURLE_PARTIAL_FILE || code == CURLE_GOT_NOTHING ||
                            code == CURLE_RECV_ERROR || code == CURLE_SEND_ERROR;
@@ -235,12 +253,12 @@ static bool is_worth_repeating(const http_client *client, const http_request *re
            (request->is_read && (broke_off || client->code == 429 || is_from_a_gateway(client->code)));
 }
 
-static status send_text(http_client *client, const http_request *request, const char *body, message *why)
+static status send_text(http_client *client, const text_request *request, message *why)
 {
     CURLcode code = CURLE_OK;
     for (int made = 0; made < ATTEMPTS && (made == 0 || is_worth_repeating(client, request, code)); made++) {
         TRY(http_pause(client, made * RETRY_PAUSE_S, why));
-        code = attempt(client, request, body, why);
+        code = attempt(client, request, why);
         if (!request->is_read)
             client->is_write_in_doubt =
                 code == CURLE_OK ? is_from_a_gateway(client->code) : !was_never_sent(code);
@@ -257,9 +275,20 @@ status http_send(http_client *client, http_request request, message *why)
     status code =
         json_is_null(request.body) ? STATUS_OK : write_json(request.body, SHOWN_DIGITS, &memory, &body, why);
     if (code == STATUS_OK)
-        code = send_text(client, &request, body, why);
+        code = send_text(client,
+                         &(text_request){request.method, request.path, body, request.media_type,
+                                         request.media_type, client->where->timeout_s, request.is_read},
+                         why);
     arena_release(&memory);
     return code;
+}
+
+status http_post_xml(http_client *client, xml_request request, message *why)
+{
+    return send_text(client,
+                     &(text_request){"POST", request.path, request.xml, "application/xml",
+                                     request.accepted_type, request.timeout_s, request.is_read},
+                     why);
 }
 
 static bool reveals(const char *words, const char *secret)
@@ -307,7 +336,6 @@ status http_pause(const http_client *client, double seconds, message *why)
 void http_hang_up(http_client *client)
 {
     curl_easy_cleanup(client->handle);
-    json_decref(client->body);
     client->handle = NULL;
-    client->body = NULL;
+    forget_reply(client);
 }

@@ -1,5 +1,5 @@
-/* JSON over HTTPS to one switch. The switch always proves who it is, by its certificate or by a pinned key.
- * Redirects and proxies are never used, and every request is limited in time and size. One thread uses a
+/* JSON or XML over HTTPS to one switch. The switch always proves who it is, by its certificate or by a pinned
+ * key. Redirects and proxies are never used, and every request is limited in time and size. One thread uses a
  * client at a time. */
 #pragma once
 
@@ -26,6 +26,7 @@ typedef struct {
     /* The latest reply. */
     long code;
     json_t *body; /* NULL if it was not JSON */
+    char *text;   /* see http_reply_text */
     bool is_empty;
     bool is_write_in_doubt; /* the latest write may have arrived, and got no answer of the switch's own */
 } http_client;
@@ -36,6 +37,12 @@ typedef struct {
     bool is_read; /* so it is safe to repeat */
 } http_request;
 
+typedef struct {
+    const char *path, *xml, *accepted_type;
+    double timeout_s;
+    bool is_read;
+} xml_request;
+
 /* Once, before any thread uses a client. */
 status http_prepare(message *why);
 
@@ -45,6 +52,13 @@ status http_parse_url(const char *text, arena *memory, const char **url, message
 
 /* Succeeds if a whole reply came, whatever its code. */
 status http_send(http_client *client, http_request request, message *why);
+status http_post_xml(http_client *client, xml_request request, message *why);
+
+/* The latest reply as it came, if it was whole and not JSON; else "". */
+static inline const char *http_reply_text(const http_client *client)
+{
+    return client->text ? client->text : "";
+}
 
 static inline bool http_succeeded(const http_client *client)
 {

@@ -14,7 +14,7 @@
 #define SHARED_KEYS                                                                                          \
     "driver", "user", "password_env", "netrc", "enable_password_env", "ca_file", "pinned_key",               \
         "client_cert", "client_key", "client_key_password_env", "timeout", "apply_timeout", "tier", "queue", \
-        "speed", "profile", "profiles"
+        "speed", "profile", "profiles", "queue_buffer", "max_rounding"
 
 static const char HASH_PREFIX[] = "sha256//",
                   BASE64_DIGITS[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
@@ -117,6 +117,11 @@ static status read_access(const document_node *section, arena *memory, endpoint 
     return document_quantity(section, "timeout", UNIT_TIME, 0.01, 600, &where->timeout_s, why);
 }
 
+static status read_buffer(const document_node *section, double *bytes, message *why)
+{
+    return document_quantity(section, "queue_buffer", UNIT_BYTES, 1e3, 1e11, bytes, why);
+}
+
 static status read_group(const document_node *section, port_group *group, message *why)
 {
     TRY(document_text(section, "profile", &group->profile, why));
@@ -141,9 +146,11 @@ static status read_groups(const document_node *section, listed_switch *unit, mes
         return BAD_NODE(list, why, "expected 1 to %d profiles", MAX_PROFILES);
     for (int g = 0; g < unit->group_count; g++) {
         const document_node *item = &list->children.items[g];
-        TRY(document_check_keys(item, KEYS("profile", "speed"), why));
+        TRY(document_check_keys(item, KEYS("profile", "speed", "queue_buffer"), why));
         TRY(document_require(item, KEYS("profile", "speed"), why));
+        unit->groups[g] = (port_group){0};
         TRY(read_group(item, &unit->groups[g], why));
+        TRY(read_buffer(item, &unit->groups[g].buffer_bytes, why));
         for (int earlier = 0; earlier < g; earlier++)
             if (strcmp(unit->groups[earlier].profile, unit->groups[g].profile) == 0)
                 return BAD_NODE(item, why, "this profile is listed twice");
@@ -163,6 +170,8 @@ static status read_shared_keys(const document_node *section, arena *memory, list
     unit->tier = tier_index + 1;
     TRY(document_count(section, "queue", 0, 15, &unit->queue, why));
     TRY(document_quantity(section, "apply_timeout", UNIT_TIME, 0.01, 3600, &unit->apply_timeout_s, why));
+    TRY(read_buffer(section, &unit->buffer_bytes, why));
+    TRY(document_quantity(section, "max_rounding", UNIT_FRACTION, 0, 0.5, &unit->most_rounding, why));
     TRY(read_access(section, memory, &unit->where, why));
     return read_groups(section, unit, why);
 }
@@ -185,6 +194,9 @@ static status read_switch(const document_node *section, arena *memory, listed_sw
     TRY(document_blame(http_parse_url(url, memory, &unit->where.url, why), document_find(section, "url"),
                        why));
     TRY(read_shared_keys(section, memory, unit, why));
+    for (port_group *group = unit->groups; group < unit->groups + unit->group_count; group++)
+        if (group->buffer_bytes == 0)
+            group->buffer_bytes = unit->buffer_bytes;
     if (unit->where.pinned_key && strncmp(unit->where.url, "https:", strlen("https:")) != 0)
         return BAD_NODE(section, why, "expected an https url to go with pinned_key");
     return unit->where.password && !unit->where.user
@@ -223,6 +235,7 @@ status inventory_load(const char *path, inventory *listed, message *why)
     listed_switch usual = {.where = {.ca_file = getenv("SSL_CERT_FILE"), .timeout_s = 15},
                            .queue = 3,
                            .apply_timeout_s = 120,
+                           .most_rounding = 0.05,
                            .group_count = 1};
     TRY(check_keys(defaults, KEYS(SHARED_KEYS), why));
     TRY(read_shared_keys(defaults, &listed->memory, &usual, why));

@@ -6,12 +6,6 @@
 
 enum { MAX_SWITCHES = 16384 };
 
-/* Ports of one speed. */
-typedef struct {
-    const char *profile; /* NULL for all that the RoCE queue uses */
-    double speed_bps;    /* 0 if it is not given */
-} port_group;
-
 typedef struct {
     const char *name;
     const switch_driver *driver;
@@ -19,6 +13,8 @@ typedef struct {
     int tier; /* 0 if it is not given */
     int queue;
     double apply_timeout_s;
+    double buffer_bytes;  /* for groups without their own; 0 if it is not given */
+    double most_rounding; /* the share by which a fill level may miss a threshold */
     int group_count;
     port_group groups[MAX_PROFILES];
     const document_node *source;

@@ -2,6 +2,7 @@
 
 #include "models/settings/knobs.h"
 #include "tuner/clock.h"
+#include "tuner/devices/fill_levels.h"
 #include "tuner/shell_command.h"
 
 #include <math.h>
@@ -13,6 +14,12 @@ static profile profile_of(const dcqcn_marking *marking)
 {
     return (profile){.leaves = {leaf_of(marking->kmin_bytes), leaf_of(marking->kmax_bytes),
                                 leaf_of(round(100 * marking->pmax)), leaf_of(1)}};
+}
+
+static void add_remark(message *remarks, const message *remark)
+{
+    if (*remark->text)
+        message_append(remarks, "%s%s", *remarks->text ? "; " : "", remark->text);
 }
 
 /* ---- Planning, before any switch is contacted ---- */
@@ -32,6 +39,7 @@ static status plan_group(const recommendation *advised, member *one, int group, 
     const dcqcn_marking assumed = knobs_marking(&advised->before, net, ports);
     one->wanted.of[group] = profile_of(&marking);
     one->held.of[group] = profile_of(&assumed);
+    one->changes_group[group] = !profiles_equal(&one->wanted.of[group], &one->held.of[group]);
 
     const port_class *others = recommendation_other_ports(advised, listed->tier, ports);
     if (others && (listed->tier == 0 || listed->groups[group].speed_bps == 0))
@@ -41,13 +49,48 @@ static status plan_group(const recommendation *advised, member *one, int group, 
     return STATUS_OK;
 }
 
+/* If no fill level is near what the study took to be current, that stays in bytes, and so shows as drift. */
+static status plan_fill_levels(member *one, int group, message *why)
+{
+    const listed_switch *listed = one->listed;
+    const double buffer_bytes = listed->groups[group].buffer_bytes;
+    profile *advice = &one->wanted.of[group], *assumed = &one->held.of[group];
+    const profile exact = *advice;
+    if (buffer_bytes == 0)
+        return BAD_INPUT(why,
+                         "%s has its thresholds in percent of the queue's buffer; expected queue_buffer, the "
+                         "bytes that the RoCE queue holds at 100%%",
+                         listed->driver->name);
+    message note;
+    (void)fill_levels_fit(assumed, buffer_bytes, listed->most_rounding, &note);
+    if (!one->changes_group[group]) {
+        *advice = *assumed;
+        return STATUS_OK;
+    }
+    TRY(fill_levels_fit(advice, buffer_bytes, listed->most_rounding, why));
+    message_set(&note, "fill levels %s and %s of a queue_buffer of %s %s the advised %s",
+                advice->leaves[LEAF_KMIN].text, advice->leaves[LEAF_KMAX].text,
+                units_exact(buffer_bytes, UNIT_BYTES).text,
+                profiles_equal(advice, &exact) ? "give" : "are the nearest to", profile_text(&exact).text);
+    add_remark(&one->link.remark, &note);
+    return STATUS_OK;
+}
+
+static status plan_member(const recommendation *advised, member *one, message *why)
+{
+    for (int group = 0; group < one->listed->group_count; group++)
+        TRY(plan_group(advised, one, group, why));
+    for (int group = 0; one->listed->driver->has_fill_levels && group < one->listed->group_count; group++)
+        TRY(plan_fill_levels(one, group, why));
+    return STATUS_OK;
+}
+
 /* Until the survey, `wanted` and `held` have one profile for each of the inventory's groups: the advice, and
  * what the study took to be current. */
 static status plan(fleet *all, const recommendation *advised, message *why)
 {
     for (member *one = all->members; one < all->members + all->count; one++)
-        for (int group = 0; group < one->listed->group_count; group++)
-            TRY(document_blame(plan_group(advised, one, group, why), one->listed->source, why));
+        TRY(document_blame(plan_member(advised, one, why), one->listed->source, why));
     return STATUS_OK;
 }
 
@@ -72,12 +115,6 @@ static status choose_profiles(const member *one, const profile_set *found, profi
     return STATUS_OK;
 }
 
-static void add_remark(message *remarks, const message *remark)
-{
-    if (*remark->text)
-        message_append(remarks, "%s%s", *remarks->text ? "; " : "", remark->text);
-}
-
 static status survey(fleet *all, member *one, message *why)
 {
     const switch_driver *driver = one->listed->driver;
@@ -98,7 +135,7 @@ static status survey(fleet *all, member *one, message *why)
             return FAIL(STATUS_FAILED, why,
                         "ECN marking is off on queue %d in profile %s; thresholds would do nothing",
                         one->listed->queue, held.of[p].name);
-        if (!profiles_equal(&advice.of[group], &assumed.of[group]))
+        if (one->changes_group[group])
             memcpy(wanted.of[p].leaves, advice.of[group].leaves, sizeof wanted.of[p].leaves);
         message surprise;
         message_set(&surprise, "the study took %s to be current", profile_text(&assumed.of[group]).text);

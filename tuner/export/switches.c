@@ -3,6 +3,7 @@
 
 #include "models/settings/knobs.h"
 #include "tuner/devices/eos_config.h"
+#include "tuner/devices/nxos_config.h"
 #include "tuner/layout.h"
 
 #include <ctype.h>
@@ -217,12 +218,17 @@ status export_nvue(const export_request *request, message *why)
     return STATUS_OK;
 }
 
+static profile profile_of(const switch_values *chosen)
+{
+    return (profile){
+        .leaves = {leaf_of(chosen->kmin_bytes), leaf_of(chosen->kmax_bytes), leaf_of(chosen->percent)}};
+}
+
 status export_eos(const export_request *request, message *why)
 {
     switch_values chosen;
     TRY(choose_values(request, (switch_kind){"ROCE", false, command_name_fault}, &chosen, why));
-    const profile values = {
-        .leaves = {leaf_of(chosen.kmin_bytes), leaf_of(chosen.kmax_bytes), leaf_of(chosen.percent)}};
+    const profile values = profile_of(&chosen);
     print_heading(request, "!", &chosen);
     printf("! Interfaces need 'service-profile %s'. Some chips say uc-tx-queue for tx-queue.\n",
            chosen.profile);
@@ -237,14 +243,13 @@ status export_nxos(const export_request *request, message *why)
     TRY(choose_values(request, (switch_kind){"ROCE", false, command_name_fault}, &chosen, why));
     if (request->queue > 7)
         return BAD_INPUT(why, "--queue: NX-OS has queues 0 to 7");
+    const profile values = profile_of(&chosen);
     char class_name[24] = "c-out-8q-q-default";
     if (request->queue > 0)
         text_format(class_name, sizeof class_name, "c-out-8q-q%d", request->queue);
     print_heading(request, "!", &chosen);
     puts("! The policy must be the one that 'system qos' has as its 'service-policy type queuing output'.");
-    printf("policy-map type queuing %s\n  class type queuing %s\n", chosen.profile, class_name);
-    printf(
-        "    random-detect minimum-threshold %.0f bytes maximum-threshold %.0f bytes drop-probability %.0f weight 0 ecn\n",
-        chosen.kmin_bytes, chosen.kmax_bytes, chosen.percent);
+    printf("policy-map type queuing %s\n  class type queuing %s\n    %s\n", chosen.profile, class_name,
+           nxos_marking_command(&values, " weight 0 ecn").text);
     return STATUS_OK;
 }
