@@ -4,6 +4,8 @@
 
 #include <stdlib.h>
 
+#define OTHER_KEY "sha256//AAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA="
+
 static void set_up(const char *driver, int count, const char *option)
 {
     start_switches(driver, count, option);
@@ -20,7 +22,7 @@ TEST(only_what_changes_is_sent)
     assert_contains(writes, "\"config\": {\"name\": \"ROCE_ECN\", \"green-min-threshold\": \"400000\"}");
     assert_contains(writes, "400000 bytes maximum-threshold 1500000 bytes max-mark-probability 100 weight 0");
     assert_null(strstr(writes, "SPARE"));
-    assert_null(strstr(writes, "ays_yes"));
+    assert_null(strstr(writes, "_yes"));
 }
 
 TEST(nvue_knows_every_final_state)
@@ -37,7 +39,7 @@ TEST(nvue_knows_every_final_state)
         assert_null(strstr(run.out, ".."));
         assert_contains(run.err, "all that the push changed is undone");
     }
-    static const char *const successes[] = {"applied", "auto_save", "ays"};
+    static const char *const successes[] = {"applied", "auto_save", "ays", "ignore_fail"};
     for (int i = 0; i < COUNT_OF(successes); i++) {
         plan_fault(1, successes[i]);
         const json_t *is_saved = at(json_of(PUSH " --apply --override-warnings"), "switches.0.saved");
@@ -47,6 +49,26 @@ TEST(nvue_knows_every_final_state)
     replace_text("inventory.yaml", "defaults:\n", "defaults:\n  apply_timeout: 200ms\n");
     plan_fault(1, "pondering");
     assert_contains(rocetune(PUSH " --apply").out, "leaf01  unknown");
+}
+
+TEST(nvue_in_a_lossy_mode_is_not_pushed_to_but_is_rolled_back)
+{
+    static const char *const modes[] = {"\"lossy\"", "\"lossy-multi-tc\""};
+    set_up("nvue", 1, NULL);
+    replace_text("leaf01.json", "\"lossless\"", "\"lossless-single-ipool\"");
+    (void)output_of(PUSH " --apply");
+    const char *pushed = configurations(1), *writes = writes_received(1);
+    set_advice("{\"kmin\": 500000}");
+    for (int i = 0; i < COUNT_OF(modes); i++) {
+        write_text("leaf01.json", pushed);
+        replace_text("leaf01.json", "\"lossless-single-ipool\"", modes[i]);
+        const finished run = rocetune(PUSH " --apply --accept-drift --override-warnings --json");
+        assert_int_equal(run.exit_code, 1);
+        assert_contains(text_at(parsed(run.out), "switches.0.problem"), "lossy");
+        assert_string_equal(writes_received(1), writes);
+    }
+    assert_string_equal(text_at(json_of(ROLLBACK " --apply"), "switches.0.state"), "restored");
+    assert_int_equal(json_object_size(at(parsed(configurations(1)), "qos.congestion-control")), 0);
 }
 
 TEST(a_restconf_clash_is_tried_again_and_a_failure_is_not)
@@ -195,6 +217,59 @@ TEST(a_certificate_for_another_name_is_refused)
     assert_false(file_exists("leaf01.log"));
 }
 
+static const char *key_hash_of(const char *certificate)
+{
+    const finished run =
+        shell(formatted("openssl x509 -in %s -pubkey -noout | openssl pkey -pubin -outform der |"
+                        " openssl dgst -sha256 -binary | openssl base64 -A",
+                        certificate));
+    require(run.exit_code == 0);
+    return formatted("sha256//%.44s", run.out);
+}
+
+TEST(a_factory_certificate_is_trusted_by_its_pinned_key)
+{
+    set_up(NULL, 1, "--factory-certificate");
+    const char *inventory = read_whole("inventory.yaml", NULL), *before = configurations(1);
+    const finished by_copy = rocetune(PUSH);
+    assert_int_equal(by_copy.exit_code, 1);
+    assert_contains(by_copy.out, "pinned_key");
+    assert_null(strstr(by_copy.out, "ca_file"));
+    assert_false(file_exists("leaf01.log"));
+
+    require(shell("openssl x509 -in ca.pem -pubkey -noout >key.pem").exit_code == 0);
+    const char *pins[] = {key_hash_of("ca.pem"), "key.pem",
+                          formatted(OTHER_KEY ";%s", key_hash_of("ca.pem"))};
+    for (int i = 0; i < COUNT_OF(pins); i++) {
+        write_text("inventory.yaml", inventory);
+        replace_text("inventory.yaml", "leaf01,", formatted("leaf01, pinned_key: '%s',", pins[i]));
+        assert_string_equal(text_at(json_of(PUSH " --apply"), "switches.0.state"), "changed");
+        (void)output_of(ROLLBACK " --apply");
+        assert_string_equal(configurations(1), before);
+    }
+}
+
+/* A practice switch logs a request before it looks at the login. */
+TEST(another_key_than_the_pinned_one_gets_no_request_even_with_a_trusted_certificate)
+{
+    set_up(NULL, 2, NULL);
+    const char *inventory = read_whole("inventory.yaml", NULL);
+    replace_text("inventory.yaml", "leaf01,", "leaf01, pinned_key: '" OTHER_KEY "',");
+    assert_exits(PUSH " --apply --only leaf01", 1, "leaf01");
+    assert_false(file_exists("leaf01.log"));
+
+    write_text("inventory.yaml", inventory);
+    replace_text("inventory.yaml", "ca_file: ca.pem", formatted("pinned_key: %s", key_hash_of("ca.pem")));
+    plan_fault(1, "wrong-certificate");
+    assert_exits(PUSH " --apply --only leaf01", 1, "leaf01");
+    assert_false(file_exists("leaf01.log"));
+
+    write_text("inventory.yaml", inventory);
+    replace_text("inventory.yaml", "ca_file: ca.pem", "pinned_key: " OTHER_KEY);
+    replace_text("inventory.yaml", "leaf02,", "leaf02, ca_file: ca.pem,");
+    assert_string_equal(text_at(json_of(PUSH " --only leaf02"), "switches.0.state"), "would change");
+}
+
 TEST(bad_inventories_are_refused_without_quoting_secrets)
 {
     static const char *const cases[][2] = {
@@ -209,6 +284,13 @@ TEST(bad_inventories_are_refused_without_quoting_secrets)
         {"driver: nvu, url: 'https://127.0.0.1'", "did you mean 'nvue'?"},
         {"url: 'https://127.0.0.1'", "driver"},
         {"driver: nvue, url: 'https://127.0.0.1', ca_file: absent.pem", "cannot open absent.pem"},
+        {"driver: nvue, url: 'https://127.0.0.1', pinned_key: ''", "pinned_key"},
+        {"driver: nvue, url: 'https://127.0.0.1', pinned_key: sha256//AAAA", "pinned_key"},
+        {"driver: nvue, url: 'https://127.0.0.1', pinned_key: '" OTHER_KEY ";'", "pinned_key"},
+        {"driver: nvue, url: 'https://127.0.0.1', pinned_key: absent.pem", "absent.pem"},
+        {"driver: nvue, url: 'https://127.0.0.1', pinned_key: flows.csv", "-pubkey"},
+        {"driver: nvue, url: 'https://127.0.0.1', ca_file: flows.csv, pinned_key: " OTHER_KEY, "ca_file"},
+        {"driver: nvue, url: 'http://127.0.0.1', pinned_key: " OTHER_KEY, "https"},
         {"driver: nvue, url: 'https://127.0.0.1'}\n- {name: b, driver: eapi, url: 'https://127.0.0.1:443/'",
          "two switches have the url"},
     };
@@ -247,6 +329,29 @@ TEST(rollback_notices_switches_that_are_missing_or_moved)
     assert_exits(ROLLBACK " --apply", 2, "leaf01 was pushed to at https://127.0.0.1:");
 }
 
+TEST(a_switch_that_others_changed_is_not_counted_among_those_that_failed)
+{
+    set_up("sonic-restconf", 2, NULL);
+    (void)output_of(PUSH " --apply");
+    replace_text("leaf01.json", "400000", "450000");
+    const char *writes = writes_received(1);
+    for (int is_applying = 0; is_applying <= 1; is_applying++) {
+        const finished run =
+            rocetune(formatted(ROLLBACK " --json --only leaf01%s", is_applying ? " --apply" : ""));
+        assert_int_equal(run.exit_code, 1);
+        assert_string_equal(text_at(parsed(run.out), "switches.0.state"), "changed by others");
+        assert_null(strstr(run.err, "failed"));
+    }
+    plan_fault(2, "refuse");
+    const finished mixed = rocetune(ROLLBACK " --apply");
+    assert_contains(mixed.err, "leaf02 failed");
+    assert_contains(mixed.err, "leaf01");
+    assert_string_equal(writes_received(1), writes);
+    json_t *forced = json_of(ROLLBACK " --overwrite");
+    assert_exactly(number_at(forced, "switches.0.profiles.0.from.kmin"), 450000);
+    assert_exactly(number_at(forced, "switches.0.profiles.0.to.kmin"), 150000);
+}
+
 TEST(rollback_tells_the_wrong_database_from_one_that_has_undone_all)
 {
     set_up(NULL, 2, NULL);
@@ -275,6 +380,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         WITH_PROGRAM(only_what_changes_is_sent),
         WITH_PROGRAM(nvue_knows_every_final_state),
+        WITH_PROGRAM(nvue_in_a_lossy_mode_is_not_pushed_to_but_is_rolled_back),
         WITH_PROGRAM(a_restconf_clash_is_tried_again_and_a_failure_is_not),
         WITH_PROGRAM(a_write_without_a_clear_answer_stays_in_the_journal),
         WITH_PROGRAM(nvue_asks_after_no_revision_that_it_was_not_given_and_leaves_marking_off),
@@ -284,9 +390,12 @@ int main(void)
         WITH_PROGRAM(eos_thresholds_in_other_units_go_back_in_their_own_words),
         WITH_PROGRAM(secrets_come_from_the_environment_and_are_kept_nowhere),
         WITH_PROGRAM(a_certificate_for_another_name_is_refused),
+        WITH_PROGRAM(a_factory_certificate_is_trusted_by_its_pinned_key),
+        WITH_PROGRAM(another_key_than_the_pinned_one_gets_no_request_even_with_a_trusted_certificate),
         WITH_PROGRAM(bad_inventories_are_refused_without_quoting_secrets),
         WITH_PROGRAM(keep_unconfirmed_and_unfinished_studies_are_not_pushed),
         WITH_PROGRAM(rollback_notices_switches_that_are_missing_or_moved),
+        WITH_PROGRAM(a_switch_that_others_changed_is_not_counted_among_those_that_failed),
         WITH_PROGRAM(rollback_tells_the_wrong_database_from_one_that_has_undone_all),
         WITH_PROGRAM(aristas_own_client_works_with_the_practice_switch),
     };

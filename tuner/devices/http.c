@@ -86,7 +86,13 @@ url_segment http_escaped(const char *name)
 /* ---- Requests ---- */
 
 typedef struct {
-    char *bytes;
+    const char *method, *path, *body, *media_type, *accepted_type;
+    double timeout_s;
+    bool is_read;
+} text_request;
+
+typedef struct {
+    char *bytes; /* ended by a zero */
     size_t length, capacity;
     bool is_too_long;
     char error[CURL_ERROR_SIZE];
@@ -99,7 +105,7 @@ static size_t collect(char *bytes, size_t size, size_t count, void *context)
     so_far->is_too_long = so_far->length + length > REPLY_LIMIT_BYTES;
     if (so_far->is_too_long || length == 0)
         return 0;
-    if (so_far->length + length > so_far->capacity) {
+    if (so_far->length + length >= so_far->capacity) {
         const size_t capacity = 2 * (so_far->length + length);
         char *larger = realloc(so_far->bytes, capacity);
         if (!larger)
@@ -109,6 +115,7 @@ static size_t collect(char *bytes, size_t size, size_t count, void *context)
     }
     memcpy(so_far->bytes + so_far->length, bytes, length);
     so_far->length += length;
+    so_far->bytes[so_far->length] = '\0';
     return length;
 }
 
@@ -125,15 +132,24 @@ static int check_cancelled(void *client, curl_off_t a, curl_off_t b, curl_off_t 
 
 #define SET(option, value) (curl_easy_setopt(client->handle, CURLOPT_##option, value) == CURLE_OK)
 
+/* libcurl compares a pin at the end of the handshake, before it sends a request. If it cannot, it refuses the
+ * option, and so the other checks are never dropped without one. */
+static bool set_trust(http_client *client)
+{
+    const endpoint *where = client->where;
+    if (where->pinned_key)
+        return SET(PINNEDPUBLICKEY, where->pinned_key) && SET(SSL_VERIFYPEER, 0L) && SET(SSL_VERIFYHOST, 0L);
+    return SET(SSL_VERIFYPEER, 1L) && SET(SSL_VERIFYHOST, 2L) &&
+           (!where->ca_file || (SET(CAINFO, where->ca_file) && SET(CAPATH, NULL)));
+}
+
 static bool set_connection(http_client *client)
 {
     const endpoint *where = client->where;
     return SET(NOSIGNAL, 1L) && SET(PROXY, "") && SET(FOLLOWLOCATION, 0L) && SET(PATH_AS_IS, 1L) &&
-           SET(MAXCONNECTS, 1L) && SET(TIMEOUT_MS, (long)(where->timeout_s * 1000)) &&
-           SET(USERAGENT, "rocetune/" ROCETUNE_VERSION) && SET(XFERINFOFUNCTION, check_cancelled) &&
-           SET(XFERINFODATA, client) && SET(NOPROGRESS, 0L) && SET(SSL_VERIFYPEER, 1L) &&
-           SET(SSL_VERIFYHOST, 2L) && SET(SSLVERSION, (long)CURL_SSLVERSION_TLSv1_2) &&
-           (!where->ca_file || (SET(CAINFO, where->ca_file) && SET(CAPATH, NULL))) &&
+           SET(MAXCONNECTS, 1L) && SET(USERAGENT, "rocetune/" ROCETUNE_VERSION) &&
+           SET(XFERINFOFUNCTION, check_cancelled) && SET(XFERINFODATA, client) && SET(NOPROGRESS, 0L) &&
+           set_trust(client) && SET(SSLVERSION, (long)CURL_SSLVERSION_TLSv1_2) &&
            SET(SSLCERT, where->client_cert) && SET(SSLKEY, where->client_key) &&
            SET(KEYPASSWD, where->client_key_password ? where->client_key_password : "") &&
            SET(HTTPAUTH, CURLAUTH_BASIC) &&
@@ -142,8 +158,8 @@ static bool set_connection(http_client *client)
 }
 
 /* A write gets a new connection, because libcurl sends a request again if an old one turns out to be dead. */
-static bool set_request(http_client *client, const http_request *request, const char *body,
-                        struct curl_slist *headers, download *reply)
+static bool set_request(http_client *client, const text_request *request, struct curl_slist *headers,
+                        download *reply)
 {
     const endpoint *where = client->where;
     const char *host = strstr(where->url, "://") + 3;
@@ -153,25 +169,49 @@ static bool set_request(http_client *client, const http_request *request, const 
     text_format(url, sizeof url, "%.*s%s%s%s%s", (int)(host - where->url), where->url,
                 names_user ? http_escaped(where->user).text : "", names_user ? "@" : "", host, request->path);
     return SET(URL, url) && SET(CUSTOMREQUEST, request->method) && SET(HTTPHEADER, headers) &&
-           (strcmp(request->method, "GET") == 0 || SET(POSTFIELDS, body)) &&
+           (strcmp(request->method, "GET") == 0 || SET(POSTFIELDS, request->body)) &&
+           SET(TIMEOUT_MS, (long)(request->timeout_s * 1000)) &&
            SET(FRESH_CONNECT, (long)!request->is_read) && SET(WRITEFUNCTION, collect) &&
            SET(WRITEDATA, reply) && SET(ERRORBUFFER, reply->error);
 }
 
-static CURLcode attempt(http_client *client, const http_request *request, const char *body, message *why)
+/* libcurl has one code for a wrong name and an unknown issuer; only its words tell them apart. */
+static const char *remedy_for(CURLcode code, const char *words)
+{
+    if (code == CURLE_SSL_PINNEDPUBKEYNOTMATCH)
+        return "; nothing was sent. If the switch was given a new key, check that at its console, and update "
+               "pinned_key";
+    if (code != CURLE_PEER_FAILED_VERIFICATION)
+        return "";
+    if (strstr(words, "subject name") || strstr(words, "common name"))
+        return "; put a name that the certificate has in the url or, if it has none of the switch's, as is usual "
+               "from the factory, give its public key as pinned_key";
+    return "; if the certificate is from your own CA, name that in ca_file, and if it is the switch's own, give "
+           "its public key as pinned_key";
+}
+
+static void forget_reply(http_client *client)
+{
+    json_decref(client->body);
+    free(client->text);
+    client->body = NULL;
+    client->text = NULL;
+}
+
+static CURLcode attempt(http_client *client, const text_request *request, message *why)
 {
     char content_type[80], accept[80];
     text_format(content_type, sizeof content_type, "Content-Type: %s", request->media_type);
-    text_format(accept, sizeof accept, "Accept: %s, */*;q=0.1", request->media_type);
+    text_format(accept, sizeof accept, "Accept: %s, */*;q=0.1", request->accepted_type);
     struct curl_slist headers[] = {
         {content_type, &headers[1]}, {accept, &headers[2]}, {(char[]){"Expect:"}, NULL}};
     download reply = {0};
-    json_decref(client->body);
+    forget_reply(client);
     client->code = 0;
     if (!client->handle)
         client->handle = curl_easy_init();
     const bool is_set =
-        client->handle && set_connection(client) && set_request(client, request, body, headers, &reply);
+        client->handle && set_connection(client) && set_request(client, request, headers, &reply);
     CURLcode code = is_set ? curl_easy_perform(client->handle) : CURLE_FAILED_INIT;
     if (code == CURLE_OK)
         code = curl_easy_getinfo(client->handle, CURLINFO_RESPONSE_CODE, &client->code);
@@ -184,9 +224,11 @@ static CURLcode attempt(http_client *client, const http_request *request, const 
         message_set(why, "the reply is over the limit of %d MiB", REPLY_LIMIT_BYTES >> 20);
     else
         message_set(why, "%s", *reply.error ? reply.error : curl_easy_strerror(code));
-    if (code == CURLE_PEER_FAILED_VERIFICATION)
-        message_append(why, "; if the switch has a certificate from your own CA, name that in ca_file");
-    free(reply.bytes);
+    message_append(why, "%s", remedy_for(code, reply.error));
+    if (code == CURLE_OK && !client->body)
+        client->text = reply.bytes;
+    else
+        free(reply.bytes);
     return code;
 }
 
@@ -194,7 +236,7 @@ static bool was_never_sent(CURLcode code)
 {
     return code == CURLE_COULDNT_CONNECT || code == CURLE_COULDNT_RESOLVE_HOST ||
            code == CURLE_SSL_CONNECT_ERROR || code == CURLE_PEER_FAILED_VERIFICATION ||
-           code == CURLE_FAILED_INIT;
+           code == CURLE_SSL_PINNEDPUBKEYNOTMATCH || code == CURLE_FAILED_INIT;
 }
 
 static bool is_from_a_gateway(long http_code)
@@ -203,7 +245,7 @@ static bool is_from_a_gateway(long http_code)
 }
 
 /* A timeout is not tried again, nor is a refused login, which could lock the account. */
-static bool is_worth_repeating(const http_client *client, const http_request *request, CURLcode code)
+static bool is_worth_repeating(const http_client *client, const text_request *request, CURLcode code)
 {
     const bool broke_off = code == CURLE_PARTIAL_FILE || code == CURLE_GOT_NOTHING ||
                            code == CURLE_RECV_ERROR || code == CURLE_SEND_ERROR;
@@ -211,12 +253,12 @@ static bool is_worth_repeating(const http_client *client, const http_request *re
            (request->is_read && (broke_off || client->code == 429 || is_from_a_gateway(client->code)));
 }
 
-static status send_text(http_client *client, const http_request *request, const char *body, message *why)
+static status send_text(http_client *client, const text_request *request, message *why)
 {
     CURLcode code = CURLE_OK;
     for (int made = 0; made < ATTEMPTS && (made == 0 || is_worth_repeating(client, request, code)); made++) {
         TRY(http_pause(client, made * RETRY_PAUSE_S, why));
-        code = attempt(client, request, body, why);
+        code = attempt(client, request, why);
         if (!request->is_read)
             client->is_write_in_doubt =
                 code == CURLE_OK ? is_from_a_gateway(client->code) : !was_never_sent(code);
@@ -233,9 +275,20 @@ status http_send(http_client *client, http_request request, message *why)
     status code =
         json_is_null(request.body) ? STATUS_OK : write_json(request.body, SHOWN_DIGITS, &memory, &body, why);
     if (code == STATUS_OK)
-        code = send_text(client, &request, body, why);
+        code = send_text(client,
+                         &(text_request){request.method, request.path, body, request.media_type,
+                                         request.media_type, client->where->timeout_s, request.is_read},
+                         why);
     arena_release(&memory);
     return code;
+}
+
+status http_post_xml(http_client *client, xml_request request, message *why)
+{
+    return send_text(client,
+                     &(text_request){"POST", request.path, request.xml, "application/xml",
+                                     request.accepted_type, request.timeout_s, request.is_read},
+                     why);
 }
 
 static bool reveals(const char *words, const char *secret)
@@ -283,7 +336,6 @@ status http_pause(const http_client *client, double seconds, message *why)
 void http_hang_up(http_client *client)
 {
     curl_easy_cleanup(client->handle);
-    json_decref(client->body);
     client->handle = NULL;
-    client->body = NULL;
+    forget_reply(client);
 }

@@ -8,12 +8,17 @@
 #include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 #include <unistd.h>
 
-#define SHARED_KEYS                                                                                    \
-    "driver", "user", "password_env", "netrc", "enable_password_env", "ca_file", "client_cert",        \
-        "client_key", "client_key_password_env", "timeout", "apply_timeout", "tier", "queue", "speed", \
-        "profile", "profiles"
+#define SHARED_KEYS                                                                                          \
+    "driver", "user", "password_env", "netrc", "enable_password_env", "ca_file", "pinned_key",               \
+        "client_cert", "client_key", "client_key_password_env", "timeout", "apply_timeout", "tier", "queue", \
+        "speed", "profile", "profiles", "queue_buffer", "max_rounding"
+
+static const char HASH_PREFIX[] = "sha256//",
+                  BASE64_DIGITS[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+enum { HASH_DIGIT_COUNT = 43 };
 
 /* A message quotes a variable's name only if it looks like one, in case a password was written there. */
 static status read_secret(const document_node *section, const char *key, const char **secret, message *why)
@@ -45,6 +50,58 @@ static status read_path(const document_node *section, const char *key, arena *me
                : BAD_NODE(document_find(section, key), why, "cannot open %s: %s", *path, strerror(errno));
 }
 
+/* One or more of "sha256//" and 32 bytes in base64, with semicolons between them. */
+static bool are_key_hashes(const char *text)
+{
+    for (;; text++) {
+        if (strncmp(text, HASH_PREFIX, strlen(HASH_PREFIX)) != 0)
+            return false;
+        text += strlen(HASH_PREFIX);
+        if (strspn(text, BASE64_DIGITS) != HASH_DIGIT_COUNT || text[HASH_DIGIT_COUNT] != '=')
+            return false;
+        text += HASH_DIGIT_COUNT + 1;
+        if (*text != ';')
+            return *text == '\0';
+    }
+}
+
+/* libcurl would report a file of the wrong kind as a key that does not match. */
+static status read_key_file(const document_node *node, const char **path, arena *memory, message *why)
+{
+    file_set files = {0};
+    text_file file;
+    const status code = document_read_file(node, &files, &file, why);
+    const bool has_key = code == STATUS_OK && strstr(file.text, "-----BEGIN PUBLIC KEY-----");
+    files_release(&files);
+    TRY(code);
+    if (!has_key)
+        return BAD_NODE(
+            node, why,
+            "expected a public key in PEM; 'openssl x509 -in CERTIFICATE -pubkey -noout' prints that of a certificate");
+    *path = files_locate(memory, node->path, node->text);
+    return *path ? STATUS_OK : OUT_OF_MEMORY(why);
+}
+
+/* A switch's own ca_file or pinned_key replaces either from the defaults. */
+static status read_trust(const document_node *section, arena *memory, endpoint *where, message *why)
+{
+    const document_node *pin = document_find(section, "pinned_key");
+    if (!pin) {
+        if (document_find(section, "ca_file"))
+            where->pinned_key = NULL;
+        return read_path(section, "ca_file", memory, &where->ca_file, why);
+    }
+    TRY(document_forbid(section, KEYS("ca_file"), "pinned_key takes the place of this; give one of them",
+                        why));
+    TRY(document_text(section, "pinned_key", &where->pinned_key, why));
+    if (*pin->text && strncasecmp(pin->text, "sha256/", strlen("sha256/")) != 0)
+        return read_key_file(pin, &where->pinned_key, memory, why);
+    return are_key_hashes(pin->text)
+               ? STATUS_OK
+               : BAD_NODE(pin, why,
+                          "expected sha256// and 44 characters of base64, or a file with a public key");
+}
+
 static status read_access(const document_node *section, arena *memory, endpoint *where, message *why)
 {
     TRY(document_text(section, "user", &where->user, why));
@@ -52,12 +109,17 @@ static status read_access(const document_node *section, arena *memory, endpoint 
     TRY(read_secret(section, "enable_password_env", &where->enable_password, why));
     TRY(read_secret(section, "client_key_password_env", &where->client_key_password, why));
     TRY(read_path(section, "netrc", memory, &where->netrc_file, why));
-    TRY(read_path(section, "ca_file", memory, &where->ca_file, why));
+    TRY(read_trust(section, memory, where, why));
     TRY(read_path(section, "client_cert", memory, &where->client_cert, why));
     TRY(read_path(section, "client_key", memory, &where->client_key, why));
     if (document_find(section, "netrc") && !document_find(section, "password_env"))
         where->password = NULL;
     return document_quantity(section, "timeout", UNIT_TIME, 0.01, 600, &where->timeout_s, why);
+}
+
+static status read_buffer(const document_node *section, double *bytes, message *why)
+{
+    return document_quantity(section, "queue_buffer", UNIT_BYTES, 1e3, 1e11, bytes, why);
 }
 
 static status read_group(const document_node *section, port_group *group, message *why)
@@ -84,9 +146,11 @@ static status read_groups(const document_node *section, listed_switch *unit, mes
         return BAD_NODE(list, why, "expected 1 to %d profiles", MAX_PROFILES);
     for (int g = 0; g < unit->group_count; g++) {
         const document_node *item = &list->children.items[g];
-        TRY(document_check_keys(item, KEYS("profile", "speed"), why));
+        TRY(document_check_keys(item, KEYS("profile", "speed", "queue_buffer"), why));
         TRY(document_require(item, KEYS("profile", "speed"), why));
+        unit->groups[g] = (port_group){0};
         TRY(read_group(item, &unit->groups[g], why));
+        TRY(read_buffer(item, &unit->groups[g].buffer_bytes, why));
         for (int earlier = 0; earlier < g; earlier++)
             if (strcmp(unit->groups[earlier].profile, unit->groups[g].profile) == 0)
                 return BAD_NODE(item, why, "this profile is listed twice");
@@ -106,6 +170,8 @@ static status read_shared_keys(const document_node *section, arena *memory, list
     unit->tier = tier_index + 1;
     TRY(document_count(section, "queue", 0, 15, &unit->queue, why));
     TRY(document_quantity(section, "apply_timeout", UNIT_TIME, 0.01, 3600, &unit->apply_timeout_s, why));
+    TRY(read_buffer(section, &unit->buffer_bytes, why));
+    TRY(document_quantity(section, "max_rounding", UNIT_FRACTION, 0, 0.5, &unit->most_rounding, why));
     TRY(read_access(section, memory, &unit->where, why));
     return read_groups(section, unit, why);
 }
@@ -128,6 +194,11 @@ static status read_switch(const document_node *section, arena *memory, listed_sw
     TRY(document_blame(http_parse_url(url, memory, &unit->where.url, why), document_find(section, "url"),
                        why));
     TRY(read_shared_keys(section, memory, unit, why));
+    for (port_group *group = unit->groups; group < unit->groups + unit->group_count; group++)
+        if (group->buffer_bytes == 0)
+            group->buffer_bytes = unit->buffer_bytes;
+    if (unit->where.pinned_key && strncmp(unit->where.url, "https:", strlen("https:")) != 0)
+        return BAD_NODE(section, why, "expected an https url to go with pinned_key");
     return unit->where.password && !unit->where.user
                ? BAD_NODE(section, why, "expected a user to go with password_env")
                : STATUS_OK;
@@ -164,6 +235,7 @@ status inventory_load(const char *path, inventory *listed, message *why)
     listed_switch usual = {.where = {.ca_file = getenv("SSL_CERT_FILE"), .timeout_s = 15},
                            .queue = 3,
                            .apply_timeout_s = 120,
+                           .most_rounding = 0.05,
                            .group_count = 1};
     TRY(check_keys(defaults, KEYS(SHARED_KEYS), why));
     TRY(read_shared_keys(defaults, &listed->memory, &usual, why));
