@@ -138,13 +138,13 @@ status print_either(json_t *value, bool as_json, status (*for_people)(const json
     return code;
 }
 
-void print_csv_text(const char *separator, const char *text)
+void write_csv_text(FILE *stream, const char *separator, const char *text)
 {
     const char *quote = strpbrk(text, ",\"\r\n") ? "\"" : "";
-    printf("%s%s%s", separator, quote, *text && strchr("=+-@\t\r", *text) ? "'" : "");
+    (void)fprintf(stream, "%s%s%s", separator, quote, *text && strchr("=+-@\t\r", *text) ? "'" : "");
     for (; *text; text++)
-        printf(*text == '"' ? "\"%c" : "%c", *text);
-    printf("%s", quote);
+        (void)fprintf(stream, *text == '"' ? "\"%c" : "%c", *text);
+    (void)fputs(quote, stream);
 }
 
 void print_csv_number(double value)

@@ -52,5 +52,5 @@ status print_either(json_t *value, bool as_json, status (*for_people)(const json
                     message *why);
 
 /* A field of CSV, after `separator` or a comma. Text never passes for a formula, and NaN is left empty. */
-void print_csv_text(const char *separator, const char *text);
+void write_csv_text(FILE *stream, const char *separator, const char *text);
 void print_csv_number(double value);

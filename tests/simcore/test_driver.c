@@ -111,7 +111,7 @@ static sim_setup setup_for(const script *plan, double headroom_bytes)
         links[host] = (sim_link){host, host < HOSTS / 2 ? NEAR_SWITCH : FAR_SWITCH, 100e9, .delay_s = 1e-6};
     const sim_network_plan wiring = {
         FAR_SWITCH + 1, HOSTS + 1, is_switch, links, {4e6, 0, 0.125, headroom_bytes, 0, headroom_bytes < 0},
-        4096,           82};
+        4096,           82,        NULL};
     assert_ok(sim_network_build(&wiring, &test_memory, &network, &said));
     for (int c = 0; c < CONNECTIONS; c++) {
         routes[c] = (sim_route){.ports = ports[c], .hop_count = c < 4 ? 3 : 2, .share = 1};

@@ -10,6 +10,7 @@
 #define FABRIC "fabric: {servers: 8, gpus_per_server: 2, link: 100Gbps}\n"
 #define JOB "workload: {layers: [{bytes: 1MB, forward: 1ms, backward: 1ms}], framework: bytescheduler}\n"
 #define FROM_FILE "fabric: {file: input}\nworkload: {collective: all-reduce, sizes: 1MB, gpus: 4}\n"
+#define FROM_CABLING "fabric: {file: input, link: 100G}\nworkload: {collective: all-reduce, sizes: 1MB}\n"
 #define SETTINGS                                                                       \
     "fabric: {servers: 4, leaves: 2, spines: 1, link: 100Gbps, uplink: 400Gbps}\n" JOB \
     "settings: {from: input}\n"
@@ -82,6 +83,15 @@ const parser parsers[] = {
     {"nccl-tests.log", feed_file, NULL},
     {"condition-trace.csv", feed_file, FABRIC JOB},
     {"scenario.yaml", feed_file, ""},
+    {"cabling.dot", feed_file, FROM_CABLING},
+    {"containerlab.yml", feed_file, FROM_CABLING},
+    {"lldp-tables.txt", feed_file, FROM_CABLING},
+    {"lldp.json", feed_file, FROM_CABLING},
+    {"nvue-commands.txt", feed_file, SETTINGS},
+    {"nvue-config.yaml", feed_file, SETTINGS},
+    {"eos-config.txt", feed_file, SETTINGS},
+    {"switch-table.csv", feed_file, SETTINGS},
+    {"chakra.et", feed_file, FABRIC "workload: {profile: input}\n"},
     {"job-report.json", feed_report, NULL},
     {"eos-config.txt", feed_eos, NULL},
     {NULL, NULL, NULL},

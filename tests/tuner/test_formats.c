@@ -33,6 +33,13 @@ static const struct {
     {"nccl.conf", "nccl-settings", "settings.buffer_size", 2 << 20},
     {"nccl-debug.log", "nccl-settings", "settings.queue_pairs", 2},
     {"megatron-launch.txt", "megatron-arguments", "settings.bucket", 2e6},
+    {"cabling.dot", "dot", "links", 7},
+    {"containerlab.yml", "containerlab", "links", 4},
+    {"lldp-tables.txt", "lldp", "links", 8},
+    {"lldp.json", "lldp", "links", 3},
+    {"nvue-commands.txt", "nvue-config", "settings.kmin@400Gbps", 600000},
+    {"nvue-config.yaml", "nvue-config", "settings.kmin@400Gbps", 600000},
+    {"switch-table.csv", "switch-table", "settings.kmax@spine/400Gbps", 3e6},
     {"nccl-tests.log", "nccl-tests", "last_time_us", 5160},
 };
 

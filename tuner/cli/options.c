@@ -93,7 +93,8 @@ static const option options[OPTION_COUNT] = {
     [OPTION_PARALLEL] = {"--parallel", "N", "switches at a time", "16", .low = 1, .high = 256},
     [OPTION_UNCONFIRMED] = {"--unconfirmed", .help = "push advice that was not confirmed on packets"},
     [OPTION_OVERRIDE_WARNINGS] = {"--override-warnings",
-                                  .help = "answer yes to NVUE's warnings, as about files edited by hand"},
+                                  .help =
+                                      "answer yes when NVUE asks to go on despite a warning or a failure"},
     [OPTION_OVERWRITE] = {"--overwrite", .help = "restore even values that someone else has changed"},
     [OPTION_OUTPUT] = {"--output", "FILE", .help = "where to write it"},
     [OPTION_TRACE] = {"--trace", "FILE", .help = "write the first seed's timeline, for Perfetto"},

@@ -257,20 +257,10 @@ static status push_advice(study *subject, const inventory *listed, const argumen
     return STATUS_OK;
 }
 
-static status load_inventory(const arguments *given, inventory *listed, message *why)
-{
-    *listed = (inventory){0};
-    if (!is_given(given, OPTION_INVENTORY))
-        return BAD_INPUT(why, "expected --inventory FILE");
-    TRY(http_prepare(why));
-    TRY(inventory_load(given->text[OPTION_INVENTORY], listed, why));
-    return is_given(given, OPTION_ONLY) ? inventory_keep(listed, given->text[OPTION_ONLY], why) : STATUS_OK;
-}
-
 static status push_study(study *subject, const arguments *given, message *why)
 {
     inventory listed;
-    status code = load_inventory(given, &listed, why);
+    status code = chosen_inventory(given, &listed, why);
     if (code == STATUS_OK)
         code = push_advice(subject, &listed, given, why);
     inventory_release(&listed);
@@ -292,7 +282,7 @@ static status rollback(const arguments *given, message *why)
 {
     inventory listed;
     database *db = NULL;
-    status code = load_inventory(given, &listed, why);
+    status code = chosen_inventory(given, &listed, why);
     if (code == STATUS_OK)
         code = db_open(given->text[OPTION_DB], access_for(given), &db, why);
     if (code == STATUS_OK)

@@ -35,3 +35,13 @@ status show_result(study *subject, const arguments *given, message *why)
     TRY(study_result(subject, &result, why));
     return print_either(result, is_given(given, OPTION_JSON), print_result, why);
 }
+
+status chosen_inventory(const arguments *given, inventory *listed, message *why)
+{
+    *listed = (inventory){0};
+    if (!is_given(given, OPTION_INVENTORY))
+        return BAD_INPUT(why, "expected --inventory FILE");
+    TRY(http_prepare(why));
+    TRY(inventory_load(given->text[OPTION_INVENTORY], listed, why));
+    return is_given(given, OPTION_ONLY) ? inventory_keep(listed, given->text[OPTION_ONLY], why) : STATUS_OK;
+}

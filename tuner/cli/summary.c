@@ -253,11 +253,11 @@ void print_alternatives_as_csv(const json_t *alternatives)
 {
     printf("name,gain,gain_low,gain_high,within_limits");
     for (int id = 0; id < METRIC_COUNT; id++)
-        print_csv_text(",", metric_table[id].name);
+        write_csv_text(stdout, ",", metric_table[id].name);
     size_t i;
     const json_t *each;
     json_array_foreach (alternatives, i, each) {
-        print_csv_text("\n", text_member(each, "name"));
+        write_csv_text(stdout, "\n", text_member(each, "name"));
         for (const char *const *end = KEYS("mean", "low", "high"); *end; end++)
             print_csv_number(number_member(json_object_get(each, "gain"), *end));
         printf(json_is_true(json_object_get(each, "within_limits")) ? ",true" : ",false");

@@ -27,7 +27,7 @@ static status list_as_json(const history *list, message *why)
 static void print_csv_setting(const setting_entry *entry)
 {
     if (setting_table[entry->key.id].words)
-        print_csv_text(",", setting_value_text(entry->key.id, entry->value).text);
+        write_csv_text(stdout, ",", setting_value_text(entry->key.id, entry->value).text);
     else
         print_csv_number(entry->value);
 }
@@ -38,9 +38,9 @@ static status list_as_csv(const history *list, message *why)
     printf("number,state");
     for (int e = 0; e < current->count; e++)
         if (scenario_shows_setting(list->model, current, e))
-            print_csv_text(",", setting_key_text(&current->entries[e].key).text);
+            write_csv_text(stdout, ",", setting_key_text(&current->entries[e].key).text);
     for (int id = 0; id < METRIC_COUNT; id++)
-        print_csv_text(",", metric_table[id].name);
+        write_csv_text(stdout, ",", metric_table[id].name);
     puts(",gain,within_limits");
     for (int i = 0; i < list->records.count; i++) {
         trial_row row;

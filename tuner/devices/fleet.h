@@ -58,5 +58,8 @@ void fleet_release(fleet *all);
  * restored. */
 status fleet_push(fleet *all, const recommendation *advised, message *why);
 
+/* Only reads: each member's `held` is then what its switch has. */
+status fleet_read(fleet *all, message *why);
+
 /* Undoes every push in the journal that concerns these switches. */
 status fleet_roll_back(fleet *all, message *why);

@@ -115,16 +115,32 @@ static status choose_profiles(const member *one, const profile_set *found, profi
     return STATUS_OK;
 }
 
+static status member_read(member *one, profile_set *held, message *why)
+{
+    profile_set found = {0};
+    TRY(one->listed->driver->find(&one->link, &found, why));
+    TRY(choose_profiles(one, &found, held, why));
+    return one->listed->driver->read(&one->link, held, why);
+}
+
+static status read_member(fleet *all, member *one, message *why)
+{
+    (void)all;
+    return member_read(one, &one->held, why);
+}
+
+status fleet_read(fleet *all, message *why)
+{
+    return fleet_each(all, 0, all->count, read_member, GO_ON_AFTER_FAILURE, why);
+}
+
 static status survey(fleet *all, member *one, message *why)
 {
-    const switch_driver *driver = one->listed->driver;
     const profile_set advice = one->wanted, assumed = one->held;
     const message planned_remark = one->link.remark;
-    profile_set found = {0}, held = {0};
+    profile_set held = {0};
     one->link.remark = (message){""};
-    TRY(driver->find(&one->link, &found, why));
-    TRY(choose_profiles(one, &found, &held, why));
-    TRY(driver->read(&one->link, &held, why));
+    TRY(member_read(one, &held, why));
     add_remark(&one->link.remark, &planned_remark);
 
     profile_set wanted = held;
