@@ -1,7 +1,37 @@
 #include "models/scenario/sections.h"
 #include "models/workloads/sweep.h"
 
+#include <ctype.h>
+#include <string.h>
+
 static const double MAX_RUN_BYTES_PER_GPU = 5e12;
+
+/* nccl-tests' 8G is 8GiB. */
+static void spell_out_unit(document_node *size, arena *memory)
+{
+    const size_t digits = strspn(size->text, "0123456789.");
+    const char *unit = size->text + digits + strspn(size->text + digits, " ");
+    if (digits > 0 && strlen(unit) == 1 && strchr("KMG", toupper((unsigned char)*unit)))
+        size->text = arena_format(memory, "%.*s%ciB", (int)digits, size->text, toupper((unsigned char)*unit));
+}
+
+/* It reads a copy, since an alias may share the nodes with a key that takes no such unit. */
+static status read_sizes(const document_node *section, arena *memory, interval *sizes, message *why)
+{
+    document_node own = *section, given = *document_find(section, "sizes"), ends[2];
+    own.children.items = &given;
+    own.children.count = 1;
+    spell_out_unit(&given, memory);
+    if (given.children.count <= COUNT_OF(ends)) {
+        for (int i = 0; i < given.children.count; i++) {
+            ends[i] = given.children.items[i];
+            spell_out_unit(&ends[i], memory);
+        }
+        given.children.items = ends;
+    }
+    return memory->exhausted ? OUT_OF_MEMORY(why)
+                             : document_bounds(&own, "sizes", UNIT_BYTES, 1, 1e12, sizes, why);
+}
 
 status section_collective(const document_node *section, scenario *model, job *work, int *count, message *why)
 {
@@ -13,7 +43,7 @@ status section_collective(const document_node *section, scenario *model, job *wo
     TRY(document_count(section, "gpus", 2, FABRIC_MAX_NODES, &ranks, why));
     TRY(document_count(section, "size_factor", 2, 1024, &factor, why));
     TRY(section_placement(section, &placed, why));
-    TRY(document_bounds(section, "sizes", UNIT_BYTES, 1, 1e12, &sizes, why));
+    TRY(read_sizes(section, &model->memory, &sizes, why));
     if (sizes.high * (work->warm_up + work->iterations) > MAX_RUN_BYTES_PER_GPU)
         return BAD_NODE(section, why, "the largest size times the iterations is over %s",
                         units_rounded(MAX_RUN_BYTES_PER_GPU, UNIT_BYTES).text);
