@@ -1,4 +1,4 @@
-/* A Hugging Face config.json of the Llama, Mistral, Qwen, Mixtral, DeepSeek or GPT-2 family. */
+/* A Hugging Face config.json of a decoder, or of a larger model that holds one. */
 #pragma once
 
 #include "models/formats/format.h"

@@ -33,7 +33,7 @@ static void add_layer(builder *with, int number)
     const double routed = shape->expert * shape->experts_per_token * with->model->heaviest_load;
     add_block(with, BLOCK_ATTENTION, shape->attention,
               2 * shape->attention + transformer_score_flops(shape, with->plan->sequence));
-    if (number < shape->dense_layers)
+    if (transformer_is_dense(shape, number))
         add_block(with, BLOCK_MLP, shape->dense_mlp, 2 * shape->dense_mlp);
     else
         add_block(with, shape->experts > 0 ? BLOCK_EXPERTS : BLOCK_MLP, shape->mlp,

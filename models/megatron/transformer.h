@@ -2,20 +2,36 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stdint.h>
+
+enum { TRANSFORMER_MAX_LAYERS = 10000 };
 
 typedef struct {
     int layers, hidden, heads;
     int experts, experts_per_token; /* 0 for a dense model */
-    int dense_layers;               /* the first so many have no experts */
+    int dense_layers;               /* of a model with experts, so many have none */
     double attention;               /* of a layer, with its norm */
     double mlp;                     /* that every token passes, with its norm and the router */
     double dense_mlp;               /* the same in the dense layers */
     double expert;                  /* one */
     double embedding, head, last_norm;
-    bool is_tied;           /* the head is the embedding */
-    double score_width;     /* heads times their size */
-    double key_value_width; /* of a token's keys and values together */
+    bool is_tied;                                   /* the head is the embedding */
+    double score_width;                             /* heads times their size */
+    double key_value_width;                         /* of a token's keys and values together */
+    uint8_t dense_bits[TRANSFORMER_MAX_LAYERS / 8]; /* which the dense layers are */
 } transformer;
+
+/* Once for each. */
+static inline void transformer_make_dense(transformer *model, int layer)
+{
+    model->dense_bits[layer / 8] |= (uint8_t)(1U << layer % 8);
+    model->dense_layers++;
+}
+
+static inline bool transformer_is_dense(const transformer *model, int layer)
+{
+    return model->dense_bits[layer / 8] >> layer % 8 & 1;
+}
 
 /* The usual kind, with gated MLPs and no biases, as Llama and Mixtral are. */
 typedef struct {

@@ -28,7 +28,7 @@ static status read_shape(const document_node *node, transformer_shape *shape, me
                                  "experts", "experts_per_token", "expert_mlp", "tied"),
                             why));
     TRY(document_require(node, KEYS("layers", "hidden", "heads", "vocabulary"), why));
-    TRY(document_count(node, "layers", 1, 10000, &shape->layers, why));
+    TRY(document_count(node, "layers", 1, TRANSFORMER_MAX_LAYERS, &shape->layers, why));
     TRY(document_count(node, "hidden", 1, MAX_WIDTH, &shape->hidden, why));
     TRY(document_count(node, "heads", 1, shape->hidden, &shape->heads, why));
     TRY(document_count(node, "vocabulary", 1, MAX_COUNT, &shape->vocabulary, why));
