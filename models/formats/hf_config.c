@@ -305,8 +305,12 @@ static status read_model(hf_keys *from, const char *path, reading *found, transf
 status hf_config_read(const text_file *file, reading *found, transformer *model, message *why)
 {
     hf_keys from = {.memory = found->noticed.memory, .why = why};
-    TRY(json_file_parse(file, file->text, strlen(file->text), &from.root, why));
-    const status code = read_model(&from, file->path, found, model);
+    status code = json_file_parse(file, file->text, strlen(file->text), &from.root, why);
+    if (code == STATUS_BAD_INPUT &&
+        strstr(file->text, "\"time_step_limit\"")) /* Python writes it as Infinity */
+        message_append(why, "; it is of a model with state-space layers, which is not supported");
+    TRY(code);
+    code = read_model(&from, file->path, found, model);
     json_decref(from.root);
     TRY(in_file(code, file->path, why));
     reading_number(found, "layers", UNIT_COUNT, model->layers);

@@ -312,6 +312,18 @@ TEST(experts_are_averaged_where_nothing_else_is)
     assert_near(fabric_bytes(4, 1, formatted(job_keys, "full")), tensor_bytes + 8 * parameters * 3, 1e-4);
 }
 
+TEST(a_sweeps_sizes_may_be_written_as_in_nccl_tests)
+{
+    assert_ok(load_text(STAR_FABRIC "workload: {collective: all-reduce, sizes: [512k, 8G]}\n"));
+    assert_exactly(loaded.jobs[0].sweep.bytes, 512 << 10);
+    assert_exactly(loaded.jobs[loaded.job_count - 1].sweep.bytes, 0x1p33);
+    assert_ok(load_text(STAR_FABRIC "workload: {collective: all-reduce, sizes: 1250M}\n"));
+    assert_exactly(loaded.jobs[0].sweep.bytes, 1250 * 0x1p20);
+    assert_refused(
+        load_text(STAR_FABRIC "workload: {collective: all-reduce, sizes: &size 1M, window: *size}\n"),
+        "window");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -336,6 +348,7 @@ int main(void)
         WITH_JOBS(what_overlaps_is_not_waited_for),
         WITH_JOBS(with_data_outermost_a_pipeline_stays_in_its_server),
         WITH_JOBS(experts_are_averaged_where_nothing_else_is),
+        WITH_JOBS(a_sweeps_sizes_may_be_written_as_in_nccl_tests),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
