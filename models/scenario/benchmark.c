@@ -43,7 +43,8 @@ status scenario_of_benchmark(const scenario *model, const benchmark *run, const 
                 .warm_up = 1,
                 .iterations = 1,
                 .piece_overhead_s = COLLECTIVE_LAUNCH_S};
-    TRY(sweep_compile(run->kind, run->gpus, (placement){0}, net, &variant->memory, &work, why));
+    TRY(sweep_compile(run->kind, (sweep_ranks){run->gpus, run->groups, run->members}, (placement){0}, net,
+                      &variant->memory, &work, why));
     for (int d = 0; d < work.demands.count; d++)
         TRY(routing_prepare(net, &variant->memory, &work.demands.items[d], why));
     for (int j = 0; j < size_count; j++) {

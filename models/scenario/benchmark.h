@@ -7,6 +7,8 @@
 typedef struct {
     collective_kind kind;
     int gpus, gpus_per_server;
+    int groups;         /* of equal size, which run at the same time */
+    const int *members; /* [gpus] their GPUs, group by group; NULL for one group */
     double network_latency_s, efficiency, channel_efficiency, nvlink_bps;
 } benchmark;
 

@@ -47,9 +47,9 @@ status section_collective(const document_node *section, scenario *model, job *wo
     if (sizes.high * (work->warm_up + work->iterations) > MAX_RUN_BYTES_PER_GPU)
         return BAD_NODE(section, why, "the largest size times the iterations is over %s",
                         units_rounded(MAX_RUN_BYTES_PER_GPU, UNIT_BYTES).text);
-    TRY(document_blame(
-        sweep_compile((collective_kind)kind, ranks, placed, &model->net, &model->memory, work, why), section,
-        why));
+    TRY(document_blame(sweep_compile((collective_kind)kind, (sweep_ranks){ranks, 1, NULL}, placed,
+                                     &model->net, &model->memory, work, why),
+                       section, why));
 
     _Static_assert(MAX_JOBS > 40, "there is room for every power of two up to 1 TB");
     sweep_set_size(work, sizes.low);

@@ -33,24 +33,25 @@ static void hear(void *state, int64_t tag)
         launch(run);
 }
 
-status sweep_compile(collective_kind kind, int ranks, placement placed, const fabric *net, arena *memory,
-                     job *work, message *why)
+status sweep_compile(collective_kind kind, sweep_ranks who, placement placed, const fabric *net,
+                     arena *memory, job *work, message *why)
 {
     static const sim_workload workload = {begin, hear};
-    const rank_groups all = {0, ranks, 1, ranks};
+    const rank_groups all = {0, who.ranks, 1, who.ranks / who.groups};
 
     collective *built = ARENA_NEW(memory, collective, 1);
     job_site site;
     if (!built)
         return OUT_OF_MEMORY(why);
-    TRY(job_site_open(net, placed, ranks, memory, work, &site, why));
+    TRY(job_site_open(net, placed, who.ranks, memory, work, &site, why));
+    site.gpus = who.gpus;
     TRY(collective_build(&site, kind, all, built, why));
     work->uses = FRAMEWORK_COLLECTIVE;
     work->workload = &workload;
     work->description = built;
     work->sweep.name = collective_names[kind];
-    work->sweep.ranks = ranks;
-    work->sweep.bus_factor = collective_bus_factor(kind, ranks);
+    work->sweep.ranks = all.size;
+    work->sweep.bus_factor = collective_bus_factor(kind, all.size);
     return STATUS_OK;
 }
 

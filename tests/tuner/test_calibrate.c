@@ -141,7 +141,9 @@ TEST(ranks_are_counted_as_they_ran)
     write_text("run.log", RANK(0, 0, a) RANK(1, 0, b) RANK(2, 0, a) RANK(3, 0, b) ROW(15.00));
     assert_exactly(number_at(json_of("calibrate job.yaml run.log"), "logs.0.gpus_per_server"), 2);
 
-    write_text("run.log", RANK(0, 0, a) RANK(1, 1, a) RANK(2, 0, b) RANK(3, 1, b) ROW(10.00));
+    write_text("run.log", RANK(0, 0, a) RANK(1, 1, a) RANK(2, 0, b) ROW(10.00));
+    assert_exits("calibrate job.yaml run.log", 2, "several groups side by side");
+    write_text("run.log", RANK(0, 0, a) RANK(1, 1, a) RANK(2, 0, b) RANK(3, 1, b) ROW(15.00));
     assert_exits("calibrate job.yaml run.log", 2, "several groups side by side");
     write_text("run.log", RANK(0, 0, a) RANK(15, 0, d) ROW(15.00));
     assert_exits("calibrate job.yaml run.log", 2, "several groups side by side");
@@ -263,6 +265,16 @@ TEST(slow_channels_are_told_from_slow_links)
     assert_near(number_at(found, "calibration.efficiency"), 1, 0.03);
 }
 
+TEST(the_calibration_that_a_scenario_names_need_not_exist_yet)
+{
+    write_log("run.log", TRUTH SWEEP(""), 16, 1);
+    write_text("job.yaml", CLUSTER SWEEP("") "calibration: block.yaml\n");
+    assert_exits("calibrate job.yaml run.log --output other.yaml", 2, "block.yaml");
+    json_t *found = json_of("calibrate job.yaml run.log --output ./block.yaml");
+    assert_near(number_at(found, "calibration.efficiency"), 0.8, 0.01);
+    assert_contains(read_whole("block.yaml", NULL), text_at(found, "block"));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -278,6 +290,7 @@ int main(void)
         WITH_PROGRAM(init_spreads_experts_and_splits_a_large_dense_model),
         WITH_PROGRAM(init_takes_only_the_flags_that_a_launch_surely_gets),
         WITH_PROGRAM(slow_channels_are_told_from_slow_links),
+        WITH_PROGRAM(the_calibration_that_a_scenario_names_need_not_exist_yet),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,4 +1,5 @@
-/* Fits the model's host-side constants to nccl-tests logs. docs/own-files.md has the method. */
+/* Fits the model's host-side constants to the logs of nccl-tests and perftest. docs/calibration.md has the
+ * method. */
 #pragma once
 
 #include "models/formats/nccl_log.h"
@@ -30,6 +31,13 @@ typedef struct {
 typedef struct {
     const char *path;
     benchmark run;
+    int most_local_gpus; /* that a group has in one server */
+    bool crosses_fabric;
+
+    /* A run of perftest is not simulated, and has these in place of `run`. */
+    const char *link_test; /* its name, or NULL */
+    double efficiency;     /* that its best size shows; it may be over 1 */
+
     LIST_OF(calibration_row) rows; /* by size */
 } calibration_log;
 
@@ -46,6 +54,7 @@ typedef struct {
     LIST_OF(calibration_log) logs;
     double constants[CONSTANT_COUNT]; /* seconds, two fractions, bits per second */
     bool is_fitted[CONSTANT_COUNT];
+    bool is_efficiency_measured; /* by perftest, so that the fit leaves it alone */
     warnings noticed;
 } calibration;
 
@@ -63,9 +72,11 @@ message calibration_block(const calibration *self);
 /* docs/commands.md lists the fields. */
 json_t *encode_calibration(const calibration *self);
 
-static inline bool crosses_fabric(const calibration_log *log)
+/* It sorts them. There is at least one. */
+static inline double median_of(double *values, int count)
 {
-    return log->run.gpus > log->run.gpus_per_server;
+    sort_numbers(values, count);
+    return (values[(count - 1) / 2] + values[count / 2]) / 2;
 }
 
 static inline double row_error(const calibration_row *row)

@@ -66,6 +66,11 @@ static status simulate_rows(calibration *self, calibration_log *log, calibration
 static status simulate_logs(calibration *self, message *why)
 {
     for (calibration_log *log = self->logs.items; log < LIST_END(&self->logs); log++) {
+        if (log->link_test) {
+            for (calibration_row *row = log->rows.items; row < LIST_END(&log->rows); row++)
+                row->simulated_us = row->wire_us / self->constants[CONSTANT_EFFICIENCY];
+            continue;
+        }
         log->run.network_latency_s = self->constants[CONSTANT_LATENCY];
         log->run.efficiency = self->constants[CONSTANT_EFFICIENCY];
         log->run.channel_efficiency = self->constants[CONSTANT_CHANNELS];
@@ -104,12 +109,17 @@ static status find_responses(calibration *self, message *why)
 
 /* ---- Fitting ---- */
 
-/* The point has a coordinate for each constant that is fitted, on a log scale. */
+static bool is_searched(const calibration *self, int constant)
+{
+    return self->is_fitted[constant] && !(constant == CONSTANT_EFFICIENCY && self->is_efficiency_measured);
+}
+
+/* The point has a coordinate for each constant that is searched, on a log scale. */
 static void constants_at(const calibration *self, const double *point, double *constants)
 {
     for (int c = 0; c < CONSTANT_COUNT; c++)
-        constants[c] = self->is_fitted[c] ? bounds[c].low * pow(bounds[c].high / bounds[c].low, *point++)
-                                          : self->constants[c];
+        constants[c] = is_searched(self, c) ? bounds[c].low * pow(bounds[c].high / bounds[c].low, *point++)
+                                            : self->constants[c];
 }
 
 static double expected_us(const calibration_row *row, const double *simulated, const double *constants)
@@ -135,7 +145,9 @@ static double misfit(const double *point, const void *context)
     for (const calibration_log *each = self->logs.items; each < LIST_END(&self->logs); each++)
         for (const calibration_row *row = each->rows.items; row < LIST_END(&each->rows); row++) {
             const double ratio = greater(expected_us(row, self->constants, constants), 1) / row->measured_us;
-            loss += row->use == ROW_FITTED ? row->load * log1p(pow(log(ratio) / ERROR_SCALE, 2)) : 0;
+            loss += row->use == ROW_FITTED && !each->link_test
+                        ? row->load * log1p(pow(log(ratio) / ERROR_SCALE, 2))
+                        : 0;
         }
     return loss;
 }
@@ -154,13 +166,13 @@ static bool shows_latency(const calibration_log *log)
 static int choose_constants(calibration *self)
 {
     for (const calibration_log *log = self->logs.items; log < LIST_END(&self->logs); log++) {
-        self->is_fitted[crosses_fabric(log) ? CONSTANT_EFFICIENCY : CONSTANT_NVLINK] = true;
-        self->is_fitted[CONSTANT_CHANNELS] |= crosses_fabric(log) && log->run.gpus_per_server > 1;
-        self->is_fitted[CONSTANT_LATENCY] |= crosses_fabric(log) && shows_latency(log);
+        self->is_fitted[log->crosses_fabric ? CONSTANT_EFFICIENCY : CONSTANT_NVLINK] = true;
+        self->is_fitted[CONSTANT_CHANNELS] |= log->crosses_fabric && log->most_local_gpus > 1;
+        self->is_fitted[CONSTANT_LATENCY] |= log->crosses_fabric && !log->link_test && shows_latency(log);
     }
     int count = 0;
     for (int c = 0; c < CONSTANT_COUNT; c++)
-        count += self->is_fitted[c];
+        count += is_searched(self, c);
     return count;
 }
 
@@ -183,6 +195,20 @@ static bool take_constants(calibration *self, const double *found)
     return has_changed;
 }
 
+/* The median of what the runs of perftest show. */
+static status measure_efficiency(calibration *self, message *why)
+{
+    LIST_OF(double) shown = {0};
+    for (const calibration_log *log = self->logs.items; log < LIST_END(&self->logs); log++)
+        if (log->link_test && !LIST_PUSH(self->noticed.memory, &shown, log->efficiency))
+            return OUT_OF_MEMORY(why);
+    self->is_efficiency_measured = shown.count > 0;
+    if (shown.count > 0)
+        self->constants[CONSTANT_EFFICIENCY] =
+            to_three_digits(clamped(median_of(shown.items, shown.count), LEAST_EFFICIENCY, 1));
+    return STATUS_OK;
+}
+
 status calibration_fit(calibration *self, message *why)
 {
     const fabric *net = &self->bench.model->net;
@@ -191,9 +217,10 @@ status calibration_fit(calibration *self, message *why)
     constants[CONSTANT_EFFICIENCY] = net->efficiency;
     constants[CONSTANT_CHANNELS] = net->channel_efficiency;
     constants[CONSTANT_NVLINK] = net->nvlink_bps;
+    TRY(measure_efficiency(self, why));
     const int dimensions = choose_constants(self);
     TRY(find_responses(self, why));
-    for (int round = 0; round < ROUNDS; round++) {
+    for (int round = 0; round < ROUNDS && dimensions > 0; round++) {
         TRY(search_minimise(misfit, self, dimensions, point, why));
         double found[CONSTANT_COUNT];
         constants_at(self, point, found);

@@ -1,6 +1,7 @@
 /* From a log to the benchmark that it ran, and to the rows that a fit may trust. */
 #include "tuner/calibration/calibration.h"
 
+#include "models/formats/perftest.h"
 #include "models/readers/names.h"
 
 #include <stdlib.h>
@@ -8,6 +9,9 @@
 
 /* Below this a call is nearly all fixed costs, which have no bearing on a fabric's load. */
 static const double LEAST_FITTED_BYTES = 1 << 20;
+
+/* perftest's default. With smaller messages the host's message rate is the limit, and not its link. */
+static const double LEAST_LINK_TEST_BYTES = 1 << 16;
 
 /* A size has collapsed if its bandwidth is under this share of a smaller size's. */
 static const double COLLAPSE_SHARE = 0.5;
@@ -36,7 +40,23 @@ static status settle_gpus(const nccl_log *read, const fabric *net, log_hints hin
             "it does not list its GPUs, and its bandwidths fit any number from %.0f to %.0f; say how many with --gpus",
             possible.low, possible.high);
     run->gpus_per_server = read->gpus_per_server > 0 ? read->gpus_per_server : net->gpus_per_server;
+    run->groups = read->groups;
+    run->members = read->members;
     return STATUS_OK;
+}
+
+/* A group's members are in the order of their servers. */
+static void survey_groups(calibration_log *log)
+{
+    const benchmark *run = &log->run;
+    for (int m = 0, local = 0, earlier = 0; m < run->gpus; m++) {
+        const int server = (run->members ? run->members[m] : m) / run->gpus_per_server;
+        const bool is_first = m % (run->gpus / run->groups) == 0;
+        log->crosses_fabric |= !is_first && server != earlier;
+        local = is_first || server != earlier ? 1 : local + 1;
+        log->most_local_gpus = (int)greater(log->most_local_gpus, local);
+        earlier = server;
+    }
 }
 
 static int compare_sizes(const void *a, const void *b)
@@ -45,11 +65,11 @@ static int compare_sizes(const void *a, const void *b)
     return (first > second) - (first < second);
 }
 
-static void choose_rows(calibration_log *log, bool holds_out)
+static void choose_rows(calibration_log *log, double least_bytes, bool holds_out)
 {
     calibration_row *rows = log->rows.items;
     qsort(rows, (size_t)log->rows.count, sizeof *rows, compare_sizes);
-    const double least_bytes = rows[log->rows.count - 1].bytes < LEAST_FITTED_BYTES ? 0 : LEAST_FITTED_BYTES;
+    least_bytes = rows[log->rows.count - 1].bytes < least_bytes ? 0 : least_bytes;
     double best_rate = 0;
     for (int r = 0, usable_count = 0; r < log->rows.count; r++) {
         const double rate = rows[r].bytes / rows[r].measured_us;
@@ -87,7 +107,56 @@ static status add_run(calibration *self, const char *path, const nccl_log *read,
                             (calibration_row){.bytes = row->bytes, .measured_us = row->time_us});
     if (memory->exhausted || log.rows.count == 0) /* the reader has refused a log without such a row */
         return OUT_OF_MEMORY(why);
-    choose_rows(&log, self->holds_out);
+    survey_groups(&log);
+    choose_rows(&log, LEAST_FITTED_BYTES, self->holds_out);
+    return LIST_PUSH(memory, &self->logs, log) ? STATUS_OK : OUT_OF_MEMORY(why);
+}
+
+/* The simulator adds a header to each packet, and answers it with an acknowledgement, which in a
+ * bidirectional test shares the link with the other way's data. So at an efficiency e, each way carries
+ *
+ *     e * link * payload / (payload + header + acknowledgement).
+ *
+ * A row's times are those of one message. */
+static status add_link_test(calibration *self, const char *path, const perftest_run *read, message *why)
+{
+    arena *memory = self->noticed.memory;
+    const sim_network *network = &self->bench.model->net.network;
+    const double wire_factor =
+        (sim_packet_bytes(network) + (read->is_bidirectional ? SIM_ACK_BYTES : 0)) / network->payload_bytes;
+    calibration_log log = {.path = path,
+                           .crosses_fabric = true,
+                           .link_test =
+                               arena_format(memory, "%s%s", *read->test.text ? read->test.text : "a test",
+                                            read->is_bidirectional ? ", both ways" : "")};
+    if (read->rows.items[read->rows.count - 1].bytes < LEAST_LINK_TEST_BYTES)
+        return BAD_INPUT(
+            why,
+            "%s: its messages are too small to fill a link; run the test again with -s %.0f or more, or with -a",
+            path, LEAST_LINK_TEST_BYTES);
+    for (const perftest_row *row = read->rows.items; row < LIST_END(&read->rows); row++) {
+        const double one_way_bps = row->average_bps / (1 + read->is_bidirectional);
+        if (one_way_bps > network->host_speed_bps)
+            return BAD_INPUT(why, "%s: it reached %s one way, and the scenario's hosts have links of %s",
+                             path, units_rounded(one_way_bps, UNIT_RATE).text,
+                             units_rounded(network->host_speed_bps, UNIT_RATE).text);
+        (void)LIST_PUSH(
+            memory, &log.rows,
+            (calibration_row){.bytes = row->bytes,
+                              .measured_us = 8e6 * row->bytes / one_way_bps,
+                              .wire_us = 8e6 * row->bytes * wire_factor / network->host_speed_bps});
+    }
+    if (memory->exhausted || log.rows.count == 0) /* the reader has refused a run without a row */
+        return OUT_OF_MEMORY(why);
+    choose_rows(&log, LEAST_LINK_TEST_BYTES, self->holds_out);
+    for (const calibration_row *row = log.rows.items; row < LIST_END(&log.rows); row++)
+        log.efficiency =
+            greater(log.efficiency, row->use == ROW_FITTED ? row->wire_us / row->measured_us : 0);
+    if (read->mtu_bytes > 0 && read->mtu_bytes != network->payload_bytes)
+        warnings_note(
+            &self->noticed,
+            "%s ran with an MTU of %d, and the scenario has fabric.payload: %.0f; the efficiency makes up for the difference in headers",
+            path, read->mtu_bytes, network->payload_bytes);
     return LIST_PUSH(memory, &self->logs, log) ? STATUS_OK : OUT_OF_MEMORY(why);
 }
 
@@ -95,18 +164,25 @@ status calibration_add_log(calibration *self, const text_file *file, log_hints h
 {
     const file_format *format;
     reading found = {.noticed.memory = self->noticed.memory};
-    nccl_runs runs;
+    nccl_runs runs = {0};
+    perftest_runs link_tests = {0};
     TRY(format_for(file, ROLE_BIT(ROLE_LOG), &nccl_log_format, &format, why));
-    TRY(nccl_log_read(file, &found, &runs, why));
+    TRY(format == &perftest_format ? perftest_read(file, &found, &link_tests, why)
+                                   : nccl_log_read(file, &found, &runs, why));
+    if (format != &perftest_format && perftest_format.recognises(file))
+        warnings_note(&self->noticed,
+                      "%s: the perftest output in it is ignored; give that as a file of its own", file->path);
     if (*found.obstacle.text)
         return BAD_INPUT(why, "%s: %s", file->path, found.obstacle.text);
     for (const message *note = found.noticed.notes.items; note < LIST_END(&found.noticed.notes); note++)
         warnings_note(&self->noticed, "%s", note->text);
-    for (int r = 0; r < runs.count; r++) {
-        const char *path = runs.count > 1
-                               ? arena_format(self->noticed.memory, "%s (run %d)", file->path, r + 1)
-                               : file->path;
-        TRY(path ? add_run(self, path, &runs.items[r], hints, why) : OUT_OF_MEMORY(why));
+    for (int r = 0, count = runs.count + link_tests.count; r < count; r++) {
+        const char *path =
+            count > 1 ? arena_format(self->noticed.memory, "%s (run %d)", file->path, r + 1) : file->path;
+        if (!path)
+            return OUT_OF_MEMORY(why);
+        TRY(r < runs.count ? add_run(self, path, &runs.items[r], hints, why)
+                           : add_link_test(self, path, &link_tests.items[r - runs.count], why));
     }
     return STATUS_OK;
 }

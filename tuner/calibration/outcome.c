@@ -10,6 +10,9 @@ static const double UNEXPLAINED_ERROR = 0.25;
 /* Healthy hosts fill more of their links than this. */
 static const double SUSPECT_EFFICIENCY = 0.5;
 
+/* Under perftest they fill more than this. A link of twice their speed would show as just under a half. */
+static const double SUSPECT_LINK_TEST = 0.7;
+
 /* A latency is trusted on up to so many times the GPUs that it was fitted on. */
 enum { FARTHEST_REACH = 4 };
 
@@ -20,7 +23,7 @@ static const struct {
 } constant_table[CONSTANT_COUNT] = {
     {"network_latency", "network_latency_us", UNIT_TIME,
      "a run across servers, with sizes at which the bandwidth is still rising"},
-    {"efficiency", "efficiency", UNIT_FRACTION, "a run across servers"},
+    {"efficiency", "efficiency", UNIT_FRACTION, "a run across servers, or one of perftest"},
     {"channel_efficiency", "channel_efficiency", UNIT_FRACTION,
      "a run across servers, on several GPUs of each"},
     {"nvlink", "nvlink_bps", UNIT_RATE, "a run inside one server"},
@@ -89,7 +92,9 @@ static void note_misfit(const calibration_log *log, misfit_kind kind, json_t **n
         return;
     message_prepend(&text, "%s: some sizes took %s %.2g times as long as simulated. %s Sizes: ", log->path,
                     kind == FASTER ? "as little as" : "up to", kind == FASTER ? ratios.low : ratios.high,
-                    accounts[kind]);
+                    log->link_test && kind != COLLAPSE
+                        ? "Other runs or sizes of perftest show another efficiency."
+                        : accounts[kind]);
     message_append(&text, ".");
     add_note(notes, kind == COLLAPSE ? "collapse" : "unexplained", &text);
 }
@@ -106,11 +111,16 @@ static void note_constants(const calibration *self, json_t **notes)
     const double efficiency = self->constants[CONSTANT_EFFICIENCY];
     if (!self->is_fitted[CONSTANT_EFFICIENCY])
         return;
-    if (efficiency == 1 && self->constants[CONSTANT_CHANNELS] == 1)
+    if (efficiency == 1 && (self->is_efficiency_measured || self->constants[CONSTANT_CHANNELS] == 1))
         add_note(
             notes, "at-bound",
             &(message){
                 "The efficiency is at its bound of 100%. Check that the scenario has the cluster's link speed."});
+    else if (self->is_efficiency_measured && efficiency < SUSPECT_LINK_TEST)
+        add_note(
+            notes, "low-efficiency",
+            &(message){
+                "perftest filled much less of its link than healthy hosts do. Check that the scenario has the cluster's link speed, and try more queue pairs."});
     else if (efficiency < SUSPECT_EFFICIENCY)
         add_note(
             notes, "low-efficiency",
@@ -123,9 +133,10 @@ static void note_reach(const calibration *self, json_t **notes)
     message text;
     int most_gpus = 0;
     for (const calibration_log *log = self->logs.items; log < LIST_END(&self->logs); log++) {
-        most_gpus = (int)greater(most_gpus, log->run.gpus);
-        message_set(&text, "%s ran inside one server, so it tells nothing about the fabric.", log->path);
-        if (!crosses_fabric(log))
+        most_gpus = (int)greater(most_gpus, log->link_test ? 0 : (double)log->run.gpus / log->run.groups);
+        message_set(&text, "%s ran %s, so it tells nothing about the fabric.", log->path,
+                    log->run.groups > 1 ? "in groups that each stay inside a server" : "inside one server");
+        if (!log->crosses_fabric)
             add_note(notes, "nothing-about-fabric", &text);
     }
     const int gpu_count = fabric_gpu_count(&self->bench.model->net);
@@ -166,9 +177,14 @@ static json_t *encode_log(const calibration_log *log)
                     json_pack("{so sf sf sf ss sb}", "size_bytes", encode_number(row->bytes), "measured_us",
                               row->measured_us, "simulated_us", row->simulated_us, "error", row_error(row),
                               "use", uses[row->use], "unexplained", misfit_of(row) != EXPLAINED));
-    return json_pack("{so ss si si sb so}", "file", encode_text(log->path), "collective",
-                     collective_names[log->run.kind], "gpus", log->run.gpus, "gpus_per_server",
-                     log->run.gpus_per_server, "crosses_fabric", crosses_fabric(log), "rows", rows);
+    if (log->link_test)
+        return json_pack("{so ss so sf sb so}", "file", encode_text(log->path), "kind", "perftest", "test",
+                         encode_text(log->link_test), "efficiency", log->efficiency, "crosses_fabric", true,
+                         "rows", rows);
+    return json_pack("{so ss ss si si si sb so}", "file", encode_text(log->path), "kind", "nccl-tests",
+                     "collective", collective_names[log->run.kind], "gpus", log->run.gpus, "gpus_per_server",
+                     log->run.gpus_per_server, "groups", log->run.groups, "crosses_fabric",
+                     log->crosses_fabric, "rows", rows);
 }
 
 /* Null if no row has this use. */
@@ -179,10 +195,7 @@ static json_t *encode_median_error(const calibration *self, row_use use)
         for (const calibration_row *row = log->rows.items; row < LIST_END(&log->rows); row++)
             if (row->use == use && !LIST_PUSH(self->noticed.memory, &errors, fabs(row_error(row))))
                 return NULL;
-    sort_numbers(errors.items, errors.count);
-    return errors.count == 0
-               ? json_null()
-               : encode_number((errors.items[(errors.count - 1) / 2] + errors.items[errors.count / 2]) / 2);
+    return errors.count == 0 ? json_null() : encode_number(median_of(errors.items, errors.count));
 }
 
 json_t *encode_calibration(const calibration *self)

@@ -1,24 +1,39 @@
 #include "tuner/cli/commands.h"
 
+#include "models/readers/document.h"
 #include "tuner/calibration/calibration.h"
 #include "tuner/cli/output_file.h"
 #include "tuner/cli/terminal.h"
 #include "tuner/cli/trying.h"
 #include "tuner/layout.h"
 
+#include <libgen.h>
+#include <limits.h>
 #include <math.h>
 #include <string.h>
 #include <sys/stat.h>
 
 #define BLOCK_MARK "# Fitted by rocetune calibrate.\n"
 
-static status print_log(const json_t *log, message *why)
+static message heading_of(const json_t *log)
 {
     message heading;
+    if (json_object_get(log, "test")) {
+        message_set(&heading, "%s: perftest's %s, which fills %.1f%% of a link", text_member(log, "file"),
+                    text_member(log, "test"), 100 * number_member(log, "efficiency"));
+        return heading;
+    }
     message_set(&heading, "%s: %s on %.0f GPUs, %.0f to a server", text_member(log, "file"),
                 text_member(log, "collective"), number_member(log, "gpus"),
                 number_member(log, "gpus_per_server"));
-    print_paragraph("", heading.text);
+    if (number_member(log, "groups") > 1)
+        message_append(&heading, ", in %.0f groups at once", number_member(log, "groups"));
+    return heading;
+}
+
+static status print_log(const json_t *log, message *why)
+{
+    print_paragraph("", heading_of(log).text);
     text_table table = {.left_columns = 3 << 4};
     TABLE_ADD(&table, "size", "measured", "simulated", "error");
     size_t r;
@@ -93,28 +108,68 @@ static status fit_to_logs(const scenario *model, const arguments *given, file_se
     return output ? output_write(output, BLOCK_MARK, output_text, marked, why) : STATUS_OK;
 }
 
-static status calibrate_on(const scenario *model, const arguments *given, arena *memory, message *why)
+/* Neither file need exist. */
+static bool is_same_place(const char *first, const char *second)
 {
-    (void)memory;
-    file_set files = {0};
-    const status code = fit_to_logs(model, given, &files, why);
-    files_release(&files);
-    return code;
+    const char *const paths[] = {first, second};
+    char copies[2][PATH_MAX];
+    struct stat folders[2];
+    for (int i = 0; i < 2; i++) {
+        text_format(copies[i], PATH_MAX, "%s", paths[i]);
+        if (stat(dirname(copies[i]), &folders[i]) != 0)
+            return false;
+        text_format(copies[i], PATH_MAX, "%s", paths[i]);
+    }
+    return folders[0].st_dev == folders[1].st_dev && folders[0].st_ino == folders[1].st_ino &&
+           strcmp(basename(copies[0]), basename(copies[1])) == 0;
+}
+
+/* A scenario may name the calibration that is about to be written. Until then it counts as an empty one. */
+static status stand_in_for_output(const char *scenario_path, const char *output, file_set *files,
+                                  message *why)
+{
+    static const char empty[] = "calibration: {}\n";
+    struct stat about;
+    text_file file;
+    document_node root;
+    if (!output || (stat(output, &about) == 0 && (about.st_size > 0 || !S_ISREG(about.st_mode))))
+        return STATUS_OK;
+    TRY(files_read(files, NULL, scenario_path, &file, why));
+    const status code = document_parse(&file, &files->memory, &root, why);
+    if (code != STATUS_OK)
+        return code == STATUS_BAD_INPUT ? STATUS_OK : code; /* loading it says more */
+    const document_node *named = document_find(&root, "calibration");
+    if (!named || !*named->text)
+        return STATUS_OK;
+    const char *path = files_locate(&files->memory, file.path, named->text);
+    if (!path)
+        return OUT_OF_MEMORY(why);
+    return is_same_place(path, output) ? files_add(files, path, empty, sizeof empty - 1, why) : STATUS_OK;
 }
 
 static status calibrate(const arguments *given, message *why)
 {
-    return with_scenario(given, calibrate_on, why);
+    file_set files = {0};
+    scenario model = {0};
+    status code = stand_in_for_output(given->operand, given->text[OPTION_OUTPUT], &files, why);
+    if (code == STATUS_OK)
+        code = scenario_load(&files, given->operand, &model, why);
+    if (code == STATUS_OK)
+        code = fit_to_logs(&model, given, &files, why);
+    scenario_release(&model);
+    files_release(&files);
+    return code;
 }
 
 const command calibrate_command = {
     .name = "calibrate",
     .operand = "SCENARIO",
     .more_operands = "LOG",
-    .summary = "fit the model to nccl-tests output from your cluster",
+    .summary = "fit the model to nccl-tests or perftest output from your cluster",
     .description =
         "Runs each log's collective on the scenario's fabric and current settings, fits the hosts' latency per\n"
         "step, their efficiency and the NVLink rate, and prints measured against simulated time for each size.\n"
+        "A bandwidth test of perftest measures the efficiency directly.\n"
         "Add the block that it prints to the scenario, or write it with --output and add 'calibration: FILE'.",
     .options = TAKES(COLLECTIVE) | TAKES(GPUS) | TAKES(HOLD_OUT) | TAKES(OUTPUT) | TAKES(JOBS) | TAKES(JSON),
     .run = calibrate,
