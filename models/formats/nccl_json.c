@@ -80,6 +80,15 @@ static status read_result(run_reader *reader, const json_t *result, message *why
     return run_add_row(reader, row, why);
 }
 
+/* Nothing rests on it, so one that is no number is left out. */
+static void note_average(reading *found, const json_t *average, const char *key)
+{
+    double busbw = -1;
+    message ignored;
+    if (json_quantity(average, key, UNIT_NUMBER, 0, 1e9, &busbw, &ignored) == STATUS_OK && busbw >= 0)
+        reading_number(found, "stated_average_busbw", UNIT_NUMBER, busbw);
+}
+
 static status read_document(run_reader *reader, const json_t *root, message *why)
 {
     const char *program = json_string_value(json_array_get(json_object_get(root, "args"), 0));
@@ -97,13 +106,8 @@ static status read_document(run_reader *reader, const json_t *root, message *why
             message_prepend(why, "result %zu: ", i + 1);
         TRY(code);
     }
-    for (int is_misspelt = 0; is_misspelt <= 1; is_misspelt++) { /* as the first versions have it */
-        const json_t *average = json_object_get(
-            json_object_get(root, is_misspelt ? "average_bus_bandwidith" : "average_bus_bandwidth"),
-            is_misspelt ? "bandwidith" : "bandwidth");
-        if (json_is_number(average))
-            reading_number(reader->found, "stated_average_busbw", UNIT_NUMBER, json_number_value(average));
-    }
+    note_average(reader->found, json_object_get(root, "average_bus_bandwidth"), "bandwidth");
+    note_average(reader->found, json_object_get(root, "average_bus_bandwidith"), "bandwidith"); /* at first */
     return STATUS_OK;
 }
 

@@ -190,7 +190,8 @@ static status settle_groups(run_reader *reader, const rank_survey *seen, message
 {
     nccl_log *log = &reader->run.log;
     const int count = reader->run.ranks.count;
-    if (!seen->is_whole || log->gpus.high != seen->in_first_group) {
+    if (!seen->is_whole || seen->on_first_host < 1 || seen->in_first_group < 1 ||
+        log->gpus.high != seen->in_first_group) {
         run_refuse_unlisted_groups(reader);
         return STATUS_OK;
     }

@@ -144,6 +144,14 @@ TEST(perftests_units_and_repeats_do_not_change_the_efficiency)
         efficiency);
 }
 
+TEST(perftests_sizes_do_not_outvote_a_log_that_is_not_explained)
+{
+    write_text("job.yaml", PAIRS);
+    write_text("fast.log", "268435456 67108864 float sum -1 1000.0 268.44 402.65 0 1000.0 268.44 402.65 0\n");
+    assert_exits("calibrate job.yaml fast.log " SAMPLES "perftest.log --output fit.yaml", 2, "fit.yaml");
+    assert_false(file_exists("fit.yaml"));
+}
+
 TEST(perftest_output_that_measures_no_link_of_the_scenario_is_refused)
 {
     write_text("job.yaml", PAIRS);
@@ -164,6 +172,7 @@ int main(void)
         WITH_PROGRAM(groups_are_simulated_at_the_same_time),
         WITH_PROGRAM(perftests_efficiency_makes_the_simulator_as_fast_as_the_test),
         WITH_PROGRAM(perftests_units_and_repeats_do_not_change_the_efficiency),
+        WITH_PROGRAM(perftests_sizes_do_not_outvote_a_log_that_is_not_explained),
         WITH_PROGRAM(perftest_output_that_measures_no_link_of_the_scenario_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

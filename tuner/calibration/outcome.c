@@ -49,11 +49,13 @@ message calibration_block(const calibration *self)
 
 bool calibration_is_poor(const calibration *self)
 {
-    int balance = 0;
+    int balances[2] = {0}; /* of nccl-tests and of perftest, so that neither outvotes the other */
     for (const calibration_log *log = self->logs.items; log < LIST_END(&self->logs); log++)
         for (const calibration_row *row = log->rows.items; row < LIST_END(&log->rows); row++)
-            balance += row->use != ROW_FITTED ? 0 : fabs(row_error(row)) > UNEXPLAINED_ERROR ? 1 : -1;
-    return balance > 0;
+            balances[log->link_test != NULL] += row->use != ROW_FITTED                     ? 0
+                                                : fabs(row_error(row)) > UNEXPLAINED_ERROR ? 1
+                                                                                           : -1;
+    return balances[0] > 0 || balances[1] > 0;
 }
 
 /* ---- Notes ---- */
