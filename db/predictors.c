@@ -4,13 +4,45 @@
 
 enum { FIRST_VERSION_WITH_PREDICTORS = 2 };
 
+/* Claims under this are studies'. */
+static const int64_t FIRST_PREDICTOR_CLAIM = (int64_t)1 << 40;
+
+/* Leaves the id at 0 if there is none. */
+static status find_unfinished(database *db, predictor_record *record, const stored_file *files,
+                              int file_count, message *why)
+{
+    int64_t id = 0, alike_count = 0;
+    bool is_ours = false;
+    TRY(sql_integer(
+        db,
+        SQL("SELECT id FROM predictor WHERE model IS NULL AND scenario_path = ? AND seed = ? ORDER BY id",
+            AS_TEXT(record->scenario_path), AS_INTEGER(record->seed)),
+        &id, why));
+    for (const stored_file *file = files; file < files + file_count; file++)
+        TRY(sql_integer(
+            db,
+            SQL("SELECT ? + count(*) FROM predictor_file WHERE predictor = ? AND path = ? AND content = ?",
+                AS_INTEGER(alike_count), AS_INTEGER(id), AS_TEXT(file->path),
+                AS_BLOB(file->bytes, file->length)),
+            &alike_count, why));
+    if (id != 0 && alike_count == file_count)
+        TRY(sql_claim(db, FIRST_PREDICTOR_CLAIM + id, &is_ours, why));
+    record->id = is_ours ? id : 0;
+    return STATUS_OK;
+}
+
 static status insert_predictor(database *db, predictor_record *record, const stored_file *files,
                                int file_count, message *why)
 {
+    bool is_ours;
+    TRY(find_unfinished(db, record, files, file_count, why));
+    if (record->id != 0)
+        return STATUS_OK;
     TRY(sql_integer(db,
                     SQL("INSERT INTO predictor (scenario_path, seed) VALUES (?, ?) RETURNING id",
                         AS_TEXT(record->scenario_path), AS_INTEGER(record->seed)),
                     &record->id, why));
+    TRY(sql_claim(db, FIRST_PREDICTOR_CLAIM + record->id, &is_ours, why));
     return files_insert(db, "INSERT INTO predictor_file VALUES (?, ?, ?)", record->id, files, file_count,
                         why);
 }
@@ -27,7 +59,7 @@ static status insert_trials(database *db, int64_t predictor, int model_version, 
 {
     for (const predictor_trial *trial = trials; trial < trials + count; trial++)
         TRY(sql_run(db,
-                    SQL("INSERT INTO predictor_trial VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                    SQL("INSERT OR REPLACE INTO predictor_trial VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
                         AS_INTEGER(predictor), AS_INTEGER(trial->number), AS_INTEGER(model_version),
                         AS_REAL(trial->bandwidth_bps), AS_REAL(trial->compute_speed),
                         AS_INTEGER(trial->workers), AS_REAL(trial->partition_bytes),
@@ -41,6 +73,34 @@ status db_add_predictor_trials(database *db, int64_t predictor, int model_versio
 {
     TRY(sql_begin(db, why));
     return sql_end(db, insert_trials(db, predictor, model_version, trials, count, why), why);
+}
+
+typedef struct {
+    predictor_trial *trial;
+    bool *is_found;
+} trial_target;
+
+static status read_trial_time(sqlite3_stmt *row, void *context, message *why)
+{
+    const trial_target *target = context;
+    (void)why;
+    target->trial->iteration_time_us = sql_real(row, 0);
+    *target->is_found = true;
+    return STATUS_OK;
+}
+
+status db_find_predictor_trial(database *db, int64_t predictor, int model_version, predictor_trial *trial,
+                               bool *is_found, message *why)
+{
+    *is_found = false;
+    return sql_each(
+        db,
+        SQL("SELECT iteration_time_us FROM predictor_trial WHERE (predictor, number, model_version, bandwidth_bps, "
+            "compute_speed, workers, partition_bytes, credit_bytes) = (?, ?, ?, ?, ?, ?, ?, ?)",
+            AS_INTEGER(predictor), AS_INTEGER(trial->number), AS_INTEGER(model_version),
+            AS_REAL(trial->bandwidth_bps), AS_REAL(trial->compute_speed), AS_INTEGER(trial->workers),
+            AS_REAL(trial->partition_bytes), AS_REAL(trial->credit_bytes)),
+        read_trial_time, &(trial_target){trial, is_found}, why);
 }
 
 status db_finish_predictor(database *db, int64_t predictor, const char *model, message *why)

@@ -41,3 +41,6 @@ typedef struct {
     LIST_OF(timeline_reading) readings;
     bool is_cut; /* later spans, or those of further workers, are left out */
 } sim_timeline;
+
+/* How a file that holds one begins. */
+#define TIMELINE_MARK "{\"producer\":\"rocetune\""

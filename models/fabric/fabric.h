@@ -41,6 +41,11 @@ static inline int fabric_tier_of(const sim_network *network, int node)
 }
 
 typedef struct {
+    uint64_t neighbours_hash;
+    uint8_t *links; /* [switch_count] from each other switch to any that has those neighbours */
+} distance_table;
+
+typedef struct {
     sim_network network;
     LIST_OF(link_ends) failed_links; /* which the network lacks */
     const int *link_numbers;         /* [link_count] as they were with those; NULL without any */
@@ -67,6 +72,7 @@ typedef struct {
     int switch_count;
     int *switch_numbers; /* [node_count] dense numbers for switches */
     uint8_t **distances; /* [switch_count] to that switch from each, once a route needs it */
+    LIST_OF(distance_table) distance_tables;
 } fabric;
 
 /* Builds the network and the rest; the caller has set what a plan does not give. */

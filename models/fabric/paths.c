@@ -1,11 +1,15 @@
 #include "models/fabric/paths.h"
 
+#include "common/machine.h"
 #include "common/random.h"
 #include "models/fabric/adaptive.h"
 
 #include <string.h>
 
 enum { HASHING_PURPOSE = 0xEC3F };
+
+/* What a fluid run takes for each route once queues have formed, as measured on all-to-alls. */
+static const double ROUTE_BYTES = 1500, LEAST_CHECKED_BYTES = 64e6;
 
 typedef struct {
     arena *memory;
@@ -70,14 +74,46 @@ static sim_policy balancing_policy(const device_settings *held)
     return newer == SIM_FIXED_PATHS && held->earlier ? policies[policy_of(held->earlier)] : newer;
 }
 
+status paths_check_room(double queue_pairs, double paths_each, message *why)
+{
+    const double bytes = queue_pairs * paths_each * ROUTE_BYTES;
+    const double available_bytes = bytes < LEAST_CHECKED_BYTES ? bytes : machine_memory_bytes();
+    if (queue_pairs <= MAX_QUEUE_PAIRS && bytes <= available_bytes)
+        return STATUS_OK;
+    message_set(why, "the job has %.0f queue pairs", queue_pairs);
+    if (paths_each > 1)
+        message_append(why, ", each on %.0f paths", paths_each);
+    message_append(why,
+                   ", which need about %s of memory; the limits are %d, and the %s that this process may use",
+                   units_rounded(bytes, UNIT_BYTES).text, MAX_QUEUE_PAIRS,
+                   units_rounded(available_bytes, UNIT_BYTES).text);
+    return STATUS_BAD_INPUT;
+}
+
+/* Judged by a few connections. */
+static double mean_strands(const fabric *net, const route_request *request)
+{
+    enum { SAMPLES = 61 };
+    const routing_policy policy = policy_of(request->held->values);
+    double total = 0;
+    if (request->count == 0 || (policy != ROUTING_SPRAY && policy != ROUTING_ADAPTIVE))
+        return 1;
+    for (uint64_t i = 0; i < SAMPLES; i++) {
+        path_set paths;
+        routing_list(net, &request->demands[hash_mix(i) % (uint64_t)request->count], i, ROUTING_MAX_PATHS,
+                     &paths);
+        total += paths.count;
+    }
+    return total / SAMPLES;
+}
+
 status paths_lay(const fabric *net, const route_request *request, arena *memory, sim_setup *setup,
                  message *why)
 {
     double pair_count = 0;
     for (int c = 0; c < request->count; c++)
         pair_count += request->queue_pairs[c];
-    if (pair_count > INT32_MAX / 2)
-        return OUT_OF_MEMORY(why);
+    TRY(paths_check_room(pair_count, mean_strands(net, request), why));
     route_list list = {memory, {ARENA_NEW(memory, sim_route, pair_count), 0, (int)pair_count}};
     sim_connection *connections = ARENA_NEW(memory, sim_connection, request->count);
     random_stream headers = random_open(setup->seed, HASHING_PURPOSE);

@@ -17,21 +17,21 @@ static int exit_peer(const sim_network *network, int node, int exit)
     return network->ports[exit_port(network, node, exit)].peer;
 }
 
-/* Breadth first, over switches only. One table serves all the hosts of a leaf. */
-static status measure_distances(fabric *net, arena *memory, int last_switch, message *why)
+/* Breadth first from the switch's neighbours, over switches only. */
+static status measure_distances(const fabric *net, arena *memory, int last_switch, distance_table *table,
+                                message *why)
 {
     const sim_network *network = &net->network;
-    uint8_t *distances = ARENA_NEW(memory, uint8_t, net->switch_count);
-    int *frontier = malloc((size_t)net->switch_count * sizeof *frontier);
+    uint8_t *distances = table->links = ARENA_NEW(memory, uint8_t, net->switch_count);
+    int *frontier = calloc((size_t)net->switch_count + 1, sizeof *frontier);
     if (!distances || !frontier) {
         free(frontier);
         return OUT_OF_MEMORY(why);
     }
     memset(distances, UNREACHABLE, (size_t)net->switch_count);
-    distances[net->switch_numbers[last_switch]] = 0;
     frontier[0] = last_switch;
     for (int next = 0, count = 1; next < count; next++) {
-        const int node = frontier[next], distance = distances[net->switch_numbers[node]];
+        const int node = frontier[next], distance = next == 0 ? 0 : distances[net->switch_numbers[node]];
         for (int exit = 0; exit < network->nodes[node].exit_count && distance + 2 < SIM_MAX_HOPS; exit++) {
             const int peer = exit_peer(network, node, exit);
             if (network->nodes[peer].is_switch && distances[net->switch_numbers[peer]] == UNREACHABLE) {
@@ -41,7 +41,27 @@ static status measure_distances(fabric *net, arena *memory, int last_switch, mes
         }
     }
     free(frontier);
-    net->distances[net->switch_numbers[last_switch]] = distances;
+    return STATUS_OK;
+}
+
+/* One table serves all the leaves that have the same neighbours, as those of a pod do. */
+static status prepare_distances(fabric *net, arena *memory, int last_switch, message *why)
+{
+    const sim_network *network = &net->network;
+    distance_table own = {0};
+    for (int exit = 0; exit < network->nodes[last_switch].exit_count; exit++) {
+        const int peer = exit_peer(network, last_switch, exit);
+        own.neighbours_hash += network->nodes[peer].is_switch ? hash_mix(1 + (uint64_t)peer) : 0;
+    }
+    for (const distance_table *each = net->distance_tables.items; each < LIST_END(&net->distance_tables);
+         each++)
+        own.links = each->neighbours_hash == own.neighbours_hash ? each->links : own.links;
+    if (!own.links) {
+        TRY(measure_distances(net, memory, last_switch, &own, why));
+        if (!LIST_PUSH(memory, &net->distance_tables, own))
+            return OUT_OF_MEMORY(why);
+    }
+    net->distances[net->switch_numbers[last_switch]] = own.links;
     return STATUS_OK;
 }
 
@@ -56,7 +76,8 @@ static int links_to(const fabric *net, int node, int target)
         const int last = exit_peer(network, target, exit);
         if (!network->nodes[last].is_switch)
             continue;
-        const int links = net->distances[net->switch_numbers[last]][net->switch_numbers[node]] + 1;
+        const int links =
+            node == last ? 1 : net->distances[net->switch_numbers[last]][net->switch_numbers[node]] + 1;
         fewest = links < fewest ? links : fewest;
     }
     return fewest;
@@ -194,7 +215,7 @@ status routing_prepare(fabric *net, arena *memory, const demand *wanted, message
     for (int exit = 0; exit < network->nodes[wanted->target].exit_count; exit++) {
         const int last = exit_peer(network, wanted->target, exit);
         if (network->nodes[last].is_switch && !net->distances[net->switch_numbers[last]])
-            TRY(measure_distances(net, memory, last, why));
+            TRY(prepare_distances(net, memory, last, why));
     }
     return routing_check(net, wanted, why);
 }

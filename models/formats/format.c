@@ -1,5 +1,6 @@
 #include "models/formats/format.h"
 
+#include "models/formats/perftest.h"
 #include "models/readers/json_file.h"
 #include "models/readers/names.h"
 #include "models/readers/words.h"
@@ -33,19 +34,9 @@ static bool is_aicb_list(const text_file *file)
     return text_has_near_start(file, KEYS("comm_type,comm_group", "comm_type;comm_group"));
 }
 
-static bool is_perftest(const text_file *file)
-{
-    return text_has_near_start(file, KEYS("BW average[", "t_typical["));
-}
-
 static bool is_efficiency_table(const text_file *file)
 {
     return strncasecmp(file->text, "Size", 4) == 0 && text_has_near_start(file, KEYS("Node"));
-}
-
-static bool is_nccl_json(const text_file *file)
-{
-    return json_file_recognises(file) && text_has_near_start(file, KEYS("\"bus_bw\"", "\"out_of_place\""));
 }
 
 static bool is_distribution(const text_file *file)
@@ -64,9 +55,7 @@ static const file_format others[] = {
     {"calibration", "a calibration; a scenario names it as 'calibration: FILE'", ROLE_NONE, is_calibration,
      NULL},
     {"aicb-csv", "an AICB operation list, without timings", ROLE_NONE, is_aicb_list, NULL},
-    {"perftest", "perftest output", ROLE_NONE, is_perftest, NULL},
     {"simai-ratios", "a SimAI efficiency table", ROLE_NONE, is_efficiency_table, NULL},
-    {"nccl-tests-json", "nccl-tests output in JSON", ROLE_NONE, is_nccl_json, NULL},
     {"flow-cdf", "a flow-size distribution", ROLE_NONE, is_distribution, NULL},
 };
 
@@ -94,6 +83,7 @@ const file_format *format_of(const text_file *file)
                                                  &pipedream_format,
                                                  &megatron_arguments_format,
                                                  &nccl_log_format,
+                                                 &perftest_format,
                                                  &nccl_settings_format,
                                                  &ns3_settings_format,
                                                  &nic_dump_format,
@@ -119,7 +109,7 @@ status format_require(const text_file *file, const file_format **format, message
     if (!*format)
         return BAD_INPUT(
             why,
-            "%s is %s; expected a scenario, a topology, a workload, a model's config.json, Megatron's arguments, settings of switches, NICs or NCCL, or nccl-tests output",
+            "%s is %s; expected a scenario, a topology, a workload, a model's config.json, Megatron's arguments, settings of switches, NICs or NCCL, or the output of nccl-tests or perftest",
             file->path, file->text[strspn(file->text, " \t\n")] ? "of no kind that rocetune knows" : "empty");
     return (*format)->role != ROLE_NONE ? STATUS_OK
                                         : BAD_INPUT(why, "%s is of a kind that is not supported here: %s",

@@ -93,9 +93,6 @@ extern const file_format ns3_topology_format, simai_topology_format, flow_table_
     megatron_arguments_format, condition_trace_format, dot_format, containerlab_format, lldp_format,
     nvue_config_format, eos_config_format, switch_table_format, chakra_format;
 
-/* How the timelines that we write begin. */
-#define TIMELINE_MARK "{\"producer\":\"rocetune\""
-
 /* NULL if it is of no known kind. */
 const file_format *format_of(const text_file *file);
 

@@ -197,7 +197,8 @@ static status read_row(report *self, const table_reader *table, message *why)
 status rccl_csv_read(run_reader *reader, message *why)
 {
     warnings *noticed = &reader->found->noticed;
-    const text_file file = {reader->file->path, with_whole_header(reader->file->text, noticed->memory)};
+    const text_file file = {.path = reader->file->path,
+                            with_whole_header(reader->file->text, noticed->memory)};
     if (!file.text)
         return OUT_OF_MEMORY(why);
     report self = {reader, BLANK};

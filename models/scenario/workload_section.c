@@ -1,6 +1,8 @@
 
 #include "models/scenario/sections.h"
 
+#include "models/fabric/paths.h"
+
 #include <string.h>
 
 typedef enum { FLOWS, LAYERED, SCRIPT, MODEL, COLLECTIVE, KIND_COUNT } workload_kind;
@@ -133,6 +135,9 @@ status section_workload(const document_node *section, file_set *files, scenario 
     TRY(check_keys(section, why));
     TRY(read_common_keys(section, files, model, work, why));
     TRY(compile(section, files, model, work, count, why));
+    const double queue_pairs =
+        work->given[SETTING_QUEUE_PAIRS].origin ? work->given[SETTING_QUEUE_PAIRS].value : 1;
+    TRY(document_blame(paths_check_room(work->demands.count * queue_pairs, 1, why), section, why));
     for (int d = 0; d < work->demands.count; d++)
         TRY(document_blame(routing_prepare(&model->net, &model->memory, &work->demands.items[d], why),
                            section, why));

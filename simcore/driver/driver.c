@@ -7,8 +7,6 @@
 #include <math.h>
 #include <string.h>
 
-static const sim_ps CLOCK_LIMIT_PS = (sim_ps)1 << 62;
-
 static const sim_engine *const engines[] = {&sim_fluid_engine, &sim_packet_engine};
 
 const char *sim_engine_name(const sim_engine *engine)
@@ -160,6 +158,9 @@ static status run_until_stopped(sim_driver *driver, message *why)
         if (driver->limits_changed && !traffic->memory->exhausted)
             hand_over(driver, driver->engine);
         TRY(traffic_check(traffic, why));
+        if (driver->outlasts_clock)
+            return FAIL(STATUS_STALLED, why,
+                        "a transfer would not end within 53 simulated days, even at its links' full speed");
         sim_ps stopped_ps = SIM_NEVER;
         if (driver->engine)
             TRY(driver->engine->advance(driver->engine_state, &stopped_ps, why));

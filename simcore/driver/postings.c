@@ -19,6 +19,16 @@ double postings_wire_bytes(const sim_driver *driver, const sim_operation *operat
     return bytes + ceil(bytes / network->payload_bytes) * network->header_bytes;
 }
 
+/* Only a transfer that would on the slowest link there can be is looked at. */
+static bool outlasts_clock(const sim_driver *driver, const sim_route *route, double wire_bytes)
+{
+    const double left_ps = (double)(CLOCK_LIMIT_PS - driver->now_ps), least_bytes_per_ps = sim_from_bps(1e3);
+    for (int hop = 0; hop < route->hop_count && wire_bytes > left_ps * least_bytes_per_ps; hop++)
+        if (wire_bytes > left_ps * driver->setup.network->ports[route->ports[hop]].bytes_per_ps)
+            return true;
+    return false;
+}
+
 /* Adds the operation to the result's bytes, whether or not it is simulated. */
 void postings_count(sim_driver *driver, const sim_operation *operation)
 {
@@ -29,6 +39,7 @@ void postings_count(sim_driver *driver, const sim_operation *operation)
         result->payload_bytes += messages * payload_bytes(driver, operation, leg, r);
         result->wire_bytes += wire_bytes;
         driver->loads[r].wire_bytes += wire_bytes;
+        driver->outlasts_clock |= outlasts_clock(driver, &driver->setup.routes[r], wire_bytes);
     }
 }
 

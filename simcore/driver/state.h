@@ -14,6 +14,8 @@ enum {
     EVENT_TELL_WORKLOAD /* plus its cause, so it comes last */
 };
 
+#define CLOCK_LIMIT_PS ((sim_ps)1 << 62)
+
 typedef struct {
     int steps_begun;
     int steps_ended; /* with all before them */
@@ -73,6 +75,7 @@ struct sim_driver {
 
     sim_ps now_ps, measuring_from_ps;
     bool is_measuring, is_finished;
+    bool outlasts_clock; /* by some transfer's size alone */
     int cause; /* the sampler's number for the last operation that led to what the workload now hears */
 
     LIST_OF(posting) postings;

@@ -101,6 +101,7 @@ static bool make_flows(fluid_engine *engine, arena *memory)
                                            (double)engine->short_step_ps, (double)engine->base_step_ps);
 
     engine->sparse_rate = sim_packet_bytes(engine->network) / SPARSE_GAP_PS;
+    engine->least_packet_rate = sim_packet_bytes(engine->network) / (double)engine->short_step_ps;
     engine->lane_capacity = (setup->route_count / BLOCK_LANES + 1) * BLOCK_LANES;
     engine->flows = ARENA_NEW(memory, fluid_flow, setup->route_count);
     engine->blocks = ARENA_NEW(memory, lane_block, engine->lane_capacity / BLOCK_LANES);

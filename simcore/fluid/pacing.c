@@ -7,7 +7,9 @@
 void fluid_review_pacing(fluid_engine *engine, int flow_number, sim_ps now_ps)
 {
     fluid_flow *flow = &engine->flows[flow_number];
-    if (!flow->is_sparse && engine->traffic->pairs[flow_number].sender.rate < engine->sparse_rate) {
+    const traffic_pair *pair = &engine->traffic->pairs[flow_number];
+    if (!flow->is_sparse && pair->sender.rate < engine->sparse_rate &&
+        engine->ports[pair->route->ports[0]].free_rate >= engine->least_packet_rate) {
         flow->is_sparse = true;
         flow->paced_ps = now_ps;
     }

@@ -16,9 +16,18 @@ enum { LONGEST_QUEUED_STEPS = 8, MARKING_BAND_PARTS = 16 };
 /* Pauses come and go, so one step's is taken to slow a whole queue by no more than this. */
 enum { LONGEST_PAUSE_FACTOR = 8 };
 
-static double capacity_bytes(const fluid_engine *engine, const fluid_port *port)
+/* Under 1 Gb/s a step moves so few bytes that their rounding adds up. */
+static const double SLOW_BYTES_PER_PS = 1.25e-4;
+
+static double line_bytes(const fluid_engine *engine, const fluid_port *port)
 {
     return port->free_rate * (double)(engine->now_ps - sim_later(engine->step_from_ps, port->busy_from_ps));
+}
+
+static double capacity_bytes(const fluid_engine *engine, const fluid_port *port)
+{
+    const double bytes = line_bytes(engine, port);
+    return port->free_rate < SLOW_BYTES_PER_PS ? greater(bytes - port->overdraft_bytes, 0) : bytes;
 }
 
 /* PFC toggles faster than a step, so a pause is the share of the step that a port is held back. While it is
@@ -201,6 +210,13 @@ static double serve_switch_port(fluid_engine *engine, int port_number)
     return sent;
 }
 
+/* Once a port is served, its cells hold what it has sent. */
+static void keep_overdraft(const fluid_engine *engine, fluid_port *port)
+{
+    port->overdraft_bytes =
+        greater(port->overdraft_bytes + arriving_bytes(port) - line_bytes(engine, port), 0);
+}
+
 void fluid_serve_ports(fluid_engine *engine)
 {
     engine->backlogged.count = engine->slack.count = 0;
@@ -211,6 +227,8 @@ void fluid_serve_ports(fluid_engine *engine)
             const double sent_bytes = rank == 0 ? serve_nic(engine, port) : serve_switch_port(engine, port);
             engine->ports[port].sent_rate = sent_bytes * engine->per_step_ps;
             engine->ports[port].sent_step = engine->step_number;
+            if (engine->ports[port].free_rate < SLOW_BYTES_PER_PS)
+                keep_overdraft(engine, &engine->ports[port]);
         }
     }
 }

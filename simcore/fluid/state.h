@@ -132,6 +132,7 @@ typedef struct {
 
     /* A queue or a pause. */
     double queue_growth_rate;
+    double overdraft_bytes; /* of a slow port: what rounding has let it send beyond its rate */
     sim_port_counters *counters;
 } fluid_port;
 
@@ -163,7 +164,8 @@ struct fluid_engine {
     sim_ps now_ps;    /* the end of the latest step; the driver may be up to a base step ahead */
     sim_ps latest_ps; /* the latest start or coasting event */
     sim_ps base_step_ps, short_step_ps;
-    double sparse_rate;                        /* flows under it are sparse */
+    double sparse_rate;       /* flows under it are sparse */
+    double least_packet_rate; /* but not on a NIC so slow that a packet would outlast a short step */
     sim_ps step_from_ps, earlier_step_from_ps; /* where the latest step began, and the one before */
     double step_ps, per_step_ps;               /* the length of the latest step, and its inverse */
     int64_t step_number;

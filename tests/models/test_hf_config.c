@@ -17,7 +17,7 @@ static const char *as_json(const char *text)
 static status read_config(const char *text)
 {
     found = (reading){.noticed.memory = &test_memory};
-    return hf_config_read(&(text_file){"config.json", as_json(text)}, &found, &model, &said);
+    return hf_config_read(&(text_file){.path = "config.json", as_json(text)}, &found, &model, &said);
 }
 
 /* Of the text decoder, with a tied head counted once. Each has the keys that bear on its size. */

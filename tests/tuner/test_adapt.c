@@ -1,5 +1,6 @@
 #include "common/random.h"
 #include "tests/support/program.h"
+#include "tests/support/sql.h"
 
 #include "tuner/adapt/adviser.h"
 
@@ -51,6 +52,28 @@ TEST(a_replay_follows_the_phases_and_holds_still_in_noise)
     assert_between(number_at(json_of("adapt replay trace.csv --seeds 1"), "changes"), 1, 2);
     write_text("trace.csv", "iterations,bandwidth\n10,400Gbps\n");
     assert_exits("adapt replay trace.csv", 2, "trace.csv:2: bandwidth: expected 100Mbps to 100Gbps");
+}
+
+TEST(training_goes_on_from_its_stored_trials)
+{
+    train("change_cost: 1ms");
+    const char *const weights = "SELECT max(model) FROM predictor";
+    const char *whole = sql_text("rocetune.db", weights);
+    run_sql("rocetune.db",
+            "UPDATE predictor SET model = NULL; DELETE FROM predictor_trial WHERE number >= 100");
+    assert_exactly(number_at(json_of("adapt train job.yaml --trials 240"), "predictor"), 1);
+    assert_string_equal(sql_text("rocetune.db", weights), whole);
+
+    /* A time that no simulation gave shows that the stored ones are used. */
+    run_sql(
+        "rocetune.db",
+        "UPDATE predictor SET model = NULL; UPDATE predictor_trial SET iteration_time_us = 7 WHERE number = 3");
+    (void)json_of("adapt train job.yaml --trials 240");
+    assert_string_not_equal(sql_text("rocetune.db", weights), whole);
+
+    run_sql("rocetune.db", "UPDATE predictor SET model = NULL");
+    train("change_cost: 2ms");
+    assert_string_equal(sql_text("rocetune.db", "SELECT max(id) FROM predictor"), "2");
 }
 
 TEST(training_does_not_depend_on_the_threads)
@@ -245,6 +268,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         WITH_PROGRAM(a_replay_follows_the_phases_and_holds_still_in_noise),
+        WITH_PROGRAM(training_goes_on_from_its_stored_trials),
         WITH_PROGRAM(training_does_not_depend_on_the_threads),
         WITH_PROGRAM(inspect_reads_every_cell_of_a_trace),
         WITH_PROGRAM(serve_answers_each_good_line_and_reports_each_bad_one),

@@ -41,7 +41,7 @@ TEST(a_plan_keeps_its_names_and_speeds_and_leaves_management_out)
     assert_exactly(speed_between("gpu3:eth1", "leaf2:swp1"), 100e9);
     assert_exactly(speed_between("leaf1:swp32", "top:swp2"), 400e9);
     assert_exactly(speed_between("top:swp3", "leaf2:swp31"), 200e9);
-    assert_contains(text_at(json_of("simulate scenario.yaml"), "hottest_links.0.link"), ":");
+    assert_contains(text_at(json_of("simulate scenario.yaml"), "workloads.0.hot_links.0.link"), ":");
 
     assert_counts(SAMPLES "containerlab.yml", 2, 3, 4);
     load_fabric("file: " SAMPLES "containerlab.yml, link: 100G, uplink: 200G");

@@ -189,7 +189,7 @@ TEST(settings_come_from_files_and_each_value_names_its_origin)
                    2e6);
     assert_scenario_refused("fabric: {servers: 4, link: 200Gbps}\n" ANY_JOB "settings: {from: " SAMPLES
                             "ns3-settings.txt}\n",
-                            "has no kmin for ports of 200Gbps");
+                            "no kmin for the 200Gbps ports");
     assert_exits("simulate " SAMPLES "nccl-tests.log", 2, "which is for 'rocetune calibrate'");
     assert_scenario_refused(TWO_SPEEDS "settings: {from: " SAMPLES "pipedream.txt}\n",
                             "which is for workload.profile");

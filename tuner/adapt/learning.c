@@ -77,6 +77,22 @@ static void learn_from(lesson *state, const predictor_trial *trial)
     state->values[state->data.count++] = log(trial->iteration_time_us / self->typical_us);
 }
 
+/* Those that an interrupted training has stored are not simulated again. */
+static status complete_trials(const lesson *state, uint64_t first_seed, predictor_trial *trials, int count,
+                              message *why)
+{
+    const predictor *self = state->owner;
+    int known = 0;
+    for (bool is_found = true; is_found && known < count; known += is_found)
+        TRY(db_find_predictor_trial(self->db, self->record.id, MODEL_VERSION, &trials[known], &is_found,
+                                    why));
+    if (known == count)
+        return STATUS_OK;
+    TRY(predictor_simulate(self, state->with, first_seed, trials + known, count - known, why));
+    return db_add_predictor_trials(self->db, self->record.id, MODEL_VERSION, trials + known, count - known,
+                                   why);
+}
+
 static status simulate_until(lesson *state, int end, message *why)
 {
     const predictor *self = state->owner;
@@ -87,8 +103,7 @@ static status simulate_until(lesson *state, int end, message *why)
             (int)lesser(greater(TRIALS_PER_BATCH, 4.0 * state->with->workers->size), end - state->done);
         for (int i = 0; i < count; i++)
             next[i] = draw_trial(state, state->done + i);
-        TRY(predictor_simulate(self, state->with, first_seed, next, count, why));
-        TRY(db_add_predictor_trials(self->db, self->record.id, MODEL_VERSION, next, count, why));
+        TRY(complete_trials(state, first_seed, next, count, why));
         for (int i = 0; i < count; i++)
             learn_from(state, &next[i]);
         state->done += count;

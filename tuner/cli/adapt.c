@@ -34,7 +34,7 @@ static status train_new(predictor *model, const arguments *given, message *why)
                          why));
     terminal_warn(&model->model.noticed);
     const crew workers = options_crew(given);
-    TRY(predictor_train(model, &(predictor_crew){&workers, terminal_catch_interrupts(), terminal_show_share},
+    TRY(predictor_train(model, &(predictor_crew){&workers, terminal_interrupted(), terminal_show_share},
                         trial_count, why));
     terminal_clear_progress();
     if (is_given(given, OPTION_JSON))
@@ -50,7 +50,10 @@ static status train_new(predictor *model, const arguments *given, message *why)
 
 static status train(const arguments *given, message *why)
 {
-    return with_predictor(given, train_new, why);
+    const status code = with_predictor(given, train_new, why);
+    if (code == STATUS_INTERRUPTED)
+        message_append(why, "; the same command goes on from here");
+    return code;
 }
 
 /* ---- serve ---- */
@@ -165,8 +168,8 @@ static status replay_trace(predictor *model, const arguments *given, message *wh
 
     json_t *result;
     const crew workers = options_crew(given);
-    TRY(replay_run(model, &(predictor_crew){&workers, terminal_catch_interrupts(), terminal_show_share},
-                   &trace, (uint64_t)given->number[OPTION_SEED], seed_count, &result, why));
+    TRY(replay_run(model, &(predictor_crew){&workers, terminal_interrupted(), terminal_show_share}, &trace,
+                   (uint64_t)given->number[OPTION_SEED], seed_count, &result, why));
     terminal_clear_progress();
     return print_either(result, is_given(given, OPTION_JSON), print_replay, why);
 }

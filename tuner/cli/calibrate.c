@@ -84,7 +84,7 @@ static status fit_to_logs(const scenario *model, const arguments *given, file_se
     const char *output = given->text[OPTION_OUTPUT];
     const crew workers = options_threads(given); /* ranks know only scenarios that are files */
     const log_hints hints = {given->text[OPTION_COLLECTIVE], (int)given->number[OPTION_GPUS]};
-    calibration fit = {.bench = {.model = model, .workers = &workers, .cancel = terminal_catch_interrupts()},
+    calibration fit = {.bench = {.model = model, .workers = &workers, .cancel = terminal_interrupted()},
                        .holds_out = is_given(given, OPTION_HOLD_OUT),
                        .noticed.memory = &files->memory};
     if (output)

@@ -93,7 +93,7 @@ static status explain_scenario(const scenario *model, const arguments *given, ar
     explanation *found = ARENA_NEW(memory, explanation, 1);
     if (!found)
         return OUT_OF_MEMORY(why);
-    asked.options.cancel = terminal_catch_interrupts();
+    asked.options.cancel = terminal_interrupted();
     TRY(choose_job(model, given->text[OPTION_WORKLOAD], &asked.job, why));
     TRY(trying_settings(model, given, &asked.values, why));
     terminal_warn(&model->noticed);

@@ -10,16 +10,16 @@
 #include <string.h>
 
 static const command *const commands[] = {
-    &pull_command,        &init_command,        &inspect_command,     &calibrate_command, &simulate_command,
-    &explain_command,     &compare_command,     &tune_command,        &resume_command,    &trials_command,
-    &report_command,      &confirm_command,     &export_command,      &push_command,      &rollback_command,
+    &init_command,        &inspect_command,     &calibrate_command,   &simulate_command, &explain_command,
+    &compare_command,     &tune_command,        &resume_command,      &trials_command,   &report_command,
+    &confirm_command,     &export_command,      &pull_command,        &push_command,     &rollback_command,
     &adapt_train_command, &adapt_serve_command, &adapt_replay_command};
 
 static const int exit_codes[] = {[STATUS_OK] = 0,
                                  [STATUS_FAILED] = 1,
                                  [STATUS_STALLED] = 1,
                                  [STATUS_BAD_INPUT] = 2,
-                                 [STATUS_INTERRUPTED] = 130};
+                                 [STATUS_INTERRUPTED] = EXIT_INTERRUPTED};
 
 static void print_overview(void)
 {
@@ -120,6 +120,7 @@ int program_run(char *const *words, const crew *ranks)
 {
     message why;
     (void)signal(SIGXFSZ, SIG_IGN); /* a limit on file size is then a failed write, like a full disk */
+    terminal_catch_interrupts();
     status code = dispatch(words, ranks, &why);
     if ((fflush(stdout) != 0 || ferror(stdout)) && code == STATUS_OK)
         code = FAIL(STATUS_FAILED, &why, "cannot write the output: %s", strerror(errno));

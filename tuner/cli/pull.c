@@ -68,7 +68,7 @@ static status pull_fleet(fleet *all, const inventory *listed, const char *output
 static status pull(const arguments *given, message *why)
 {
     inventory listed;
-    fleet all = {.cancel = terminal_catch_interrupts(), .thread_count = (int)given->number[OPTION_PARALLEL]};
+    fleet all = {.cancel = terminal_interrupted(), .thread_count = (int)given->number[OPTION_PARALLEL]};
     status code = chosen_inventory(given, &listed, why);
     if (code == STATUS_OK)
         code =

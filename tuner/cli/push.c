@@ -143,7 +143,7 @@ static status run_fleet(database *db, const inventory *listed, const recommendat
                         const arguments *given, message *why)
 {
     fleet all = {.db = db,
-                 .cancel = terminal_catch_interrupts(),
+                 .cancel = terminal_interrupted(),
                  .thread_count = (int)given->number[OPTION_PARALLEL],
                  .is_applying = is_given(given, OPTION_APPLY),
                  .overrides_warnings = is_given(given, OPTION_OVERRIDE_WARNINGS),
@@ -151,6 +151,7 @@ static status run_fleet(database *db, const inventory *listed, const recommendat
                  .accepts_drift = is_given(given, OPTION_ACCEPT_DRIFT),
                  .health_command = given->text[OPTION_HEALTH]};
     TRY(options_quantity(given, OPTION_SOAK, UNIT_TIME, (interval){0, LONGEST_SOAK_S}, &all.soak_s, why));
+    terminal_be_patient();
     (void)signal(SIGPIPE, SIG_IGN); /* a switch that hangs up must not end the process */
     status code = fleet_open(&all, listed, why);
     if (code == STATUS_OK) {

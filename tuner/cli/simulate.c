@@ -35,7 +35,7 @@ static status write_trace(const scenario *model, const settings *values, run_opt
                           const char *path, arena *memory, message *why)
 {
     trace made = {.net = &model->net};
-    options.cancel = terminal_catch_interrupts();
+    options.cancel = terminal_interrupted();
     for (int j = scenario_has_several_workloads(model) ? 0 : model->job_count - 1; j < model->job_count;
          j++) {
         trace_part *part = &made.parts[made.count++];

@@ -6,25 +6,49 @@
 #include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <sys/time.h>
 #include <unistd.h>
 
 static const double REDRAW_PERIOD_S = 0.1;
 
-static atomic_bool is_interrupted;
+enum { GRACE_US = 600000 };
+
+static atomic_bool is_interrupted, is_patient;
 static double progress_drawn_at_s; /* 0 while no line is showing */
+
+static void give_up(int signal_number)
+{
+    static const char last_words[] = "rocetune: interrupted\n";
+    (void)signal_number;
+    (void)!write(STDERR_FILENO, last_words, sizeof last_words - 1);
+    _exit(EXIT_INTERRUPTED);
+}
 
 static void note_interrupt(int signal_number)
 {
     (void)signal_number;
     atomic_store(&is_interrupted, true);
+    if (!atomic_load(&is_patient))
+        (void)setitimer(ITIMER_REAL, &(struct itimerval){.it_value.tv_usec = GRACE_US}, NULL);
 }
 
-const atomic_bool *terminal_catch_interrupts(void)
+/* sigaction fails only for a signal that cannot be caught. */
+void terminal_catch_interrupts(void)
 {
     const struct sigaction once = {.sa_handler = note_interrupt, .sa_flags = (int)SA_RESETHAND | SA_RESTART};
-    (void)sigaction(SIGINT, &once, NULL); /* it fails only for a signal that cannot be caught */
+    (void)sigaction(SIGALRM, &(struct sigaction){.sa_handler = give_up}, NULL);
+    (void)sigaction(SIGINT, &once, NULL);
     (void)sigaction(SIGTERM, &once, NULL);
+}
+
+const atomic_bool *terminal_interrupted(void)
+{
     return &is_interrupted;
+}
+
+void terminal_be_patient(void)
+{
+    atomic_store(&is_patient, true);
 }
 
 void terminal_say(const char *format, ...)
@@ -72,6 +96,6 @@ void terminal_clear_progress(void)
 void terminal_attend(lab *bench, const crew *workers)
 {
     bench->workers = workers;
-    bench->cancel = terminal_catch_interrupts();
+    bench->cancel = terminal_interrupted();
     bench->on_progress = show_progress;
 }

@@ -4,8 +4,15 @@
 
 #include "tuner/study/lab.h"
 
-/* From now on the first SIGINT or SIGTERM sets the flag that is returned, and a second ends the process. */
-const atomic_bool *terminal_catch_interrupts(void);
+enum { EXIT_INTERRUPTED = 130 };
+
+/* From now on the first SIGINT or SIGTERM sets a flag, and a second ends the process. So does the passing of
+ * half a second or so, for work that is too busy to look: databases and files are safe against that. */
+void terminal_catch_interrupts(void);
+const atomic_bool *terminal_interrupted(void);
+
+/* No time limit follows an interrupt, since the command must say how it left the switches. */
+void terminal_be_patient(void);
 
 /* Gives the bench its workers, that flag and a progress line. */
 void terminal_attend(lab *bench, const crew *workers);

@@ -19,7 +19,7 @@ typedef struct {
 
 static void open_walk(policy_walk *walk, const char *config)
 {
-    words_open(&walk->line, &(text_file){"", config});
+    words_open(&walk->line, &(text_file){.path = "", config});
     walk->policy[0] = walk->class_name[0] = '\0';
 }
 
@@ -72,7 +72,7 @@ static bool has_thresholds(const word_line *line)
 static bool is_attached(const char *config, const char *policy)
 {
     word_line line;
-    for (words_open(&line, &(text_file){"", config}); words_next(&line, false);) {
+    for (words_open(&line, &(text_file){.path = "", config}); words_next(&line, false);) {
         const char *name = word_after(&line, KEYS("service-policy", "type", "queuing", "output"));
         if (name && strcmp(name, policy) == 0)
             return true;

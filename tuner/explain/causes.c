@@ -16,7 +16,7 @@ static message links_text(const evidence *seen)
 {
     message text = {"none"};
     if (seen->link_count > 0)
-        message_set(&text, "%s - %s", seen->links[0].a, seen->links[0].b);
+        message_set(&text, "%s - %s", seen->links[0].a.text, seen->links[0].b.text);
     if (seen->all_link_count > 1)
         message_append(&text, " and %d more", seen->all_link_count - 1);
     return text;
@@ -25,7 +25,7 @@ static message links_text(const evidence *seen)
 static message slow_link_text(const fabric *net, const evidence *seen)
 {
     message text;
-    message_set(&text, "The link %s - %s ", seen->links[0].a, seen->links[0].b);
+    message_set(&text, "The link %s - %s ", seen->links[0].a.text, seen->links[0].b.text);
     if (seen->worst_port < 0) {
         message_append(&text, "is down.");
     } else {

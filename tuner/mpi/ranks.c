@@ -189,7 +189,7 @@ static void take_part_of_scenario(servant *self, const MPI_Status *waiting)
         (void)LIST_PUSH(&self->files.memory, &self->changes, bytes);
     else if (waiting->MPI_TAG == TAG_FILE_BYTES)
         (void)LIST_PUSH(&self->files.memory, &self->files.files,
-                        (source_file){self->next_path, bytes, (size_t)length, NULL});
+                        (source_file){.path = self->next_path, bytes, (size_t)length, NULL});
     if (self->files.memory.exhausted)
         self->code = OUT_OF_MEMORY(&self->why);
 }

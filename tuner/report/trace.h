@@ -2,7 +2,6 @@
 #pragma once
 
 #include "models/evaluate.h"
-#include "models/formats/format.h"
 
 #include <stdio.h>
 
