@@ -1,5 +1,6 @@
 #include "models/readers/files.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <iconv.h>
 #include <stdio.h>
@@ -80,7 +81,8 @@ static bool convert(byte_run from, const char *encoding, byte_run *text)
     return is_converted;
 }
 
-/* One line ending, and a plain space for the no-break space that editors and spreadsheets put in. */
+/* One line ending, a plain space for the no-break space that editors and spreadsheets put in, and none of a
+ * terminal's colours. */
 static size_t tidy(char *text, size_t length)
 {
     const char *in = text + (length >= 3 && memcmp(text, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0),
@@ -93,6 +95,9 @@ static size_t tidy(char *text, size_t length)
         } else if (in + 1 < end && memcmp(in, "\xC2\xA0", 2) == 0) {
             in += 2;
             *out++ = ' ';
+        } else if (in[0] == '\x1B' && in[1] == '[') {
+            in += 2 + strspn(in + 2, "0123456789;?");
+            in += isalpha((unsigned char)*in) != 0;
         } else {
             *out++ = *in++;
         }

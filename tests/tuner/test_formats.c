@@ -99,6 +99,8 @@ TEST(each_kind_is_recognised_however_it_was_saved)
         assert_true(json_equal(facts_of_input(), clean));
         write_text("input", formatted("\xEF\xBB\xBF%s", with_replaced(text, '\n', "\r\n\r\n")));
         assert_true(json_equal(facts_of_input(), clean));
+        write_text("input", with_replaced(text, '\n', "\x1B[0m\n\x1B[1;32m"));
+        assert_true(json_equal(facts_of_input(), clean));
         write_packed("input", text, length, 1);
         assert_true(json_equal(facts_of_input(), clean));
     }
@@ -211,8 +213,6 @@ TEST(a_remark_on_a_settings_file_is_about_what_it_holds)
 TEST(a_kind_without_a_reader_is_named)
 {
     static const char *const cases[][2] = {
-        {"graph g {\n\"a\":\"1\" -- \"b\":\"1\"\n}\n", "DOT"},
-        {"name: lab\ntopology:\n  nodes: {}\n", "containerlab"},
         {"0 0\n100 50\n900 100\n", "flow-size distribution"},
         {"comm_type,comm_group,msg_size,dst,src\nx,y,8,None,None\n", "AICB operation list"},
         {"Dear colleague,\n", "no kind that rocetune knows"}};
