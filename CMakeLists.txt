@@ -67,7 +67,7 @@ pkg_check_modules(cgraph REQUIRED IMPORTED_TARGET libcgraph)
 pkg_check_modules(protobuf REQUIRED IMPORTED_TARGET libprotobuf-c)
 find_library(CSV_LIBRARY csv REQUIRED)
 add_room(models simcore PkgConfig::yaml PkgConfig::jansson PkgConfig::yajl PkgConfig::cgraph ${CSV_LIBRARY}
-         PkgConfig::zlib PkgConfig::protobuf)
+         PkgConfig::zlib PkgConfig::protobuf Threads::Threads)
 
 # Made while configuring, so that the linter finds the header without a build.
 find_program(PROTOC protoc-c REQUIRED)

@@ -4,9 +4,10 @@
 #include "models/metrics.h"
 #include "models/scenario/scenario.h"
 #include "models/training/stragglers.h"
+#include "models/workloads/background.h"
 
 /* Raise it with any change that alters results. Stored results of different versions are never mixed. */
-enum { MODEL_VERSION = 5 };
+enum { MODEL_VERSION = 6 };
 
 typedef struct {
     const sim_engine *engine;
@@ -16,6 +17,7 @@ typedef struct {
     double window_effort; /* this and the next two are as in sim_setup, and only tests set them */
     bool plain_steps, no_avx2;
     unsigned without;             /* causes of delay, as in relief.h; no stored run has any */
+    unsigned absent;              /* members of jobs together that are left out; likewise */
     conditions under;             /* zero for those of the scenario */
     const settings *halfway_from; /* that about half of the switches and NICs still have; or NULL */
     const atomic_bool *cancel;
@@ -28,8 +30,20 @@ typedef struct {
     double utilisation, mean_queue_bytes, peak_queue_bytes, pause_time_us;
 } hot_link;
 
+/* Background flows of one size. */
+typedef struct {
+    double flow_count, median_slowdown, tail_slowdown;
+} size_class_outcome;
+
 typedef struct {
     metrics measured;
+    size_class_outcome by_size[SIZE_CLASSES];
+} member_outcome;
+
+typedef struct {
+    metrics measured;
+    int member_count; /* of jobs together */
+    member_outcome members[MAX_MEMBERS];
     int hot_link_count;
     hot_link hot_links[HOT_LINK_COUNT];       /* longest mean queue first; among empty ones, the busiest */
     int straggler_count;                      /* before any remedy; it may be more than are named */

@@ -21,6 +21,7 @@ const metric_info metric_table[METRIC_COUNT] = {
     [METRIC_TIME_ERROR] = {"time_error", NULL, UNIT_FRACTION},
     [METRIC_PAUSE_ERROR] = {"pause_error_us", NULL, UNIT_TIME},
     [METRIC_ENGINE_GAP] = {"engine_gap", NULL, UNIT_FRACTION},
+    [METRIC_SHORT_FLOW_TAIL] = {"short_flow_tail", "short flows' slowdown, 99th percentile", UNIT_NUMBER},
 };
 
 void metrics_add(metrics *total, const metrics *addend, double weight)

@@ -26,6 +26,7 @@ typedef enum {
     METRIC_TIME_ERROR,
     METRIC_PAUSE_ERROR,
     METRIC_ENGINE_GAP,
+    METRIC_SHORT_FLOW_TAIL,
     METRIC_COUNT
 } metric_id;
 

@@ -2,6 +2,7 @@
 
 #include "models/fabric/capacity.h"
 #include "models/training/training.h"
+#include "models/workloads/together.h"
 
 #include <math.h>
 
@@ -58,6 +59,30 @@ void relief_recover_quickly(const fabric *net, settings *values)
     of[SETTING_RPG_MIN_RATE].value = greater(of[SETTING_RPG_MIN_RATE].value, percent_mbps);
 }
 
+static status relieve_job(unsigned causes, job *work, arena *memory, message *why)
+{
+    if (causes & CAUSE_BIT(CAUSE_HOST_OVERHEAD))
+        work->piece_overhead_s = 0;
+    if (together_of(work)) {
+        together *own = ARENA_NEW(memory, together, 1);
+        if (!own)
+            return OUT_OF_MEMORY(why);
+        *own = *together_of(work);
+        work->description = own;
+        for (int m = 0; m < own->count; m++)
+            TRY(relieve_job(causes, &own->members[m], memory, why));
+    }
+    if (!(causes & CAUSE_BIT(CAUSE_STRAGGLER)) || !training_of(work))
+        return STATUS_OK;
+    training *healthy = ARENA_NEW(memory, training, 1);
+    if (!healthy)
+        return OUT_OF_MEMORY(why);
+    *healthy = *training_of(work);
+    healthy->plan.slowdowns.count = 0;
+    work->description = healthy;
+    return STATUS_OK;
+}
+
 status relief_apply(unsigned causes, fabric *net, job *work, settings *values, arena *memory, message *why)
 {
     if (causes == 0)
@@ -71,15 +96,5 @@ status relief_apply(unsigned causes, fabric *net, job *work, settings *values, a
             entry->value += AMPLE_BUFFER_BYTES;
     if (causes & CAUSE_BIT(CAUSE_SLOW_RECOVERY))
         relief_recover_quickly(net, values);
-    if (causes & CAUSE_BIT(CAUSE_HOST_OVERHEAD))
-        work->piece_overhead_s = 0;
-    if (!(causes & CAUSE_BIT(CAUSE_STRAGGLER)) || !training_of(work))
-        return STATUS_OK;
-    training *healthy = ARENA_NEW(memory, training, 1);
-    if (!healthy)
-        return OUT_OF_MEMORY(why);
-    *healthy = *training_of(work);
-    healthy->plan.slowdowns.count = 0;
-    work->description = healthy;
-    return STATUS_OK;
+    return relieve_job(causes, work, memory, why);
 }

@@ -85,7 +85,21 @@ typedef struct {
     double queue_byte_ps; /* the queue's integral over time */
     double paused_ps;
     double overflow_bytes; /* that it sent into a full headroom */
+    unsigned tenants;      /* a bit for each that used it */
 } sim_port_counters;
+
+typedef struct {
+    double payload_bytes;
+    double transfer_count, transfer_ps;
+} sim_tally;
+
+/* Over its own laps. */
+typedef struct {
+    int lap_count;
+    double span_ps, span_error_ps, engine_gap_ps;
+    sim_tally traffic;
+    double figures[SIM_FIGURES];
+} sim_tenant_result;
 
 /* Everything covers the measured span only. */
 typedef struct {
@@ -105,6 +119,10 @@ typedef struct {
     double span_noise_ps; /* the part of the span's error that only a whole run is without */
 
     double engine_gap_ps; /* what phases on packets have added to the span */
+
+    /* If the workload has tenants. The span's errors are then those of the worst, in proportion. */
+    bool has_tenants;
+    sim_tenant_result tenants[SIM_MAX_TENANTS];
 } sim_result;
 
 #define SIM_NOISE_PAUSE_SHARE 0.01 /* of the span: less pause than this, on all links together, is noise */

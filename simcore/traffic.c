@@ -68,6 +68,19 @@ static traffic_note take_note(sim_traffic *traffic, traffic_chain *chain)
     return note;
 }
 
+void traffic_renew(sim_traffic *traffic, traffic_pair *pair)
+{
+    const dcqcn_sender old = pair->sender;
+    if (pair->messages.first || !(old.is_limited || pair->cnps.first))
+        return;
+    while (pair->cnps.first)
+        (void)take_note(traffic, &pair->cnps);
+    pair->sender =
+        dcqcn_new_strand(traffic->setup->network->ports[pair->route->ports[0]].bytes_per_ps, old.share);
+    pair->sender.sent_bytes = old.sent_bytes;
+    pair->is_renewed = true;
+}
+
 void traffic_set_window(traffic_pair *pair, double window_bytes)
 {
     const double share = pair->route->strand_count > 0 ? pair->route->strand_share : 1;

@@ -31,6 +31,7 @@ typedef struct {
     sim_ps last_mark_ps;          /* of a first strand: the latest that any strand has seen */
     sim_ps sender_ps;             /* the latest CNP or timer that the sender has acted on */
     traffic_chain messages, cnps;
+    bool is_renewed; /* until the engine has forgotten its pacing */
 } traffic_pair;
 
 enum { TRAFFIC_MESSAGE_DONE }; /* the kind of event that engines put on the agenda, with the message's tag */
@@ -80,6 +81,9 @@ void traffic_open(sim_traffic *traffic);
 
 /* All that the pair has sent must have been delivered. */
 void traffic_reroute(const sim_traffic *traffic, traffic_pair *pair, const sim_route *path);
+
+/* If it is idle, its sender starts afresh, as that of a new queue pair would. */
+void traffic_renew(sim_traffic *traffic, traffic_pair *pair);
 
 /* The whole queue pair's cap, or 0 for none. */
 void traffic_set_window(traffic_pair *pair, double window_bytes);

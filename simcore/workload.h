@@ -7,7 +7,7 @@
 
 typedef struct sim_driver sim_driver;
 
-enum { SIM_NO_LEG = -1, SIM_URGENCIES = 8 };
+enum { SIM_NO_LEG = -1, SIM_URGENCIES = 8, SIM_MAX_TENANTS = 16, SIM_FIGURES = 20 };
 
 /* One connection's part in a pattern: it sends once in every step. */
 typedef struct {
@@ -40,7 +40,9 @@ typedef struct {
     sim_ps least_ps;      /* the steps last at least this long: the part that stays inside servers */
     sim_ps tail_ps;       /* from then until the operation ends */
     bool repeats;         /* many like it follow, so the driver may project some from others */
-    int urgency; /* from 0, the most urgent, to SIM_URGENCIES - 1; only tensor-aware switches heed it */
+    bool is_ambient; /* a flow on a new queue pair, of traffic that is always there, so others are projected
+                        all the same */
+    int urgency;     /* from 0, the most urgent, to SIM_URGENCIES - 1; only tensor-aware switches heed it */
 } sim_operation;
 
 static inline int sim_step_count(const sim_operation *operation)
@@ -52,6 +54,7 @@ typedef struct {
     /* Makes the run's own state, in `memory`, and starts work. NULL when memory runs out. */
     void *(*begin)(const void *plan, sim_driver *driver, arena *memory);
     void (*hear)(void *state, int64_t tag);
+    void (*report)(void *state, double *figures); /* [SIM_FIGURES] of a tenant, once the run ends; or NULL */
 } sim_workload;
 
 typedef struct {
@@ -74,3 +77,32 @@ void sim_limit_host(sim_driver *driver, int host, double speed_bps);
  * it is posted. */
 void sim_begin_measuring(sim_driver *driver);
 void sim_finish(sim_driver *driver);
+
+/* ---- For a workload that runs others, its tenants. All that follows from an event is that event's tenant's.
+ * ---- */
+
+int sim_tenant(const sim_driver *driver);
+
+/* Until the next event, or until what it returns is given back. */
+int sim_act_for(sim_driver *driver, int tenant);
+void sim_resume_tenant(sim_driver *driver, int earlier);
+
+/* The tenant is measured from the latest start of its laps to the end of its latest lap. */
+void sim_begin_laps(sim_driver *driver);
+void sim_end_lap(sim_driver *driver);
+double *sim_tenant_figures(sim_driver *driver, int tenant);
+
+/* ---- For ambient traffic. All other traffic is the foreground. ---- */
+
+bool sim_has_fabric(const sim_driver *driver); /* or else it is infinitely fast */
+bool sim_is_measuring(const sim_driver *driver);
+
+/* Whether any is being simulated; and a call for one alarm when some next is. */
+bool sim_has_foreground(const sim_driver *driver);
+void sim_await_foreground(sim_driver *driver, int64_t tag);
+
+/* Nothing is projected until each hold is given up. */
+void sim_hold_on_fabric(sim_driver *driver, bool holds);
+
+/* What an operation of one leg and one step takes on an empty fabric. */
+double sim_unloaded_ps(const sim_driver *driver, const sim_operation *operation);

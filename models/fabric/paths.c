@@ -116,13 +116,16 @@ status paths_lay(const fabric *net, const route_request *request, arena *memory,
     TRY(paths_check_room(pair_count, mean_strands(net, request), why));
     route_list list = {memory, {ARENA_NEW(memory, sim_route, pair_count), 0, (int)pair_count}};
     sim_connection *connections = ARENA_NEW(memory, sim_connection, request->count);
-    random_stream headers = random_open(setup->seed, HASHING_PURPOSE);
+    random_stream shared = random_open(setup->seed, HASHING_PURPOSE), own = shared;
     for (int c = 0; c < request->count && !memory->exhausted; c++) {
         const routing_policy policy = policy_from(&net->network, request->held, request->demands[c].source);
+        const uint64_t owner = request->owners ? request->owners[c] : 0;
+        if (owner != 0 && (c == 0 || owner != request->owners[c - 1]))
+            own = random_open(setup->seed, owner);
         connections[c].first_route = list.routes.count;
         for (int pair = 0; pair < request->queue_pairs[c]; pair++) {
             path_set paths;
-            routing_list(net, &request->demands[c], random_bits(&headers),
+            routing_list(net, &request->demands[c], random_bits(owner != 0 ? &own : &shared),
                          policy == ROUTING_ECMP ? 1 : ROUTING_MAX_PATHS, &paths);
             const bool is_sprayed =
                 (policy == ROUTING_SPRAY || policy == ROUTING_ADAPTIVE) && paths.count > 1;

@@ -8,6 +8,8 @@ typedef struct {
     const demand *demands;  /* [count] connection k serves demand k */
     const int *queue_pairs; /* [count] */
     int count;
+    const uint64_t
+        *owners; /* [count] or NULL. Each but 0 hashes its connections as if there were no others */
     const device_settings *held; /* a connection is routed by the policy of its first switch */
 } route_request;
 

@@ -2,13 +2,13 @@
  *
  *     "leaf1" [function="leaf"]
  *     "leaf1":"swp1" -- "spine1":"swp7" [speed="400G"]
- *
- * Graphviz's parser has global state, so one thread at a time may read one. */
+ */
 #include "models/formats/cabling.h"
 
 #include "models/readers/names.h"
 
 #include <cgraph.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -71,7 +71,9 @@ static status refuse_syntax(message *why)
 
 status dot_read(const text_file *file, cabling *cabled, message *why)
 {
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* Graphviz's parser has global state */
     const char *start = find_graph(file);
+    (void)pthread_mutex_lock(&lock);
     (void)agseterr(AGMAX); /* so that it prints nothing */
     (void)agreseterrors();
     agreadline(line_at(file->text, (size_t)(start - file->text)));
@@ -79,6 +81,7 @@ status dot_read(const text_file *file, cabling *cabled, message *why)
     const status code = graph && agerrors() < AGERR ? take_graph(graph, cabled, why) : refuse_syntax(why);
     for (; graph; graph = agmemread("")) /* the parser keeps what followed on the graph's last line */
         (void)agclose(graph);
+    (void)pthread_mutex_unlock(&lock);
     return in_file(code, file->path, why);
 }
 

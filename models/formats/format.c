@@ -3,7 +3,6 @@
 #include "models/formats/perftest.h"
 #include "models/readers/json_file.h"
 #include "models/readers/names.h"
-#include "models/readers/words.h"
 
 #include <math.h>
 #include <string.h>
@@ -39,16 +38,6 @@ static bool is_efficiency_table(const text_file *file)
     return strncasecmp(file->text, "Size", 4) == 0 && text_has_near_start(file, KEYS("Node"));
 }
 
-static bool is_distribution(const text_file *file)
-{
-    word_line line;
-    int count = 0;
-    for (words_open(&line, file);
-         count < 3 && words_next(&line, false) && line.count == 2 && words_leading_numbers(&line) == 2;)
-        count++;
-    return count == 3;
-}
-
 static const file_format others[] = {
     {"scenario", "a scenario", ROLE_SCENARIO, is_scenario, NULL},
     {"inventory", "an inventory of switches; 'rocetune push' checks it", ROLE_NONE, is_inventory, NULL},
@@ -56,7 +45,6 @@ static const file_format others[] = {
      NULL},
     {"aicb-csv", "an AICB operation list, without timings", ROLE_NONE, is_aicb_list, NULL},
     {"simai-ratios", "a SimAI efficiency table", ROLE_NONE, is_efficiency_table, NULL},
-    {"flow-cdf", "a flow-size distribution", ROLE_NONE, is_distribution, NULL},
 };
 
 static const file_format timeline_format = {
@@ -89,7 +77,9 @@ const file_format *format_of(const text_file *file)
                                                  &nic_dump_format,
                                                  &flow_table_format,
                                                  &layer_table_format,
-                                                 &condition_trace_format};
+                                                 &condition_trace_format,
+                                                 &slurm_format,
+                                                 &flow_sizes_format};
     if (strncmp(file->text, TIMELINE_MARK, strlen(TIMELINE_MARK)) == 0)
         return &timeline_format; /* first, since it would pass for PyTorch's */
     if (!json_file_recognises(file) && is_scenario(file))
@@ -120,12 +110,13 @@ status format_for(const text_file *file, unsigned roles, const file_format *fall
                   const file_format **format, message *why)
 {
     static const char *const homes[] = {
-        [ROLE_FABRIC] = "fabric.file",       [ROLE_FLOWS] = "workload.flows",
-        [ROLE_LAYERS] = "workload.profile",  [ROLE_SCRIPT] = "workload.profile",
-        [ROLE_MODEL] = "workload.model",     [ROLE_SETTINGS] = "settings.from",
-        [ROLE_LOG] = "'rocetune calibrate'", [ROLE_CONDITIONS] = "'rocetune adapt replay'",
-        [ROLE_SCENARIO] = "'rocetune tune'", [ROLE_LAUNCH] = "'rocetune init'",
-        [ROLE_NCCL] = "workload.nccl"};
+        [ROLE_FABRIC] = "fabric.file",        [ROLE_FLOWS] = "workload.flows",
+        [ROLE_LAYERS] = "workload.profile",   [ROLE_SCRIPT] = "workload.profile",
+        [ROLE_MODEL] = "workload.model",      [ROLE_SETTINGS] = "settings.from",
+        [ROLE_LOG] = "'rocetune calibrate'",  [ROLE_CONDITIONS] = "'rocetune adapt replay'",
+        [ROLE_SCENARIO] = "'rocetune tune'",  [ROLE_LAUNCH] = "'rocetune init'",
+        [ROLE_NCCL] = "workload.nccl",        [ROLE_SIZES] = "workload.background",
+        [ROLE_ALLOCATION] = "a job's servers"};
     *format = fallback;
     if (fallback && (fallback->recognises(file) || !format_of(file)))
         return STATUS_OK;

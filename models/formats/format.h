@@ -19,6 +19,8 @@ typedef enum {
     ROLE_NCCL,
     ROLE_LOG,
     ROLE_CONDITIONS,
+    ROLE_SIZES,
+    ROLE_ALLOCATION,
     ROLE_SCENARIO,
     ROLE_NONE
 } file_role;
@@ -91,7 +93,8 @@ extern const file_format ns3_topology_format, simai_topology_format, flow_table_
     layer_table_format, pipedream_format, text_workload_format, profiler_trace_format, hf_config_format,
     sonic_config_format, nic_dump_format, ns3_settings_format, nccl_log_format, nccl_settings_format,
     megatron_arguments_format, condition_trace_format, dot_format, containerlab_format, lldp_format,
-    nvue_config_format, eos_config_format, switch_table_format, chakra_format;
+    nvue_config_format, eos_config_format, switch_table_format, chakra_format, flow_sizes_format,
+    slurm_format;
 
 /* NULL if it is of no known kind. */
 const file_format *format_of(const text_file *file);

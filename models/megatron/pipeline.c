@@ -329,4 +329,4 @@ static void *begin(const void *plan, sim_driver *driver, arena *memory)
     return run;
 }
 
-const sim_workload pipeline_workload = {begin, hear};
+const sim_workload pipeline_workload = {begin, hear, NULL};

@@ -36,10 +36,11 @@ status scenario_of_benchmark(const scenario *model, const benchmark *run, const 
     net->channel_efficiency = run->channel_efficiency;
     net->nvlink_bps = run->nvlink_bps;
 
-    job work = {.name = model->jobs[0].name,
+    job work = {.name = model->tenants.items[0]->name,
+                .servers = net,
                 .weight = 1.0 / size_count,
-                .nccl = model->jobs[0].nccl,
-                .window_bytes = model->jobs[0].window_bytes,
+                .nccl = model->tenants.items[0]->nccl,
+                .window_bytes = model->tenants.items[0]->window_bytes,
                 .warm_up = 1,
                 .iterations = 1,
                 .piece_overhead_s = COLLECTIVE_LAUNCH_S};
@@ -50,6 +51,8 @@ status scenario_of_benchmark(const scenario *model, const benchmark *run, const 
     for (int j = 0; j < size_count; j++) {
         variant->jobs[j] = work;
         sweep_set_size(&variant->jobs[j], sizes_bytes[j]);
+        if (!LIST_PUSH(&variant->memory, &variant->tenants, &variant->jobs[j]))
+            return OUT_OF_MEMORY(why);
     }
     return STATUS_OK;
 }

@@ -87,15 +87,15 @@ status section_chakra(const document_node *section, const text_file *named, file
                        node, why));
     TRY(section_close_file(node, named, &found, model, why));
     if (gpus == 0) {
-        gpus = rank_count > 1 ? rank_count : likely_gpus(&trace, &model->net);
+        gpus = rank_count > 1 ? rank_count : likely_gpus(&trace, work->servers);
         document_note(section, "gpus", units_exact(gpus, UNIT_COUNT).text,
                       rank_count > 1 ? "the ranks' files" : "one rank's file, for all");
     }
     for (chakra_node *each = trace.nodes.items; each < LIST_END(&trace.nodes); each++)
         each->duration_s *= compute_scale;
-    TRY(document_blame(job_site_open(&model->net, placed, gpus, &model->memory, work, &site, why), section,
+    TRY(document_blame(job_site_open(work->servers, placed, gpus, &model->memory, work, &site, why), section,
                        why));
     TRY(document_blame(in_file(chakra_join(&trace, rank_count, gpus, &site, graph, why), named->path, why),
                        node, why));
-    return document_blame(graph_compile(graph, gpus, &model->net, work, why), section, why);
+    return document_blame(graph_compile(graph, gpus, work->servers, work, why), section, why);
 }

@@ -35,7 +35,7 @@ static status read_sizes(const document_node *section, arena *memory, interval *
 
 status section_collective(const document_node *section, scenario *model, job *work, int *count, message *why)
 {
-    int kind = ALL_REDUCE, ranks = fabric_gpu_count(&model->net), factor = 2;
+    int kind = ALL_REDUCE, ranks = fabric_gpu_count(work->servers), factor = 2;
     placement placed;
     interval sizes = {0};
     TRY(document_require(section, KEYS("sizes"), why));
@@ -48,7 +48,7 @@ status section_collective(const document_node *section, scenario *model, job *wo
         return BAD_NODE(section, why, "the largest size times the iterations is over %s",
                         units_rounded(MAX_RUN_BYTES_PER_GPU, UNIT_BYTES).text);
     TRY(document_blame(sweep_compile((collective_kind)kind, (sweep_ranks){ranks, 1, NULL}, placed,
-                                     &model->net, &model->memory, work, why),
+                                     work->servers, &model->memory, work, why),
                        section, why));
 
     _Static_assert(MAX_JOBS > 40, "there is room for every power of two up to 1 TB");

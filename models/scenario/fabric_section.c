@@ -187,10 +187,11 @@ status section_fabric(const document_node *section, file_set *files, const setti
                       scenario *model, message *why)
 {
     TRY(document_check_keys(section,
-                            KEYS(SHAPE_KEYS, LINK_KEYS, "file", "gpu", "gpus_per_server", "nics_per_server",
-                                 "nvlink", "switch", "switch_buffer", "pfc_alpha", "headroom", "cell",
-                                 "payload", "header", "routing", "flowlet_gap", "report_delay",
-                                 "reorder_cost", "faults", "first_cnp_share", "cnp_queue", "feedback_delay"),
+                            KEYS(SHAPE_KEYS, LINK_KEYS, "file", "server_names", "gpu", "gpus_per_server",
+                                 "nics_per_server", "nvlink", "switch", "switch_buffer", "pfc_alpha",
+                                 "headroom", "cell", "payload", "header", "routing", "flowlet_gap",
+                                 "report_delay", "reorder_cost", "faults", "first_cnp_share", "cnp_queue",
+                                 "feedback_delay"),
                             why));
     fabric *net = &model->net;
     *net = (fabric){.gpus_per_server = 1,
@@ -209,5 +210,6 @@ status section_fabric(const document_node *section, file_set *files, const setti
 
     TRY(document_find(section, "file") ? read_from_files(section, files, model, &plan, why)
                                        : generate(section, model, &plan, why));
-    return build(section, model, &plan, why);
+    TRY(build(section, model, &plan, why));
+    return section_server_names(section, model, why);
 }

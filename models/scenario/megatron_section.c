@@ -155,12 +155,12 @@ status section_megatron(const document_node *section, file_set *files, scenario 
     TRY(read_model(section, files, model, &plan.shape, why));
     TRY(read_techniques(section, &plan, why));
     TRY(read_dispatch(section, &plan, why));
-    TRY(read_parallelism(document_section(section, "parallel"), fabric_gpu_count(&model->net), &plan, why));
+    TRY(read_parallelism(document_section(section, "parallel"), fabric_gpu_count(work->servers), &plan, why));
     TRY(document_count(section, "sequence", 1, MAX_COUNT, &plan.sequence, why));
     TRY(document_count(section, "micro_batch", 1, MAX_COUNT, &plan.micro_batch, why));
     TRY(document_count(section, "global_batch", 1, MAX_COUNT, &plan.global_batch, why));
     TRY(document_quantity(section, "gpu_tflops", UNIT_NUMBER, 0.1, 1e6, &plan.gpu_flops, why));
     TRY(section_placement(section, &plan.placed, why));
     plan.gpu_flops *= 1e12;
-    return document_blame(megatron_compile(&plan, &model->net, &model->memory, work, why), section, why);
+    return document_blame(megatron_compile(&plan, work->servers, &model->memory, work, why), section, why);
 }

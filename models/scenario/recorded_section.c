@@ -79,7 +79,7 @@ status section_script(const document_node *section, const text_file *file, const
                       scenario *model, job *work, message *why)
 {
     reading found = {.noticed.memory = &model->memory};
-    script_frame frame = {.available_gpus = fabric_gpu_count(&model->net),
+    script_frame frame = {.available_gpus = fabric_gpu_count(work->servers),
                           .first_dimension = model->net.gpus_per_server};
     script *listed = ARENA_NEW(&model->memory, script, 1);
     placement placed;
@@ -104,6 +104,6 @@ status section_script(const document_node *section, const text_file *file, const
                       isnan(reading_fact(&found, "gpus")) ? "all of the fabric's" : file->path);
     for (int s = 0; s < listed->steps.count; s++)
         listed->steps.items[s].compute_s *= compute_scale;
-    return document_blame(script_compile(listed, placed, &model->net, &model->memory, work, why), section,
+    return document_blame(script_compile(listed, placed, work->servers, &model->memory, work, why), section,
                           why);
 }

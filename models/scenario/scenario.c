@@ -8,6 +8,20 @@
 #include <string.h>
 #include <strings.h>
 
+static status list_tenants(const document_node *section, scenario *model, message *why)
+{
+    for (const job *work = model->jobs; work < model->jobs + model->job_count; work++)
+        for (int m = 0; m < (together_of(work) ? together_of(work)->count : 1); m++) {
+            const job *added = together_of(work) ? &together_of(work)->members[m] : work;
+            FOR_EACH_TENANT (model, other)
+                if ((added->is_member || other->is_member) && strcmp(other->name, added->name) == 0)
+                    return BAD_NODE(section, why, "two jobs are named '%s'", added->name);
+            if (!LIST_PUSH(&model->memory, &model->tenants, added))
+                return OUT_OF_MEMORY(why);
+        }
+    return STATUS_OK;
+}
+
 static status read_workloads(const document_node *root, file_set *files, scenario *model, message *why)
 {
     const document_node *one = document_find(root, "workload"), *several = document_find(root, "workloads");
@@ -37,6 +51,20 @@ static status read_workloads(const document_node *root, file_set *files, scenari
         total_weight += model->jobs[j].weight;
     for (int j = 0; j < model->job_count; j++)
         model->jobs[j].weight /= total_weight;
+    return list_tenants(one ? one : several, model, why);
+}
+
+/* Those of guards too. */
+static status time_jobs_together(const document_node *root, scenario *model, message *why)
+{
+    const job_span *spans = model->tuning.guarding;
+    for (job *work = model->jobs;
+         work < model->jobs + model->job_count + spans[GUARD_TRAFFIC].count + spans[GUARD_OPEN_FACT].count;
+         work++)
+        if (together_of(work))
+            TRY(document_blame(
+                together_time((together *)together_of(work), &model->net, &model->current, work, why), root,
+                why));
     return STATUS_OK;
 }
 
@@ -143,6 +171,7 @@ status scenario_load_changed(file_set *files, const char *path, text_list change
     TRY(section_settings(document_find(&root, "settings"), &opened, model, why));
     TRY(section_tune(&root, model, why));
     TRY(section_guards(document_find(document_find(&root, "tune"), "guards"), files, model, why));
+    TRY(time_jobs_together(&root, model, why));
     TRY(section_adapt(&root, model, why));
     return model->memory.exhausted ? OUT_OF_MEMORY(why) : STATUS_OK;
 }
@@ -160,7 +189,7 @@ static bool applies_to(const job *work, const setting_key *key)
 
 bool scenario_uses_setting(const scenario *model, const setting_key *key)
 {
-    for (const job *work = model->jobs; work < model->jobs + model->job_count; work++)
+    FOR_EACH_TENANT (model, work)
         if (applies_to(work, key))
             return true;
     return false;
@@ -169,9 +198,8 @@ bool scenario_uses_setting(const scenario *model, const setting_key *key)
 const char *scenario_why_inert(const scenario *model, const setting_key *key)
 {
     const char *reason = setting_table[key->id].group == GROUP_DCQCN ? model->why_no_dcqcn : NULL;
-    for (const job *work = model->jobs; key->id == SETTING_BUCKET && work < model->jobs + model->job_count;
-         work++)
-        if (applies_to(work, key) && !(reason = work->why_no_buckets))
+    FOR_EACH_TENANT (model, work)
+        if (key->id == SETTING_BUCKET && applies_to(work, key) && !(reason = work->why_no_buckets))
             break;
     return reason;
 }
@@ -199,9 +227,9 @@ bool scenario_shows_setting(const scenario *model, const settings *values, int e
 
 status scenario_check_value(const scenario *model, const setting_key *key, double value, message *why)
 {
-    for (const job *work = model->jobs; key->id == SETTING_REMEDY && work < model->jobs + model->job_count;
-         work++)
-        if (applies_to(work, key) && !training_allows(&training_of(work)->plan, (remedy)value))
+    FOR_EACH_TENANT (model, work)
+        if (key->id == SETTING_REMEDY && applies_to(work, key) &&
+            !training_allows(&training_of(work)->plan, (remedy)value))
             return BAD_INPUT(
                 why, "%s changes the training itself, so the workload must allow it, as in allow: {%s}",
                 setting_value_text(key->id, value).text,

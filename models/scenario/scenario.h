@@ -3,7 +3,8 @@
 
 #include "models/readers/files.h"
 #include "models/readers/ledger.h"
-#include "models/workloads/job.h"
+#include "models/readers/ordering.h"
+#include "models/workloads/together.h"
 
 enum {
     MAX_WORKLOADS = 16,
@@ -18,6 +19,7 @@ enum {
 #define DEFAULT_CONFIRM_BYTES 1.5e12
 #define DEFAULT_TOLERANCE 0.01
 #define DEFAULT_WORTH 0.01
+#define DEFAULT_HARM 0.01
 #define MAX_TOLERANCE 0.5
 
 /* The bounds of what is calibrated. */
@@ -38,7 +40,7 @@ typedef enum { LIMIT_NONE, LIMIT_CURRENT, LIMIT_FIXED } limit_kind;
 
 typedef struct {
     limit_kind kind;
-    double fixed_us;
+    double fixed; /* in the metric's unit */
 } limit;
 
 /* Part of a scenario's `jobs`. */
@@ -59,7 +61,8 @@ typedef struct {
     int varied_count;
     varied_setting varied[MAX_VARIED];
     const char *why_fewer; /* than tune.vary names; or NULL */
-    limit pause_time, queue_delay;
+    limit pause_time, queue_delay, short_flow_tail;
+    double harm;          /* the share by which a member may get slower; or infinity */
     int seeds;            /* per trial; 0 to choose by the size of the jobs */
     int batch;            /* trials proposed together; 0 for the optimiser's own */
     double confirm_bytes; /* the packet engine's budget; 0 turns confirmation off; negative to choose it by
@@ -92,6 +95,9 @@ typedef struct {
     fabric net;
     int job_count;
     job jobs[MAX_JOBS + MAX_GUARD_JOBS]; /* its own, and then the guards' */
+    LIST_OF(const job *)
+    tenants;                  /* its own jobs, with members in place of their sets. Job settings are theirs */
+    named_item *server_names; /* [servers] sorted; or NULL */
     settings current;
     const char *wred_profiles[FABRIC_MAX_PORT_CLASSES]; /* as a SONiC file names them, or NULL */
     LIST_OF(const char *) lossless_profiles;            /* likewise, of its buffers */
@@ -119,6 +125,18 @@ static inline bool scenario_has_several_workloads(const scenario *model)
 {
     return model->job_count > 1 && !model->jobs[0].sweep.name;
 }
+
+/* Whether job settings go by the names of their jobs. */
+static inline bool scenario_has_several_tenants(const scenario *model)
+{
+    return model->tenants.count > 1 && !model->jobs[0].sweep.name;
+}
+
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is declared
+#define FOR_EACH_TENANT(model, work)                                  \
+    for (const job *const *work##_at = (model)->tenants.items, *work; \
+         work##_at < LIST_END(&(model)->tenants) && (work = *work##_at); work##_at++)
+// NOLINTEND(bugprone-macro-parentheses)
 
 /* Whether any job is affected by this entry's setting. */
 bool scenario_uses_setting(const scenario *model, const setting_key *key);

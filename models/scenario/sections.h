@@ -44,7 +44,33 @@ status section_faults(const document_node *faults, scenario *model, sim_network_
 status section_workload(const document_node *section, file_set *files, scenario *model, job *work, int *count,
                         message *why);
 
-/* Its parts. */
+/* The same for one that is no set of jobs together. The job is zeroed, but for what says where it is placed.
+ */
+status section_job(const document_node *section, file_set *files, scenario *model, job *work, int *count,
+                   message *why);
+
+/* A workload with `together`, or background traffic, which is a set of one. */
+status section_together(const document_node *section, file_set *files, scenario *model, job *work,
+                        message *why);
+
+typedef LIST_OF(int) server_list;
+
+status section_server_names(const document_node *fabric_section, scenario *model, message *why);
+
+/* A bare number is a count of servers. The other call is for all else: numbers, ranges, names, or Slurm's
+ * job. */
+bool section_is_server_count(const document_node *node);
+status section_servers(const document_node *node, const char *job_name, file_set *files, scenario *model,
+                       server_list *servers, message *why);
+
+/* The fabric, with only these servers, in this order. */
+status section_view_servers(const server_list *servers, scenario *model, const fabric **view, message *why);
+
+/* A workload's parts. */
+status section_name_and_weight(const document_node *section, job *work, message *why);
+status section_background(const document_node *section, file_set *files, scenario *model, job *work,
+                          message *why);
+status section_checkpoint(const document_node *section, scenario *model, job *work, message *why);
 status section_nccl(const document_node *node, file_set *files, scenario *model, job *work, message *why);
 status section_placement(const document_node *section, placement *placed, message *why);
 status section_flows(const document_node *section, file_set *files, scenario *model, job *work, message *why);

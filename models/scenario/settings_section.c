@@ -25,7 +25,7 @@ void section_note_marking(scenario *model, const char *path, int line)
 static status take_from_job(scenario *model, const job *work, setting_id id, message *why)
 {
     setting_key key = {.id = id};
-    if (scenario_has_several_workloads(model))
+    if (scenario_has_several_tenants(model))
         text_format(key.scope, SCOPE_SIZE, "%s", work->name);
     TRY(settings_put(&model->current, &key, work->given[id].value, why));
     section_note_setting(model, &key, work->given[id].origin, 0);
@@ -38,8 +38,8 @@ static status take_defaults(const document_node *section, scenario *model, messa
         const bool is_set_for_all = id == SETTING_BUCKET && document_find(section, setting_table[id].name);
         if (setting_table[id].group != GROUP_FABRIC && scenario_uses_setting(model, &(setting_key){.id = id}))
             section_note_setting(model, &(setting_key){.id = id}, "default", 0);
-        for (const job *work = model->jobs; work < model->jobs + model->job_count && !is_set_for_all; work++)
-            if (work->given[id].origin && job_reads_setting(work, id))
+        FOR_EACH_TENANT (model, work)
+            if (!is_set_for_all && work->given[id].origin && job_reads_setting(work, id))
                 TRY(take_from_job(model, work, id, why));
     }
     return STATUS_OK;

@@ -115,8 +115,8 @@ status section_training(const document_node *section, const text_file *profile, 
                         "megatron needs a model, in place of a profile or layers");
     work->uses = frameworks[chosen];
     TRY(document_quantity(section, "compute_scale", UNIT_NUMBER, 0, 1000, &plan.compute_scale, why));
-    TRY(read_sync(section, &model->net, &plan.sync, why));
+    TRY(read_sync(section, work->servers, &plan.sync, why));
     TRY(read_stragglers(section, work, &model->memory, &plan, why));
     TRY(read_layers(section, profile, format, model, &plan.layers, why));
-    return document_blame(training_compile(&plan, &model->net, &model->memory, work, why), section, why);
+    return document_blame(training_compile(&plan, work->servers, &model->memory, work, why), section, why);
 }

@@ -58,9 +58,9 @@ static status vary_setting(scenario *model, const setting_key *key, message *why
 {
     if (setting_table[key->id].group != GROUP_SCHEDULER || *key->scope)
         return vary_key(model, key, why);
-    for (const job *work = model->jobs; work < model->jobs + model->job_count; work++) {
+    FOR_EACH_TENANT (model, work) {
         setting_key own = {.id = key->id};
-        if (scenario_has_several_workloads(model) || settings_find(&model->current, key->id, work->name) >= 0)
+        if (scenario_has_several_tenants(model) || settings_find(&model->current, key->id, work->name) >= 0)
             text_format(own.scope, SCOPE_SIZE, "%s", work->name);
         if (job_reads_setting(work, key->id))
             TRY(vary_key(model, &own, why));
@@ -269,16 +269,32 @@ static status check_room(const scenario *model, message *why)
     return STATUS_BAD_INPUT;
 }
 
-static status read_limit(const document_node *limits, const char *key, limit *bound, message *why)
+static status read_harm(const document_node *limits, scenario *model, message *why)
+{
+    const document_node *given = document_find(limits, "harm");
+    bool has_background = false;
+    FOR_EACH_TENANT (model, work)
+        has_background |= work->uses == FRAMEWORK_BACKGROUND;
+    if (!has_background)
+        TRY(document_forbid(limits, KEYS("short_flow_tail"),
+                            "this is for background traffic, and the scenario has none", why));
+    model->tuning.harm = given && names_find(KEYS("none"), given->text) == 0 ? INFINITY : DEFAULT_HARM;
+    return isinf(model->tuning.harm)
+               ? STATUS_OK
+               : document_quantity(limits, "harm", UNIT_FRACTION, 1e-4, 10, &model->tuning.harm, why);
+}
+
+static status read_limit(const document_node *limits, const char *key, unit_kind unit, limit *bound,
+                         message *why)
 {
     const char *text = bound->kind == LIMIT_CURRENT ? "current" : "none";
     TRY(document_text(limits, key, &text, why));
     const int word = names_find(KEYS("none", "current"), text);
-    double seconds = 0;
-    if (word < 0 && document_quantity(limits, key, UNIT_TIME, 0, 1e9, &seconds, why) != STATUS_OK)
-        return BAD_NODE(document_find(limits, key), why,
-                        "expected current, none, or a time such as 50us, found '%.80s'", text);
-    *bound = (limit){word < 0 ? LIMIT_FIXED : (limit_kind)word, seconds * 1e6};
+    double value = 0;
+    if (word < 0 && document_quantity(limits, key, unit, unit == UNIT_NUMBER, 1e9, &value, why) != STATUS_OK)
+        return BAD_NODE(document_find(limits, key), why, "expected current, none, or %s, found '%.80s'",
+                        unit == UNIT_TIME ? "a time such as 50us" : "a slowdown such as 5", text);
+    *bound = (limit){word < 0 ? LIMIT_FIXED : (limit_kind)word, unit == UNIT_TIME ? value * 1e6 : value};
     return STATUS_OK;
 }
 
@@ -312,9 +328,11 @@ status section_tune(const document_node *root, scenario *model, message *why)
                             KEYS("vary", "choices", "ranges", "limits", "seeds", "batch", "confirm",
                                  "tolerance", "worth", "guards"),
                             why));
-    TRY(document_check_keys(limits, KEYS("pause_time", "queue_delay"), why));
-    TRY(read_limit(limits, "pause_time", &plan->pause_time, why));
-    TRY(read_limit(limits, "queue_delay", &plan->queue_delay, why));
+    TRY(document_check_keys(limits, KEYS("pause_time", "queue_delay", "short_flow_tail", "harm"), why));
+    TRY(read_harm(limits, model, why));
+    TRY(read_limit(limits, "short_flow_tail", UNIT_NUMBER, &plan->short_flow_tail, why));
+    TRY(read_limit(limits, "pause_time", UNIT_TIME, &plan->pause_time, why));
+    TRY(read_limit(limits, "queue_delay", UNIT_TIME, &plan->queue_delay, why));
     TRY(document_count(section, "seeds", 1, MAX_SEEDS, &plan->seeds, why));
     TRY(document_count(section, "batch", 1, MAX_BATCH, &plan->batch, why));
     TRY(document_quantity(section, "confirm", UNIT_BYTES, 0, 1e18, &plan->confirm_bytes, why));

@@ -3,9 +3,10 @@
 
 #include "models/fabric/paths.h"
 
+#include <stdlib.h>
 #include <string.h>
 
-typedef enum { FLOWS, LAYERED, SCRIPT, MODEL, COLLECTIVE, KIND_COUNT } workload_kind;
+typedef enum { FLOWS, LAYERED, SCRIPT, MODEL, COLLECTIVE, BACKGROUND, CHECKPOINT, KIND_COUNT } workload_kind;
 
 #define OF(kind) (1U << (kind))
 #define REPEATED (OF(LAYERED) | OF(SCRIPT) | OF(MODEL) | OF(COLLECTIVE))
@@ -17,7 +18,7 @@ static const struct {
     const char *reason;
 } special_keys[] = {
     {KEYS("placement", "seed", "piece_overhead", "warm_up", "iterations", "nccl"), REPEATED,
-     "this is for training jobs, and the workload is a flow list"},
+     "this is for training jobs, and the workload is none"},
     {KEYS("framework"), OF(LAYERED) | OF(MODEL), "this is for a workload with a model, or with layers"},
     {KEYS("sync", "parameter_servers", "workers", "stragglers", "allow"), OF(LAYERED),
      "this is for training jobs with a profile or layers"},
@@ -31,14 +32,17 @@ static const struct {
     {KEYS("dialect"), OF(FLOWS) | OF(SCRIPT), "this is for ns-3 flow lists and text workloads"},
     {KEYS("packet_size"), OF(FLOWS), "this is for ns-3 flow lists"},
     {KEYS("first_dimension"), OF(SCRIPT), "this is for text workloads"},
+    {KEYS("load", "flow_count"), OF(BACKGROUND), "this is for background traffic"},
+    {KEYS("from", "every"), OF(CHECKPOINT), "this is for checkpoints"},
 };
 
 enum { MAX_WORKLOAD_KEYS = 64 };
 
 static status check_keys(const document_node *section, message *why)
 {
-    const char *known[MAX_WORKLOAD_KEYS] = {"flows", "profile", "layers",      "model", "collective",
-                                            "name",  "weight",  "queue_pairs", "window"};
+    const char *known[MAX_WORKLOAD_KEYS] = {
+        "flows",    "profile", "layers", "model", "collective", "background",  "checkpoint",
+        "together", "servers", "start",  "name",  "weight",     "queue_pairs", "window"};
     int count = 0, source_count = 0;
     for (; known[count]; count++)
         source_count += count < KIND_COUNT && document_find(section, known[count]);
@@ -48,21 +52,31 @@ static status check_keys(const document_node *section, message *why)
     TRY(document_check_keys(section, known, why));
     return source_count == 1
                ? STATUS_OK
-               : BAD_NODE(section, why,
-                          "expected exactly one of the keys flows, profile, layers, model and collective");
+               : BAD_NODE(
+                     section, why,
+                     "expected exactly one of the keys flows, profile, layers, model, collective, background, checkpoint and together");
+}
+
+status section_name_and_weight(const document_node *section, job *work, message *why)
+{
+    static const char allowed[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_.";
+    work->name = "workload";
+    work->weight = 1;
+    TRY(document_text(section, "name", &work->name, why));
+    if (strlen(work->name) >= SCOPE_SIZE || work->name[strspn(work->name, allowed)] != '\0')
+        return BAD_NODE(document_find(section, "name"), why,
+                        "expected up to %d letters, digits, '-', '_' or '.'", SCOPE_SIZE - 1);
+    return document_quantity(section, "weight", UNIT_FRACTION, 1e-6, 1e6, &work->weight, why);
 }
 
 static status read_common_keys(const document_node *section, file_set *files, scenario *model, job *work,
                                message *why)
 {
-    static const char allowed[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_.";
-    *work = (job){.name = "workload", .weight = 1};
-    TRY(document_text(section, "name", &work->name, why));
-    if (strlen(work->name) >= SCOPE_SIZE || work->name[strspn(work->name, allowed)] != '\0')
-        return BAD_NODE(document_find(section, "name"), why,
-                        "expected up to %d letters, digits, '-', '_' or '.'", SCOPE_SIZE - 1);
-    TRY(document_quantity(section, "weight", UNIT_FRACTION, 1e-6, 1e6, &work->weight, why));
     int queue_pairs = 0;
+    TRY(document_forbid(section, KEYS("together"), "a member cannot have members", why));
+    if (!work->is_member)
+        TRY(document_forbid(section, KEYS("servers", "start"), "this is for a member of 'together'", why));
+    TRY(section_name_and_weight(section, work, why));
     TRY(section_nccl(document_find(section, "nccl"), files, model, work, why));
     TRY(document_count(section, "queue_pairs", 1, 128, &queue_pairs, why));
     if (queue_pairs > 0) {
@@ -94,6 +108,29 @@ static status read_repetition(const document_node *section, workload_kind kind, 
     return document_quantity(section, "piece_overhead", UNIT_TIME, 0, 1, &work->piece_overhead_s, why);
 }
 
+static int compare_hosts(const void *a, const void *b)
+{
+    return *(const int *)a - *(const int *)b;
+}
+
+/* The list's k-th host of the fabric is the k-th of its own servers. */
+static status place_flows(const document_node *section, const fabric *net, job *work, message *why)
+{
+    for (demand *each = work->demands.items + work->first_connection; each < LIST_END(&work->demands); each++)
+        for (int side = 0; side < 2; side++) {
+            int *host = side ? &each->target : &each->source;
+            const int *found =
+                bsearch(host, net->hosts, (size_t)net->host_count, sizeof *host, compare_hosts);
+            if (!found || found - net->hosts >= work->servers->host_count)
+                return BAD_NODE(
+                    document_find(section, "servers"), why,
+                    "these have %d hosts, which the flows count from 0, and a flow names host %d; without this key, they are the fabric's numbers",
+                    work->servers->host_count, *host);
+            *host = work->servers->hosts[found - net->hosts];
+        }
+    return STATUS_OK;
+}
+
 static status compile(const document_node *section, file_set *files, scenario *model, job *work, int *count,
                       message *why)
 {
@@ -106,16 +143,23 @@ static status compile(const document_node *section, file_set *files, scenario *m
     const workload_kind kind = document_find(section, "flows")        ? FLOWS
                                : document_find(section, "model")      ? MODEL
                                : document_find(section, "collective") ? COLLECTIVE
+                               : document_find(section, "background") ? BACKGROUND
+                               : document_find(section, "checkpoint") ? CHECKPOINT
                                : format->role == ROLE_SCRIPT          ? SCRIPT
                                                                       : LAYERED;
     for (int i = 0; i < COUNT_OF(special_keys); i++)
         if (!(special_keys[i].kinds & OF(kind)))
             TRY(document_forbid(section, special_keys[i].keys, special_keys[i].reason, why));
-    if (kind != FLOWS)
+    if (OF(kind) & REPEATED)
         TRY(read_repetition(section, kind, work, why));
     switch (kind) {
     case FLOWS:
-        return section_flows(section, files, model, work, why);
+        TRY(section_flows(section, files, model, work, why));
+        return document_find(section, "servers") ? place_flows(section, &model->net, work, why) : STATUS_OK;
+    case BACKGROUND:
+        return section_background(section, files, model, work, why);
+    case CHECKPOINT:
+        return section_checkpoint(section, model, work, why);
     case LAYERED:
         return section_training(section, name ? &profile : NULL, format, model, work, why);
     case SCRIPT:
@@ -128,8 +172,8 @@ static status compile(const document_node *section, file_set *files, scenario *m
     }
 }
 
-status section_workload(const document_node *section, file_set *files, scenario *model, job *work, int *count,
-                        message *why)
+status section_job(const document_node *section, file_set *files, scenario *model, job *work, int *count,
+                   message *why)
 {
     *count = 1;
     TRY(check_keys(section, why));
@@ -137,9 +181,20 @@ status section_workload(const document_node *section, file_set *files, scenario 
     TRY(compile(section, files, model, work, count, why));
     const double queue_pairs =
         work->given[SETTING_QUEUE_PAIRS].origin ? work->given[SETTING_QUEUE_PAIRS].value : 1;
-    TRY(document_blame(paths_check_room(work->demands.count * queue_pairs, 1, why), section, why));
-    for (int d = 0; d < work->demands.count; d++)
+    TRY(document_blame(paths_check_room((work->demands.count - work->first_connection) * queue_pairs, 1, why),
+                       section, why));
+    for (int d = work->first_connection; d < work->demands.count; d++)
         TRY(document_blame(routing_prepare(&model->net, &model->memory, &work->demands.items[d], why),
                            section, why));
     return STATUS_OK;
+}
+
+status section_workload(const document_node *section, file_set *files, scenario *model, job *work, int *count,
+                        message *why)
+{
+    *work = (job){.servers = &model->net};
+    *count = 1;
+    return document_find(section, "together") || document_find(section, "background")
+               ? section_together(section, files, model, work, why)
+               : section_job(section, files, model, work, count, why);
 }

@@ -11,7 +11,7 @@ typedef struct {
 
 typedef struct {
     const flow_list *list;
-    double window_bytes;
+    const job_run *told;
     sim_driver *driver;
     int *waits_left; /* [count] */
     int flows_left;
@@ -35,8 +35,8 @@ static void *begin(const void *plan, sim_driver *driver, arena *memory)
     if (!run || !waits_left)
         return NULL;
     memcpy(waits_left, list->order.wait_counts, (size_t)list->count * sizeof *waits_left);
-    *run = (flow_list_run){list, work->window_bytes, driver, waits_left, list->count};
-    sim_begin_measuring(driver);
+    *run = (flow_list_run){list, plan, driver, waits_left, list->count};
+    (void)job_end_iteration(plan, driver, 0);
     for (int flow = 0; flow < list->count; flow++)
         if (waits_left[flow] == 0)
             release_flow(run, flow);
@@ -51,7 +51,7 @@ static void hear(void *state, int64_t tag)
     if (tag % 2 == FLOW_IS_DUE) {
         const sim_operation transfer = {.pattern = &list->patterns[flow],
                                         .bytes = list->flows[flow].bytes,
-                                        .window_bytes = run->window_bytes,
+                                        .window_bytes = run->told->work->window_bytes,
                                         .urgency = list->flows[flow].urgency};
         sim_post(run->driver, transfer, 2 * (int64_t)flow + FLOW_HAS_ENDED);
         return;
@@ -60,20 +60,20 @@ static void hear(void *state, int64_t tag)
         if (--run->waits_left[list->order.followers[f]] == 0)
             release_flow(run, list->order.followers[f]);
     if (--run->flows_left == 0)
-        sim_finish(run->driver);
+        (void)job_end_iteration(run->told, run->driver, 1);
 }
 
 status flow_list_compile(const listed_flow *flows, int count, const ordering *order, arena *memory, job *work,
                          message *why)
 {
-    static const sim_workload workload = {begin, hear};
+    static const sim_workload workload = {begin, hear, NULL};
     flow_list *list = ARENA_NEW(memory, flow_list, 1);
     sim_pattern *patterns = ARENA_NEW(memory, sim_pattern, count);
     sim_leg *legs = ARENA_NEW(memory, sim_leg, count);
     if (!list || !patterns || !legs)
         return OUT_OF_MEMORY(why);
     for (int flow = 0; flow < count; flow++) {
-        legs[flow] = (sim_leg){.connection = flow, .feeds = SIM_NO_LEG, .share = 1};
+        legs[flow] = (sim_leg){.connection = work->first_connection + flow, .feeds = SIM_NO_LEG, .share = 1};
         patterns[flow] = (sim_pattern){.legs = &legs[flow], .leg_count = 1, .step_count = 1, .name = "flow"};
         work->run_bytes += flows[flow].bytes;
     }

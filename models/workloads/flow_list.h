@@ -13,6 +13,7 @@ typedef struct {
     int urgency;
 } listed_flow;
 
-/* Flow k uses the job's demand k. The flows and the ordering, which has no cycle, must outlive the job. */
+/* Flow k uses the job's k-th own demand. The flows and the ordering, which has no cycle, must outlive the
+ * job. */
 status flow_list_compile(const listed_flow *flows, int count, const ordering *order, arena *memory, job *work,
                          message *why);

@@ -68,7 +68,7 @@ static void *begin(const void *plan, sim_driver *driver, arena *memory)
 
 status graph_compile(const task_graph *graph, int gpus, const fabric *net, job *work, message *why)
 {
-    static const sim_workload workload = {begin, hear};
+    static const sim_workload workload = {begin, hear, NULL};
     const int iterations = work->warm_up + work->iterations;
     double compute_s = 0;
     for (const graph_task *task = graph->tasks; task < graph->tasks + graph->count; task++) {

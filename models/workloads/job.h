@@ -1,9 +1,12 @@
 /* A compiled workload: the connections that it needs, and the state machine that uses them. Immutable. */
 #pragma once
 
+#include "common/random.h"
 #include "models/fabric/routing.h"
 #include "models/nccl/nccl.h"
 #include "models/settings/settings.h"
+
+#include <string.h>
 
 typedef enum {
     FRAMEWORK_NONE,
@@ -11,7 +14,10 @@ typedef enum {
     FRAMEWORK_DDP,
     FRAMEWORK_MEGATRON,
     FRAMEWORK_COLLECTIVE,
-    FRAMEWORK_SCRIPT
+    FRAMEWORK_SCRIPT,
+    FRAMEWORK_BACKGROUND,
+    FRAMEWORK_CHECKPOINT,
+    FRAMEWORK_TOGETHER
 } framework;
 
 /* What the connections from one on are for, up to those of the next purpose. */
@@ -30,7 +36,13 @@ typedef struct {
     const struct open_fact *assumed; /* of a guard that is one of the study's jobs; else NULL */
     const char *why_no_buckets;      /* or NULL if it has them, or is of a kind that never does */
 
+    const fabric *servers;    /* the fabric, with only the hosts that the job is placed on */
+    const fabric *writers;    /* likewise, of the job whose checkpoints it is; or NULL */
+    bool is_member;           /* of jobs together */
+    double start_s, period_s; /* of a member: when it is launched, and about how long an iteration takes */
+
     LIST_OF(demand) demands; /* connection k serves demand k */
+    int first_connection;    /* those before it are other members' */
     LIST_OF(connection_purpose) purposes;
     nccl_options nccl;
     double window_bytes; /* per queue pair; 0 for NCCL's, and outside NCCL for none */
@@ -56,12 +68,20 @@ typedef struct {
 } job;
 
 /* What a job's workload is told of one run. */
-typedef struct {
+typedef struct job_run {
     const job *work;
     const settings *values;
     nccl library;
     uint64_t seed;
     bool instant_fabric, instant_nvlink, instant_host;
+    double tolerance;    /* as in run_options */
+    double packet_share; /* by which background traffic that runs alone is shortened */
+    unsigned absent;     /* a bit for each member that is left out */
+
+    /* For a member. Its company decides when it is measured, and how long it goes on. */
+    struct company *company;
+    bool (*end_iteration)(const struct job_run *told, sim_driver *driver, int ended);
+    double expected_span_s;
 } job_run;
 
 static inline job_run job_run_of(const fabric *net, const job *work, const settings *values, uint64_t seed)
@@ -72,7 +92,8 @@ static inline job_run job_run_of(const fabric *net, const job *work, const setti
                                  (int)settings_for_job(values, SETTING_CHANNELS, work->name),
                                  (int)settings_for_job(values, SETTING_QUEUE_PAIRS, work->name),
                                  settings_for_job(values, SETTING_BUFFER_SIZE, work->name)},
-                     .seed = seed};
+                     .seed = seed,
+                     .packet_share = 1};
 }
 
 static inline sim_ps job_overhead_ps(const job_run *told)
@@ -83,12 +104,19 @@ static inline sim_ps job_overhead_ps(const job_run *told)
 /* So many iterations have now ended. Returns whether another follows. */
 static inline bool job_end_iteration(const job_run *told, sim_driver *driver, int ended)
 {
+    if (told->company)
+        return told->end_iteration(told, driver, ended);
     const bool was_last = ended == told->work->warm_up + told->work->iterations;
     if (ended == told->work->warm_up)
         sim_begin_measuring(driver);
     if (was_last)
         sim_finish(driver);
     return !was_last;
+}
+
+static inline uint64_t job_name_hash(const job *work)
+{
+    return hash_bytes(work->name, strlen(work->name));
 }
 
 static inline bool job_has_gradients(const job *work)
@@ -98,7 +126,7 @@ static inline bool job_has_gradients(const job *work)
 
 static inline bool job_uses_nccl(const job *work)
 {
-    return work->uses != FRAMEWORK_NONE && !work->has_parameter_servers;
+    return work->uses != FRAMEWORK_NONE && work->uses <= FRAMEWORK_SCRIPT && !work->has_parameter_servers;
 }
 
 /* Whether jobs of its kind have the setting. */
@@ -109,7 +137,7 @@ static inline bool job_reads_setting(const job *work, setting_id id)
     if (id == SETTING_CHANNELS || id == SETTING_BUFFER_SIZE)
         return job_uses_nccl(work);
     if (id == SETTING_REMEDY)
-        return work->uses == FRAMEWORK_BYTESCHEDULER || work->uses == FRAMEWORK_DDP;
+        return !work->is_member && (work->uses == FRAMEWORK_BYTESCHEDULER || work->uses == FRAMEWORK_DDP);
     if (id == SETTING_PARTITION || id == SETTING_CREDIT)
         return work->uses == FRAMEWORK_BYTESCHEDULER;
     return id != SETTING_BUCKET || work->uses == FRAMEWORK_DDP || work->uses == FRAMEWORK_MEGATRON;

@@ -159,7 +159,7 @@ status script_check_size(const job *work, double compute_s, double gpu_bytes, in
 status script_compile(const script *listed, placement placed, const fabric *net, arena *memory, job *work,
                       message *why)
 {
-    static const sim_workload workload = {begin, hear};
+    static const sim_workload workload = {begin, hear, NULL};
     const int iterations = work->warm_up + work->iterations;
     compiled_script *model = ARENA_NEW(memory, compiled_script, 1);
     const collective **collectives = ARENA_NEW(memory, const collective *, listed->steps.count);

@@ -36,7 +36,7 @@ static void hear(void *state, int64_t tag)
 status sweep_compile(collective_kind kind, sweep_ranks who, placement placed, const fabric *net,
                      arena *memory, job *work, message *why)
 {
-    static const sim_workload workload = {begin, hear};
+    static const sim_workload workload = {begin, hear, NULL};
     const rank_groups all = {0, who.ranks, 1, who.ranks / who.groups};
 
     collective *built = ARENA_NEW(memory, collective, 1);

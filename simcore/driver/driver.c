@@ -55,7 +55,7 @@ void sim_post(sim_driver *driver, sim_operation operation, int64_t tag)
         sampler_post(driver->sampler, operation, tag);
         return;
     }
-    if (driver->sampler)
+    if (driver->sampler && !operation.is_ambient)
         sampler_suspend(driver->sampler); /* nothing is known of what this does to the others */
     (void)postings_add(driver, (posting){.operation = operation,
                                          .step_count = sim_step_count(&operation),
@@ -117,7 +117,7 @@ static void advance_posting(sim_driver *driver, int event_kind, int64_t tag)
         sampler_hear_posting(driver->sampler, &ended);
         return;
     }
-    if (driver->sampler)
+    if (driver->sampler && !ended.operation.is_ambient)
         sampler_resume(driver->sampler);
     driver_set_alarm(driver, sim_later(driver->now_ps, ended.earliest_end_ps) + ended.operation.tail_ps,
                      ended.tag, ended.cause);
@@ -283,6 +283,11 @@ status sim_drive(const sim_setup *setup, sim_pass pass, arena *memory, sim_resul
     result->span_ps = driver.now_ps - driver.measuring_from_ps;
     result->simulated_share = 1;
     result->packet_share = setup->engine == &sim_packet_engine;
+    if (setup->workload->report && driver.is_finished)
+        setup->workload->report(driver.workload_state, sim_tenant_figures(&driver, SIM_MAX_TENANTS - 1));
+    result->has_tenants = driver.has_tenants;
+    for (int tenant = 0; tenant < SIM_MAX_TENANTS; tenant++)
+        result->tenants[tenant] = driver.tenants[tenant].measured;
     if (driver.recorder)
         recorder_end(&driver);
     if (driver.sampler)

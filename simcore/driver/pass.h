@@ -36,7 +36,8 @@ typedef struct {
     double jump_error;    /* that one jump may add, as a share of the span; 0 simulates everything */
     double window_effort; /* the least that is simulated between jumps, in bytes */
     sim_ps least_span_ps; /* what is known of the span beforehand */
-    sim_phases *phases;   /* or NULL */
+    double least_lap_ps[SIM_MAX_TENANTS]; /* and of each tenant's laps */
+    sim_phases *phases;                   /* or NULL */
 } sim_pass;
 
 /* The result's arrays are in `memory`, which must hold nothing of others' that changes during the pass. */

@@ -34,9 +34,13 @@ void postings_count(sim_driver *driver, const sim_operation *operation)
 {
     sim_result *result = driver->traffic.result;
     const double messages = sim_step_count(operation);
+    const int tenant = cause_tenant(driver->cause);
     FOR_EACH_ROUTE (&driver->setup, operation->pattern, leg, r) {
         const double wire_bytes = messages * postings_wire_bytes(driver, operation, leg, r);
-        result->payload_bytes += messages * payload_bytes(driver, operation, leg, r);
+        const double bytes = messages * payload_bytes(driver, operation, leg, r);
+        result->payload_bytes += bytes;
+        driver->tenants[tenant].so_far.payload_bytes += bytes;
+        driver->loads[r].tenants = 1U << tenant;
         result->wire_bytes += wire_bytes;
         driver->loads[r].wire_bytes += wire_bytes;
         driver->outlasts_clock |= outlasts_clock(driver, &driver->setup.routes[r], wire_bytes);
@@ -65,6 +69,8 @@ static void send_step(sim_driver *driver, const sim_operation *operation, const 
     time_connection(driver, leg->connection, 1);
     for (int r = connection->first_route; r < connection->first_route + connection->route_count; r++) {
         const double wire_bytes = postings_wire_bytes(driver, operation, leg, r);
+        if (operation->is_ambient)
+            traffic_renew(&driver->traffic, &driver->traffic.pairs[r]);
         traffic_set_window(&driver->traffic.pairs[r], operation->window_bytes);
         if (driver->setup.routes[r].choice_count > 0)
             balancer_send(driver, r, wire_bytes, operation->urgency, tag);
@@ -149,6 +155,7 @@ static int take_slot(sim_driver *driver, int capacity)
 
 static void free_slot(sim_driver *driver, int slot)
 {
+    tenants_note_foreground(driver, -!driver->postings.items[slot].operation.is_ambient);
     driver->postings.items[slot].next_free = driver->first_free;
     driver->first_free = slot + 1;
     if (--driver->posting_count == 0)
@@ -167,6 +174,7 @@ int postings_add(sim_driver *driver, posting added)
     added.capacity = posted->capacity;
     added.steps_left = (int64_t)pattern->leg_count * added.step_count;
     *posted = added;
+    tenants_note_foreground(driver, !added.operation.is_ambient);
     for (int leg = 0; leg < pattern->leg_count; leg++)
         posted->legs[leg] = (leg_progress){.feeders = {SIM_NO_LEG, SIM_NO_LEG}};
     for (int leg = 0; leg < pattern->leg_count; leg++)
@@ -192,8 +200,8 @@ static sim_ps end_messages(sim_driver *driver, posting *posted, const sim_leg *l
     time_connection(driver, leg->connection, -1);
     if (posted->is_dropped)
         return 0;
-    driver->traffic.result->transfer_count += !posted->is_company;
-    driver->traffic.result->transfer_ps += posted->is_company ? 0 : duration_ps;
+    if (!posted->is_company)
+        driver_count_transfers(driver, posted->cause, 1, duration_ps);
     posted->transfer_ps += duration_ps;
     return posted->operation.step_delay_ps + (step->is_awaited ? posted->operation.relay_ps : 0);
 }

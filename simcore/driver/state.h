@@ -58,6 +58,7 @@ typedef struct {
 
 typedef struct {
     double wire_bytes;
+    unsigned tenants;              /* a bit for the one that uses it, from its first use on */
     double placed_bytes, *by_path; /* [choice_count] of the simulated messages, if the pair can move */
 } pair_load;
 
@@ -65,6 +66,30 @@ typedef struct {
     int steps_sending;
     sim_ps from_ps;
 } connection_clock;
+
+typedef struct {
+    sim_tally so_far, before; /* now, and when its laps began */
+    sim_ps from_ps;
+    int first_cause, last_cause;
+    sim_tenant_result measured;
+    int64_t awaited_tag;
+} tenant_account;
+
+/* A cause is a tenant, and the sampler's number for the last of its operations that led to an event. */
+static inline int cause_of(int operation, int tenant)
+{
+    return operation * SIM_MAX_TENANTS + tenant;
+}
+
+static inline int cause_operation(int cause)
+{
+    return cause / SIM_MAX_TENANTS;
+}
+
+static inline int cause_tenant(int cause)
+{
+    return cause % SIM_MAX_TENANTS;
+}
 
 struct sim_driver {
     sim_setup setup; /* the caller's, but for a network with host limits */
@@ -76,7 +101,12 @@ struct sim_driver {
     sim_ps now_ps, measuring_from_ps;
     bool is_measuring, is_finished;
     bool outlasts_clock; /* by some transfer's size alone */
-    int cause; /* the sampler's number for the last operation that led to what the workload now hears */
+    int cause;           /* of what the workload now hears */
+
+    bool has_tenants;
+    tenant_account tenants[SIM_MAX_TENANTS];
+    int foreground_count; /* of the postings */
+    unsigned awaiting;    /* a bit for each tenant that waits for one */
 
     LIST_OF(posting) postings;
     int first_free; /* 1 + a slot, or 0 */
@@ -99,6 +129,15 @@ struct sim_driver {
 static inline void driver_set_alarm(sim_driver *driver, sim_ps at_ps, int64_t tag, int cause)
 {
     sim_agenda_add(&driver->traffic.agenda, driver->traffic.memory, at_ps, EVENT_TELL_WORKLOAD + cause, tag);
+}
+
+static inline void driver_count_transfers(sim_driver *driver, int cause, double count, double duration_ps)
+{
+    sim_tally *own = &driver->tenants[cause_tenant(cause)].so_far;
+    driver->traffic.result->transfer_count += count;
+    driver->traffic.result->transfer_ps += duration_ps;
+    own->transfer_count += count;
+    own->transfer_ps += duration_ps;
 }
 
 static inline double driver_busy_ps(const sim_driver *driver)
@@ -154,6 +193,9 @@ void loads_lay_on_ports(const sim_driver *driver);
 
 /* host_limits.c; no engine may be running. */
 void host_limits_apply(sim_driver *driver);
+
+/* tenants.c */
+void tenants_note_foreground(sim_driver *driver, int change);
 
 /* phases.c */
 void phases_turn(sim_driver *driver); /* ends the phase under way, if any, and begins the next */

@@ -17,6 +17,8 @@ void fluid_flow_join(fluid_engine *engine, int flow_number, sim_ps now_ps)
 {
     traffic_pair *pair = &engine->traffic->pairs[flow_number];
     fluid_flow *flow = &engine->flows[flow_number];
+    flow->is_sparse &= !pair->is_renewed;
+    pair->is_renewed = false;
     (void)traffic_run_sender(engine->traffic, pair, now_ps, now_ps);
     fluid_review_pacing(engine, flow_number, now_ps);
     flow->since_ps = now_ps;

@@ -221,6 +221,9 @@ void packet_start(void *state, int pair, sim_ps now_ps)
     packet_port *port = flow->route[0];
     if (flow->next_in_ring)
         return;
+    if (flow->pair->is_renewed)
+        flow->ready_ps = flow->paced_ps = now_ps;
+    flow->pair->is_renewed = false;
     if (flow->path != flow->pair->route)
         packet_follow_path(engine, flow);
     flow->next_in_ring = port->turn ? port->turn->next_in_ring : flow;

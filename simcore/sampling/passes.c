@@ -24,7 +24,7 @@ static const double NEARLY_WHOLE_SHARE = 0.9;
  * SIM_NOISE_PAUSE_SHARE does not count. */
 static const double PAUSE_TOLERANCES = 40;
 
-status passes_least_span(const sim_setup *setup, sim_ps *span_ps, message *why)
+static status find_least_spans(const sim_setup *setup, sim_pass *pass, message *why)
 {
     sim_setup ideal = *setup;
     sim_result result;
@@ -32,13 +32,19 @@ status passes_least_span(const sim_setup *setup, sim_ps *span_ps, message *why)
     ideal.engine = NULL;
     const status code = sim_drive(&ideal, (sim_pass){0}, &memory, &result, why);
     arena_release(&memory);
-    *span_ps = result.span_ps;
+    pass->least_span_ps = result.span_ps;
+    for (int t = 0; t < SIM_MAX_TENANTS; t++)
+        pass->least_lap_ps[t] = result.tenants[t].span_ps / greater(result.tenants[t].lap_count, 1);
     return code;
 }
 
-void passes_keep_possible(const sim_network *network, sim_ps least_span_ps, sim_result *result)
+void passes_keep_possible(const sim_network *network, const sim_pass *pass, sim_result *result)
 {
-    result->span_ps = sim_later(result->span_ps, least_span_ps);
+    for (int t = 0; t < SIM_MAX_TENANTS; t++)
+        result->tenants[t].span_ps =
+            greater(result->tenants[t].span_ps, result->tenants[t].lap_count * pass->least_lap_ps[t]);
+    if (!result->has_tenants) /* among whom the span depends on who waits for whom */
+        result->span_ps = sim_later(result->span_ps, pass->least_span_ps);
     for (int p = 0; p < network->port_count; p++)
         result->span_ps = sim_later(
             result->span_ps, (sim_ps)ceil(result->ports[p].wire_bytes / network->ports[p].bytes_per_ps));
@@ -84,7 +90,7 @@ static status try_pass(const sim_setup *setup, sim_pass *pass, arena *memory, si
     *is_done = true;
     if (!result->is_sampled)
         return STATUS_OK;
-    passes_keep_possible(setup->network, pass->least_span_ps, result);
+    passes_keep_possible(setup->network, pass, result);
     const double density = density_wanted(setup, result);
     *is_done = density == 0;
     if (!*is_done) {
@@ -112,7 +118,7 @@ status passes_run(const sim_setup *setup, sim_pass *pass, arena *memory, sim_res
     pass->jump_error = lesser(FIRST_JUMP_SHARE * setup->tolerance, MOST_JUMP_ERROR);
     pass->window_effort = setup->window_effort > 0 ? setup->window_effort : WINDOW_EFFORT;
     if (pass->jump_error > 0 || pass->phases)
-        TRY(passes_least_span(setup, &pass->least_span_ps, why));
+        TRY(find_least_spans(setup, pass, why));
     int64_t work_count = 0;
     for (bool is_done = false; !is_done;) {
         arena scratch = {0};

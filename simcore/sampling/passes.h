@@ -7,8 +7,5 @@
  * may have set the phases. The result's arrays are put in `memory`. */
 status passes_run(const sim_setup *setup, sim_pass *pass, arena *memory, sim_result *result, message *why);
 
-/* The span on an infinitely fast fabric. */
-status passes_least_span(const sim_setup *setup, sim_ps *span_ps, message *why);
-
 /* An estimate may stray past what can happen. This brings it back, which can only lessen its error. */
-void passes_keep_possible(const sim_network *network, sim_ps least_span_ps, sim_result *result);
+void passes_keep_possible(const sim_network *network, const sim_pass *pass, sim_result *result);

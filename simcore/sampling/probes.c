@@ -136,9 +136,15 @@ static status probe_and_correct(const sim_setup *setup, sim_pass pass, int draw_
         add_probe(setup->network, probe, times / result->simulated_share, &whole, result);
     }
     const sim_ps fluid_span_ps = result->span_ps;
-    result->span_ps += (sim_ps)(whole.slowdown * (double)(fluid_span_ps - pass.least_span_ps));
+    result->span_ps += (sim_ps)(whole.slowdown * (double)sim_later(fluid_span_ps - pass.least_span_ps, 0));
+    for (int t = 0; t < SIM_MAX_TENANTS; t++) {
+        sim_tenant_result *own = &result->tenants[t];
+        own->engine_gap_ps =
+            whole.slowdown * greater(own->span_ps - own->lap_count * pass.least_lap_ps[t], 0);
+        own->span_ps += own->engine_gap_ps;
+    }
     correct_pauses(setup->network, &whole, result);
-    passes_keep_possible(setup->network, pass.least_span_ps, result);
+    passes_keep_possible(setup->network, &pass, result);
     result->engine_gap_ps = (double)(result->span_ps - fluid_span_ps);
     return STATUS_OK;
 }

@@ -5,10 +5,11 @@
 
 #include <math.h>
 
-static void follow_critical_path(const sampler *self)
+enum { ALL_TENANTS = -1 };
+
+static void follow_critical_path(const sampler *self, int first, int last)
 {
-    for (int at = self->driver->cause; at > 0 && at >= self->first_measured;
-         at = self->ended.items[at].cause) {
+    for (int at = last; at > 0 && at >= first; at = self->ended.items[at].cause) {
         const ended_segment *ended = &self->ended.items[at];
         series *history = &ended->kind->history;
         *(ended->jump < 0 ? &history->critical_bytes : &history->jumps.items[ended->jump].critical_bytes) +=
@@ -19,12 +20,12 @@ static void follow_critical_path(const sampler *self)
 
 /* Strata are sampled apart, so their errors are independent, but for the bias from the senders that they
  * share. */
-static series_review review_all(const sampler *self, series_quantity quantity)
+static series_review review_all(const sampler *self, int tenant, series_quantity quantity)
 {
     series_review all = {0};
     for (const population *group = self->populations.items; group < LIST_END(&self->populations); group++) {
         series_review shared = {0};
-        for (int i = 0; i < group->strata.count; i++)
+        for (int i = 0; i < group->strata.count && (tenant == ALL_TENANTS || group->tenant == tenant); i++)
             series_review_add(&shared, series_look_back(&group->strata.items[i]->history, quantity));
         shared.variance += series_review_bias_squared(shared);
         series_review_add(&all, shared);
@@ -45,6 +46,28 @@ static void list_decisive_times(const sampler *self)
                          ended->kind->critical_ps / ended->kind->sampled_ps);
 }
 
+static double error_of(double variance)
+{
+    return SIM_INTERVAL_ERRORS * sqrt(variance);
+}
+
+static void review_tenants(const sampler *self, sim_result *result)
+{
+    for (int tenant = 0; tenant < SIM_MAX_TENANTS; tenant++) {
+        sim_tenant_result *own = &result->tenants[tenant];
+        if (own->span_ps == 0)
+            continue;
+        const series_review time = review_all(self, tenant, SERIES_TIME);
+        const double scale = (double)result->span_ps / own->span_ps;
+        own->span_ps += time.correction_ps;
+        own->span_error_ps = error_of(time.variance + 2 * time.noise_variance);
+        if (scale * own->span_error_ps > result->span_error_ps) {
+            result->span_error_ps = scale * own->span_error_ps;
+            result->span_noise_ps = scale * error_of(2 * time.noise_variance);
+        }
+    }
+}
+
 void sampler_close(sampler *self)
 {
     sim_driver *driver = self->driver;
@@ -60,17 +83,25 @@ void sampler_close(sampler *self)
         simulated_bytes += group->simulated_bytes * group->links->share * pattern->step_count;
         all_bytes += bytes * group->links->share * pattern->step_count;
     }
-    follow_critical_path(self);
+    for (const tenant_account *each = driver->tenants; each < driver->tenants + SIM_MAX_TENANTS; each++)
+        follow_critical_path(self, cause_operation(each->first_cause) + 1, cause_operation(each->last_cause));
+    if (!driver->has_tenants)
+        follow_critical_path(self, self->first_measured, cause_operation(driver->cause));
     if (driver->pass.phases)
         list_decisive_times(self);
     if (!self->has_left_out)
         return;
 
-    const series_review time = review_all(self, SERIES_TIME), pause = review_all(self, SERIES_PAUSE);
+    const series_review pause = review_all(self, ALL_TENANTS, SERIES_PAUSE);
     result->is_sampled = true;
     result->simulated_share = all_bytes > 0 ? simulated_bytes / all_bytes : 1;
+    result->pause_error_ps = error_of(pause.variance + 2 * pause.noise_variance);
+    if (driver->has_tenants) {
+        review_tenants(self, result);
+        return;
+    }
+    const series_review time = review_all(self, ALL_TENANTS, SERIES_TIME);
     result->span_ps += (sim_ps)time.correction_ps;
-    result->span_error_ps = SIM_INTERVAL_ERRORS * sqrt(time.variance + 2 * time.noise_variance);
-    result->span_noise_ps = SIM_INTERVAL_ERRORS * sqrt(2 * time.noise_variance);
-    result->pause_error_ps = SIM_INTERVAL_ERRORS * sqrt(pause.variance + 2 * pause.noise_variance);
+    result->span_error_ps = error_of(time.variance + 2 * time.noise_variance);
+    result->span_noise_ps = error_of(2 * time.noise_variance);
 }

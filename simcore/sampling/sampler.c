@@ -43,6 +43,7 @@ static void enter_fabric(sampler *self, segment *own, sim_operation operation, i
     own->posting = postings_add(driver, (posting){.operation = operation,
                                                   .step_count = step_count,
                                                   .is_samplers = true,
+                                                  .cause = own->cause,
                                                   .is_continued = segment_is_continued(own),
                                                   .is_company = own->role != SEGMENT_SAMPLED,
                                                   .tag = own - self->segments.items});
@@ -135,9 +136,10 @@ void sampler_post(sampler *self, sim_operation operation, int64_t tag)
     arena *memory = driver->traffic.memory;
     const int group = communicator_find(&self->communicators, operation.pattern, &driver->traffic);
     if (group == self->populations.count)
-        (void)LIST_PUSH(
-            memory, &self->populations,
-            (population){.ended_ps = -SIM_NEVER / 2, .links = self->communicators.all.items[group]});
+        (void)LIST_PUSH(memory, &self->populations,
+                        (population){.tenant = cause_tenant(driver->cause),
+                                     .ended_ps = -SIM_NEVER / 2,
+                                     .links = self->communicators.all.items[group]});
     int slot = 0;
     while (slot < self->segments.count && self->segments.items[slot].role != SEGMENT_FREE)
         slot++;
@@ -158,21 +160,17 @@ void sampler_post(sampler *self, sim_operation operation, int64_t tag)
 
 /* ---- Ending one ---- */
 
-static void count_transfers(const segment *own, sim_result *result)
-{
-    result->transfer_count += own->step_count * own->operation.pattern->leg_count;
-    result->transfer_ps += whole_bytes(own) * own->kind->transfer_ps_per_byte;
-}
-
 static void end_segment(sampler *self, segment *own)
 {
     sim_driver *driver = self->driver;
-    const ended_segment ended = {own->kind, own->cause, own->jump, own->bytes, own->from_ps, driver->now_ps};
+    const ended_segment ended = {
+        own->kind, cause_operation(own->cause), own->jump, own->bytes, own->from_ps, driver->now_ps};
     if (!LIST_PUSH(driver->traffic.memory, &self->ended, ended))
         return;
     if (own->role != SEGMENT_SAMPLED)
-        count_transfers(own, driver->traffic.result);
-    own->cause = self->ended.count - 1;
+        driver_count_transfers(driver, own->cause, own->step_count * own->operation.pattern->leg_count,
+                               whole_bytes(own) * own->kind->transfer_ps_per_byte);
+    own->cause = cause_of(self->ended.count - 1, cause_tenant(own->cause));
     own->role = SEGMENT_FREE;
     own->steps_left -= own->step_count;
     population *group = population_of(self, own);

@@ -20,6 +20,7 @@ typedef struct {
 /* The sampler's side of a communicator. */
 typedef struct {
     communicator *links;
+    int tenant;
     sender_history senders;
     LIST_OF(stratum *) strata;
     int running_count, sample_count;         /* of its segments under way */

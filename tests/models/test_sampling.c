@@ -123,7 +123,7 @@ TEST(probes_of_a_sampled_job_agree_with_packets_throughout)
  */
 TEST(results_are_pinned_to_the_model_version)
 {
-    assert_int_equal(MODEL_VERSION, 5);
+    assert_int_equal(MODEL_VERSION, 6);
     write_incast(6, "4MB");
     assert_ok(load_text(STAR_FABRIC FLOW_WORKLOAD));
     assert_near(time_us(run_seeds(&sim_fluid_engine, 1, "")), 2746.9775, 1e-6);

@@ -98,7 +98,7 @@ static sim_operation repeated(const sim_pattern *pattern, double bytes)
 /* Host k sends on port 2k, and receives on port 2k + 1. */
 static sim_setup setup_for(const script *plan, double headroom_bytes)
 {
-    static const sim_workload workload = {begin, hear};
+    static const sim_workload workload = {begin, hear, NULL};
     static const int ports[CONNECTIONS][3] = {
         {0, TRUNK_PORT, 9}, {2, TRUNK_PORT, 11}, {4, TRUNK_PORT, 13}, {6, TRUNK_PORT, 15}, {10, 9}};
     static const bool is_switch[FAR_SWITCH + 1] = {[NEAR_SWITCH] = true, [FAR_SWITCH] = true};

@@ -3,6 +3,7 @@
 #include "tuner/cli/terminal.h"
 #include "tuner/cli/trying.h"
 #include "tuner/explain/causes.h"
+#include "tuner/explain/interference.h"
 #include "tuner/explain/pauses.h"
 #include "tuner/layout.h"
 
@@ -49,6 +50,16 @@ static void print_pause(const json_t *trace)
     print_paragraph("", text.text);
 }
 
+static void print_interference(const json_t *entries)
+{
+    const json_t *each;
+    size_t i;
+    if (entries)
+        puts(json_array_size(entries) > 0 ? "\nWho slows whom" : "\nNo job slows another by 1% or more.");
+    json_array_foreach (entries, i, each)
+        print_paragraph("- ", interference_line(each).text);
+}
+
 static status print_explanation(const json_t *reply, message *why)
 {
     (void)why;
@@ -68,6 +79,7 @@ static status print_explanation(const json_t *reply, message *why)
     json_array_foreach (causes, i, each)
         print_cause(each, i);
     print_pause(json_object_get(reply, "pause"));
+    print_interference(json_object_get(reply, "interference"));
     return STATUS_OK;
 }
 
@@ -100,15 +112,24 @@ static status explain_scenario(const scenario *model, const arguments *given, ar
     TRY(explain(&asked, memory, found, why));
 
     const job *work = found->today.work;
+    const bool is_shared = together_of(work) && together_of(work)->count > 1;
     const cell subject = work->sweep.name ? cell_of("the %s of %s", work->sweep.name,
                                                     units_exact(work->sweep.bytes, UNIT_BYTES).text)
-                                          : cell_of("%s", model->job_count > 1 ? work->name : "the job");
+                                          : cell_of("%s", model->job_count > 1 ? work->name
+                                                          : is_shared          ? "the jobs, on average,"
+                                                                               : "the job");
+    json_t *interference = NULL;
+    if (is_shared)
+        TRY(interference_find(&asked, &found->today, &interference, why));
+    found->simulation_count += is_shared ? 2 + together_of(work)->count : 0;
     json_t *reply = json_pack("{so so so si so so}", "workload", encode_text(work->name), "subject",
                               encode_text(subject.text), "iteration_time_us", encode_number(found->time_us),
                               "simulations", found->simulation_count * how.seed_count, "causes",
                               encode_causes(found), "pause",
                               pauses_trace(&model->net, found->today.counters,
                                            found->today.outcome.measured.of[METRIC_PAUSE_TIME]));
+    if (is_shared)
+        put_member(&reply, "interference", interference);
     put_members(&reply, trying_encode(&how));
     return print_either(reply, is_given(given, OPTION_JSON), print_explanation, why);
 }
@@ -124,7 +145,8 @@ const command explain_command = {
     .summary = "say why a job is slow, and what would help",
     .description =
         "Splits the iteration's delay into causes, by simulating without each, and tries their remedies. It takes at\n"
-        "most 20 simulations of each seed, and one seed unless --seeds says otherwise.",
+        "most 20 simulations of each seed, and one seed unless --seeds says otherwise. Of jobs together it also says who\n"
+        "slows whom.",
     .options = TRYING_OPTIONS | TAKES(WORKLOAD),
     .run = run,
 };

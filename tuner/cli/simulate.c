@@ -6,6 +6,7 @@
 #include "tuner/cli/trying.h"
 #include "tuner/layout.h"
 #include "tuner/report/trace.h"
+#include "tuner/study/members.h"
 #include "tuner/study/result.h"
 
 /* The metrics come first, at the top level. */
@@ -48,6 +49,25 @@ static status write_trace(const scenario *model, const settings *values, run_opt
     return output_write(path, TIMELINE_MARK, put_trace, &made, why);
 }
 
+/* Each member's time together, over its time alone on the same servers and seeds. */
+static status add_slowdowns(const scenario *model, const arguments *given, assay how, const sample *taken,
+                            int job_index, json_t *members, arena *memory, message *why)
+{
+    const int count = together_of(&model->jobs[job_index])->count;
+    how.only = (job_span){job_index, 1};
+    for (int m = 0; m < count; m++) {
+        sample alone = *taken;
+        how.options.absent = ~(1U << m);
+        if (count > 1)
+            TRY(trying_measure(model, given, &how, &alone, 1, memory, why));
+        const double ratio = sample_member_mean(taken, job_index, m).measured.of[METRIC_ITERATION_TIME] /
+                             sample_member_mean(&alone, job_index, m).measured.of[METRIC_ITERATION_TIME];
+        if (json_object_set_new(json_array_get(members, (size_t)m), "slowdown", encode_number(ratio)) != 0)
+            return OUT_OF_MEMORY(why);
+    }
+    return STATUS_OK;
+}
+
 static status simulate_on(const scenario *model, const arguments *given, arena *memory, message *why)
 {
     sample taken = {0};
@@ -64,10 +84,19 @@ static status simulate_on(const scenario *model, const arguments *given, arena *
     json_t *described = encode_sample(model, &taken);
     if (!described)
         return OUT_OF_MEMORY(why);
-    if (is_given(given, OPTION_JSON))
+    status code = STATUS_OK;
+    for (int j = 0; j < model->job_count && code == STATUS_OK; j++)
+        if (together_of(&model->jobs[j]))
+            code = add_slowdowns(
+                model, given, how, &taken, j,
+                json_object_get(json_array_get(json_object_get(described, "workloads"), (size_t)j), "jobs"),
+                memory, why);
+    if (code == STATUS_OK && is_given(given, OPTION_JSON))
         return print_as_json(described, &how, why);
-    trying_introduce(model, &how, &taken);
-    const status code = print_sample(described, why);
+    if (code == STATUS_OK) {
+        trying_introduce(model, &how, &taken);
+        code = print_sample(described, why);
+    }
     json_decref(described);
     return code;
 }
@@ -83,7 +112,7 @@ const command simulate_command = {
     .summary = "run a scenario with one set of settings",
     .description =
         "Runs the scenario with its current settings, or with those given, and prints what it measured. It takes\n"
-        "one seed unless --seeds says otherwise. Seeds vary hashing, marking and random stragglers.",
+        "one seed unless --seeds says otherwise. Seeds vary hashing, marking, random stragglers, and the offsets of jobs together.",
     .options = TRYING_OPTIONS | TAKES(TRACE),
     .run = simulate,
 };

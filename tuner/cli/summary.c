@@ -162,6 +162,68 @@ static status print_congestion(const json_t *workloads, message *why)
     return STATUS_OK;
 }
 
+static status print_sizes(const json_t *member, const char *title, message *why)
+{
+    text_table table = {.left_columns = 1};
+    size_t k;
+    const json_t *each;
+    json_array_foreach (json_object_get(member, "by_size"), k, each) {
+        const bool is_last = isnan(number_member(each, "up_to_bytes"));
+        if (k == 0) {
+            TABLE_ADD(&table, "");
+            TABLE_ADD(&table, cell_of("Slowdown of %s's flows%s", text_member(member, "name"), title).text,
+                      "flows", "median", "99th percentile");
+        }
+        TABLE_ADD(
+            &table,
+            cell_of("%s %s", is_last ? "over" : "up to",
+                    units_exact(number_member(each, is_last ? "over_bytes" : "up_to_bytes"), UNIT_BYTES).text)
+                .text,
+            cell_of("%.0f", number_member(each, "flows")).text,
+            cell_of("%.2f", number_member(each, "median_slowdown")).text,
+            cell_of("%.2f", number_member(each, "p99_slowdown")).text);
+    }
+    return table_print(&table, why);
+}
+
+static void add_member(text_table *table, const json_t *member, const json_t *changed)
+{
+    const json_t *before = json_object_get(member, "metrics"), *after = json_object_get(changed, "metrics");
+    const char *time_name = metric_table[METRIC_ITERATION_TIME].name;
+    const cell remark =
+        changed ? cell_percent(number_member(after, time_name) / number_member(before, time_name) - 1)
+        : json_object_get(member, "slowdown") ? cell_of("%.3f", number_member(member, "slowdown"))
+                                              : (cell){""};
+    TABLE_ADD(table, text_member(member, "name"), cell_of("%.0f", number_member(member, "servers")).text,
+              metric_cell(before, METRIC_PAUSE_TIME).text, metric_cell(before, METRIC_ITERATION_TIME).text,
+              changed ? metric_cell(after, METRIC_ITERATION_TIME).text : "", remark.text);
+}
+
+/* Of jobs together. `changed` is the same workloads under other settings, or NULL. */
+static status print_members(const json_t *workloads, const json_t *changed, const char *title, message *why)
+{
+    size_t w, m;
+    const json_t *workload, *member;
+    json_array_foreach (workloads, w, workload) {
+        const json_t *members = json_object_get(workload, "jobs"),
+                     *others = json_object_get(json_array_get(changed, w), "jobs");
+        text_table table = {.left_columns = 1};
+        if (json_array_size(members) > 1) {
+            TABLE_ADD(&table, "");
+            TABLE_ADD(&table, "Job", "servers", "PFC pause on its links", "time", others ? title : "",
+                      json_object_get(json_array_get(members, 0), "slowdown") ? "over its time alone" : "");
+            json_array_foreach (members, m, member)
+                add_member(&table, member, json_array_get(others, m));
+        }
+        TRY(table_print(&table, why));
+        json_array_foreach (members, m, member) {
+            TRY(print_sizes(member, others ? ", current" : "", why));
+            TRY(print_sizes(json_array_get(others, m), cell_of(", %s", title).text, why));
+        }
+    }
+    return STATUS_OK;
+}
+
 status print_sample(const json_t *taken, message *why)
 {
     const json_t *workloads = json_object_get(taken, "workloads");
@@ -176,6 +238,7 @@ status print_sample(const json_t *taken, message *why)
         add_metrics(&table, json_object_get(json_array_get(workloads, w), "metrics"), NULL, NULL);
     }
     TRY(table_print(&table, why));
+    TRY(print_members(workloads, NULL, "", why));
     TRY(print_hot_links(workloads, "Hottest links, first seed", why));
     TRY(print_stragglers(workloads, "Stragglers, before any remedy", why));
     print_remedies(taken, "", training_remark(taken));
@@ -204,6 +267,7 @@ status print_comparison(const json_t *result, const json_t *other, const char *t
                     json_array_get(json_object_get(result, "limits"), w));
     }
     TRY(table_print(&table, why));
+    TRY(print_members(before, after, title, why));
     if (is_sweep(before))
         print_sweep(before, ", with the current settings");
     if (is_sweep(after))

@@ -22,11 +22,15 @@ static status simulate(const inquiry *asked, const scenario *model, what_if *one
             TRY(scenario_assign_text(model, &values, *change, why));
     run_options options = asked->options;
     options.without = one->without;
+    options.absent = one->absent;
     for (int s = 0; s < asked->seed_count; s++, options.seed++) {
         evaluation outcome;
         TRY(evaluate_job(model, &model->jobs[asked->job], &values, &options, &outcome, why));
         const double *of = outcome.measured.of;
         one->time_us += of[METRIC_ITERATION_TIME] / asked->seed_count;
+        for (int m = 0; m < outcome.member_count; m++)
+            one->member_times_us[m] +=
+                outcome.members[m].measured.of[METRIC_ITERATION_TIME] / asked->seed_count;
         one->error_us += of[METRIC_ITERATION_TIME] * of[METRIC_TIME_ERROR] / asked->seed_count;
     }
     return STATUS_OK;

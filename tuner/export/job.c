@@ -12,7 +12,7 @@ static status choose_job(const export_request *request, const job **chosen, mess
     const scenario *model = request->advised->model;
     message names = {""};
     int count = 0;
-    for (const job *work = model->jobs; work < model->jobs + model->job_count; work++) {
+    FOR_EACH_TENANT (model, work) {
         message_append(&names, "%s%s", *names.text ? ", " : "", work->name);
         if (request->workload ? strcmp(request->workload, work->name) == 0 : job_has_gradients(work)) {
             *chosen = work;
@@ -20,8 +20,8 @@ static status choose_job(const export_request *request, const job **chosen, mess
         }
     }
     if (count == 0 && !request->workload)
-        *chosen = model->jobs;
-    else if (count == 0 || (count > 1 && scenario_has_several_workloads(model)))
+        *chosen = model->tenants.items[0];
+    else if (count == 0 || (count > 1 && scenario_has_several_tenants(model)))
         return BAD_INPUT(why, "expected --workload with one of: %s", names.text);
     return STATUS_OK;
 }

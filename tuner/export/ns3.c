@@ -83,7 +83,7 @@ static status warn_of_differences(const export_request *request, message *differ
         TRY(warnings_add(request->noticed, differences, why));
     }
     message keys = {""};
-    const bool has_window = model->jobs[0].window_bytes > 0 || job_uses_nccl(model->jobs),
+    const bool has_window = job_has_windows(model->jobs),
                has_other_alpha =
                    settings_general(&request->advised->values, SETTING_DYNAMIC_TH) != log2(0.125);
     message_append(&keys, "%s%s", network->header_bytes != 48 ? "; a header of 48 bytes" : "",

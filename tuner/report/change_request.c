@@ -97,12 +97,12 @@ static void put_command(page *self, const char *name, const recommendation *chan
 static void put_job_commands(page *self, const recommendation *change, const char *order, const char *file)
 {
     const scenario *model = change->model;
-    const bool is_named = scenario_has_several_workloads(model);
-    for (int j = 0; j < (is_named ? model->job_count : 1); j++) {
-        const cell whose = is_named ? cell_of("-%s", model->jobs[j].name) : (cell){""};
+    const bool is_named = scenario_has_several_tenants(model);
+    for (int j = 0; j < (is_named ? model->tenants.count : 1); j++) {
+        const cell whose = is_named ? cell_of("-%s", model->tenants.items[j]->name) : (cell){""};
         put_command(self, "export", change);
         markup_add(&self->out, "%s --format job%s%s &gt; %s%s.sh\n", order, is_named ? " --workload=" : "",
-                   is_named ? escaped(&self->out, model->jobs[j].name) : "", file,
+                   is_named ? escaped(&self->out, model->tenants.items[j]->name) : "", file,
                    escaped(&self->out, whose.text));
     }
     markup_add(&self->out, "# source that in the job's launch script, and restart the job\n");
@@ -211,15 +211,18 @@ static void put_jobs(page *self)
                                         [FRAMEWORK_DDP] = "training under DDP",
                                         [FRAMEWORK_MEGATRON] = "a large model",
                                         [FRAMEWORK_COLLECTIVE] = "a bare collective",
-                                        [FRAMEWORK_SCRIPT] = "a recorded job"};
+                                        [FRAMEWORK_SCRIPT] = "a recorded job",
+                                        [FRAMEWORK_BACKGROUND] = "background traffic",
+                                        [FRAMEWORK_CHECKPOINT] = "a checkpoint"};
     const scenario *model = &self->subject->model;
-    for (int j = model->jobs[0].sweep.name ? model->job_count - 1 : 0; j < model->job_count; j++) {
-        const job *work = &model->jobs[j];
-        markup_add(&self->out, "<li>%s%s is %s, which sends %s%s into the fabric in an iteration.</li>\n",
-                   scenario_has_several_workloads(model) ? "The workload " : "The workload",
-                   scenario_has_several_workloads(model) ? escaped(&self->out, work->name) : "",
+    for (int j = model->jobs[0].sweep.name ? model->job_count - 1 : 0; j < model->tenants.count; j++) {
+        const job *work = model->tenants.items[j];
+        markup_add(&self->out, "<li>%s%s is %s, which sends %s%s into the fabric in an iteration%s.</li>\n",
+                   scenario_has_several_tenants(model) ? "The workload " : "The workload",
+                   scenario_has_several_tenants(model) ? escaped(&self->out, work->name) : "",
                    kinds[work->uses], work->sweep.name && model->job_count > 1 ? "up to " : "",
-                   units_rounded(work->run_bytes / (work->warm_up + work->iterations), UNIT_BYTES).text);
+                   units_rounded(work->run_bytes / (work->warm_up + work->iterations), UNIT_BYTES).text,
+                   work->is_member && model->tenants.count > 1 ? ", beside the others" : "");
     }
 }
 

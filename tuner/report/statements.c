@@ -24,8 +24,9 @@ static void put_limit(page *self, const char *label, metric_id id, const json_t 
 static void put_metrics(page *self, const char *title, const json_t *current, const json_t *advised,
                         const json_t *limits)
 {
-    static const metric_id shown[] = {METRIC_ITERATION_TIME, METRIC_EXPOSED_FABRIC_TIME, METRIC_PAUSE_TIME,
-                                      METRIC_PEAK_QUEUE, METRIC_MEAN_QUEUE};
+    static const metric_id shown[] = {METRIC_ITERATION_TIME, METRIC_EXPOSED_FABRIC_TIME,
+                                      METRIC_PAUSE_TIME,     METRIC_PEAK_QUEUE,
+                                      METRIC_MEAN_QUEUE,     METRIC_SHORT_FLOW_TAIL};
     const metrics before = decode_metrics(json_object_get(current, "metrics")),
                   after = decode_metrics(json_object_get(advised, "metrics"));
     markup_add(&self->out, "<table>");
@@ -36,7 +37,22 @@ static void put_metrics(page *self, const char *title, const json_t *current, co
                        self->is_change ? metric_text(*id, after.of[*id]).text : NULL);
     put_limit(self, "PFC pause limit", METRIC_PAUSE_TIME, limits);
     put_limit(self, "queueing delay limit", METRIC_PEAK_QUEUE_DELAY, limits);
+    put_limit(self, "limit on short flows' slowdown", METRIC_SHORT_FLOW_TAIL, limits);
     markup_add(&self->out, "</table>\n");
+}
+
+/* Of jobs together. */
+static void put_members_of(page *self, size_t workload)
+{
+    const json_t *current = json_object_get(
+                     json_array_get(result_part(self, "current", "workloads"), workload), "jobs"),
+                 *member;
+    const json_t *advised =
+        json_object_get(json_array_get(result_part(self, "recommended", "workloads"), workload), "jobs");
+    size_t m;
+    json_array_foreach (current, m, member)
+        if (json_array_size(current) > 1)
+            put_metrics(self, text_member(member, "name"), member, json_array_get(advised, m), NULL);
 }
 
 static void put_workloads(page *self)
@@ -47,12 +63,15 @@ static void put_workloads(page *self)
         put_metrics(self, model->job_count > 1 ? "Mean over the sizes" : "Per iteration",
                     json_object_get(self->result, "current"), json_object_get(self->result, "recommended"),
                     model->job_count > 1 ? NULL : json_array_get(limits, 0));
+        put_members_of(self, 0);
         return;
     }
-    for (size_t j = 0; j < (size_t)model->job_count; j++)
+    for (size_t j = 0; j < (size_t)model->job_count; j++) {
         put_metrics(self, model->jobs[j].name, json_array_get(result_part(self, "current", "workloads"), j),
                     json_array_get(result_part(self, "recommended", "workloads"), j),
                     json_array_get(limits, j));
+        put_members_of(self, j);
+    }
 }
 
 static void put_remark(markup *out, const char *text)

@@ -6,8 +6,8 @@
 
 static bool has_training_job(const scenario *model)
 {
-    for (int j = 0; j < model->job_count; j++)
-        if (job_has_gradients(&model->jobs[j]) && !model->jobs[j].why_no_buckets)
+    FOR_EACH_TENANT (model, work)
+        if (job_has_gradients(work) && !work->why_no_buckets)
             return true;
     return false;
 }
@@ -29,7 +29,7 @@ int baseline_count(const scenario *model)
 static void remove_partitioning(const scenario *model, settings *values)
 {
     double tensor_bytes = 0, model_bytes = 0;
-    for (const job *work = model->jobs; work < model->jobs + model->job_count; work++) {
+    FOR_EACH_TENANT (model, work) {
         tensor_bytes = greater(tensor_bytes, work->largest_tensor_bytes);
         model_bytes = greater(model_bytes, work->gradient_bytes);
     }

@@ -123,6 +123,29 @@ static bool decode_paces(json_t *encoded, evaluation *outcome)
     return true;
 }
 
+static json_t *encode_member(const member_outcome *member)
+{
+    json_t *object = encode_metrics(&member->measured), *classes = json_array();
+    for (const size_class_outcome *each = member->by_size; each < member->by_size + SIZE_CLASSES; each++)
+        append_item(&classes, each->flow_count > 0 ? json_pack("[fff]", each->flow_count,
+                                                               each->median_slowdown, each->tail_slowdown)
+                                                   : json_null());
+    put_member(&object, "by_size", classes);
+    return object;
+}
+
+static member_outcome decode_member(const json_t *object)
+{
+    member_outcome member = {.measured = decode_metrics(object)};
+    for (size_t k = 0; k < SIZE_CLASSES; k++) {
+        const json_t *figures = json_array_get(json_object_get(object, "by_size"), k);
+        member.by_size[k] = (size_class_outcome){json_number_value(json_array_get(figures, 0)),
+                                                 json_number_value(json_array_get(figures, 1)),
+                                                 json_number_value(json_array_get(figures, 2))};
+    }
+    return member;
+}
+
 json_t *encode_outcome(const evaluation *outcome, const char *stall)
 {
     if (stall)
@@ -135,6 +158,12 @@ json_t *encode_outcome(const evaluation *outcome, const char *stall)
     put_member(&object, "hot_links", links);
     if (outcome->straggler_count > 0)
         put_member(&object, "stragglers", encode_paces(outcome));
+    if (outcome->member_count == 0)
+        return object;
+    json_t *members = json_array();
+    for (int m = 0; m < outcome->member_count; m++)
+        append_item(&members, encode_member(&outcome->members[m]));
+    put_member(&object, "members", members);
     return object;
 }
 
@@ -143,7 +172,9 @@ static status decode_outcome(json_t *object, evaluation *outcome, message *why)
     if (json_object_get(object, "stall"))
         return FAIL(STATUS_STALLED, why, "%s", text_member(object, "stall"));
     *outcome = (evaluation){.measured = decode_metrics(object)};
-    const json_t *links = json_object_get(object, "hot_links");
+    const json_t *links = json_object_get(object, "hot_links"), *members = json_object_get(object, "members");
+    for (size_t m = 0; m < json_array_size(members) && m < MAX_MEMBERS; m++)
+        outcome->members[outcome->member_count++] = decode_member(json_array_get(members, m));
     for (size_t i = 0; i < json_array_size(links) && i < HOT_LINK_COUNT; i++) {
         hot_link *link = &outcome->hot_links[outcome->hot_link_count++];
         if (json_unpack(json_array_get(links, i), "[iFFFF]", &link->port, &link->utilisation,

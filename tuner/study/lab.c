@@ -41,7 +41,7 @@ typedef struct {
 /* Guards' runs are left out of the count, and so show as part of the cost of the others. */
 static double counted(const measurement *round)
 {
-    return round->how->guards.count == 0;
+    return round->how->only.count == 0;
 }
 
 static status keep_run(measurement *round, sample_work *work, int run, const evaluation *outcome,
@@ -194,7 +194,7 @@ status lab_measure(lab *bench, const assay *how, sample *samples, int count, con
                          .how = how,
                          .listener = listener,
                          .tally = lab_tally_for(bench, how->options.engine),
-                         .jobs = how->guards.count > 0 ? how->guards : (job_span){0, bench->model->job_count},
+                         .jobs = how->only.count > 0 ? how->only : (job_span){0, bench->model->job_count},
                          .memory = memory,
                          .count = count};
     const status code = measure(&round, samples, why);

@@ -10,7 +10,7 @@
 typedef struct {
     run_options options;
     int seed_count;
-    job_span guards; /* their jobs, in place of the scenario's own; or none */
+    job_span only; /* these jobs, such as guards', in place of all the scenario's own; or none */
 } assay;
 
 /* Simulations on one engine, for the time left. */

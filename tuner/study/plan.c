@@ -205,6 +205,6 @@ assay plan_guard_assay(const confirmation_plan *plan, const assay *own, guard_ki
         how.seed_count = is_last_word ? TRAFFIC_SEEDS_BESIDE_LARGE_JOB : own->seed_count;
     if (plan->is_job_large && kind == GUARD_OPEN_FACT)
         how.seed_count = is_last_word;
-    how.seed_count = how.guards.count > 0 ? how.seed_count : 0;
+    how.seed_count = how.only.count > 0 ? how.seed_count : 0;
     return how;
 }

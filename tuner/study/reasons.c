@@ -54,12 +54,14 @@ message breach_text(const scenario *model, const tightest_limit *breach)
     if (breach->metric == METRIC_OVERFLOW)
         message_set(&text, "%s overflow the PFC headroom", metric_text(breach->metric, breach->value).text);
     else if (breach->metric == METRIC_ITERATION_TIME)
-        message_set(&text, "the time grows by %.1f%% against a limit of %g%%",
-                    100 * ((1 + GUARD_TIME_SHARE) * breach->value / breach->limit - 1),
-                    100 * GUARD_TIME_SHARE);
+        message_set(&text, "the time%s%s grows by %.1f%% against a limit of %g%%",
+                    breach->harmed ? " of " : "", breach->harmed ? breach->harmed : "", 100 * breach->value,
+                    100 * breach->limit);
     else if (breach->metric != METRIC_COUNT)
         message_set(&text, "%s is %s against a limit of %s",
-                    breach->metric == METRIC_PAUSE_TIME ? "pause time" : "queueing delay",
+                    breach->metric == METRIC_PAUSE_TIME        ? "pause time"
+                    : breach->metric == METRIC_SHORT_FLOW_TAIL ? "short flows' slowdown"
+                                                               : "queueing delay",
                     metric_text(breach->metric, breach->value).text,
                     metric_text(breach->metric, breach->limit).text);
     if (breach->job < model->job_count)

@@ -5,6 +5,7 @@
 #include "tuner/study/findings.h"
 #include "tuner/study/guard_report.h"
 #include "tuner/study/laggards.h"
+#include "tuner/study/members.h"
 #include "tuner/study/reasons.h"
 
 #include <math.h>
@@ -52,6 +53,10 @@ json_t *encode_sample(const scenario *model, const sample *taken)
         json_t *workload = json_pack("{so sf so so}", "name", encode_text(work->name), "weight", work->weight,
                                      "metrics", encode_metrics(&mean), "hot_links",
                                      encode_hot_links(&model->net, sample_run(taken, j, 0)));
+        if (together_of(work))
+            put_member(&workload, "jobs", encode_members(model, taken, j));
+        if (together_of(work) && model->job_count == 1)
+            put_member(&object, "jobs", json_incref(json_object_get(workload, "jobs")));
         if (training_of(work))
             put_members(&workload, encode_laggards(work, taken, j));
         if (work->sweep.name)
@@ -94,7 +99,9 @@ static json_t *encode_limits(const scenario *model, const sample *current)
     json_t *list = json_array();
     for (int j = 0; j < model->job_count; j++) {
         const metrics mean = sample_mean(current, j);
-        append_item(&list, json_pack("{so so so}", "workload", encode_text(model->jobs[j].name),
+        append_item(&list, json_pack("{so so so so}", "workload", encode_text(model->jobs[j].name),
+                                     metric_table[METRIC_SHORT_FLOW_TAIL].name,
+                                     encode_number(limit_on(model, METRIC_SHORT_FLOW_TAIL, &mean)),
                                      metric_table[METRIC_PAUSE_TIME].name,
                                      encode_number(limit_on(model, METRIC_PAUSE_TIME, &mean)),
                                      metric_table[METRIC_PEAK_QUEUE_DELAY].name,

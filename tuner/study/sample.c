@@ -9,6 +9,8 @@ static const double UNLIMITED_EXCESS = -1, LOSS_EXCESS = 1;
  * known no closer than this share and the noise floor together. */
 static const double OPEN_FACT_NOISE_SHARE = 0.1;
 
+enum { WHOLE = -1 };
+
 metrics sample_mean(const sample *taken, int job_index)
 {
     metrics total = {{0}};
@@ -41,9 +43,13 @@ static double limit_from_today(metric_id id, const metrics *current)
 
 double limit_on(const scenario *model, metric_id id, const metrics *current)
 {
-    const limit *bound = id == METRIC_PAUSE_TIME ? &model->tuning.pause_time : &model->tuning.queue_delay;
+    const limit *bound = id == METRIC_PAUSE_TIME        ? &model->tuning.pause_time
+                         : id == METRIC_SHORT_FLOW_TAIL ? &model->tuning.short_flow_tail
+                                                        : &model->tuning.queue_delay;
+    if (isnan(current->of[id]))
+        return INFINITY;
     return bound->kind == LIMIT_CURRENT ? limit_from_today(id, current)
-           : bound->kind == LIMIT_FIXED ? bound->fixed_us
+           : bound->kind == LIMIT_FIXED ? bound->fixed
                                         : INFINITY;
 }
 
@@ -78,7 +84,7 @@ static void weigh_limit(const sample *reference, const sample *other, tightest_l
                         const metrics *current, comparison *result)
 {
     const double softening = tested.limit > 0 ? tested.limit / 2 : 1e-3 * current->of[METRIC_ITERATION_TIME];
-    if (isinf(tested.limit) ||
+    if (!isfinite(tested.limit + tested.value) ||
         tested.value == 0) /* which is as far inside a limit as can be, even one of 0 */
         return;
     const bool limit_is_measured = tested.limit == current->of[tested.metric];
@@ -91,16 +97,65 @@ static void weigh_limit(const sample *reference, const sample *other, tightest_l
                 error / (tested.value + softening), tested);
 }
 
-/* Adds each seed's part in the job's gain, by the delta method for a ratio of two means. */
-static void add_gains(const sample *reference, const sample *other, int job_index, double weight,
-                      double *gains)
+/* Of a member of jobs together, or of the whole job for WHOLE. */
+static double time_us_of(const sample *taken, int job_index, int member, int seed_index)
 {
-    const double current_us = sample_mean(reference, job_index).of[METRIC_ITERATION_TIME],
-                 ratio = sample_mean(other, job_index).of[METRIC_ITERATION_TIME] / current_us;
+    const evaluation *run = sample_run(taken, job_index, seed_index);
+    return (member == WHOLE ? &run->measured : &run->members[member].measured)->of[METRIC_ITERATION_TIME];
+}
+
+static double mean_time_us_of(const sample *taken, int job_index, int member)
+{
+    double total_us = 0;
+    for (int s = 0; s < taken->seed_count; s++)
+        total_us += time_us_of(taken, job_index, member, s);
+    return total_us / taken->seed_count;
+}
+
+/* Adds each seed's part in the gain, by the delta method for a ratio of two means. */
+static void add_own_gains(const sample *reference, const sample *other, int job_index, int member,
+                          double weight, double *gains)
+{
+    const double current_us = mean_time_us_of(reference, job_index, member),
+                 ratio = mean_time_us_of(other, job_index, member) / current_us;
     for (int s = 0; s < other->seed_count; s++) {
-        const double residual_us = ratio * measured(reference, job_index, s, METRIC_ITERATION_TIME) -
-                                   measured(other, job_index, s, METRIC_ITERATION_TIME);
+        const double residual_us =
+            ratio * time_us_of(reference, job_index, member, s) - time_us_of(other, job_index, member, s);
         gains[s] += weight * (1 - ratio + residual_us / current_us);
+    }
+}
+
+static void add_gains(const scenario *model, const sample *reference, const sample *other, int job_index,
+                      double weight, double *gains)
+{
+    const together *jobs = together_of(&model->jobs[job_index]);
+    for (int m = 0; jobs && m < jobs->count; m++)
+        add_own_gains(reference, other, job_index, m, weight * jobs->members[m].weight, gains);
+    if (!jobs)
+        add_own_gains(reference, other, job_index, WHOLE, weight, gains);
+}
+
+/* Time is scaled so that today's is about as far inside its limit as no pause is. */
+static void weigh_time(search_estimate gain, double most_share, tightest_limit tested, comparison *result)
+{
+    const double over = -gain.mean / most_share - 1,
+                 error = isfinite(gain.error) ? gain.error / most_share : 0;
+    tested.metric = METRIC_ITERATION_TIME;
+    tested.value = -gain.mean;
+    tested.limit = most_share;
+    take_excess(result, asinh(over), asinh(over + error) - asinh(over), tested);
+}
+
+/* No job may get much slower for the others' sake. */
+static void weigh_harm(const scenario *model, const sample *reference, const sample *other, int job_index,
+                       comparison *result)
+{
+    const together *jobs = together_of(&model->jobs[job_index]);
+    for (int m = 0; jobs && jobs->count > 1 && m < jobs->count && isfinite(model->tuning.harm); m++) {
+        double gains[MAX_SEEDS] = {0};
+        add_own_gains(reference, other, job_index, m, 1, gains);
+        weigh_time(search_estimate_mean(gains, other->seed_count), model->tuning.harm,
+                   (tightest_limit){.job = job_index, .harmed = jobs->members[m].name}, result);
     }
 }
 
@@ -108,16 +163,17 @@ static void add_gains(const sample *reference, const sample *other, int job_inde
 static void weigh_limits(const scenario *model, const sample *reference, const sample *other, int job_index,
                          comparison *result)
 {
-    static const metric_id limited[] = {METRIC_PAUSE_TIME, METRIC_PEAK_QUEUE_DELAY};
+    static const metric_id limited[] = {METRIC_PAUSE_TIME, METRIC_PEAK_QUEUE_DELAY, METRIC_SHORT_FLOW_TAIL};
     const metrics current = sample_mean(reference, job_index), mean = sample_mean(other, job_index);
     const bool is_guard = job_index >= model->job_count;
     for (const metric_id *id = limited; id < limited + COUNT_OF(limited); id++) {
         const double most = is_guard ? guard_limit_on(model, &model->jobs[job_index], *id, &current)
                                      : limit_on(model, *id, &current);
-        weigh_limit(reference, other, (tightest_limit){*id, job_index, mean.of[*id], most}, &current, result);
+        weigh_limit(reference, other, (tightest_limit){*id, job_index, mean.of[*id], most, NULL}, &current,
+                    result);
     }
     const tightest_limit overflow = {METRIC_OVERFLOW, job_index, mean.of[METRIC_OVERFLOW],
-                                     is_guard ? current.of[METRIC_OVERFLOW] : 0};
+                                     is_guard ? current.of[METRIC_OVERFLOW] : 0, NULL};
     if (overflow.value > overflow.limit)
         take_excess(result, LOSS_EXCESS, 0, overflow);
 }
@@ -131,7 +187,8 @@ comparison sample_compare(const scenario *model, const sample *reference, const 
     comparison result = {.score = {.excess = UNLIMITED_EXCESS}};
     double gains[MAX_SEEDS] = {0};
     for (int j = 0; j < model->job_count; j++) {
-        add_gains(reference, other, j, model->jobs[j].weight, gains);
+        add_gains(model, reference, other, j, model->jobs[j].weight, gains);
+        weigh_harm(model, reference, other, j, &result);
         weigh_limits(model, reference, other, j, &result);
     }
     result.gain = search_estimate_mean(gains, other->seed_count);
@@ -141,7 +198,6 @@ comparison sample_compare(const scenario *model, const sample *reference, const 
     return result;
 }
 
-/* Time is scaled so that today's is about as far inside its limit as no pause is. */
 comparison sample_guard(const scenario *model, const sample *reference, const sample *other, int job_index,
                         bool is_time_limited)
 {
@@ -149,21 +205,15 @@ comparison sample_guard(const scenario *model, const sample *reference, const sa
     if (reference->stall || settings_equal(&reference->values, &other->values))
         return result;
     if (other->stall) {
-        take_excess(&result, LOSS_EXCESS, 0, (tightest_limit){METRIC_COUNT, job_index, 0, 0});
+        take_excess(&result, LOSS_EXCESS, 0, (tightest_limit){.metric = METRIC_COUNT, .job = job_index});
         return result;
     }
     double gains[MAX_SEEDS] = {0};
-    add_gains(reference, other, job_index, 1, gains);
+    add_gains(model, reference, other, job_index, 1, gains);
     result.gain = search_estimate_mean(gains, other->seed_count);
     weigh_limits(model, reference, other, job_index, &result);
-
-    const double current_us = sample_mean(reference, job_index).of[METRIC_ITERATION_TIME];
-    const double over = -result.gain.mean / GUARD_TIME_SHARE - 1,
-                 error = other->seed_count < 2 ? 0 : result.gain.error / GUARD_TIME_SHARE;
-    const tightest_limit tested = {METRIC_ITERATION_TIME, job_index, (1 - result.gain.mean) * current_us,
-                                   (1 + GUARD_TIME_SHARE) * current_us};
     if (is_time_limited)
-        take_excess(&result, asinh(over), asinh(over + error) - asinh(over), tested);
+        weigh_time(result.gain, GUARD_TIME_SHARE, (tightest_limit){.job = job_index}, &result);
     if (model->jobs[job_index].assumed)
         result.excess_error = 0; /* its limit has the noise in it already */
     return result;
@@ -190,7 +240,7 @@ static void weigh_pause_error(const scenario *model, const sample *reference, co
         limit_us == current.of[METRIC_PAUSE_TIME] ? current.of[METRIC_PAUSE_ERROR] : 0;
     const double error_us = hypot(mean.of[METRIC_PAUSE_ERROR], limit_error_us) / sqrt(other->seed_count);
     const tightest_limit tested = {METRIC_PAUSE_TIME, job_index, mean.of[METRIC_PAUSE_TIME] + error_us,
-                                   limit_us};
+                                   limit_us, NULL};
     weigh_limit(reference, other, tested, &current, result);
 }
 

@@ -34,7 +34,8 @@ double guard_limit_on(const scenario *model, const job *work, metric_id id, cons
 typedef struct {
     metric_id metric;
     int job;
-    double value, limit;
+    double value, limit; /* of the iteration time: the shares by which it grows, and may */
+    const char *harmed;  /* the member whose time that is, or NULL */
 } tightest_limit;
 
 typedef struct {
