@@ -15,11 +15,20 @@ _Static_assert((int)FIGURE_END <= (int)SIM_FIGURES, "a tenant has room for the f
 /* Of the flows that began earlier than this, so few are left that they are not brought back. */
 static const double LONGEST_MEMORY_S = 2e-3;
 
+/* Between looks, flows that a host sends in less than this come in lumps of that size, at the same load. */
+static const double LUMP_S = 20e-6;
+
 typedef struct {
-    background_plan plan;
+    size_distribution sizes;
+    double flows_per_s; /* of all hosts */
+} arrivals;
+
+typedef struct {
+    arrivals exact, lumped;
+    int flow_count;
     sim_pattern *patterns; /* [connection_count] */
     int connection_count;
-    double flows_per_s, bytes_per_s; /* of all hosts; of one host's link */
+    double bytes_per_s; /* of one host's link */
 } background;
 
 typedef struct {
@@ -119,9 +128,19 @@ static void start_flow(background_run *run, double bytes, int look, random_strea
     sim_post(run->driver, transfer, FLOW_HAS_ENDED + slot);
 }
 
+static bool has_open_look(const background_run *run)
+{
+    return run->period_ps == run->look_ps || run->ended_looks < run->waits.count;
+}
+
+static const arrivals *arrivals_now(const background_run *run)
+{
+    return has_open_look(run) ? &run->model->exact : &run->model->lumped;
+}
+
 static double next_gap_s(const background_run *run, random_stream *random)
 {
-    return random_exponential(random) / run->model->flows_per_s;
+    return random_exponential(random) / arrivals_now(run)->flows_per_s;
 }
 
 static void resume_arrivals(background_run *run)
@@ -130,12 +149,12 @@ static void resume_arrivals(background_run *run)
         return;
     const background *model = run->model;
     const double memory_s =
-        lesser(LIST_END(&model->plan.sizes)[-1].bytes / model->bytes_per_s, LONGEST_MEMORY_S);
+        lesser(LIST_END(&model->lumped.sizes)[-1].bytes / model->bytes_per_s, LONGEST_MEMORY_S);
     const double gap_s = lesser((double)(sim_now_ps(run->driver) - run->stopped_ps) / PS_PER_S, memory_s);
     double age_s = 0;
     while ((age_s += next_gap_s(run, &run->chance)) < gap_s) {
         const double left_bytes =
-            round(draw_bytes(&model->plan.sizes, &run->chance) - age_s * model->bytes_per_s);
+            round(draw_bytes(&arrivals_now(run)->sizes, &run->chance) - age_s * model->bytes_per_s);
         if (left_bytes > 0)
             start_flow(run, left_bytes, UNMEASURED, &run->chance);
     }
@@ -146,15 +165,13 @@ static void resume_arrivals(background_run *run)
 
 static void take_arrival(background_run *run)
 {
-    const bool is_needed = run->period_ps == run->look_ps || run->ended_looks < run->waits.count ||
-                           sim_has_foreground(run->driver);
-    if (!is_needed) {
+    if (!has_open_look(run) && !sim_has_foreground(run->driver)) {
         run->stopped_ps = sim_now_ps(run->driver);
         sim_await_foreground(run->driver, FOREGROUND_BEGINS);
         return;
     }
     random_stream *random = is_looking(run) ? &run->random : &run->chance;
-    start_flow(run, draw_bytes(&run->model->plan.sizes, random),
+    start_flow(run, draw_bytes(&arrivals_now(run)->sizes, random),
                is_looking(run) ? run->waits.count - 1 : UNMEASURED, random);
     sim_set_alarm(run->driver, sim_now_ps(run->driver) + sim_from_seconds(next_gap_s(run, random)),
                   FLOW_ARRIVES);
@@ -178,24 +195,33 @@ static double percentile(const double *sorted, int count, double share)
     return count > 0 ? sorted[(int)ceil(share * count) - 1] : NAN;
 }
 
-/* The looks are the samples of the mean. `excess_ps` is zeroed, and has room for each. */
+/* The mean time is corrected, by regression, for the luck of the sizes that were drawn. The looks are its
+ * samples. `excess_ps` is zeroed, and has room for each. */
 static void sum_up_times(const background_run *run, double *excess_ps, double *figures)
 {
-    double count = 0, time_ps = 0, bytes = 0, variance = 0;
+    const double mean_bytes = size_distribution_mean_bytes(&run->model->exact.sizes);
+    double count = 0, time_ps = 0, surplus_bytes = 0, products = 0, squares = 0, variance = 0;
+    for (const measured_flow *each = run->measured.items; each < LIST_END(&run->measured); each++) {
+        const double weight = each->look < run->ended_looks, surplus = each->bytes - mean_bytes;
+        count += weight;
+        time_ps += weight * each->time_ps;
+        surplus_bytes += weight * surplus;
+        products += weight * surplus * each->time_ps;
+        squares += weight * surplus * surplus;
+    }
+    const double spread = squares - surplus_bytes * surplus_bytes / count;
+    const double ps_per_byte = spread > count ? clamped((products - surplus_bytes * time_ps / count) / spread,
+                                                        0, time_ps / (surplus_bytes + count * mean_bytes))
+                                              : 0;
+    figures[FIGURE_MEAN_PS] = count > 0 ? (time_ps - ps_per_byte * surplus_bytes) / count : 1;
+    figures[FIGURE_MEAN_BYTES] = mean_bytes;
     for (const measured_flow *each = run->measured.items; each < LIST_END(&run->measured); each++)
-        if (each->look < run->ended_looks) {
-            count++;
-            time_ps += each->time_ps;
-            bytes += each->bytes;
-        }
-    figures[FIGURE_MEAN_PS] = time_ps / count;
-    figures[FIGURE_MEAN_BYTES] = bytes / count;
-    for (const measured_flow *each = run->measured.items; each < LIST_END(&run->measured); each++)
-        excess_ps[each->look] += (each->time_ps - time_ps / count) / count;
+        excess_ps[each->look] +=
+            (each->time_ps - ps_per_byte * (each->bytes - mean_bytes) - figures[FIGURE_MEAN_PS]) / count;
     for (int look = 0; look < run->ended_looks; look++)
         variance += excess_ps[look] * excess_ps[look] * run->ended_looks / (run->ended_looks - 1);
-    const bool is_whole = run->period_ps == run->look_ps;
-    figures[FIGURE_MEAN_ERROR_PS] = is_whole ? 0 : SIM_INTERVAL_ERRORS * sqrt(2 * variance);
+    figures[FIGURE_MEAN_ERROR_PS] =
+        run->period_ps == run->look_ps ? 0 : SIM_INTERVAL_ERRORS * sqrt(2 * variance);
 }
 
 static void report(void *state, double *figures)
@@ -288,7 +314,7 @@ static void *begin(const void *plan, sim_driver *driver, arena *memory)
     bool *is_busy = ARENA_NEW(memory, bool, model->connection_count);
     if (!run || !is_busy)
         return NULL;
-    const double look_s = told->packet_share * model->plan.flow_count / LOOKS / model->flows_per_s,
+    const double look_s = told->packet_share * model->flow_count / LOOKS / model->exact.flows_per_s,
                  period_s = told->expected_span_s / LOOKS;
     const bool has_gaps = told->tolerance > 0 && period_s > look_s + BACKGROUND_LEAD_S;
     *run = (background_run){model,
@@ -340,6 +366,33 @@ static status connect_hosts(fabric *net, arena *memory, job *work, leg_list *leg
                            : BAD_INPUT(why, "background traffic needs two servers that a path joins");
 }
 
+/* The lumps are one step of the distribution, in the place of all under their size. */
+static bool lump(const arrivals *exact, double lump_bytes, arena *memory, arrivals *lumped)
+{
+    size_distribution small = {0};
+    const size_point *above = exact->sizes.items;
+    for (; above < LIST_END(&exact->sizes) && above->bytes <= lump_bytes; above++)
+        (void)LIST_PUSH(memory, &small, *above);
+    if (small.count == 0) {
+        *lumped = *exact;
+        return true;
+    }
+    size_point edge = above[-1];
+    if (above < LIST_END(&exact->sizes))
+        edge = (size_point){lump_bytes, edge.share + (above->share - edge.share) * (lump_bytes - edge.bytes) /
+                                                         (above->bytes - edge.bytes)};
+    if (!LIST_PUSH(memory, &small, edge))
+        return false;
+    const double lump_share = size_distribution_mean_bytes(&small) / lump_bytes,
+                 kept_share = lump_share + 1 - edge.share;
+    *lumped = (arrivals){.flows_per_s = exact->flows_per_s * kept_share};
+    (void)LIST_PUSH(memory, &lumped->sizes, (size_point){lump_bytes, lump_share / kept_share});
+    for (; above < LIST_END(&exact->sizes); above++)
+        (void)LIST_PUSH(memory, &lumped->sizes,
+                        (size_point){above->bytes, 1 - (1 - above->share) / kept_share});
+    return !memory->exhausted;
+}
+
 status background_compile(const background_plan *plan, fabric *net, arena *memory, job *work, message *why)
 {
     static const sim_workload workload = {begin, hear, report};
@@ -354,8 +407,14 @@ status background_compile(const background_plan *plan, fabric *net, arena *memor
     for (int c = 0; c < legs.count; c++)
         patterns[c] =
             (sim_pattern){.legs = &legs.items[c], .leg_count = 1, .step_count = 1, .name = "background flow"};
-    *model = (background){*plan, patterns, legs.count,
-                          plan->load * work->servers->host_count * bytes_per_s / mean_bytes, bytes_per_s};
+    *model = (background){
+        .exact = {plan->sizes, plan->load * work->servers->host_count * bytes_per_s / mean_bytes},
+        .flow_count = plan->flow_count,
+        .patterns = patterns,
+        .connection_count = legs.count,
+        .bytes_per_s = bytes_per_s};
+    if (!lump(&model->exact, LUMP_S * bytes_per_s, memory, &model->lumped))
+        return OUT_OF_MEMORY(why);
     work->uses = FRAMEWORK_BACKGROUND;
     work->workload = &workload;
     work->description = model;

@@ -10,9 +10,6 @@
 
 enum { OWN_TENANT = MAX_MEMBERS, OFFSET_PURPOSE = 0x0FF5E7 };
 
-/* The longest job warms up, another is out of step with it by half, and then they are measured. */
-static const double LAG_PERIODS = 0.5;
-
 static const double MOST_LAPS = 1e6;
 
 typedef struct {
@@ -106,8 +103,8 @@ static bool end_iteration(const job_run *told, sim_driver *driver, int ended)
 {
     company *self = told->company;
     member_run *own = &self->members[sim_tenant(driver)];
-    const bool took_time =
-        sim_now_ps(driver) > own->lap_ended_ps || ended <= told->work->warm_up + told->work->iterations;
+    const bool took_time = !job_repeats(told->work) || sim_now_ps(driver) > own->lap_ended_ps ||
+                           ended <= told->work->warm_up + told->work->iterations;
     own->lap_ended_ps = sim_now_ps(driver);
     if (self->is_open && own->is_measured) {
         sim_end_lap(driver);
@@ -157,7 +154,14 @@ static void report(void *state, double *figures)
                                                     sim_tenant_figures(self->driver, m));
 }
 
-/* Jobs drift against each other, so all but the longest start anywhere in their own period. */
+/* When a job that repeats is launched, from the end of the longest's warm-up. Jobs drift against each other,
+ * so each of the others is then anywhere in its first measured iteration. */
+static double launch_s(const company *self, const job *member, const job *longest)
+{
+    return -member->warm_up * member->period_s -
+           (member != longest ? offset_s(self, member, member->period_s) : 0);
+}
+
 static void *begin(const void *plan, sim_driver *driver, arena *memory)
 {
     const job_run *told = plan;
@@ -166,6 +170,10 @@ static void *begin(const void *plan, sim_driver *driver, arena *memory)
         return NULL;
     *self = (company){together_of(told->work), told, driver, .memory = memory};
     const job *longest = longest_of(self->jobs, told->absent);
+    double first_s = 0;
+    for (int m = 0; m < self->jobs->count; m++)
+        if (together_has(told, m) && job_repeats(&self->jobs->members[m]))
+            first_s = lesser(first_s, launch_s(self, &self->jobs->members[m], longest));
     double lead_s = 0;
     for (int m = 0; m < self->jobs->count; m++) {
         const job *member = &self->jobs->members[m];
@@ -180,11 +188,9 @@ static void *begin(const void *plan, sim_driver *driver, arena *memory)
         if (member->uses == FRAMEWORK_BACKGROUND)
             lead_s = greater(lead_s, member->start_s + BACKGROUND_LEAD_S);
         if (member->uses != FRAMEWORK_NONE)
-            set_own_alarm(self,
-                          member->start_s + (member != longest && job_repeats(member)
-                                                 ? offset_s(self, member, member->period_s)
-                                                 : 0),
-                          m);
+            set_own_alarm(
+                self, member->start_s + (job_repeats(member) ? launch_s(self, member, longest) - first_s : 0),
+                m);
     }
     if (!longest && (self->lists_left > 0 || sim_has_fabric(driver)))
         set_own_alarm(self, lead_s, OPENING);
@@ -225,18 +231,18 @@ status together_time(together *jobs, const fabric *net, const settings *values, 
         if (job_repeats(member))
             TRY(time_member(member, net, values, why));
     const job *longest = longest_of(jobs, 0);
-    double run_s = longest ? (longest->warm_up + longest->iterations + LAG_PERIODS) * longest->period_s : 0;
+    double run_s = longest ? longest->iterations * longest->period_s : 0;
     work->run_bytes = 0;
     for (const job *member = jobs->members; member < end; member++)
         run_s = greater(run_s, member->start_s);
     for (const job *member = jobs->members; member < end; member++) {
-        const double own_laps = member->warm_up + member->iterations,
-                     laps = job_repeats(member) ? run_s / member->period_s : 0;
+        const double laps = job_repeats(member) ? run_s / member->period_s : 0;
         if (laps > MOST_LAPS)
             return BAD_INPUT(why,
                              "%s would repeat %.3g times in the %s that the others take; the limit is %.0f",
                              member->name, laps, units_rounded(run_s, UNIT_TIME).text, MOST_LAPS);
-        work->run_bytes += member->run_bytes * greater(laps / own_laps, 1);
+        work->run_bytes +=
+            member->run_bytes * greater((member->warm_up + laps) / (member->warm_up + member->iterations), 1);
     }
     return STATUS_OK;
 }

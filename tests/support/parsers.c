@@ -96,6 +96,10 @@ const parser parsers[] = {
     {"eos-config.txt", feed_file, SETTINGS},
     {"switch-table.csv", feed_file, SETTINGS},
     {"chakra.et", feed_file, FABRIC "workload: {profile: input}\n"},
+    {"flow-sizes.txt", feed_file, FABRIC "workload: {background: input, load: 10%}\n"},
+    {"squeue.txt", feed_file,
+     "fabric: {servers: 16, link: 100G, server_names: 'gpu[01-16]'}\n"
+     "workload: {together: [{name: a, servers: {slurm: input}, collective: all-reduce, sizes: 1MB}]}\n"},
     {"job-report.json", feed_report, NULL},
     {"eos-config.txt", feed_eos, NULL},
     {NULL, NULL, NULL},

@@ -40,6 +40,8 @@ static const struct {
     {"nvue-commands.txt", "nvue-config", "settings.kmin@400Gbps", 600000},
     {"nvue-config.yaml", "nvue-config", "settings.kmin@400Gbps", 600000},
     {"switch-table.csv", "switch-table", "settings.kmax@spine/400Gbps", 3e6},
+    {"flow-sizes.txt", "flow-cdf", "mean_bytes", 0.6 * 1e4 + 0.4 * 1.01e6},
+    {"squeue.txt", "slurm", "servers", 5},
     {"nccl-tests.log", "nccl-tests", "last_time_us", 5160},
 };
 
@@ -213,7 +215,6 @@ TEST(a_remark_on_a_settings_file_is_about_what_it_holds)
 TEST(a_kind_without_a_reader_is_named)
 {
     static const char *const cases[][2] = {
-        {"0 0\n100 50\n900 100\n", "flow-size distribution"},
         {"comm_type,comm_group,msg_size,dst,src\nx,y,8,None,None\n", "AICB operation list"},
         {"Dear colleague,\n", "no kind that rocetune knows"}};
     for (int i = 0; i < COUNT_OF(cases); i++) {
