@@ -1,4 +1,5 @@
-# Switch and NIC settings serve every job, so this study weighs two. Each is simulated alone on the fabric.
+# Switch and NIC settings serve every job, so this study weighs two. Each is simulated alone on the fabric;
+# together.yaml has jobs that meet.
 fabric: {type: leaf-spine, servers: 16, leaves: 2, spines: 2, link: 100Gbps, uplink: 200Gbps}
 workloads:
   - name: training
