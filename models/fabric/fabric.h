@@ -49,6 +49,7 @@ typedef struct {
     sim_network network;
     LIST_OF(link_ends) failed_links; /* which the network lacks */
     const int *link_numbers;         /* [link_count] as they were with those; NULL without any */
+    const char **port_aliases; /* other names from the cabling, by those numbers; it or any may be NULL */
     int host_count;
     int *hosts; /* [host_count] node ids, server by server */
     int gpus_per_server, nics_per_server;

@@ -46,7 +46,9 @@ status cabling_make_cable(cabling *cabled, cable_end a, cable_end b, const char 
             return BAD_INPUT(
                 why, "'%.40s:%.40s': expected a device's name of 1 to %d bytes, and a port's of at most %d",
                 end->name, end->port, MAX_DEVICE_NAME, MAX_PORT_NAME);
-        *end = (cable_end){.name = copy_of(cabled, end->name), .port = copy_of(cabled, end->port)};
+        end->name = copy_of(cabled, end->name);
+        end->port = copy_of(cabled, end->port);
+        end->alias = end->alias ? copy_of(cabled, end->alias) : NULL;
     }
     const status code = parse_speed(speed, &made->speed_bps, why);
     if (code != STATUS_OK)
@@ -106,23 +108,31 @@ static cabled_device *device_at(const cabling *cabled, const cable_end *end)
     return &cabled->devices.items[end->device];
 }
 
-static bool is_switch(const cabled_device *device)
+bool cabling_is_switch(const cabled_device *device)
 {
     return device->role == DEVICE_SWITCH || device->role == DEVICE_UPPER_SWITCH;
 }
 
-/* What the file states comes first, then the look of a device's ports, and then its name. */
+/* What the file states comes first, then the look of a device's ports, and then its name. A NIC's port counts
+ * only if it faces a known switch, since a lab's switches may be Linux machines too. */
 static void tell_roles(cabling *cabled)
 {
     for (const cable *each = cabled->cables.items; each < LIST_END(&cabled->cables); each++)
         for (const cable_end *end = each->ends; end < each->ends + 2; end++)
             if (device_at(cabled, end)->role == DEVICE_UNSTATED && cabling_is_switch_port(end->port))
                 device_at(cabled, end)->role = DEVICE_SWITCH;
+    for (const cable *each = cabled->cables.items; each < LIST_END(&cabled->cables); each++)
+        for (int side = 0; side < 2; side++) {
+            cabled_device *own = device_at(cabled, &each->ends[side]);
+            if (own->role == DEVICE_UNSTATED && cabling_is_nic_port(each->ends[side].port) &&
+                !each->ends[side].is_first_hand && cabling_is_switch(device_at(cabled, &each->ends[!side])))
+                own->role = DEVICE_SERVER;
+        }
     for (cabled_device *each = cabled->devices.items; each < LIST_END(&cabled->devices); each++) {
         const device_role named = cabling_role_by_name(each->name);
         if (each->role == DEVICE_UNSTATED)
             each->role = named == DEVICE_UNSTATED ? DEVICE_SERVER : named;
-        else if (named == DEVICE_MANAGEMENT || (named == DEVICE_UPPER_SWITCH && is_switch(each)))
+        else if (named == DEVICE_MANAGEMENT || (named == DEVICE_UPPER_SWITCH && cabling_is_switch(each)))
             each->role = named;
     }
 }
@@ -137,7 +147,7 @@ static bool is_management_port(const cabling *cabled, const cable_end *end)
     for (int i = 0; i < COUNT_OF(shapes); i++)
         if (fnmatch(shapes[i], end->port, FNM_CASEFOLD) == 0)
             return true;
-    return is_switch(device_at(cabled, end)) && strcasecmp(end->port, "eth0") == 0;
+    return cabling_is_switch(device_at(cabled, end)) && strcasecmp(end->port, "eth0") == 0;
 }
 
 /* Whatever it is called, a device is for management if most of its cables to switches end at such ports. */
@@ -149,7 +159,7 @@ static status find_management_devices(cabling *cabled, message *why)
     for (const cable *each = cabled->cables.items; each < LIST_END(&cabled->cables); each++)
         for (int side = 0; side < 2; side++) {
             const cable_end *own = &each->ends[side], *far = &each->ends[!side];
-            if (is_switch(device_at(cabled, far)) && !is_management_port(cabled, own))
+            if (cabling_is_switch(device_at(cabled, far)) && !is_management_port(cabled, own))
                 votes[own->device] += is_management_port(cabled, far) ? 1 : -1;
         }
     for (int d = 0; d < cabled->devices.count; d++)
@@ -201,7 +211,7 @@ static status renumber_devices(cabling *cabled, message *why)
         cabled->server_count = count;
         for (int d = 0; d < cabled->devices.count; d++) {
             const cabled_device *each = &cabled->devices.items[d];
-            if (has_cable[d] && is_switch(each) == wants_switches)
+            if (has_cable[d] && cabling_is_switch(each) == wants_switches)
                 kept[numbers[d] = count++] = *each;
             else if (!has_cable[d] && wants_switches)
                 message_append(&others, "%s%s", *others.text ? ", " : "", each->name);
@@ -255,18 +265,34 @@ static void sort_cables(cabling *cabled)
     cabled->cables.count = kept;
 }
 
-static status check_ports(const cabling *cabled, message *why)
+/* Among LLDP's neighbours, a port with two cables shows that devices share a name. What a device says of
+ * itself is left aside, since another port may have that name for its alias; so is a bond's one address. */
+static status check_ports(const cabling *cabled, bool is_plan, message *why)
 {
-    const int count = 2 * cabled->cables.count;
-    cable_end *ends = ARENA_NEW(cabled->found->noticed.memory, cable_end, count);
+    cable_end *ends = ARENA_NEW(cabled->found->noticed.memory, cable_end, 2 * cabled->cables.count);
+    int count = 0;
     if (!ends)
         return OUT_OF_MEMORY(why);
-    for (int i = 0; i < count; i++)
-        ends[i] = cabled->cables.items[i / 2].ends[i % 2];
+    for (int i = 0; i < 2 * cabled->cables.count; i++)
+        if (!cabled->cables.items[i / 2].ends[i % 2].is_first_hand)
+            ends[count++] = cabled->cables.items[i / 2].ends[i % 2];
     qsort(ends, (size_t)count, sizeof *ends, by_port);
-    for (const cable_end *end = ends + 1; end < ends + count; end++)
-        if (*end->port && compare_ends(end - 1, end) == 0)
+    for (int i = 1; i < count; i++) {
+        const cable_end *end = &ends[i];
+        const bool is_taken = *end->port && compare_ends(end - 1, end) == 0;
+        if (is_plan && is_taken)
             return BAD_INPUT(why, "%s: two cables end at port %s of %s", cabled->path, end->port, end->name);
+        if (!is_plan && is_taken && !cabling_is_mac(end->port))
+            return BAD_INPUT(
+                why,
+                "%s: two cables end at port %s of '%s', so several devices have that name; give each a host name of its own",
+                cabled->path, end->port, end->name);
+        if (!is_plan && end[-1].device == end->device && cabling_is_factory_name(end->name))
+            return BAD_INPUT(
+                why,
+                "%s: several neighbours are named '%s', and nothing says which are one device; give each a host name of its own",
+                cabled->path, end->name);
+    }
     return STATUS_OK;
 }
 
@@ -305,29 +331,8 @@ status cabling_read(const text_file *files, int count, cabling *cabled, message 
     tell_roles(cabled);
     TRY(find_management_devices(cabled, why));
     drop_other_cables(cabled);
+    TRY(cabling_drop_front_ends(cabled, why));
     TRY(renumber_devices(cabled, why));
     sort_cables(cabled);
-    return is_plan ? check_ports(cabled, why) : STATUS_OK;
-}
-
-status cabling_describe(const text_file *file, reading *found, message *why)
-{
-    cabling cabled = {.found = found};
-    TRY(cabling_read(file, 1, &cabled, why));
-    double *speeds_bps = ARENA_NEW(found->noticed.memory, double, cabled.cables.count);
-    int speed_count = 0;
-    if (!speeds_bps)
-        return OUT_OF_MEMORY(why);
-    for (const cable *each = cabled.cables.items; each < LIST_END(&cabled.cables); each++)
-        if (each->speed_bps > 0)
-            speeds_bps[speed_count++] = each->speed_bps;
-    reading_number(found, "hosts", UNIT_COUNT, cabled.server_count);
-    reading_number(found, "switches", UNIT_COUNT, cabled.devices.count - cabled.server_count);
-    reading_number(found, "links", UNIT_COUNT, cabled.cables.count);
-    if (speed_count > 0)
-        reading_rates(found, speeds_bps, speed_count);
-    if (speed_count < cabled.cables.count)
-        warnings_note(&found->noticed, "%s gives no speed for %d links, so a scenario needs fabric.link",
-                      file->path, cabled.cables.count - speed_count);
-    return STATUS_OK;
+    return check_ports(cabled, is_plan, why);
 }

@@ -25,6 +25,8 @@ typedef struct {
 typedef struct {
     const char *name, *port; /* the port may be "" */
     int device;              /* once settled */
+    const char *alias;       /* another name that the file has for the port, or NULL */
+    bool is_first_hand;      /* the device itself reported the port */
 } cable_end;
 
 typedef struct {
@@ -41,7 +43,7 @@ typedef struct {
     int server_count; /* once settled: servers come first, and both kinds are in the order of their names */
 
     /* LLDP's, whose first end is the switch that reports it. Both ends may report one cable. */
-    LIST_OF(cable) sightings;
+    LIST_OF(struct lldp_sighting) sightings;
     LIST_OF(struct lldp_reporter) reporters;
 } cabling;
 
@@ -65,10 +67,30 @@ status cabling_make_cable(cabling *cabled, cable_end a, cable_end b, const char 
                           message *why);
 status cabling_add(cabling *cabled, cable_end a, cable_end b, const char *speed, message *why);
 
+/* ---- For settling ---- */
+
+bool cabling_is_switch(const cabled_device *device);
+
+/* Once roles are told, and ends know their devices. */
+status cabling_drop_front_ends(cabling *cabled, message *why);
+
 /* What the words in a name such as "pod1-leaf3" say. */
 device_role cabling_role_by_name(const char *name);
 bool cabling_is_switch_port(const char *port);
+bool cabling_is_nic_port(const char *port);
 bool cabling_is_mac(const char *text);
+
+/* One that devices have until they are given their own, such as "sonic" or "localhost.localdomain". */
+bool cabling_is_factory_name(const char *name);
+
+/* Without its domain. An address has none. */
+size_t cabling_host_name_length(const char *name);
+
+/* How much of a port's name is left without a subinterface's ".100". */
+size_t cabling_physical_port_length(const char *port);
+
+/* "Ethernet1/1" for "Et1/1", as EOS's tables shorten it. */
+void cabling_spell_out_port(const char *port, char *spelled, size_t size);
 
 /* Letter case aside, and "leaf2" before "leaf10". */
 int cabling_compare_names(const char *a, const char *b);

@@ -8,6 +8,7 @@
 #include <string.h>
 
 #define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+#define DIGITS "0123456789"
 
 static device_role role_by_word(const char *word)
 {
@@ -46,6 +47,39 @@ bool cabling_is_switch_port(const char *port)
         if (fnmatch(shapes[i], port, FNM_CASEFOLD) == 0)
             return true;
     return false;
+}
+
+/* Linux's names by slot, path or address. lldpd gives a MAC address by default, where a switch gives a name.
+ */
+bool cabling_is_nic_port(const char *port)
+{
+    return fnmatch("en[opsx][0-9a-f]*", port, FNM_CASEFOLD) == 0 || cabling_is_mac(port);
+}
+
+bool cabling_is_factory_name(const char *name)
+{
+    char host[16];
+    text_format(host, sizeof host, "%.*s", (int)cabling_host_name_length(name), name);
+    return names_find(KEYS("localhost", "(none)", "ubuntu", "debian", "sonic", "cumulus", "switch"), host) >=
+           0;
+}
+
+size_t cabling_host_name_length(const char *name)
+{
+    return !name[strspn(name, DIGITS ".")] || cabling_is_mac(name) ? strlen(name) : strcspn(name, ".");
+}
+
+size_t cabling_physical_port_length(const char *port)
+{
+    const char *dot = strchr(port, '.');
+    const bool has_unit = dot && isalpha((unsigned char)*port) && !dot[1 + strspn(dot + 1, DIGITS)];
+    return has_unit ? (size_t)(dot - port) : strlen(port);
+}
+
+void cabling_spell_out_port(const char *port, char *spelled, size_t size)
+{
+    const bool is_short = fnmatch("et[0-9]*", port, FNM_CASEFOLD) == 0;
+    text_format(spelled, size, "%s%s", is_short ? "Ethernet" : "", is_short ? port + 2 : port);
 }
 
 bool cabling_is_mac(const char *text)

@@ -122,10 +122,11 @@ static void place_servers(planner *self, const char **names)
 static status lay_links(const planner *self, sim_link *links, int *count, message *why)
 {
     const cabling *cabled = self->cabled;
+    cabling_frame *frame = self->frame;
     for (int c = 0; c < cabled->cables.count; c++) {
         const cable *each = &cabled->cables.items[c];
-        const double usual_bps =
-            each->ends[0].device < cabled->server_count ? self->frame->link_bps : self->frame->uplink_bps;
+        const bool is_uplink = each->ends[0].device >= cabled->server_count;
+        const double usual_bps = is_uplink ? frame->uplink_bps : frame->link_bps;
         int nodes[2];
         for (int side = 0; side < 2; side++) {
             const int switch_number = each->ends[side].device - cabled->server_count;
@@ -138,10 +139,14 @@ static status lay_links(const planner *self, sim_link *links, int *count, messag
                 why,
                 "it gives no speed for %s:%s; say link: 400G, and uplink if the links between switches differ",
                 each->ends[0].name, each->ends[0].port);
+        frame->link_use_count += each->speed_bps == 0 && !is_uplink;
+        frame->uplink_use_count += each->speed_bps == 0 && is_uplink;
+        for (int side = 0; side < 2; side++)
+            frame->port_aliases[2 * *count + side] = each->ends[side].alias;
         links[(*count)++] = (sim_link){nodes[0],
                                        nodes[1],
                                        each->speed_bps > 0 ? each->speed_bps : usual_bps,
-                                       self->frame->delay_s,
+                                       frame->delay_s,
                                        {each->ends[0].port, each->ends[1].port}};
     }
     return STATUS_OK;
@@ -156,6 +161,7 @@ status cabling_plan(const cabling *cabled, cabling_frame *frame, sim_network_pla
     const char **names = ARENA_NEW(memory, const char *, most_nodes);
     bool *is_switch = ARENA_NEW(memory, bool, most_nodes);
     sim_link *links = ARENA_NEW(memory, sim_link, cabled->cables.count);
+    frame->port_aliases = ARENA_NEW(memory, const char *, end_count);
     if (!memory->exhausted)
         find_sockets(&self);
     if (memory->exhausted)

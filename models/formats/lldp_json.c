@@ -2,6 +2,8 @@
 
 #include "models/readers/json_file.h"
 
+#include <ctype.h>
+
 /* `lldpctl -f json0` wraps everything in a list, and its texts in {"value": ...}. */
 static json_t *unwrapped(json_t *value)
 {
@@ -65,16 +67,41 @@ static status take_eos(json_t *neighbours, const char *reporter, cabling *cabled
     return STATUS_OK;
 }
 
+/* {"swp1": {"link": {"speed": ...}, "lldp": {"neighbor": {NAME: {"chassis": ..., "port": ...}}}}} */
+static status take_nvue(json_t *interfaces, const char *reporter, cabling *cabled, message *why)
+{
+    const char *local_port, *name;
+    json_t *about, *neighbour;
+    json_object_foreach (interfaces, local_port, about) {
+        json_t *neighbours = part(part(about, "lldp"), "neighbor");
+        const char *speed = text_in(part(about, "link"), "speed");
+        json_object_foreach (neighbours, name, neighbour) {
+            json_t *chassis = part(neighbour, "chassis"), *port = part(neighbour, "port");
+            lldp_neighbour seen = {0};
+            SET_TEXT(seen.local_port, "%s", local_port);
+            SET_TEXT(seen.speed, "%s", isdigit((unsigned char)*speed) ? speed : "");
+            SET_TEXT(seen.name, "%s",
+                     *text_in(chassis, "system-name") ? text_in(chassis, "system-name") : name);
+            SET_TEXT(seen.chassis, "%s", text_in(chassis, "chassis-id"));
+            SET_TEXT(seen.port, "%s", text_in(port, "name"));
+            SET_TEXT(seen.description, "%s", text_in(port, "description"));
+            TRY(lldp_add(cabled, reporter, seen, why));
+        }
+    }
+    return STATUS_OK;
+}
+
 status lldp_read_json(const text_file *file, const char *start, size_t length, const char *reporter,
                       cabling *cabled, message *why)
 {
     json_t *root;
     TRY(json_file_parse(file, start, length, &root, why));
     json_t *reply = part(root, "result") ? part(root, "result") : root; /* eAPI's envelope */
-    const status code =
-        part(reply, "lldp")
-            ? take_lldpd(json_object_get(part(reply, "lldp"), "interface"), reporter, cabled, why)
-            : take_eos(json_object_get(reply, "lldpNeighbors"), reporter, cabled, why);
+    const status code = part(reply, "lldp") ? take_lldpd(json_object_get(part(reply, "lldp"), "interface"),
+                                                         reporter, cabled, why)
+                        : json_object_get(reply, "lldpNeighbors")
+                            ? take_eos(json_object_get(reply, "lldpNeighbors"), reporter, cabled, why)
+                            : take_nvue(reply, reporter, cabled, why);
     json_decref(root);
     return in_file(code, file->path, why);
 }

@@ -1,15 +1,10 @@
-/* LLDP neighbours as switches print them: tables, lldpctl's blocks, or JSON. None says whose they are, so
- * that comes from a prompt or a banner above them, or else from the file's name. */
+/* LLDP neighbours as switches print them: tables, lldpctl's blocks, or JSON. */
 #include "models/formats/lldp.h"
-
-#include "models/readers/names.h"
 
 #include <ctype.h>
 #include <string.h>
 
-#define NAME_LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-"
-
-enum { LINE_BYTES = 1024, MAX_HEADINGS = 5, NO_COLUMN = -1 };
+enum { MAX_HEADINGS = 5, NO_COLUMN = -1 };
 
 /* The local port comes first, and the neighbour's port follows its name. */
 typedef struct {
@@ -32,8 +27,8 @@ static const table_layout layouts[] = {
 typedef struct {
     const text_file *file;
     cabling *cabled;
-    char reporter[MAX_DEVICE_NAME + 2];
-    bool is_name_sure, has_reported;
+    lldp_owner owner;
+    bool has_reported, follows_rule;
     const table_layout *layout; /* of the table under way, or NULL */
     size_t starts[MAX_HEADINGS];
     lldp_neighbour block; /* of lldpctl's, under way */
@@ -41,61 +36,34 @@ typedef struct {
 
 /* ---- Whose they are ---- */
 
-/* "dumps/leaf1.lldp.txt", "lldp-leaf1.json" and "leaf1/lldp.txt" all give leaf1. */
-static void name_after_file(const char *path, char *name, size_t size)
+/* A factory name in a prompt says less than a name above it, and cannot tell two switches apart. */
+static void take_owner(lldp_walk *walk, const lldp_owner *named)
 {
-    const char *const *noise = KEYS("txt", "json", "log", "out", "gz", "lldp", "lldpctl", "show", "table",
-                                    "neighbors", "neighbours");
-    const char *end = path + strlen(path), *first = NULL, *last = NULL;
-    for (const char *start = end; !first && end > path; end = start - (start > path)) {
-        for (start = end; start > path && start[-1] != '/';)
-            start--;
-        for (const char *word = start; word < end; word += strcspn(word, "._- /") + 1) {
-            text_format(name, size, "%.*s", (int)strcspn(word, "._- /"), word);
-            if (*name && names_find(noise, name) < 0) {
-                first = first ? first : word;
-                last = word + strcspn(word, "._- /");
-            }
-        }
-    }
-    text_format(name, size, "%.*s", first ? (int)(last - first) : 6, first ? first : "switch");
-}
-
-/* "admin@leaf1:~$ show lldp table", "leaf1#show lldp neighbors", "==> leaf1.txt <==" or "### leaf1". */
-static bool take_naming_line(lldp_walk *walk, const char *line)
-{
-    const size_t rule = strspn(line, "=#>*- \t"),
-                 user = strspn(line + (*line == '['), NAME_LETTERS) + (*line == '[');
-    const bool is_banner = rule > 0 && strchr("=#*-", *line);
-    const char *name = is_banner ? line + rule : line[user] == '@' ? line + user + 1 : line;
-    const size_t length = strspn(name, is_banner ? NAME_LETTERS "/" : NAME_LETTERS);
-    const char *rest = name + length, *mark = strpbrk(rest, "#>$");
-    const bool is_prompt = mark && strcasestr(mark, "lldp") && (name != line || strchr("#>(", *rest));
-    if (length == 0 || !(is_banner ? rest[strspn(rest, "=#<*-: \t")] == '\0' : is_prompt))
-        return false;
-    char written[LINE_BYTES];
-    SET_TEXT(written, "%.*s", (int)length, name);
-    if (is_banner)
-        name_after_file(written, walk->reporter, sizeof walk->reporter);
-    else
-        SET_TEXT(walk->reporter, "%s", written);
-    walk->is_name_sure = is_prompt;
-    walk->has_reported = false;
+    const bool says_nothing = cabling_is_factory_name(named->name) &&
+                              (!walk->has_reported || strcasecmp(named->name, walk->owner.name) == 0);
     walk->layout = NULL;
-    return true;
+    if (says_nothing)
+        return;
+    walk->owner = *named;
+    walk->has_reported = false;
 }
 
 static status begin_report(lldp_walk *walk, const char *system, message *why)
 {
     arena *memory = walk->cabled->found->noticed.memory;
+    if (walk->has_reported && cabling_is_factory_name(walk->owner.name))
+        return BAD_INPUT(
+            why,
+            "more neighbours begin here under the factory name '%s'; put a line such as '### leaf2' above each switch's",
+            walk->owner.name);
     if (walk->has_reported)
         return BAD_INPUT(
             why, "more neighbours begin here, and no prompt or line such as '### leaf2' says whose they are");
     walk->has_reported = true;
-    const lldp_reporter added = {arena_format(memory, "%s", walk->reporter),
-                                 walk->is_name_sure ? NULL : walk->file->path};
+    const lldp_reporter added = {arena_format(memory, "%s", walk->owner.name),
+                                 walk->owner.is_sure ? NULL : walk->file->path};
     cabling_declare(walk->cabled,
-                    (cabled_device){walk->reporter, *system ? DEVICE_SWITCH : DEVICE_UNSTATED, system, ""});
+                    (cabled_device){walk->owner.name, *system ? DEVICE_SWITCH : DEVICE_UNSTATED, system, ""});
     return added.name && LIST_PUSH(memory, &walk->cabled->reporters, added) ? STATUS_OK : OUT_OF_MEMORY(why);
 }
 
@@ -173,7 +141,7 @@ static status take_row(lldp_walk *walk, char *line, message *why)
     SET_TEXT(seen.port, "%s", cells[layout->name_column + 1]);
     SET_TEXT(seen.description, "%s",
              layout->description_column != NO_COLUMN ? cells[layout->description_column] : "");
-    return lldp_add(walk->cabled, walk->reporter, seen, why);
+    return lldp_add(walk->cabled, walk->owner.name, seen, why);
 }
 
 /* ---- lldpctl's blocks ---- */
@@ -201,7 +169,7 @@ static status end_block(lldp_walk *walk, message *why)
 {
     const lldp_neighbour seen = walk->block;
     walk->block = (lldp_neighbour){0};
-    return lldp_add(walk->cabled, walk->reporter, seen, why);
+    return lldp_add(walk->cabled, walk->owner.name, seen, why);
 }
 
 static void take_block_line(lldp_neighbour *block, const char *line)
@@ -221,25 +189,37 @@ static void take_block_line(lldp_neighbour *block, const char *line)
 
 /* ---- The file ---- */
 
-static void copy_line(const line_cursor *cursor, char *line)
+void lldp_copy_line(const char *start, size_t length, char *line)
 {
-    size_t length = cursor->length < LINE_BYTES ? cursor->length : LINE_BYTES - 1;
-    while (length > 0 && isspace((unsigned char)cursor->start[length - 1]))
+    length = length < LLDP_LINE_BYTES ? length : LLDP_LINE_BYTES - 1;
+    while (length > 0 && isspace((unsigned char)start[length - 1]))
         length--;
-    memcpy(line, cursor->start, length);
+    memcpy(line, start, length);
     line[length] = '\0';
 }
 
-static status take_line(lldp_walk *walk, char *line, message *why)
+bool lldp_is_heading(const char *line)
 {
     size_t starts[MAX_HEADINGS];
+    return layout_of(line, starts) || begins_block(line);
+}
+
+static status take_line(lldp_walk *walk, char *line, const char *following, message *why)
+{
+    size_t starts[MAX_HEADINGS];
+    lldp_owner named;
     const table_layout *layout = layout_of(line, starts);
     const bool is_ruled = strspn(line, "-") >= 3 && line[strspn(line, "- \t")] == '\0';
-    if (begins_block(line) ||
+    const bool names_owner =
+        lldp_names_owner(line, walk->follows_rule && strncmp(following, "---", 3) == 0, &named);
+    walk->follows_rule = is_ruled;
+    if (names_owner || begins_block(line) ||
         (*line && !isspace((unsigned char)*line) && (is_ruled || strpbrk(line, "#>$="))))
         TRY(end_block(walk, why));
-    if (take_naming_line(walk, line))
+    if (names_owner) {
+        take_owner(walk, &named);
         return STATUS_OK;
+    }
     if (layout) {
         walk->layout = layout;
         memcpy(walk->starts, starts, sizeof starts);
@@ -252,37 +232,21 @@ static status take_line(lldp_walk *walk, char *line, message *why)
     return walk->layout ? take_row(walk, line, why) : STATUS_OK;
 }
 
-status lldp_read(const text_file *file, cabling *cabled, message *why)
+status lldp_read_text(const text_file *file, lldp_owner owner, cabling *cabled, message *why)
 {
-    lldp_walk walk = {.file = file, .cabled = cabled};
-    const char *end = file->text + strlen(file->text), *first = file->text + strspn(file->text, " \t\n");
-    char line[LINE_BYTES];
-    name_after_file(file->path, walk.reporter, sizeof walk.reporter);
+    lldp_walk walk = {.file = file, .cabled = cabled, .owner = owner};
+    const char *end = file->text + strlen(file->text);
+    char line[LLDP_LINE_BYTES];
+    bool follows_object = false;
     for (line_cursor cursor = lines_of(file); lines_next(&cursor);) {
         const char *start = cursor.start + strspn(cursor.start, " \t");
-        const bool begins_json = *start == '{' && (start == first || !walk.has_reported);
-        copy_line(&cursor, line);
-        TRY(at_line(begins_json ? begin_report(&walk, "", why) : take_line(&walk, line, why), file->path,
-                    cursor.number, why));
+        const bool begins_json = *start == '{' && (follows_object || !walk.has_reported);
+        lldp_copy_line(cursor.start, cursor.length, line);
+        follows_object = *line ? line[strlen(line) - 1] == '}' : follows_object;
+        TRY(at_line(begins_json ? begin_report(&walk, "", why) : take_line(&walk, line, cursor.rest, why),
+                    file->path, cursor.number, why));
         if (begins_json)
-            TRY(lldp_read_json(file, start, (size_t)(end - start), walk.reporter, cabled, why));
+            TRY(lldp_read_json(file, start, (size_t)(end - start), walk.owner.name, cabled, why));
     }
     return in_file(end_block(&walk, why), file->path, why);
 }
-
-static bool recognises(const text_file *file)
-{
-    enum { HEAD_LINES = 200 };
-    size_t starts[MAX_HEADINGS];
-    char line[LINE_BYTES];
-    for (line_cursor cursor = lines_of(file); cursor.number < HEAD_LINES && lines_next(&cursor);) {
-        copy_line(&cursor, line);
-        if (layout_of(line, starts) || begins_block(line))
-            return true;
-    }
-    return text_has_near_start(file, KEYS("\"lldpNeighbors\"")) ||
-           (text_has_near_start(file, KEYS("\"lldp\"")) && text_has_near_start(file, KEYS("\"chassis\"")));
-}
-
-const file_format lldp_format = {"lldp", "a list of LLDP neighbours", ROLE_FABRIC, recognises,
-                                 cabling_describe};

@@ -65,6 +65,20 @@ static status read_frame(const document_node *section, const fabric *net, cablin
     return document_quantity(section, "delay", UNIT_TIME, 0, FABRIC_MAX_DELAY_S, &frame->delay_s, why);
 }
 
+/* The file's speeds come first, and a virtual lab's are not the real ones. */
+static status note_unused_speed(const document_node *given, const sim_network_plan *plan, reading *found,
+                                message *why)
+{
+    double slowest_bps = FABRIC_MAX_BPS;
+    for (int link = 0; link < plan->link_count; link++)
+        slowest_bps = lesser(slowest_bps, plan->links[link].speed_bps);
+    message note;
+    message_set(
+        &note, "%s:%d: '%s: %s' applies to no cable, since the cabling gives their speeds; its slowest is %s",
+        given->path, given->line, given->key, given->text, units_exact(slowest_bps, UNIT_RATE).text);
+    return warnings_add(&found->noticed, &note, why);
+}
+
 static status read_cabling(const document_node *section, const text_file *files, int file_count,
                            reading *found, fabric *net, sim_network_plan *plan, message *why)
 {
@@ -74,6 +88,12 @@ static status read_cabling(const document_node *section, const text_file *files,
     TRY(cabling_read(files, file_count, &cabled, why));
     TRY(document_blame(in_file(cabling_plan(&cabled, &frame, plan, why), files->path, why),
                        document_find(section, "file"), why));
+    const document_node *link = document_find(section, "link"), *uplink = document_find(section, "uplink");
+    if (link && frame.link_use_count == 0 && (uplink || frame.uplink_use_count == 0))
+        TRY(note_unused_speed(link, plan, found, why));
+    if (uplink && frame.uplink_use_count == 0)
+        TRY(note_unused_speed(uplink, plan, found, why));
+    net->port_aliases = frame.port_aliases;
     if (!document_find(section, "nic_ports"))
         document_note(section, "nic_ports", units_exact(frame.nic_ports, UNIT_COUNT).text, files->path);
     take_server_shape(section, frame.gpus_per_server, frame.nics_per_server, files->path, net);

@@ -1,4 +1,5 @@
 /* fabric.faults: links and switches that are down, or run under their speed. */
+#include "models/formats/cabling.h"
 #include "models/scenario/sections.h"
 
 #include <string.h>
@@ -16,35 +17,61 @@ typedef struct {
 } fault_reader;
 
 /* Counted from 1; or -1. */
-static int nth_of_tier(const sim_network *well, const char *tier, double place)
+static int nth_of_tier(const sim_network *well, const char *tier, double nth)
 {
     for (int n = 0; n < well->node_count; n++)
-        if (strcasecmp(sim_tier_name(well->nodes[n].tier), tier) == 0 && --place == 0)
+        if (strcasecmp(sim_tier_name(well->nodes[n].tier), tier) == 0 && --nth == 0)
             return n;
     return -1;
 }
 
-/* "leaf1", or "leaf1:swp7". */
-static status find_named_node(const sim_network *well, const document_node *node, int *id, message *why)
+/* What a fault names. */
+typedef struct {
+    int node;
+    const char *port; /* "" for any */
+} place;
+
+/* What follows the name in "leaf1" or "leaf1:swp7"; NULL if that is another's. Loosely, either may lack the
+ * domain, and the written one may have a serial number in brackets, as Cisco's switches advertise it. */
+static const char *pass_name(const char *written, const char *name, bool is_loose)
 {
-    for (*id = 0; *id < well->node_count; ++*id) {
-        const size_t length = strlen(well->node_names[*id]);
-        if (strncasecmp(node->text, well->node_names[*id], length) == 0 && strchr(":", node->text[length]))
-            return STATUS_OK;
-    }
-    return BAD_NODE(node, why, "the cabling has no '%.80s'; expected a name from it, as in %s or %s",
-                    node->text, sim_node_name(well, well->ports[1].node).text, sim_port_name(well, 1).text);
+    const size_t length = is_loose ? cabling_host_name_length(name) : strlen(name);
+    if (strncasecmp(written, name, length) != 0)
+        return NULL;
+    const char *rest = written + length;
+    rest += is_loose && !name[length] && strchr(".(", *rest) ? strcspn(rest, ":") : 0;
+    return strchr(":", *rest) ? rest + (*rest == ':') : NULL;
+}
+
+static status find_named_node(const sim_network *well, const document_node *node, place *found, message *why)
+{
+    const char *const *names = well->node_names;
+    *found = (place){-1, ""};
+    for (int is_loose = 0; is_loose <= 1 && found->node < 0; is_loose++)
+        for (int n = 0; n < well->node_count; n++) {
+            const char *port = pass_name(node->text, names[n], is_loose);
+            if (port && found->node < 0)
+                *found = (place){n, port};
+            else if (port && is_loose && names[n] != names[found->node])
+                return BAD_NODE(node, why, "'%.80s' could be %s or %s", node->text, names[found->node],
+                                names[n]);
+        }
+    return found->node >= 0
+               ? STATUS_OK
+               : BAD_NODE(node, why, "the cabling has no '%.80s'; expected a name from it, as in %s or %s",
+                          node->text, sim_node_name(well, well->ports[1].node).text,
+                          sim_port_name(well, 1).text);
 }
 
 /* "leaf2" counts within the tier. "leaf 8" is node 8, as results print it, unless that is no leaf. */
-static status read_node(const fault_reader *reader, const document_node *node, int *id, message *why)
+static status read_node(const fault_reader *reader, const document_node *node, place *found, message *why)
 {
     const sim_network *well = &reader->well;
     char tier[16];
     double number;
     TRY(document_expect(node, NODE_TEXT, why));
     if (well->node_names)
-        return find_named_node(well, node, id, why);
+        return find_named_node(well, node, found, why);
     const size_t letters = strcspn(node->text, " -_0123456789");
     const char *digits = node->text + letters + (letters > 0 ? strspn(node->text + letters, " -_") : 0);
     text_format(tier, sizeof tier, "%.*s", (int)lesser((double)letters, sizeof tier), node->text);
@@ -55,13 +82,14 @@ static status read_node(const fault_reader *reader, const document_node *node, i
     const bool is_node_number =
         letters == 0 || (node->text[letters] == ' ' && number < well->node_count &&
                          strcasecmp(sim_tier_name(well->nodes[(int)number].tier), tier) == 0);
-    *id = is_node_number ? (int)number : counted;
-    if (*id < 0)
+    const int id = is_node_number ? (int)number : counted;
+    *found = (place){id, ""};
+    if (id < 0)
         return BAD_NODE(node, why, "there is no '%.40s'; " NAMING, node->text);
-    if (is_node_number && counted >= 0 && well->nodes[*id].is_switch)
+    if (is_node_number && counted >= 0 && well->nodes[id].is_switch)
         warnings_note(&reader->model->noticed,
                       "%s:%d: '%s' is taken for node %d; write %s%d for %s number %d", node->path, node->line,
-                      node->text, *id, tier, *id, tier, *id);
+                      node->text, id, tier, id, tier, id);
     return STATUS_OK;
 }
 
@@ -78,15 +106,28 @@ static status read_speed(fault_reader *reader, const document_node *item, int li
     return code;
 }
 
-/* A server's name stands for all its NICs, and a port's for one link. */
-static bool is_at(const sim_network *well, int port, int node, const char *written)
+/* A server's name stands for all its NICs. */
+static bool is_of_device(const sim_network *well, int port, int node)
 {
     const int own = well->ports[port].node;
-    if (!well->node_names)
-        return own == node;
-    return well->node_names[own] == well->node_names[node] &&
-           (!strchr(written + strlen(well->node_names[own]), ':') ||
-            strcasecmp(written, sim_port_name(well, port).text) == 0);
+    return well->node_names ? well->node_names[own] == well->node_names[node] : own == node;
+}
+
+/* The device's port of that name, or else with that alias; or -1. */
+static int find_port(const fault_reader *reader, place at)
+{
+    const char *const *const lists[] = {reader->well.port_names, reader->model->net.port_aliases};
+    char wanted[MAX_DEVICE_NAME], own[MAX_DEVICE_NAME];
+    cabling_spell_out_port(at.port, wanted, sizeof wanted);
+    for (int i = 0; i < COUNT_OF(lists); i++)
+        for (int p = 0; lists[i] && p < reader->well.port_count; p++) {
+            if (!lists[i][p] || !is_of_device(&reader->well, p, at.node))
+                continue;
+            cabling_spell_out_port(lists[i][p], own, sizeof own);
+            if (strcasecmp(own, wanted) == 0)
+                return p;
+        }
+    return -1;
 }
 
 /* Of parallel links, each entry takes the next. */
@@ -96,12 +137,19 @@ static status read_link_fault(fault_reader *reader, const document_node *item, m
     const document_items ends = document_as_list(document_find(item, "between"));
     if (ends.count != 2)
         return BAD_NODE(document_find(item, "between"), why, "expected two nodes, as in [leaf1, spine3]");
-    int a, b;
-    TRY(read_node(reader, &ends.items[0], &a, why));
-    TRY(read_node(reader, &ends.items[1], &b, why));
+    place at[2];
+    int ports[2];
+    for (int side = 0; side < 2; side++) {
+        TRY(read_node(reader, &ends.items[side], &at[side], why));
+        ports[side] = *at[side].port ? find_port(reader, at[side]) : -1;
+        if (*at[side].port && ports[side] < 0)
+            return BAD_NODE(&ends.items[side], why, "the cabling has no link at '%.80s'",
+                            ends.items[side].text);
+    }
     for (int p = 0; p < well->port_count; p++)
-        if (reader->speeds_bps[p / 2] == IS_WELL && is_at(well, p, a, ends.items[0].text) &&
-            is_at(well, sim_reverse(p), b, ends.items[1].text))
+        if (reader->speeds_bps[p / 2] == IS_WELL && is_of_device(well, p, at[0].node) &&
+            is_of_device(well, sim_reverse(p), at[1].node) && (ports[0] < 0 || ports[0] == p) &&
+            (ports[1] < 0 || ports[1] == sim_reverse(p)))
             return read_speed(reader, item, p / 2, why);
     return BAD_NODE(item, why, "no link that is still well joins %.80s to %.80s%s", ends.items[0].text,
                     ends.items[1].text, well->node_names ? "" : "; " NAMING);
@@ -110,13 +158,14 @@ static status read_link_fault(fault_reader *reader, const document_node *item, m
 /* A link with a fault of its own keeps that, unless the switch is down. */
 static status read_switch_fault(fault_reader *reader, const document_node *item, message *why)
 {
-    int id;
-    TRY(read_node(reader, document_find(item, "switch"), &id, why));
-    const sim_node *node = &reader->well.nodes[id];
+    place at;
+    TRY(read_node(reader, document_find(item, "switch"), &at, why));
+    const sim_node *node = &reader->well.nodes[at.node];
     const bool is_down = strcasecmp(document_find(item, "speed")->text, "down") == 0;
     if (!node->is_switch)
         return BAD_NODE(document_find(item, "switch"), why, "%s is no switch%s",
-                        sim_node_name(&reader->well, id).text, reader->well.node_names ? "" : "; " NAMING);
+                        sim_node_name(&reader->well, at.node).text,
+                        reader->well.node_names ? "" : "; " NAMING);
     for (const int *port = reader->well.exits + node->first_exit;
          port < reader->well.exits + node->first_exit + node->exit_count; port++)
         if (is_down || reader->speeds_bps[*port / 2] == IS_WELL)

@@ -145,6 +145,173 @@ TEST(what_is_ambiguous_or_impossible_is_refused)
     }
 }
 
+static bool was_noticed(const char *part)
+{
+    for (int i = 0; i < loaded.noticed.notes.count; i++)
+        if (strstr(loaded.noticed.notes.items[i].text, part))
+            return true;
+    return false;
+}
+
+/* Two leaves with two servers each, and a spine. */
+static const char *const SWITCHES[] = {"leaf1", "leaf2", "spine1"};
+static const char *const ROWS[][4] = {
+    {EOS_HEADER, "Et1 n1 ens1 120\n", "Et2 n2 ens1 120\n", "Et9 spine1 etp1 120\n"},
+    {EOS_HEADER, "Et1 n3 ens1 120\n", "Et2 n4 ens1 120\n", "Et9 spine1 etp2 120\n"},
+    {EOS_HEADER, "Et0 leaf1 Ethernet9 120\n", "Et8 leaf2 Ethernet9 120\n", "\n"}};
+
+/* Each switch's name stands between the two texts, above its table. */
+static const char *tables_under(const char *before, const char *after)
+{
+    const char *text = "";
+    for (int s = 0; s < 3; s++)
+        text = formatted("%s%s%s%s\n%s%s%s%s", text, before, SWITCHES[s], after, ROWS[s][0], ROWS[s][1],
+                         ROWS[s][2], ROWS[s][3]);
+    return text;
+}
+
+static void assert_small_fabric(const char *text)
+{
+    write_text("all.txt", text);
+    assert_counts("all.txt", 4, 3, 6);
+    load_fabric("file: all.txt, link: 100G");
+    assert_exactly(speed_between("n3:ens1", "leaf2:Ethernet1"), 100e9);
+    assert_exactly(speed_between("leaf2:Ethernet9", "spine1:Ethernet8"), 100e9);
+}
+
+TEST(a_table_belongs_to_the_switch_that_the_collecting_tool_names)
+{
+    static const char *const headers[][2] = {
+        {"ops@jump:~$ ssh ", " show lldp neighbors"},
+        {"$ sshpass -e ssh -q -i key -oBatchMode=yes -tp 22 admin@", " 'show lldp neighbors'"},
+        {"+ ssh -l admin ", ".example.net show lldp neighbors"},
+        {"ops@jump:~$ ssh ", "\nadmin@sonic:~$ show lldp neighbors"},
+        {"### ", "\nlocalhost#show lldp neighbors"},
+        {"---------------\n", "\n---------------"},
+        {"leaf9 | UNREACHABLE! => {\n    \"changed\": false\n}\n", " | CHANGED | rc=0 >>"}};
+    for (int i = 0; i < COUNT_OF(headers); i++) {
+        write_text("all.txt", tables_under(headers[i][0], headers[i][1]));
+        assert_counts("all.txt", 4, 3, 6);
+    }
+    for (int is_pdsh = 0; is_pdsh <= 1; is_pdsh++) {
+        const char *mixed = "ops@jump:~$ pdsh -g all show lldp neighbors\n";
+        for (int i = 0; i < 12; i++)
+            mixed = formatted("%s%s%s%s", mixed, SWITCHES[i % 3], is_pdsh ? ": " : " | ", ROWS[i % 3][i / 3]);
+        assert_small_fabric(mixed);
+    }
+}
+
+TEST(tables_under_one_name_must_agree)
+{
+    const char *once = tables_under("", "#show lldp neighbors");
+    assert_small_fabric(formatted("%s%s", once, once));
+    write_text("all.txt", tables_under("ops@jump:~$ cat lldp/", ".txt"));
+    assert_exits("inspect all.txt", 2, "'jump'");
+    write_text("all.txt", tables_under("admin@sonic:~$ show lldp table # ", ""));
+    assert_exits("inspect all.txt", 2, "'sonic'");
+}
+
+TEST(neighbours_that_share_a_name_are_never_merged)
+{
+    static const char *const refused[][2] = {
+        {EOS_HEADER "Et1 localhost.localdomain ens1 120\nEt2 localhost.localdomain ens2 120\n", "localhost"},
+        {EOS_HEADER "Et1 golden-image ens1 120\nEt2 golden-image ens1 120\n", "golden-image"}};
+    for (int i = 0; i < COUNT_OF(refused); i++) {
+        write_text("leaf1.txt", refused[i][0]);
+        assert_exits("inspect leaf1.txt", 2, refused[i][1]);
+    }
+    const char *blocks = "";
+    for (int port = 0; port < 4; port++)
+        blocks = formatted("%sInterface: swp%d, via: LLDP\n  ChassisID: mac 02:00:00:00:00:0%d\n"
+                           "  SysName: localhost\n  PortID: ifname ens%d\n",
+                           blocks, port + 1, port / 2, port % 2);
+    write_text("leaf1.txt", blocks);
+    assert_counts("leaf1.txt", 2, 1, 4);
+}
+
+TEST(a_device_or_a_cable_under_two_names_is_one)
+{
+    assert_small_fabric(formatted("%sleaf1#show lldp neighbors\n" EOS_HEADER
+                                  "Et9.100 spine1(FDO1234) etp1.100 120\n"
+                                  "Vlan7 spine1 Vlan7 120\n",
+                                  tables_under("", "#show lldp neighbors")));
+    write_text("all.txt",
+               "### a\n" EOS_HEADER "Et1 n1 ens1 120\nEt9 up(FDO1) Eth1/1 120\nEt9.5 up(FDO1) Eth1/1.5 120\n"
+               "### b\n" EOS_HEADER "Et1 n1.example.net ens2 120\nEt9.5 up.example.net Eth1/2.5 120\n");
+    assert_counts("all.txt", 1, 3, 4);
+}
+
+TEST(nvue_gives_its_neighbours_and_speeds_as_json)
+{
+    const char *ports = "\"lo\": {}";
+    for (int n = 1; n <= 2; n++)
+        ports =
+            formatted("%s, \"swp%d\": {\"link\": {\"speed\": \"%d00G\"}, \"lldp\": {\"neighbor\": {\"n%d\":"
+                      " {\"chassis\": {}, \"port\": {\"name\": \"ens1\"}}}}}",
+                      ports, n, n, n);
+    write_text("leaf1.json", formatted("{%s}\n", ports));
+    load_fabric("file: leaf1.json");
+    assert_exactly(speed_between("n2:ens1", "leaf1:swp2"), 200e9);
+    assert_int_equal(loaded.noticed.notes.count, 0);
+    load_fabric("file: leaf1.json, link: 400G");
+    assert_true(was_noticed("link: 400G"));
+
+    write_text("leaf1.json", formatted("{%s}\n{%s}\n", ports, ports));
+    assert_exits("inspect leaf1.json", 2, "whose");
+}
+
+TEST(front_end_nics_are_left_out_and_planes_are_not)
+{
+    static const char *const joins[] = {"", "fe0:swp9 -- fe1:swp9\n"};
+    for (int i = 0; i < COUNT_OF(joins); i++) {
+        const char *text = "";
+        for (int n = 0; n < 4; n++)
+            text = formatted("%sn%d:eno1 -- fe%d:swp%d\n", text, n, n / 2, n + 1);
+        write_rails(4, formatted("%s%s", text, joins[i]));
+        load_fabric("file: rails.dot, nic_ports: 1, link: 100G");
+        assert_int_equal(loaded.net.gpus_per_server, 2);
+        assert_true(was_noticed("fe0, fe1"));
+    }
+    write_rails(2, "n0:eth2 -- b1:swp1; n1:eth2 -- b1:swp2; n0:eth3 -- b2:swp1; n1:eth3 -- b2:swp2\n"
+                   "b1:swp9 -- b3:swp1; b2:swp9 -- b3:swp2\n");
+    assert_counts("rails.dot", 2, 6, 12);
+}
+
+TEST(a_nic_makes_a_server_whatever_its_name)
+{
+    write_text("plan.dot",
+               "graph { \"gpu-core-3\":enp24s0np0 -- leaf1:swp1; \"gpu-sw-4\":ens1 -- leaf1:swp2 }");
+    assert_counts("plan.dot", 2, 1, 2);
+    write_text("lab.dot",
+               "graph { h1:ens4 -- leaf1:ens4; h2:ens4 -- leaf1:ens5; leaf1:ens6 -- spine1:ens4 }");
+    assert_counts("lab.dot", 2, 2, 3);
+}
+
+TEST(inspect_names_the_servers_that_a_job_could_not_use)
+{
+    write_rails(4, "login:eth0 -- spine1:swp3\n");
+    json_t *found = json_of("inspect rails.dot");
+    assert_exactly(number_at(found, "hosts"), 5);
+    assert_exactly(number_at(found, "usable_servers"), 4);
+    assert_contains(output_of("inspect rails.dot"), "login");
+}
+
+TEST(a_fault_may_use_a_short_name_or_an_alias)
+{
+    write_text("all.txt", tables_under("### ", ".example.net"));
+    load_fabric("file: all.txt, link: 100G, faults: [{between: ['spine1:etp2', leaf2], speed: 50G},"
+                " {between: ['leaf1:Et2', n2.example.net], speed: 25G}]");
+    assert_exactly(speed_between("leaf2.example.net:Ethernet9", "spine1.example.net:Ethernet8"), 50e9);
+    assert_exactly(speed_between("leaf1.example.net:Ethernet9", "spine1.example.net:Ethernet0"), 100e9);
+    assert_exactly(speed_between("n2:ens1", "leaf1.example.net:Ethernet2"), 25e9);
+
+    write_text("leaf1.txt", EOS_HEADER "Et1 n.pod1 ens1 120\nEt2 n.pod2 ens1 120\n");
+    assert_refused(
+        load_text(
+            "fabric: {file: leaf1.txt, link: 100G, faults: [{between: [leaf1, n], speed: 1G}]}\n" ANY_JOB),
+        "n.pod2");
+}
+
 TEST(init_drafts_the_scenario_and_the_inventory)
 {
     (void)output_of("init " SAMPLES "cabling.dot --link 100G --output job.yaml --inventory switches.yaml");
@@ -171,6 +338,15 @@ int main(void)
         WITH_PROGRAM(both_ends_of_a_cable_make_one_link),
         WITH_PROGRAM(each_switch_may_have_a_file_that_is_named_after_it),
         WITH_PROGRAM(what_is_ambiguous_or_impossible_is_refused),
+        WITH_PROGRAM(a_table_belongs_to_the_switch_that_the_collecting_tool_names),
+        WITH_PROGRAM(tables_under_one_name_must_agree),
+        WITH_PROGRAM(neighbours_that_share_a_name_are_never_merged),
+        WITH_PROGRAM(a_device_or_a_cable_under_two_names_is_one),
+        WITH_PROGRAM(nvue_gives_its_neighbours_and_speeds_as_json),
+        WITH_PROGRAM(front_end_nics_are_left_out_and_planes_are_not),
+        WITH_PROGRAM(a_nic_makes_a_server_whatever_its_name),
+        WITH_PROGRAM(inspect_names_the_servers_that_a_job_could_not_use),
+        WITH_PROGRAM(a_fault_may_use_a_short_name_or_an_alias),
         WITH_PROGRAM(init_drafts_the_scenario_and_the_inventory),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
