@@ -106,14 +106,18 @@ static size_t tidy(char *text, size_t length)
     return (size_t)(out - text);
 }
 
-/* Protobuf begins with control characters, and spells out the names of attributes. */
+/* Protobuf begins with control characters, and spells out the names of attributes. A trace that is cut short
+ * may have only its metadata, which names the schema, or begins with a version such as "0.0.4". */
 static bool is_chakra_trace(byte_run content)
 {
+    static const char *const marks[] = {"comm_size", "is_cpu_op", "-chakra.", "\n\0050.0."};
     bool has_control = false;
     for (size_t i = 0; i < 8 && i < content.length; i++)
         has_control |= (unsigned char)content.bytes[i] < '\t' || content.bytes[i] == '\x12';
-    return has_control && (memmem(content.bytes, content.length, "comm_size", strlen("comm_size")) ||
-                           memmem(content.bytes, content.length, "is_cpu_op", strlen("is_cpu_op")));
+    for (int i = 0; has_control && i < COUNT_OF(marks); i++)
+        if (memmem(content.bytes, content.length, marks[i], strlen(marks[i])))
+            return true;
+    return false;
 }
 
 static status refuse_binary(const char *path, byte_run content, message *why)

@@ -10,7 +10,7 @@
 typedef struct {
     const char *path, *suffix;
     int prefix_length; /* -1 if the name has no rank */
-    int rank;
+    int rank, width;   /* to which the rank is padded with zeros, or 0 */
 } ranked_name;
 
 static ranked_name ranked_name_of(const char *path)
@@ -20,22 +20,55 @@ static ranked_name ranked_name_of(const char *path)
         digits--;
     const bool has_rank = digits != suffix && suffix - digits <= 6;
     return (ranked_name){path, suffix, has_rank ? (int)(digits - path) : -1,
-                         has_rank ? (int)strtol(digits, NULL, 10) : 0};
+                         has_rank ? (int)strtol(digits, NULL, 10) : 0,
+                         has_rank && *digits == '0' ? (int)(suffix - digits) : 0};
 }
 
 static const char *path_of(const ranked_name *name, int rank, arena *memory)
 {
-    const char *path = arena_format(memory, "%.*s%d%s", name->prefix_length, name->path, rank, name->suffix);
+    const char *path =
+        arena_format(memory, "%.*s%0*d%s", name->prefix_length, name->path, name->width, rank, name->suffix);
     return path ? path : "";
 }
 
-static int count_ranks(const ranked_name *name, const file_set *files, arena *memory)
+/* Which ranks have a file. */
+typedef struct {
+    int count, first_missing, highest;
+} rank_census;
+
+static status find_ranks(const ranked_name *name, const file_set *files, rank_census *ranks, message *why)
 {
-    int count = 0;
-    while (name->prefix_length >= 0 && count <= CHAKRA_MAX_RANKS &&
-           files_have(files, path_of(name, count, memory)))
-        count++;
-    return count;
+    arena scratch = {0};
+    *ranks = (rank_census){0};
+    for (int rank = 0; name->prefix_length >= 0 && rank <= CHAKRA_MAX_RANKS; rank++)
+        if (files_have(files, path_of(name, rank, &scratch))) {
+            ranks->count++;
+            ranks->first_missing += ranks->first_missing == rank;
+            ranks->highest = rank;
+        }
+    const status code = scratch.exhausted ? OUT_OF_MEMORY(why) : STATUS_OK;
+    arena_release(&scratch);
+    return code;
+}
+
+/* How many ranks follow files of their own; 1 if the named one stands for all. `gpus` may be 0. */
+static status count_ranks(const ranked_name *name, const file_set *files, int gpus, reading *found,
+                          int *count, message *why)
+{
+    rank_census ranks;
+    TRY(find_ranks(name, files, &ranks, why));
+    const bool has_gap = ranks.count > 1 && ranks.first_missing < ranks.highest;
+    *count = !has_gap && ranks.count > name->rank && (gpus == 0 || gpus == ranks.count) ? ranks.count : 1;
+    if (!has_gap)
+        return STATUS_OK;
+    const char *missing = path_of(name, ranks.first_missing, found->noticed.memory);
+    if (gpus == 0)
+        return BAD_INPUT(
+            why,
+            "%s is missing, though rank %d has a file; add it, or say gpus: N to have every GPU do as rank %d does",
+            missing, ranks.highest, name->rank);
+    warnings_note(&found->noticed, "%s is missing, so every GPU does as rank %d does", missing, name->rank);
+    return STATUS_OK;
 }
 
 static status read_ranks(const ranked_name *name, int count, file_set *files, reading *found,
@@ -73,7 +106,7 @@ status section_chakra(const document_node *section, const text_file *named, file
     placement placed;
     job_site site;
     double compute_scale = 1;
-    int gpus = 0, rank_count = count_ranks(&name, files, &model->memory);
+    int gpus = 0, rank_count = 1;
     if (!graph)
         return OUT_OF_MEMORY(why);
     TRY(document_forbid(section, KEYS("dialect", "first_dimension"),
@@ -81,7 +114,7 @@ status section_chakra(const document_node *section, const text_file *named, file
     TRY(section_placement(section, &placed, why));
     TRY(document_quantity(section, "compute_scale", UNIT_NUMBER, 0, 1000, &compute_scale, why));
     TRY(document_count(section, "gpus", 2, FABRIC_MAX_NODES, &gpus, why));
-    rank_count = rank_count > name.rank && (gpus == 0 || gpus == rank_count) ? rank_count : 1;
+    TRY(document_blame(count_ranks(&name, files, gpus, &found, &rank_count, why), node, why));
     TRY(document_blame(rank_count > 1 ? read_ranks(&name, rank_count, files, &found, &trace, why)
                                       : chakra_read(named, name.rank, &found, &trace, why),
                        node, why));

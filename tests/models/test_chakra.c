@@ -153,6 +153,27 @@ TEST(a_broken_trace_is_refused)
     const char *whole = read_whole("job.0.et", &length);
     write_bytes("job.0.et", whole, length - 3);
     assert_refused(load_text(FOUR_SERVERS TRACE_JOB "}\n"), "cut short");
+    write_bytes("job.0.et", whole, 12); /* before any attribute */
+    assert_refused(load_text(FOUR_SERVERS TRACE_JOB "}\n"), "cut short");
+}
+
+TEST(a_missing_rank_does_not_shrink_the_job)
+{
+    for (int rank = 0; rank < 4; rank += 1 + (rank == 1))
+        WRITE_RANK(rank, {1, COLLECTIVE, .comm_type = REDUCING, .bytes = 1000000});
+    assert_refused(load_text(FOUR_SERVERS TRACE_JOB "}\n"), "job.2.et");
+    assert_exactly(run_of(TRACE_JOB ", gpus: 4").of[METRIC_FABRIC_BYTES], 6 * 1e6);
+    assert_int_equal(loaded.noticed.notes.count, 1);
+}
+
+TEST(ranks_may_be_padded_with_zeros)
+{
+    size_t length;
+    WRITE_RANK(0, {1, COLLECTIVE, .comm_type = REDUCING, .bytes = 1000000});
+    const char *whole = read_whole("job.0.et", &length);
+    write_bytes("rank_00.et", whole, length);
+    write_bytes("rank_01.et", whole, length);
+    assert_exactly(run_of("workload: {profile: rank_00.et, " SIMPLE_RINGS).of[METRIC_FABRIC_BYTES], 2 * 1e6);
 }
 
 int main(void)
@@ -164,6 +185,8 @@ int main(void)
         WITH_JOBS(a_receive_waits_for_its_send),
         WITH_JOBS(one_rank_of_a_ring_stands_for_all),
         WITH_JOBS(a_broken_trace_is_refused),
+        WITH_JOBS(a_missing_rank_does_not_shrink_the_job),
+        WITH_JOBS(ranks_may_be_padded_with_zeros),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
