@@ -1,18 +1,26 @@
 /* Today's ECN thresholds from Arista EOS's running-config, or from its section on QoS profiles. */
 #include "models/formats/eos_text.h"
-#include "models/formats/port_survey.h"
+#include "models/formats/roce_queue.h"
 #include "models/readers/names.h"
+#include "models/readers/words.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_PROFILES = 256 };
+enum { MAX_PROFILES = 256, MAX_CHANNELS = 1 << 14 };
+
+typedef struct {
+    port_marking own;
+    int channel; /* the Port-Channel that it is a member of, or 0 */
+} eos_interface;
 
 typedef struct {
     const text_file *file;
     port_survey all;
     LIST_OF(port_marking) profiles;
+    LIST_OF(eos_interface) without_ecn;
+    bool does_channel_mark[MAX_CHANNELS];
     int port_count;
     bool has_weight;
 } eos_switch;
@@ -22,6 +30,45 @@ static bool recognises(const text_file *file)
     return text_has_line_starting(file, "qos profile ") ||
            text_has_line_starting(file, "! Command: show running-config") ||
            (text_has_line_starting(file, "interface Ethernet") && strcasestr(file->text, "tx-queue"));
+}
+
+/* qos map FROM LIST... to KEY VALUE. The list can be longer than an eos_walk's line. */
+static status take_map(const word_line *line, roce_maps *maps, message *why)
+{
+    const char *key = line->of[line->count - 2], *value = line->of[line->count - 1];
+    const bool gives_class = strcasecmp(line->of[2], "dscp") == 0 && strcasecmp(key, "traffic-class") == 0,
+               gives_queue = strcasecmp(line->of[2], "traffic-class") == 0 &&
+                             names_find(KEYS("tx-queue", "uc-tx-queue"), key) >= 0;
+    for (int i = 3; i < line->count - 3; i++) {
+        if (gives_class && number_list_has(line->of[i], ROCE_DSCP))
+            TRY(roce_class_parse(value, &maps->priority, why));
+        for (int priority = 0; gives_queue && priority < SWITCH_CLASSES; priority++)
+            if (number_list_has(line->of[i], priority))
+                TRY(roce_class_parse(value, &maps->queues[priority], why));
+    }
+    return STATUS_OK;
+}
+
+/* What holds for the whole switch, and that there is only one. */
+static status read_globals(eos_switch *self, message *why)
+{
+    roce_maps maps = DEFAULT_ROCE_MAPS;
+    word_line line;
+    int hostname_count = 0, device_count = 0;
+    for (words_open(&line, self->file); words_next(&line, false);) {
+        if (line.count < 2)
+            continue;
+        hostname_count += strncasecmp(line.cursor.start, "hostname", strlen("hostname")) == 0;
+        device_count += strncasecmp(line.cursor.start, "! device:", strlen("! device:")) == 0;
+        if (hostname_count > 1 || device_count > 1)
+            return BAD_WORDS(&line, why,
+                             "a second hostname, '%.80s'; give each switch's configuration a file of its own",
+                             line.of[device_count > 1 && line.count > 2 ? 2 : 1]);
+        if (line.count > 6 && strcasecmp(line.of[0], "qos") == 0 && strcasecmp(line.of[1], "map") == 0)
+            TRY(at_line(take_map(&line, &maps, why), line.path, line.cursor.number, why));
+    }
+    survey_follow_maps(&self->all, &maps, self->file->path);
+    return STATUS_OK;
 }
 
 static status read_marking(eos_switch *self, const eos_walk *walk, port_marking *own, message *why)
@@ -100,35 +147,62 @@ static status add(eos_switch *self, const port_marking *own, message *why)
                : STATUS_OK;
 }
 
+/* 0 if there can be no such one. */
+static int channel_number(const char *digits)
+{
+    const long number = strtol(digits, NULL, 10);
+    return number > 0 && number < MAX_CHANNELS ? (int)number : 0;
+}
+
+/* A port that is shut down has no name. */
+static status end_interface(eos_switch *self, const eos_interface *done, message *why)
+{
+    const char *name = done->own.port.text;
+    if (done->own.marks && strncasecmp(name, "Port-Channel", strlen("Port-Channel")) == 0)
+        self->does_channel_mark[channel_number(name + strlen("Port-Channel"))] = true;
+    if (done->own.marks || strncasecmp(name, "Et", 2) != 0 || strchr(name, '.') ||
+        !survey_wants(&self->all, name))
+        return add(self, &done->own, why);
+    return LIST_PUSH(self->all.found->noticed.memory, &self->without_ecn, *done) ? STATUS_OK
+                                                                                 : OUT_OF_MEMORY(why);
+}
+
 static status read_interfaces(eos_switch *self, message *why)
 {
-    port_marking own = {0};
+    eos_interface current = {0};
     for (eos_walk walk = {lines_of(self->file), .queue = self->all.queue}; eos_walk_on(&walk);) {
         if (*walk.interface && eos_line_starts(&walk, "interface", walk.interface)) {
-            TRY(add(self, &own, why));
-            own = (port_marking){0};
-            text_format(own.port.text, sizeof own.port.text, "%s", walk.interface);
+            TRY(end_interface(self, &current, why));
+            current = (eos_interface){0};
+            text_format(current.own.port.text, sizeof current.own.port.text, "%s", walk.interface);
             self->port_count += strncasecmp(walk.interface, "Et", 2) == 0;
+        } else if (*walk.interface && eos_line_starts(&walk, "channel-group", NULL)) {
+            current.channel = channel_number(walk.words[1]);
         } else if (*walk.interface) {
-            TRY(take_interface_line(self, &walk, &own, why));
+            TRY(take_interface_line(self, &walk, &current.own, why));
         }
     }
-    return add(self, &own, why);
+    return end_interface(self, &current, why);
 }
 
 static status describe(const text_file *file, reading *found, message *why)
 {
     eos_switch self = {file, .all = survey_open(found)};
+    unmarked_ports unmarked = {0};
+    TRY(read_globals(&self, why));
     TRY(read_profiles(&self, why));
     TRY(read_interfaces(&self, why));
     for (int p = 0; self.port_count == 0 && p < self.profiles.count; p++)
         TRY(add(&self, &self.profiles.items[p], why));
+    for (const eos_interface *each = self.without_ecn.items; each < LIST_END(&self.without_ecn); each++)
+        if (each->channel == 0 || !self.does_channel_mark[each->channel])
+            unmarked_add(&unmarked, each->own.port.text);
     reading_number(found, "ports", UNIT_COUNT, self.port_count);
     if (self.has_weight)
         warnings_note(&found->noticed,
                       "%s: it marks on an averaged queue, and the simulator on the queue of the moment",
                       file->path);
-    return survey_close(&self.all, file->path, why);
+    return survey_close_queue(&self.all, &unmarked, file->path, why);
 }
 
 const file_format eos_config_format = {"eos-config", "an Arista EOS configuration", ROLE_SETTINGS, recognises,

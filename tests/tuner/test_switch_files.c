@@ -70,6 +70,77 @@ TEST(an_eos_port_marks_by_its_profile_or_by_its_own_line)
     assert_marks(1, 100e9, 5000, 9000, 1);
 }
 
+#define GLOBAL_CLASS "qos congestion-control default-global traffic-class "
+#define OWN_PROFILE "nv set qos congestion-control P traffic-class 3 ecn enable min-threshold 77000\n"
+#define ON_BONDS                                                                 \
+    OWN_PROFILE "nv set interface bond1-2,up qos congestion-control profile P\n" \
+                "nv set interface bond2 bond mode lacp member swp1\nnv set interface up bond member swp2\n"
+
+TEST(cumulus_commands_come_to_what_the_switch_would_hold)
+{
+    static const struct {
+        const char *commands;
+        double kmin_bytes, kmax_bytes, pmax;
+    } cases[] = {
+        {"nv set " GLOBAL_CLASS "3 min-threshold 200000 max-threshold 900000 probability 20\n", 200e3, 900e3,
+         0.2},
+        {"nv set " GLOBAL_CLASS "0,3 min-threshold 200000 probability 20\nnv unset " GLOBAL_CLASS
+         "3 min-threshold\n",
+         150e3, 1.5e6, 0.2},
+        {"nv set " GLOBAL_CLASS "3 probability 20\nnv unset " GLOBAL_CLASS "0\n", 150e3, 1.5e6, 0.2},
+        {"nv set " GLOBAL_CLASS "3 probability 20\ncumulus@leaf1:~$ nv unset qos congestion-control\n", 150e3,
+         1.5e6, 1},
+        {ON_BONDS, 77e3, 1.5e6, 1},
+        {ON_BONDS "nv unset interface bond2,up qos\n", 150e3, 1.5e6, 1},
+        {ON_BONDS "nv unset interface bond2 bond member swp1\nnv unset interface up\n", 150e3, 1.5e6, 1},
+        {"nv set " GLOBAL_CLASS "4 min-threshold 4000\n"
+         "nv set qos egress-queue-mapping default-global switch-priority 2-3 traffic-class 4\n",
+         4e3, 1.5e6, 1},
+        {"nv set " GLOBAL_CLASS
+         "5 min-threshold 5000\nnv set qos mapping default-global dscp 24,26 switch-priority 5\n",
+         5e3, 1.5e6, 1}};
+    for (int i = 0; i < COUNT_OF(cases); i++) {
+        write_text("nv", formatted("nv set qos roce\nnv set interface swp1-2 link mtu 9216 speed 100G\n%s",
+                                   cases[i].commands));
+        assert_ok(load_with(TWO_SPEEDS, "from: nv"));
+        assert_marks(1, 100e9, cases[i].kmin_bytes, cases[i].kmax_bytes, cases[i].pmax);
+    }
+    write_text("nv", "nv set qos roce enable on mode lossy\n");
+    assert_refused(load_with(TWO_SPEEDS, "from: nv"), "lossy");
+    write_text("nv", "- set: {qos: {roce: {mode: lossy}}}\n- unset: {qos: {roce: {mode: null}}}\n");
+    assert_ok(load_with(TWO_SPEEDS, "from: nv"));
+}
+
+TEST(one_file_holds_one_switch)
+{
+    write_text("two", "nv set system hostname leaf1\nnv set qos roce\nnv set system hostname spine1\n");
+    assert_refused(load_with(TWO_SPEEDS, "from: two"), "spine1");
+    write_text("two", "hostname leaf1\n" EOS_PROFILES "hostname spine1\n" EOS_PROFILES);
+    assert_refused(load_with(TWO_SPEEDS, "from: two"), "spine1");
+}
+
+TEST(eos_follows_its_maps_and_tells_of_ports_without_ecn)
+{
+    const char *ports =
+        EOS_PROFILES "interface Port-Channel7\n   service-profile HOSTS\n"
+                     "interface Ethernet1\n   channel-group 7 mode active\n"
+                     "interface Ethernet2\n   shutdown\ninterface Ethernet3\n   no switchport\n";
+    write_text("eos", ports);
+    assert_ok(load_with(TWO_SPEEDS, "from: eos"));
+    assert_int_equal(loaded.noticed.notes.count, 1);
+    assert_contains(loaded.noticed.notes.items->text, ": Ethernet3");
+
+    write_text("eos", formatted("qos map dscp 8 9 10 11 12 13 14 15 16 17 18 19 20 26 to traffic-class 5\n"
+                                "qos map traffic-class 5 to tx-queue 4\n%s",
+                                ports));
+    assert_ok(load_with(TWO_SPEEDS, "from: eos"));
+    assert_marks(1, 100e9, 1e3, 2e3, 1);
+    assert_ok(load_with(TWO_SPEEDS, "from: {file: eos, queue: 3}"));
+    assert_marks(1, 100e9, 200e3, 2e6, 0.2);
+    write_text("eos", formatted("qos map dscp 24-31 to traffic-class 5\n%s", ports));
+    assert_refused(load_with(TWO_SPEEDS, "from: eos"), "DSCP 26");
+}
+
 TEST(a_threshold_may_be_written_in_cells)
 {
     assert_ok(load_with(TWO_SPEEDS ", cell: 192", "kmin: 1000 cells, kmax: 5000cells"));
@@ -125,6 +196,9 @@ int main(void)
         WITH_PROGRAM(both_forms_of_cumulus_say_the_same),
         WITH_PROGRAM(cumulus_prints_no_defaults_and_may_be_lossy),
         WITH_PROGRAM(an_eos_port_marks_by_its_profile_or_by_its_own_line),
+        WITH_PROGRAM(cumulus_commands_come_to_what_the_switch_would_hold),
+        WITH_PROGRAM(one_file_holds_one_switch),
+        WITH_PROGRAM(eos_follows_its_maps_and_tells_of_ports_without_ecn),
         WITH_PROGRAM(a_threshold_may_be_written_in_cells),
         WITH_PROGRAM(the_fast_ports_of_two_tiers_may_differ),
         WITH_PROGRAM(pull_reads_what_push_wrote_and_writes_nothing),
