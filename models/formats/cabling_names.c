@@ -49,11 +49,13 @@ bool cabling_is_switch_port(const char *port)
     return false;
 }
 
-/* Linux's names by slot, path or address. lldpd gives a MAC address by default, where a switch gives a name.
+/* Linux's names by slot, path or address, and a BlueField's. lldpd gives a MAC address by default, where a
+ * switch gives a name.
  */
 bool cabling_is_nic_port(const char *port)
 {
-    return fnmatch("en[opsx][0-9a-f]*", port, FNM_CASEFOLD) == 0 || cabling_is_mac(port);
+    return fnmatch("en[opsx][0-9a-f]*", port, FNM_CASEFOLD) == 0 ||
+           fnmatch("p[01]", port, FNM_CASEFOLD) == 0 || cabling_is_mac(port);
 }
 
 bool cabling_is_factory_name(const char *name)

@@ -74,9 +74,8 @@ static status shape_servers(cabling_frame *frame, int cables, message *why)
                           : frame->gpus_per_server ? frame->gpus_per_server
                                                    : 1;
     frame->nic_ports = frame->nic_ports ? frame->nic_ports : cables == 2 * most_nics ? 2 : 1;
-    frame->nics_per_server = frame->nics_per_server ? frame->nics_per_server
-                                                    : (int)greater(cables / frame->nic_ports,
-                                                                   1); // NOLINT(bugprone-integer-division)
+    const int cabled_nics = cables > frame->nic_ports ? cables / frame->nic_ports : 1;
+    frame->nics_per_server = frame->nics_per_server ? frame->nics_per_server : cabled_nics;
     frame->gpus_per_server = frame->gpus_per_server ? frame->gpus_per_server : frame->nics_per_server;
     if (frame->nics_per_server * frame->nic_ports == cables &&
         frame->gpus_per_server % frame->nics_per_server == 0)

@@ -17,7 +17,7 @@ lldp_owner lldp_owner_of_file(const char *path)
                                     "neighbors", "neighbours");
     const char *end = path + strlen(path), *first = NULL, *last = NULL;
     lldp_owner owner = {0};
-    for (const char *start = end; !first && end > path; end = start - (start > path)) {
+    for (const char *start; !first && end > path; end = start - (start > path)) {
         for (start = end; start > path && start[-1] != '/';)
             start--;
         for (const char *word = start; word < end; word += strcspn(word, "._- /") + 1) {

@@ -40,10 +40,13 @@ static bool is_remapped(const port_survey *all)
 
 void survey_follow_maps(port_survey *all, const roce_maps *maps, const char *path)
 {
-    if (!all->found->hints.has_queue)
-        all->queue = maps->queues[maps->priority];
+    const int mapped = maps->queues[maps->priority];
+    all->queue = all->found->hints.has_queue ? all->queue : mapped;
     if (is_remapped(all))
-        warnings_note(&all->found->noticed, "%s: " REMAPPED, path, ROCE_DSCP, all->queue);
+        warnings_note(&all->found->noticed, "%s: " REMAPPED, path, ROCE_DSCP, mapped);
+    else if (all->queue != mapped && mapped != DEFAULT_ROCE_QUEUE)
+        warnings_note(&all->found->noticed, "%s: queue %d is read, but its maps send DSCP %d to queue %d",
+                      path, all->queue, ROCE_DSCP, mapped);
 }
 
 void unmarked_add(unmarked_ports *unmarked, const char *port)

@@ -65,13 +65,16 @@ static status read_frame(const document_node *section, const fabric *net, cablin
     return document_quantity(section, "delay", UNIT_TIME, 0, FABRIC_MAX_DELAY_S, &frame->delay_s, why);
 }
 
-/* The file's speeds come first, and a virtual lab's are not the real ones. */
-static status note_unused_speed(const document_node *given, const sim_network_plan *plan, reading *found,
-                                message *why)
+/* The file's speeds come first, and a virtual lab's are not the real ones. One that agrees with the slowest
+ * needs no word. */
+static status note_unused_speed(const document_node *given, double given_bps, const sim_network_plan *plan,
+                                reading *found, message *why)
 {
     double slowest_bps = FABRIC_MAX_BPS;
     for (int link = 0; link < plan->link_count; link++)
         slowest_bps = lesser(slowest_bps, plan->links[link].speed_bps);
+    if (given_bps == slowest_bps)
+        return STATUS_OK;
     message note;
     message_set(
         &note, "%s:%d: '%s: %s' applies to no cable, since the cabling gives their speeds; its slowest is %s",
@@ -90,9 +93,9 @@ static status read_cabling(const document_node *section, const text_file *files,
                        document_find(section, "file"), why));
     const document_node *link = document_find(section, "link"), *uplink = document_find(section, "uplink");
     if (link && frame.link_use_count == 0 && (uplink || frame.uplink_use_count == 0))
-        TRY(note_unused_speed(link, plan, found, why));
+        TRY(note_unused_speed(link, frame.link_bps, plan, found, why));
     if (uplink && frame.uplink_use_count == 0)
-        TRY(note_unused_speed(uplink, plan, found, why));
+        TRY(note_unused_speed(uplink, frame.uplink_bps, plan, found, why));
     net->port_aliases = frame.port_aliases;
     if (!document_find(section, "nic_ports"))
         document_note(section, "nic_ports", units_exact(frame.nic_ports, UNIT_COUNT).text, files->path);

@@ -136,6 +136,7 @@ TEST(eos_follows_its_maps_and_tells_of_ports_without_ecn)
     assert_ok(load_with(TWO_SPEEDS, "from: eos"));
     assert_marks(1, 100e9, 1e3, 2e3, 1);
     assert_ok(load_with(TWO_SPEEDS, "from: {file: eos, queue: 3}"));
+    assert_contains(loaded.noticed.notes.items->text, "queue 4");
     assert_marks(1, 100e9, 200e3, 2e6, 0.2);
     write_text("eos", formatted("qos map dscp 24-31 to traffic-class 5\n%s", ports));
     assert_refused(load_with(TWO_SPEEDS, "from: eos"), "DSCP 26");
