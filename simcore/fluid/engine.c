@@ -11,11 +11,15 @@
 static const double STEP_BYTES = 200e3;
 static const double LEAST_SHORT_STEP_PS = 2e6, LEAST_BASE_STEP_PS = 8e6, MOST_BASE_STEP_PS = 16e6;
 
-/* A sender with longer gaps is followed packet by packet. Even a settled step then holds only one. */
+/* A sender with longer gaps is followed packet by packet. */
 static const double SPARSE_GAP_PS = 32e6;
 
 /* Flows that have had the same company for so many base steps only swing about their shares. */
 enum { STEPS_TO_SETTLE = 256, SETTLED_STEP_FACTOR = 2 };
+
+/* A NIC with hundreds of flows gives each a packet so seldom that nothing can react within a base step. That
+ * then grows to so many turns of the round robin, if PFC still has this many times the room that it needs. */
+static const double CROWDED_TURNS = 2, CROWDED_PFC_MARGIN = 2, MOST_CROWDED_STEP_PS = 256e6;
 
 enum { STEPS_PER_BOOKING = 32, STEPS_TO_DEADLOCK = 1000, RANDOM_PURPOSE = 0xF1D };
 
@@ -97,9 +101,13 @@ static bool make_flows(fluid_engine *engine, arena *memory)
     }
     engine->short_step_ps = sim_later(engine->short_step_ps, (sim_ps)LEAST_SHORT_STEP_PS);
 
-    engine->base_step_ps = (sim_ps)clamped(fluid_longest_step_for_pfc_ps(engine->network),
-                                           (double)engine->short_step_ps, (double)engine->base_step_ps);
+    const double longest_ps = fluid_longest_step_for_pfc_ps(engine->network);
+    engine->least_base_step_ps = engine->base_step_ps =
+        (sim_ps)clamped(longest_ps, (double)engine->short_step_ps, (double)engine->base_step_ps);
+    engine->most_base_step_ps =
+        setup->plain_steps ? 0 : (sim_ps)lesser(longest_ps / CROWDED_PFC_MARGIN, MOST_CROWDED_STEP_PS);
 
+    engine->packet_ps = sim_packet_bytes(engine->network) / sim_from_bps(engine->network->host_speed_bps);
     engine->sparse_rate = sim_packet_bytes(engine->network) / SPARSE_GAP_PS;
     engine->least_packet_rate = sim_packet_bytes(engine->network) / (double)engine->short_step_ps;
     engine->lane_capacity = (setup->route_count / BLOCK_LANES + 1) * BLOCK_LANES;
@@ -159,6 +167,20 @@ static void pass_segments_on(fluid_engine *engine)
     }
 }
 
+/* It doubles or halves, with some slack between the two so that it does not flap. */
+static void follow_crowding(fluid_engine *engine)
+{
+    const double turns_ps = CROWDED_TURNS * engine->packet_ps * engine->lane_count;
+    const double step_ps = (double)engine->base_step_ps * engine->busy_nic_count;
+    if (turns_ps > 2 * step_ps && 2 * engine->base_step_ps <= engine->most_base_step_ps)
+        engine->base_step_ps *= 2;
+    else if (turns_ps <= 0.75 * step_ps && engine->base_step_ps > engine->least_base_step_ps)
+        engine->base_step_ps /= 2;
+    else
+        return;
+    fluid_set_look_ahead(engine);
+}
+
 static void step(fluid_engine *engine, sim_ps length_ps)
 {
     engine->earlier_step_from_ps = engine->step_from_ps;
@@ -185,6 +207,7 @@ static void step(fluid_engine *engine, sim_ps length_ps)
     }
     for (int i = 0; i < engine->attention.count; i++)
         fluid_flow_attend(engine, engine->attention.items[i]);
+    follow_crowding(engine);
     fluid_apply_pfc(engine);
     for (int i = 0; i < engine->slack.count; i++) {
         engine->is_calm = false; /* a queue ran dry, so the step's rates are not the next one's */
@@ -195,13 +218,15 @@ static void step(fluid_engine *engine, sim_ps length_ps)
 }
 
 /* Among many long messages the order of a few short ones hardly matters. So those get as many flow steps as
- * they would alone, and no more. */
+ * they would alone, and no more. Flows that share a NIC each send so much more slowly than their rate says.
+ */
 static sim_ps shortest_step_ps(const fluid_engine *engine)
 {
     if (engine->short_count == 0)
         return engine->short_step_ps;
     const double thinning = (double)engine->lane_count / engine->short_count;
-    return (sim_ps)lesser(thinning * engine->ending_step_ps, (double)engine->short_step_ps);
+    const double sharing = greater((double)engine->lane_count / engine->busy_nic_count, 1);
+    return (sim_ps)lesser(thinning * sharing * engine->ending_step_ps, (double)engine->short_step_ps);
 }
 
 /* Every start and coasting event that has been heard of falls within the next step. */

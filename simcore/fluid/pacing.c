@@ -15,24 +15,25 @@ void fluid_review_pacing(fluid_engine *engine, int flow_number, sim_ps now_ps)
     }
 }
 
-/* As traffic_run_sender. What a sparse flow is allowed is one packet, or nothing. */
+/* As traffic_run_sender. What a sparse flow is allowed is whole packets. */
 double fluid_run_sender(fluid_engine *engine, int flow_number, sim_ps from_ps, sim_ps until_ps)
 {
     sim_traffic *traffic = engine->traffic;
     fluid_flow *flow = &engine->flows[flow_number];
     traffic_pair *pair = &traffic->pairs[flow_number];
     double bytes = 0;
-    if (flow->is_sparse && flow->paced_ps <= until_ps) {
+    for (double packet_bytes = 1; flow->is_sparse && flow->paced_ps <= until_ps && packet_bytes > 0;
+         bytes += packet_bytes) {
         from_ps = sim_later(from_ps, flow->paced_ps);
         (void)traffic_run_sender(traffic, pair, from_ps, from_ps);
         flow->is_sparse = pair->sender.rate < engine->sparse_rate;
-        if (flow->is_sparse)
-            bytes = lesser(sim_packet_bytes(engine->network), pair->posted_bytes - pair->sender.sent_bytes);
-        flow->paced_ps = dcqcn_gap_end_ps(&pair->sender, pair->rules, from_ps, bytes);
+        const double unsent_bytes = pair->posted_bytes - pair->sender.sent_bytes - bytes;
+        packet_bytes = flow->is_sparse ? lesser(sim_packet_bytes(engine->network), unsent_bytes) : 0;
+        flow->paced_ps = dcqcn_gap_end_ps(&pair->sender, pair->rules, from_ps, packet_bytes);
     }
     const double fluid_bytes = traffic_run_sender(traffic, pair, from_ps, until_ps);
     if (flow->is_sparse)
         return bytes;
     fluid_review_pacing(engine, flow_number, until_ps);
-    return fluid_bytes;
+    return bytes + fluid_bytes;
 }

@@ -21,26 +21,33 @@ double fluid_longest_step_for_pfc_ps(const sim_network *network)
     return least_ps / (LOOK_AHEAD_STEPS + 1);
 }
 
-/* Even a port with all of a switch's U bytes is far from pausing while U + look-ahead < alpha (B - U). */
 void fluid_prepare_pfc(fluid_engine *engine)
 {
     const sim_network *network = engine->network;
     for (int n = 0; n < network->node_count; n++)
-        engine->switches[n] =
-            (fluid_switch){.size_bytes = network->nodes[n].shared_bytes, .pressure_bytes = INFINITY};
-    for (int p = 0; p < network->port_count; p++) {
-        const sim_port *link = &network->ports[p];
-        fluid_switch *buffer = &engine->switches[link->peer];
-        const double look_ahead_bytes = LOOK_AHEAD_STEPS * link->bytes_per_ps * (double)engine->base_step_ps;
+        engine->switches[n] = (fluid_switch){.size_bytes = network->nodes[n].shared_bytes};
+    for (int p = 0; p < network->port_count; p++)
         engine->accounts[p] = (pfc_account){.held_step = -1,
-                                            .alpha = link->pfc_alpha,
-                                            .look_ahead_bytes = look_ahead_bytes,
-                                            .buffer = buffer};
+                                            .alpha = network->ports[p].pfc_alpha,
+                                            .buffer = &engine->switches[network->ports[p].peer]};
+    fluid_set_look_ahead(engine);
+}
+
+/* Even a port with all of a switch's U bytes is far from pausing while U + look-ahead < alpha (B - U). */
+void fluid_set_look_ahead(fluid_engine *engine)
+{
+    const sim_network *network = engine->network;
+    const double step_ps = (double)engine->base_step_ps;
+    for (int n = 0; n < network->node_count; n++)
+        engine->switches[n].pressure_bytes = INFINITY;
+    for (int p = 0; p < network->port_count; p++) {
+        pfc_account *account = &engine->accounts[p];
+        fluid_switch *buffer = account->buffer;
+        account->look_ahead_bytes = LOOK_AHEAD_STEPS * network->ports[p].bytes_per_ps * step_ps;
         buffer->pressure_bytes =
             lesser(buffer->pressure_bytes,
-                   (link->pfc_alpha * buffer->size_bytes - look_ahead_bytes) / (1 + link->pfc_alpha));
-        buffer->surge_rate =
-            greater(buffer->pressure_bytes, look_ahead_bytes / 8) / (double)engine->base_step_ps;
+                   (account->alpha * buffer->size_bytes - account->look_ahead_bytes) / (1 + account->alpha));
+        buffer->surge_rate = greater(buffer->pressure_bytes, account->look_ahead_bytes / 8) / step_ps;
     }
 }
 

@@ -57,6 +57,7 @@ bool fluid_take_seat(fluid_engine *engine, int flow, int hop, sim_ps now_ps)
     const int feeder = hop > 0 ? route[hop - 1] : -1;
     if (port->seats.count == 0)
         port->busy_from_ps = now_ps;
+    engine->busy_nic_count += hop == 0 && port->seats.count == 0;
     port->feed_bps += own_feed_bps(engine, port, feeder);
     if (hop > 0)
         fluid_expect_growth(engine, port, sim_from_bps(port->feed_bps - port->speed_bps));
@@ -71,6 +72,7 @@ void fluid_leave_seat(fluid_engine *engine, int flow, int hop)
     fluid_port *port = &engine->ports[engine->traffic->pairs[flow].route->ports[hop]];
     const int vacant = engine->flows[flow].seats[hop], last = --port->seats.count;
     const int feeder = port->seats.items[vacant].feeder;
+    engine->busy_nic_count -= hop == 0 && last == 0;
     if (vacant != last) {
         const fluid_seat *moved = &port->seats.items[last];
         engine->flows[moved->flow].seats[moved->hop] = vacant;

@@ -164,7 +164,9 @@ struct fluid_engine {
     sim_ps now_ps;    /* the end of the latest step; the driver may be up to a base step ahead */
     sim_ps latest_ps; /* the latest start or coasting event */
     sim_ps base_step_ps, short_step_ps;
-    double sparse_rate;       /* flows under it are sparse */
+    sim_ps least_base_step_ps, most_base_step_ps; /* it grows while NICs are crowded */
+    double packet_ps;                             /* on a host's link */
+    double sparse_rate;                           /* flows under it are sparse */
     double least_packet_rate; /* but not on a NIC so slow that a packet would outlast a short step */
     sim_ps step_from_ps, earlier_step_from_ps; /* where the latest step began, and the one before */
     double step_ps, per_step_ps;               /* the length of the latest step, and its inverse */
@@ -180,7 +182,7 @@ struct fluid_engine {
     sim_agenda coasting;
     lane_block *blocks;
     int *lane_flows;
-    int lane_count, lane_capacity, short_count;
+    int lane_count, lane_capacity, short_count, busy_nic_count;
     /* A route that does not follow the ranks is cut into segments that do, and takes a step for each. */
     parcel *cells; /* [segment_count][lane_capacity] */
     int segment_count;
@@ -310,4 +312,5 @@ double fluid_queue_wait_ps(const void *engine, int port, sim_ps now_ps);
 /* pfc.c */
 double fluid_longest_step_for_pfc_ps(const sim_network *network);
 void fluid_prepare_pfc(fluid_engine *engine);
+void fluid_set_look_ahead(fluid_engine *engine); /* from the base step */
 void fluid_apply_pfc(fluid_engine *engine);

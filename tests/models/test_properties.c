@@ -160,6 +160,19 @@ TEST(settled_steps_agree_with_stepping_through_everything)
     assert_between(total_error / LONG_CASES, 0, 0.03);
 }
 
+TEST(crowded_nics_take_longer_steps_and_agree_with_stepping_through_everything)
+{
+    assert_ok(load_text("fabric: {servers: 64, leaves: 8, spines: 8, link: 100G}\n"
+                        "workload: {collective: all-to-all, sizes: 32MiB, warm_up: 0}\n"));
+    evaluation quick, plain;
+    assert_ok(try_run((run_options){.engine = &sim_fluid_engine}, "", &quick));
+    assert_ok(try_run((run_options){.engine = &sim_fluid_engine, .plain_steps = true}, "", &plain));
+    assert_near(time_us(quick.measured), time_us(plain.measured), 0.03);
+    assert_near(quick.measured.of[METRIC_PEAK_QUEUE], plain.measured.of[METRIC_PEAK_QUEUE], 0.1);
+    const double base_steps = time_us(quick.measured) / 16;
+    assert_between((double)quick.work_count / (64 * 63), 0.3 * base_steps, 0.7 * base_steps);
+}
+
 TEST(the_fluid_engine_agrees_with_packets)
 {
     assert_agree((run_options){.engine = &sim_fluid_engine}, (run_options){.engine = &sim_packet_engine},
@@ -259,6 +272,7 @@ int main(void)
         WITH_JOBS(the_portable_kernel_equals_the_avx2_one_bit_for_bit),
         WITH_JOBS(long_steps_agree_with_stepping_through_everything),
         WITH_JOBS(settled_steps_agree_with_stepping_through_everything),
+        WITH_JOBS(crowded_nics_take_longer_steps_and_agree_with_stepping_through_everything),
         WITH_JOBS(the_fluid_engine_agrees_with_packets),
         WITH_JOBS(the_engines_agree_when_flows_are_cut_to_the_default_floor),
         WITH_JOBS(probes_agree_with_packets_throughout),
