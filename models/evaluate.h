@@ -50,6 +50,7 @@ typedef struct {
     worker_pace stragglers[NAMED_STRAGGLERS]; /* the slowest first */
     unsigned remedies;                        /* that were applied, by REMEDY_BIT */
     int64_t work_count;
+    sim_ps span_ps; /* that the ports' counters cover */
 } evaluation;
 
 status evaluate_job(const scenario *model, const job *work, const settings *values,

@@ -89,6 +89,7 @@ static void measure(const sim_setup *setup, const sim_result *result, double ite
     of[METRIC_TIME_ERROR] = result->span_error_ps / span_ps;
     of[METRIC_ENGINE_GAP] = result->engine_gap_ps / span_ps;
     outcome->work_count = result->work_count;
+    outcome->span_ps = result->span_ps;
 }
 
 static status ideal_time_us(sim_setup setup, job_run told, double *time_us, message *why)

@@ -79,6 +79,17 @@ typedef struct {
     sim_timeline *timeline;    /* to fill, or NULL */
 } sim_setup;
 
+/* What hardware counts too. Each is kept at a port of the data's own path. A run with probes has the fluid
+ * engine's counts. */
+typedef enum {
+    SIM_MARKED_PACKETS,  /* that this switch port was the first to mark */
+    SIM_MARKED_ARRIVALS, /* marked packets that it brought to a NIC */
+    SIM_CNPS_SENT,       /* that NIC's answers */
+    SIM_CNPS_HANDLED,    /* by the NIC whose port this is */
+    SIM_PAUSES_RECEIVED, /* frames that stopped it, without those that let it resume */
+    SIM_SIGNAL_COUNT
+} sim_signal;
+
 typedef struct {
     double wire_bytes;
     double peak_queue_bytes;
@@ -86,6 +97,7 @@ typedef struct {
     double paused_ps;
     double overflow_bytes; /* that it sent into a full headroom */
     unsigned tenants;      /* a bit for each that used it */
+    double signals[SIM_SIGNAL_COUNT];
 } sim_port_counters;
 
 typedef struct {

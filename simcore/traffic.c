@@ -121,9 +121,12 @@ static void send_cnp(sim_traffic *traffic, traffic_pair *pair, sim_ps sent_ps, s
     (void)append_note(traffic, &pair->cnps, sim_later(sent_ps + pair->return_ps + delay_ps, earliest_ps), 0);
 }
 
-void traffic_see_mark(sim_traffic *traffic, traffic_pair *pair, sim_ps at_ps)
+void traffic_see_mark(sim_traffic *traffic, traffic_pair *pair, sim_ps at_ps, double mark_count,
+                      double cnp_count)
 {
     const sim_route *route = pair->route;
+    double *at_receiver = traffic->result->ports[route->ports[route->hop_count - 1]].signals;
+    at_receiver[SIM_MARKED_ARRIVALS] += mark_count;
     /* The fluid engine tells of a step's marks strand by strand, and so out of order. */
     if (route->strand_count > 0) {
         pair = &traffic->pairs[pair->route->first_strand];
@@ -132,6 +135,8 @@ void traffic_see_mark(sim_traffic *traffic, traffic_pair *pair, sim_ps at_ps)
     const sim_ps sent_ps = dcqcn_answer_mark_ps(pair->receiver_rules, pair->last_cnp_ps, at_ps);
     if (sent_ps == SIM_NEVER)
         return;
+    at_receiver[SIM_CNPS_SENT] += cnp_count;
+    traffic->result->ports[route->ports[0]].signals[SIM_CNPS_HANDLED] += cnp_count;
     const sim_ps delay_ps = cnp_delay_ps(traffic, route, at_ps);
     for (int strand = 0; strand == 0 || strand < route->strand_count; strand++)
         send_cnp(traffic, &pair[strand], sent_ps, delay_ps);

@@ -104,8 +104,10 @@ static inline bool traffic_message_arrived(const sim_traffic *traffic, const tra
 /* Retires the oldest message; its sender learns of it at `known_ps`. */
 void traffic_complete_message(sim_traffic *traffic, traffic_pair *pair, sim_ps known_ps);
 
-/* The receiver sees a marked packet at `at_ps`. The CNP goes to all the strands of a sprayed pair. */
-void traffic_see_mark(sim_traffic *traffic, traffic_pair *pair, sim_ps at_ps);
+/* The receiver sees a marked packet at `at_ps`. The CNP goes to all the strands of a sprayed pair. In the
+ * ports' counters, the packet stands for `mark_count` and its CNP, if it gets one, for `cnp_count`. */
+void traffic_see_mark(sim_traffic *traffic, traffic_pair *pair, sim_ps at_ps, double mark_count,
+                      double cnp_count);
 
 /* The next CNP or timer at the pair's sender, or SIM_NEVER. */
 static inline sim_ps traffic_sender_due_ps(const sim_traffic *traffic, const traffic_pair *pair)

@@ -30,6 +30,18 @@ static double capacity_bytes(const fluid_engine *engine, const fluid_port *port)
     return port->free_rate < SLOW_BYTES_PER_PS ? greater(bytes - port->overdraft_bytes, 0) : bytes;
 }
 
+/* The buffer swings by what the port sends in its link's round trip, plus the gap to the resume threshold and
+ * a packet. At rate r and open share s it fills at r (1 - s) and drains at r s, so a cycle takes
+ * swing / (r s (1 - s)). */
+static double pause_frames(const fluid_engine *engine, const fluid_port *port, double open_bytes,
+                           double open_share)
+{
+    const sim_port *link = &engine->network->ports[port - engine->ports];
+    const double swing_bytes = open_bytes * engine->per_step_ps * 2 * (double)link->delay_ps +
+                               SIM_RESUME_GAP_BYTES + sim_packet_bytes(engine->network);
+    return open_bytes * open_share * (1 - open_share) / swing_bytes;
+}
+
 /* PFC toggles faster than a step, so a pause is the share of the step that a port is held back. While it is
  * open the port moves `open_bytes` in a whole step. Returns what it may send of `wanted_bytes`. */
 static double obey_pause(const fluid_engine *engine, fluid_port *port, double wanted_bytes, double open_bytes)
@@ -39,6 +51,7 @@ static double obey_pause(const fluid_engine *engine, fluid_port *port, double wa
         return wanted_bytes;
     const double open_share = allowed_bytes > 0 ? allowed_bytes / open_bytes : 0;
     port->counters->paused_ps += (1 - open_share) * engine->step_ps;
+    port->counters->signals[SIM_PAUSES_RECEIVED] += pause_frames(engine, port, open_bytes, open_share);
     return allowed_bytes;
 }
 
@@ -140,8 +153,8 @@ static void merge_trickle(fluid_port *port, double trickle_bytes)
 
 /* In one pass over the seats, the cells' parcels become the newest slab, and the oldest `budget_bytes` take
  * their place: some whole slabs and a share of the next. What is not yet marked is, with the probability.
- * Returns the bytes that left. */
-static double turn_queue(fluid_port *port, int tail, double budget_bytes, double probability)
+ * Returns the bytes that left, and those of them that were marked here. */
+static parcel turn_queue(fluid_port *port, int tail, double budget_bytes, double probability)
 {
     slab_ring *slabs = &port->slabs;
     int whole_count = 0;
@@ -158,6 +171,7 @@ static double turn_queue(fluid_port *port, int tail, double budget_bytes, double
     const slab_ring ring = *slabs;
     parcel *tail_parcels = slab_parcels(&ring, tail), *part_parcels = slab_parcels(&ring, part);
     fluid_seat *seats = port->seats.items;
+    parcel left = {0};
     for (int s = 0, count = port->seats.count; s < count; s++) {
         const parcel arrived = tail_parcels[s] = *seats[s].cell;
         parcel leaving = (part_parcels[s] * share + rounder) - rounder;
@@ -166,13 +180,14 @@ static double turn_queue(fluid_port *port, int tail, double budget_bytes, double
         for (int age = 0; age < whole_count; age++)
             leaving += slab_parcels(&ring, slab_index(&ring, age))[s];
         seats[s].held_bytes += arrived[BYTES] - leaving[BYTES];
+        left += leaving;
         *seats[s].cell = leaving * kept + newly_marked * leaving[BYTES];
     }
     slabs->bytes[part] -= part_bytes;
     whole_count += slabs->bytes[part] == 0;
     slabs->head = slab_index(slabs, whole_count);
     slabs->count -= whole_count;
-    return whole_bytes + part_bytes;
+    return (parcel){whole_bytes + part_bytes, probability * (left[BYTES] - left[MARKED])};
 }
 
 static void change_queue(fluid_port *port, double change_bytes)
@@ -196,7 +211,10 @@ static double serve_switch_port(fluid_engine *engine, int port_number)
         return 0;
     port->slabs.bytes[tail] = arrived;
     const dcqcn_marking *marking = &engine->traffic->setup->marking[port_number];
-    const double sent = turn_queue(port, tail, budget, mean_probability(marking, queued, present - budget));
+    const parcel left = turn_queue(port, tail, budget, mean_probability(marking, queued, present - budget));
+    const double sent = left[BYTES];
+    if (left[MARKED] > 0)
+        port->counters->signals[SIM_MARKED_PACKETS] += left[MARKED] / sim_packet_bytes(engine->network);
     if (port->slabs.count > 1)
         merge_trickle(port, capacity / MERGE_UNDER_STEP_PARTS);
     change_queue(port, arrived - sent);

@@ -5,7 +5,8 @@
 
 #include <math.h>
 
-/* With this many marks in a sender's shortest period, nearly every period sees one; the rest are skipped. */
+/* With this many marks in a sender's shortest period, nearly every period sees one; the rest are only
+ * counted. */
 enum { DENSE_MARKS = 4 };
 
 /* Turns the step's marked bytes into marked packets. With a share p of packets marked, the gap between two,
@@ -28,12 +29,18 @@ static void draw_marks(fluid_engine *engine, traffic_pair *pair, int lane)
         const double part = greater(1 + until_mark * per_step_bytes, 0);
         const sim_ps at_ps =
             engine->step_from_ps + (sim_ps)((is_onset ? sqrt(part) : part) * engine->step_ps);
-        traffic_see_mark(engine->traffic, pair, at_ps + pair->forward_ps);
-        if (period_bytes >= DENSE_MARKS * packet_bytes)
+        double mark_count = 1, cnp_count = 1;
+        if (period_bytes >= DENSE_MARKS * packet_bytes) {
+            const double passed_bytes = lesser(period_bytes, -until_mark);
+            const double gap_bytes = marked_rate * (double)pair->receiver_rules->cnp_gap_ps;
+            mark_count = passed_bytes / packet_bytes;
+            cnp_count = greater(passed_bytes / greater(gap_bytes, packet_bytes), gap_bytes > packet_bytes);
             until_mark = lesser(until_mark + period_bytes, 0);
-        else
+        } else {
             until_mark +=
                 packet_bytes * (share + (share < 1 ? (1 - share) * random_exponential(&engine->random) : 0));
+        }
+        traffic_see_mark(engine->traffic, pair, at_ps + pair->forward_ps, mark_count, cnp_count);
     }
     LANE(engine, lane, LANE_UNTIL_MARK) = until_mark;
 }

@@ -28,7 +28,7 @@ HOT void deliver(packet_engine *engine, wheel_node *packet, sim_ps at_ps)
     pair->delivered_bytes += packet->bytes;
     traffic->delivered_bytes += packet->bytes;
     if (packet->is_marked)
-        traffic_see_mark(traffic, pair, at_ps);
+        traffic_see_mark(traffic, pair, at_ps, 1, 1);
     while (traffic_message_arrived(traffic, pair))
         traffic_complete_message(traffic, pair, at_ps + pair->return_ps);
 
@@ -191,9 +191,12 @@ HOT void dequeue(packet_engine *engine, packet_port *port, sim_ps free_ps)
     port->queue.first = packet->next;
     port->queue_bytes -= packet->bytes;
     port->counters->queue_byte_ps += (double)packet->bytes * (double)(now_ps - packet->at_ps);
-    if ((double)port->queue_bytes > port->marking.kmin_bytes)
-        packet->is_marked |=
+    if ((double)port->queue_bytes > port->marking.kmin_bytes) {
+        const bool marks =
             random_unit(&engine->random) < dcqcn_mark_probability(&port->marking, (double)port->queue_bytes);
+        port->counters->signals[SIM_MARKED_PACKETS] += marks & !packet->is_marked;
+        packet->is_marked |= marks;
+    }
     release(engine, packet->port[-1], packet->bytes, now_ps);
     transmit(engine, port, packet, now_ps);
     if (port->queue.first)
@@ -311,6 +314,7 @@ static void run_rare_event(packet_engine *engine, wheel_node *node)
     } else if (event.kind == PORT_HEARS_PAUSE) {
         port->is_paused = true;
         port->paused_at_ps = event.at_ps;
+        port->counters->signals[SIM_PAUSES_RECEIVED]++;
     } else {
         port->is_paused = false;
         port->counters->paused_ps += (double)(event.at_ps - port->paused_at_ps);

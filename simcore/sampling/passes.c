@@ -55,6 +55,8 @@ void passes_keep_possible(const sim_network *network, const sim_pass *pass, sim_
             clamped(port->paused_ps, 0, span_ps - port->wire_bytes / network->ports[p].bytes_per_ps);
         port->queue_byte_ps = clamped(port->queue_byte_ps, 0, port->peak_queue_bytes * span_ps);
         port->overflow_bytes = clamped(port->overflow_bytes, 0, port->wire_bytes);
+        for (int s = 0; s < SIM_SIGNAL_COUNT; s++)
+            port->signals[s] = greater(port->signals[s], 0);
     }
 }
 

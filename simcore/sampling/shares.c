@@ -1,17 +1,24 @@
 #include "simcore/sampling/shares.h"
 
+#include <string.h>
+
 /* a + times * b */
 static port_share plus(port_share a, double times, port_share b)
 {
-    return (port_share){a.queue_byte_ps + times * b.queue_byte_ps, a.paused_ps + times * b.paused_ps,
-                        a.overflow_bytes + times * b.overflow_bytes};
+    a.queue_byte_ps += times * b.queue_byte_ps;
+    a.paused_ps += times * b.paused_ps;
+    a.overflow_bytes += times * b.overflow_bytes;
+    for (int s = 0; s < SIM_SIGNAL_COUNT; s++)
+        a.signals[s] += times * b.signals[s];
+    return a;
 }
 
 static port_account *read_port(share_book *book, int port)
 {
     port_account *account = &book->accounts[port];
     const sim_port_counters *counters = &book->counters[port];
-    const port_share now = {counters->queue_byte_ps, counters->paused_ps, counters->overflow_bytes};
+    port_share now = {counters->queue_byte_ps, counters->paused_ps, counters->overflow_bytes, {0}};
+    memcpy(now.signals, counters->signals, sizeof now.signals);
     if (account->user_count > 0)
         account->each = plus(account->each, 1.0 / account->user_count, plus(now, -1, account->read));
     account->read = now;
@@ -65,5 +72,7 @@ void shares_settle(const share_book *book)
         book->counters[port].queue_byte_ps += projected->queue_byte_ps;
         book->counters[port].paused_ps += projected->paused_ps;
         book->counters[port].overflow_bytes += projected->overflow_bytes;
+        for (int s = 0; s < SIM_SIGNAL_COUNT; s++)
+            book->counters[port].signals[s] += projected->signals[s];
     }
 }

@@ -6,6 +6,7 @@
 
 typedef struct {
     double queue_byte_ps, paused_ps, overflow_bytes;
+    double signals[SIM_SIGNAL_COUNT];
 } port_share;
 
 typedef struct {
