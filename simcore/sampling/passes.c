@@ -17,8 +17,8 @@ static const double FIRST_JUMP_SHARE = 0.5, MOST_JUMP_ERROR = 0.02;
 static const double AIM = 0.8, MOST_SIMULATED_SHARE = 0.6;
 
 /* A pass that simulates more than this has too few jumps to judge by, yet its marks differ from a whole
- * run's. */
-static const double NEARLY_WHOLE_SHARE = 0.9;
+ * run's, in which a rare deep cut may or may not come. */
+static const double NEARLY_WHOLE_SHARE = 0.75;
 
 /* Pause varies far more than time does, and is allowed so many times the tolerance. Less of it than
  * SIM_NOISE_PAUSE_SHARE does not count. */
