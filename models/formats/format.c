@@ -75,6 +75,7 @@ const file_format *format_of(const text_file *file)
                                                  &nccl_settings_format,
                                                  &ns3_settings_format,
                                                  &nic_dump_format,
+                                                 &counters_format,
                                                  &flow_table_format,
                                                  &layer_table_format,
                                                  &condition_trace_format,
@@ -99,7 +100,7 @@ status format_require(const text_file *file, const file_format **format, message
     if (!*format)
         return BAD_INPUT(
             why,
-            "%s is %s; expected a scenario, a topology, a workload, a model's config.json, Megatron's arguments, settings of switches, NICs or NCCL, or the output of nccl-tests or perftest",
+            "%s is %s; expected a scenario, a topology, a workload, a model's config.json, Megatron's arguments, settings of switches, NICs or NCCL, counters, or the output of nccl-tests or perftest",
             file->path, file->text[strspn(file->text, " \t\n")] ? "of no kind that rocetune knows" : "empty");
     return (*format)->role != ROLE_NONE ? STATUS_OK
                                         : BAD_INPUT(why, "%s is of a kind that is not supported here: %s",
@@ -110,13 +111,13 @@ status format_for(const text_file *file, unsigned roles, const file_format *fall
                   const file_format **format, message *why)
 {
     static const char *const homes[] = {
-        [ROLE_FABRIC] = "fabric.file",        [ROLE_FLOWS] = "workload.flows",
-        [ROLE_LAYERS] = "workload.profile",   [ROLE_SCRIPT] = "workload.profile",
-        [ROLE_MODEL] = "workload.model",      [ROLE_SETTINGS] = "settings.from",
-        [ROLE_LOG] = "'rocetune calibrate'",  [ROLE_CONDITIONS] = "'rocetune adapt replay'",
-        [ROLE_SCENARIO] = "'rocetune tune'",  [ROLE_LAUNCH] = "'rocetune init'",
-        [ROLE_NCCL] = "workload.nccl",        [ROLE_SIZES] = "workload.background",
-        [ROLE_ALLOCATION] = "a job's servers"};
+        [ROLE_FABRIC] = "fabric.file",         [ROLE_FLOWS] = "workload.flows",
+        [ROLE_LAYERS] = "workload.profile",    [ROLE_SCRIPT] = "workload.profile",
+        [ROLE_MODEL] = "workload.model",       [ROLE_SETTINGS] = "settings.from",
+        [ROLE_LOG] = "'rocetune calibrate'",   [ROLE_CONDITIONS] = "'rocetune adapt replay'",
+        [ROLE_SCENARIO] = "'rocetune tune'",   [ROLE_LAUNCH] = "'rocetune init'",
+        [ROLE_NCCL] = "workload.nccl",         [ROLE_SIZES] = "workload.background",
+        [ROLE_ALLOCATION] = "a job's servers", [ROLE_COUNTERS] = "'rocetune diagnose'"};
     *format = fallback;
     if (fallback && (fallback->recognises(file) || !format_of(file)))
         return STATUS_OK;

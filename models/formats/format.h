@@ -21,6 +21,7 @@ typedef enum {
     ROLE_CONDITIONS,
     ROLE_SIZES,
     ROLE_ALLOCATION,
+    ROLE_COUNTERS,
     ROLE_SCENARIO,
     ROLE_NONE
 } file_role;
@@ -94,7 +95,7 @@ extern const file_format ns3_topology_format, simai_topology_format, flow_table_
     sonic_config_format, nic_dump_format, ns3_settings_format, nccl_log_format, nccl_settings_format,
     megatron_arguments_format, condition_trace_format, dot_format, containerlab_format, lldp_format,
     nvue_config_format, eos_config_format, switch_table_format, chakra_format, flow_sizes_format,
-    slurm_format;
+    slurm_format, counters_format;
 
 /* NULL if it is of no known kind. */
 const file_format *format_of(const text_file *file);

@@ -100,6 +100,12 @@ const parser parsers[] = {
     {"squeue.txt", feed_file,
      "fabric: {servers: 16, link: 100G, server_names: 'gpu[01-16]'}\n"
      "workload: {together: [{name: a, servers: {slurm: input}, collective: all-reduce, sizes: 1MB}]}\n"},
+    {"counters-nics.txt", feed_file, NULL},
+    {"counters-sonic.txt", feed_file, NULL},
+    {"counters-cumulus.txt", feed_file, NULL},
+    {"counters-eos.txt", feed_file, NULL},
+    {"counters-json.txt", feed_file, NULL},
+    {"counters.prom", feed_file, NULL},
     {"job-report.json", feed_report, NULL},
     {"eos-config.txt", feed_eos, NULL},
     {NULL, NULL, NULL},

@@ -42,6 +42,12 @@ static const struct {
     {"switch-table.csv", "switch-table", "settings.kmax@spine/400Gbps", 3e6},
     {"flow-sizes.txt", "flow-cdf", "mean_bytes", 0.6 * 1e4 + 0.4 * 1.01e6},
     {"squeue.txt", "slurm", "servers", 5},
+    {"counters-nics.txt", "counters", "cnps_sent", 210},
+    {"counters-sonic.txt", "counters", "pauses_sent", 72},
+    {"counters-cumulus.txt", "counters", "marked_packets", 48220},
+    {"counters-eos.txt", "counters", "egress_drops", 3},
+    {"counters-json.txt", "counters", "marked_packets", 4320},
+    {"counters.prom", "counters", "cnps_sent", 1200534},
     {"nccl-tests.log", "nccl-tests", "last_time_us", 5160},
 };
 
