@@ -46,7 +46,7 @@ static int compare_spans(span a, span b)
 
 /* ---- Kinds of line ---- */
 
-/* ethtool's own lines look much the same, but have only a number after the colon. */
+/* ethtool's own lines look much the same once they have lost their indent. */
 static int prefix_length(const char *line)
 {
     const size_t length = strspn(line, HOST_LIST_LETTERS);
@@ -54,8 +54,10 @@ static int prefix_length(const char *line)
         return 0;
     char name[MAX_PORT_NAME + 1] = "";
     memcpy(name, line, length < MAX_PORT_NAME ? length : MAX_PORT_NAME);
-    if (counter_is_port(name) || (memchr(line, '_', length) && counter_of_nic(name, "").rule) ||
-        strncmp(name, "HwIf", 4) == 0)
+    const bool is_counter =
+        memchr(line, '_', length) &&
+        (counter_of_nic(name, "").rule || strchr("\n", line[length + strspn(line + length, ": 0123456789")]));
+    if (is_counter || counter_is_port(name) || strncmp(name, "HwIf", 4) == 0)
         return 0;
     return (int)length + 1;
 }
@@ -271,8 +273,10 @@ static status split(splitter *self, const text_file *file, counter_reader reader
 static bool is_sysfs_file(const text_file *file, const char *name)
 {
     const size_t digit_count = strspn(file->text, "0123456789");
-    return strstr(name, "counters/") && digit_count > 0 &&
-           !file->text[digit_count + (file->text[digit_count] == '\n')];
+    const char *slash = strrchr(name, '/');
+    const bool is_named_so =
+        slash && (strstr(name, "counters/") || (strchr(slash, '_') && !strchr(slash, '.')));
+    return is_named_so && digit_count > 0 && !file->text[digit_count + (file->text[digit_count] == '\n')];
 }
 
 status counters_split(const text_file *file, const char *name, snapshot *taken, message *why)

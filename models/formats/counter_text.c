@@ -29,6 +29,7 @@ typedef struct {
     char link[MAX_PORT_NAME + 1]; /* of rdma statistic */
     char branch[32];
     table_header header;
+    bool follows_header;
     int block_count;   /* of outputs that do not say their port, since one was named */
     int unnamed_count; /* of those that were given a number */
 } text_state;
@@ -104,6 +105,9 @@ static status take_named_value(text_state *self, message *why)
     if (slash)
         *slash = '\0';
     const counter_place place = port_in_path(slash ? folder : "", self->port);
+    counter_rule rule = *key.rule;
+    rule.source = colon && rule.source == SOURCE_RDMA ? SOURCE_SYSFS : rule.source;
+    key.rule = &rule;
     key.port = place.port;
     return counters_add_text(self->reader, key, value, why);
 }
@@ -239,7 +243,10 @@ static status take_words(text_state *self, message *why)
     join_cells(line);
     if (line->count == 3 && strcmp(line->of[2], "Transmit") == 0) /* NVUE's "Counter Receive Transmit" */
         text_format(self->branch, sizeof self->branch, "Transmit");
-    if (take_port_heading(self) || take_header(self))
+    if (strncmp(first, "---", 3) == 0 && !self->follows_header) /* some other table begins */
+        self->header.count = 0;
+    self->follows_header = take_header(self);
+    if (self->follows_header || take_port_heading(self))
         return STATUS_OK;
     if (is_row(self))
         return take_row(self, why);

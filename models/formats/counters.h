@@ -51,6 +51,7 @@ extern const counter_info counter_table[COUNTER_COUNT];
 typedef enum {
     SOURCE_ETHTOOL,
     SOURCE_RDMA,
+    SOURCE_SYSFS,
     SOURCE_ROCE_TREE, /* Cumulus Linux's `qos roce counters` */
     SOURCE_QUEUES,
     SOURCE_PORTS,

@@ -30,28 +30,28 @@ static double capacity_bytes(const fluid_engine *engine, const fluid_port *port)
     return port->free_rate < SLOW_BYTES_PER_PS ? greater(bytes - port->overdraft_bytes, 0) : bytes;
 }
 
-/* The buffer swings by what the port sends in its link's round trip, plus the gap to the resume threshold and
- * a packet. At rate r and open share s it fills at r (1 - s) and drains at r s, so a cycle takes
- * swing / (r s (1 - s)). */
-static double pause_frames(const fluid_engine *engine, const fluid_port *port, double open_bytes,
-                           double open_share)
+/* Frames are counted from the cycle of pause and resume. The buffer swings by what the port sends in its
+ * link's round trip, plus the gap to the resume threshold and a packet. At rate r and open share s it fills
+ * at r (1 - s) and drains at r s, so a cycle takes swing / (r s (1 - s)). */
+static void count_pause(const fluid_engine *engine, fluid_port *port, double allowed_bytes, double open_bytes)
 {
     const sim_port *link = &engine->network->ports[port - engine->ports];
+    const double open_share = allowed_bytes > 0 ? allowed_bytes / open_bytes : 0;
     const double swing_bytes = open_bytes * engine->per_step_ps * 2 * (double)link->delay_ps +
                                SIM_RESUME_GAP_BYTES + sim_packet_bytes(engine->network);
-    return open_bytes * open_share * (1 - open_share) / swing_bytes;
+    port->counters->paused_ps += (1 - open_share) * engine->step_ps;
+    port->counters->signals[SIM_PAUSES_RECEIVED] += open_bytes * open_share * (1 - open_share) / swing_bytes;
 }
 
 /* PFC toggles faster than a step, so a pause is the share of the step that a port is held back. While it is
  * open the port moves `open_bytes` in a whole step. Returns what it may send of `wanted_bytes`. */
-static double obey_pause(const fluid_engine *engine, fluid_port *port, double wanted_bytes, double open_bytes)
+static inline double obey_pause(const fluid_engine *engine, fluid_port *port, double wanted_bytes,
+                                double open_bytes)
 {
     const double allowed_bytes = port->allowed_rate * engine->step_ps;
     if (allowed_bytes > wanted_bytes)
         return wanted_bytes;
-    const double open_share = allowed_bytes > 0 ? allowed_bytes / open_bytes : 0;
-    port->counters->paused_ps += (1 - open_share) * engine->step_ps;
-    port->counters->signals[SIM_PAUSES_RECEIVED] += pause_frames(engine, port, open_bytes, open_share);
+    count_pause(engine, port, allowed_bytes, open_bytes);
     return allowed_bytes;
 }
 

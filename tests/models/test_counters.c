@@ -160,6 +160,20 @@ TEST(outputs_of_a_loop_are_numbered)
     assert_counter("gpu1", "#2", PAUSES_RECEIVED, 2);
 }
 
+TEST(one_output_is_not_taken_for_another)
+{
+    assert_ok(try_text("", "mlx5_0/ports/1/hw_counters/np_cnp_sent:12\nlink mlx5_0/1 np_cnp_sent 10\n"));
+    assert_counter("", "mlx5_0", CNPS_SENT, 10);
+    assert_ok(try_text(
+        "",
+        "Port RxPfc TxPfc\n---- ----- -----\nEt1 1 2\n\nLocalPort Peer TTL\n--------- ---- ---\nEt1 7 120\n"));
+    assert_counter("", "Ethernet1", PAUSES_SENT, 2);
+    assert_ok(try_text("", "rx_packets: 1740996900\n"));
+    assert_int_equal(taken.readings.count, 0);
+    assert_ok(try_text("gpu1/rx_write_requests", "1740996900\n"));
+    assert_int_equal(taken.readings.count, 0);
+}
+
 TEST(dates_are_read_as_date_prints_them)
 {
     static const char *const dates[] = {"1740996900",
@@ -212,6 +226,7 @@ int main(void)
         IN_SCRATCH(both_exporters_are_read),
         IN_SCRATCH(a_file_or_the_lines_before_name_the_device_and_port),
         IN_SCRATCH(outputs_of_a_loop_are_numbered),
+        IN_SCRATCH(one_output_is_not_taken_for_another),
         IN_SCRATCH(dates_are_read_as_date_prints_them),
         IN_SCRATCH(what_could_be_misread_is_refused_with_its_line),
     };

@@ -210,6 +210,23 @@ TEST(one_host_stands_out)
     assert_finds(&counted, "tunable", "pause", "leaf1:Ethernet4");
 }
 
+TEST(without_cabling_only_a_lone_paused_port_is_blamed_on_a_host)
+{
+    write_text("before", "leaf1#\nPort RxPfc TxPfc\nEt1 0 0\nEt2 0 0\nspine1#\nPort RxPfc TxPfc\nEt1 0 0\n");
+    static const char *const cases[][4] = {{"0", "0", "faulty", "pausing-host"},
+                                           {"80000", "0", "tunable", "pause"},
+                                           {"0", "90000", "tunable", "pause"}};
+    for (int c = 0; c < COUNT_OF(cases); c++) {
+        write_text(
+            "after",
+            formatted(
+                "leaf1#\nPort RxPfc TxPfc\nEt1 90000 0\nEt2 %s 0\nspine1#\nPort RxPfc TxPfc\nEt1 0 %s\n",
+                cases[c][0], cases[c][1]));
+        assert_string_equal(text_at(assert_diagnosis(cases[c][2], cases[c][3]), "findings.0.places.0.name"),
+                            c < 2 ? "leaf1:Ethernet1" : "spine1:Ethernet1");
+    }
+}
+
 TEST(any_drop_on_the_lossless_queue_is_a_fault)
 {
     fabric_counts counted = calm_fabric();
@@ -408,6 +425,7 @@ int main(void)
         WITH_PROGRAM(congestion_is_for_tuning),
         WITH_PROGRAM(uplinks_are_judged_only_with_cabling),
         WITH_PROGRAM(one_host_stands_out),
+        WITH_PROGRAM(without_cabling_only_a_lone_paused_port_is_blamed_on_a_host),
         WITH_PROGRAM(any_drop_on_the_lossless_queue_is_a_fault),
         WITH_PROGRAM(what_is_absent_is_not_zero),
         WITH_PROGRAM(traffic_on_another_queue_is_pointed_out),

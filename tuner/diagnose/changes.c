@@ -217,6 +217,8 @@ static void take_devices(comparison *self)
                 end++;
             take_port(self, first, end, &device);
         }
+        if (device.port_count == 0)
+            continue;
         port_change *ports = LIST_END(&self->changes->ports) - device.port_count;
         device_change nics = device;
         nics.port_count = 0;

@@ -14,7 +14,7 @@ static const double HEAVY_PAUSED_SHARE = 0.01, HEAVY_FRAMES_PER_BYTE = 1e-7, HEA
                     HEAVY_FRAMES = 1000;
 
 static const double HEAVY_MARKED_SHARE = 0.01, HEAVY_MARKS_PER_S = 1e5;
-static const double PORT_LOSS_SHARE = 1e-6;
+static const double PORT_LOSS_SHARE = 1e-6, HOST_MARKED_SHARE = 1e-4;
 static const double UNEVEN_TIMES_MEAN = 1.25;
 
 /* A NIC is slow under the first share of the median, if so many of the busy ones are this near to it. */
@@ -163,19 +163,28 @@ static void see_pause(assessment *found, symptom_kind kind, const port_change *p
                             fmax(pause_frames(port, way), 0), paused_share(port, way)});
 }
 
-/* A switch pauses because of its own queues, which should have marked first. A paused NIC would then have had
- * CNPs, or in a job that sends both ways, marks. */
-static double marks_behind_pause(const fabric_changes *changes, const port_change *port)
+/* A switch pauses because of its own queues, which should have marked first. Where its own count is not at
+ * hand, any mark or CNP will do. */
+static double marks_behind_pause(const fabric_changes *changes, const port_change *port, pause_way way)
 {
     const double *own = port->device->counted.of, *nics = changes->at_nics.of;
     const double at_nics =
         fmax(nics[COUNTER_MARKED_ARRIVALS], fmax(nics[COUNTER_CNPS_SENT], nics[COUNTER_CNPS_HANDLED]));
     const double anywhere = fmax(changes->at_switches.of[COUNTER_MARKED_PACKETS], at_nics);
-    return port->is_nic || isnan(own[COUNTER_MARKED_PACKETS]) ? anywhere : own[COUNTER_MARKED_PACKETS];
+    return way == IS_PAUSED || isnan(own[COUNTER_MARKED_PACKETS]) ? anywhere : own[COUNTER_MARKED_PACKETS];
 }
 
-/* Without cabling, pause that no switch of the snapshot can have sent is taken to be a host's, unless the
- * hosts' own counters deny it. */
+static bool is_only_paused_port(const port_change *port)
+{
+    const device_change *device = port->device;
+    for (const port_change *other = device->ports; other < device->ports + device->port_count; other++)
+        if (other != port && is_pause_heavy(other, IS_PAUSED))
+            return false;
+    return cabling_role_by_name(device->name) != DEVICE_UPPER_SWITCH;
+}
+
+/* Without cabling, one paused port of a leaf is taken to face a host if no switch of the snapshot can have
+ * sent that pause, unless the hosts' own counters deny it. */
 static bool is_paused_by_host(const fabric_changes *changes, const port_change *port,
                               double most_sent_by_others)
 {
@@ -183,44 +192,48 @@ static bool is_paused_by_host(const fabric_changes *changes, const port_change *
         return port->peer == PEER_HOST;
     const double frames = pause_frames(port, IS_PAUSED);
     return !isnan(pause_frames(port, PAUSES_PEER)) && frames > 2 * most_sent_by_others &&
+           is_only_paused_port(port) &&
            !(changes->host_count > 1 && changes->at_nics.of[COUNTER_PAUSES_SENT] < frames / 2);
 }
 
-static void check_pause(const fabric_changes *changes, assessment *found)
+/* The switch port that sent the most frames, on any device but one; or NULL. */
+static const port_change *most_pausing(const fabric_changes *changes, const device_change *except)
 {
     const port_change *most = NULL;
-    double most_sent = 0, most_elsewhere = 0;
     for (const port_change *port = changes->ports.items; port < LIST_END(&changes->ports); port++)
-        if (!port->is_nic && pause_frames(port, PAUSES_PEER) > most_sent) {
+        if (!port->is_nic && port->device != except &&
+            pause_frames(port, PAUSES_PEER) > (most ? pause_frames(most, PAUSES_PEER) : 0))
             most = port;
-            most_sent = pause_frames(port, PAUSES_PEER);
-        }
-    for (const port_change *port = changes->ports.items; most && port < LIST_END(&changes->ports); port++)
-        if (!port->is_nic && port->device != most->device)
-            most_elsewhere = fmax(most_elsewhere, pause_frames(port, PAUSES_PEER));
+    return most;
+}
 
-    for (const port_change *port = changes->ports.items; port < LIST_END(&changes->ports); port++)
-        for (pause_way way = IS_PAUSED; way <= PAUSES_PEER; way++) {
-            if (!is_pause_heavy(port, way))
-                continue;
-            const bool is_by_host =
-                port->is_nic ? way == PAUSES_PEER
-                             : way == IS_PAUSED &&
-                                   is_paused_by_host(changes, port,
-                                                     most && port->device == most->device ? most_elsewhere
-                                                                                          : most_sent);
-            const bool is_sent_by_known_switch =
-                !port->is_nic && way == IS_PAUSED && most_sent >= pause_frames(port, way) / 2;
-            const double marks = marks_behind_pause(changes, port);
-            if (is_by_host)
-                see_pause(found, SYMPTOM_PAUSING_HOST, port, way);
-            else if (!is_sent_by_known_switch)
-                see_pause(found,
-                          marks < fmax(LEAST_EVENTS, TRACE_SHARE * pause_frames(port, way))
-                              ? SYMPTOM_PAUSE_WITHOUT_MARKS
-                              : SYMPTOM_PAUSE,
-                          port, way);
-        }
+static void see_switch_pause(const fabric_changes *changes, const port_change *port, pause_way way,
+                             assessment *found)
+{
+    const bool lacks_marks =
+        marks_behind_pause(changes, port, way) < fmax(LEAST_EVENTS, TRACE_SHARE * pause_frames(port, way));
+    see_pause(found, lacks_marks ? SYMPTOM_PAUSE_WITHOUT_MARKS : SYMPTOM_PAUSE, port, way);
+}
+
+/* Pause between switches is named at its sender, if that may be in the snapshots. */
+static void check_pause(const fabric_changes *changes, assessment *found)
+{
+    const port_change *most = most_pausing(changes, NULL),
+                      *next = most ? most_pausing(changes, most->device) : NULL;
+    for (const port_change *port = changes->ports.items; port < LIST_END(&changes->ports); port++) {
+        if (is_pause_heavy(port, PAUSES_PEER) && port->is_nic)
+            see_pause(found, SYMPTOM_PAUSING_HOST, port, PAUSES_PEER);
+        else if (is_pause_heavy(port, PAUSES_PEER))
+            see_switch_pause(changes, port, PAUSES_PEER, found);
+        if (!is_pause_heavy(port, IS_PAUSED))
+            continue;
+        const port_change *rival = most && most->device == port->device ? next : most;
+        const double rival_frames = rival ? pause_frames(rival, PAUSES_PEER) : 0;
+        if (!port->is_nic && is_paused_by_host(changes, port, rival_frames))
+            see_pause(found, SYMPTOM_PAUSING_HOST, port, IS_PAUSED);
+        else if (port->is_nic || !rival || !is_pause_heavy(rival, PAUSES_PEER))
+            see_switch_pause(changes, port, IS_PAUSED, found);
+    }
 }
 
 /* ---- Loads ---- */
@@ -286,7 +299,7 @@ static bool check_hosts(const fabric_changes *changes, double *rates, assessment
 static void check_host_marks(const port_change *port, assessment *found)
 {
     const double packets = port->counted.of[COUNTER_RECEIVED_BYTES] / ASSUMED_PACKET_BYTES;
-    if (port->counted.of[COUNTER_HOST_MARKS] >= fmax(LEAST_EVENTS, TRACE_SHARE * TRACE_SHARE * packets))
+    if (port->counted.of[COUNTER_HOST_MARKS] >= fmax(LEAST_EVENTS, HOST_MARKED_SHARE * packets))
         see_at_port(found, SYMPTOM_HOST_MARKS, port, port->counted.of[COUNTER_HOST_MARKS]);
 }
 

@@ -105,7 +105,7 @@ static message verdict_text(const fabric_changes *changes, const assessment *fou
 static cell count_text(double count)
 {
     return isnan(count)  ? cell_of("-")
-           : count < 1e5 ? cell_of("%.*f", count > 0 && count < 10 && count != round(count), count)
+           : count < 1e6 ? cell_of("%.*f", count > 0 && count < 10 && count != round(count), count)
            : count < 1e9 ? cell_of("%.3g million", count / 1e6)
                          : cell_of("%.4g billion", count / 1e9);
 }
