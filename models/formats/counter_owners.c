@@ -151,7 +151,7 @@ static void add_line(splitter *self, const line_cursor *cursor, int prefix)
 {
     const span owner = prefix > 0 ? (span){cursor->start, prefix - 1} : self->owner;
     line_run *last = self->runs.count > 0 ? LIST_END(&self->runs) - 1 : NULL;
-    if (last && last->end == cursor->start && last->prefix_length == prefix &&
+    if (self->runs.count > 0 && last->end == cursor->start && last->prefix_length == prefix &&
         compare_spans(last->owner, owner) == 0) {
         last->end = cursor->rest;
         last->line_count++;

@@ -151,13 +151,20 @@ TEST(a_file_or_the_lines_before_name_the_device_and_port)
     assert_counter("gpu1", "", CNPS_SENT, 8);
 }
 
-TEST(outputs_of_a_loop_are_numbered)
+TEST(outputs_of_a_loop_are_numbered_unless_it_names_them)
 {
     assert_ok(try_text("gpu1",
                        "$ for i in eth0 eth1; do ethtool -S $i; done\n"
                        "NIC statistics:\n  rx_prio3_pause: 1\nNIC statistics:\n  rx_prio3_pause: 2\n"));
     assert_counter("gpu1", "#1", PAUSES_RECEIVED, 1);
     assert_counter("gpu1", "#2", PAUSES_RECEIVED, 2);
+
+    assert_ok(try_text(
+        "hosts.txt",
+        "gpu1: link mlx5_0/1 np_cnp_sent 4\ngpu1: eth0\ngpu1: NIC statistics:\n"
+        "gpu1:   rx_prio3_pause: 1\ngpu1: eth1\ngpu1: NIC statistics:\ngpu1:   rx_prio3_pause: 2\n"));
+    assert_counter("gpu1", "eth0", PAUSES_RECEIVED, 1);
+    assert_counter("gpu1", "eth1", PAUSES_RECEIVED, 2);
 }
 
 TEST(one_output_is_not_taken_for_another)
@@ -225,7 +232,7 @@ int main(void)
         IN_SCRATCH(every_vendors_json_is_read),
         IN_SCRATCH(both_exporters_are_read),
         IN_SCRATCH(a_file_or_the_lines_before_name_the_device_and_port),
-        IN_SCRATCH(outputs_of_a_loop_are_numbered),
+        IN_SCRATCH(outputs_of_a_loop_are_numbered_unless_it_names_them),
         IN_SCRATCH(one_output_is_not_taken_for_another),
         IN_SCRATCH(dates_are_read_as_date_prints_them),
         IN_SCRATCH(what_could_be_misread_is_refused_with_its_line),

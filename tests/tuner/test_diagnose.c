@@ -178,11 +178,20 @@ TEST(uplinks_are_judged_only_with_cabling)
     require(rename("before/topology.dot", "topology.dot") == 0);
     assert_string_equal(kinds_in(at(assert_diagnosis("healthy", ""), "unjudged")), "uplinks");
 
+    write_text("after/leaf1-lldp.txt", "Port  Neighbor Device ID  Neighbor Port ID  TTL\n"
+                                       "Et4   spine1.example.com  Ethernet1         120\n"
+                                       "Et5   spine2.example.com  Ethernet1         120\n");
+    assert_diagnosis("tunable", "uneven-uplinks");
+    require(unlink("after/leaf1-lldp.txt") == 0);
+
     write_text("job.yaml",
                "fabric: {file: topology.dot, link: 100G}\nworkload: {collective: all-reduce, sizes: 1MB}\n");
     assert_string_equal(kinds_in(at(json_of(DIAGNOSE " --scenario job.yaml"), "findings")), "uneven-uplinks");
     replace_text("topology.dot", "spine2:Ethernet0", "spine2:Ethernet0 [speed=\"300G\"]");
-    assert_string_equal(kinds_in(at(json_of(DIAGNOSE " --scenario job.yaml"), "findings")), "");
+    json_t *found = json_of(DIAGNOSE " --scenario job.yaml");
+    assert_string_equal(kinds_in(at(found, "findings")), "");
+    assert_exactly(number_at(found, "model.named_devices"), 5);
+    assert_contains(output_of(DIAGNOSE " --scenario job.yaml"), "marked packets at leaves");
 }
 
 TEST(one_host_stands_out)
