@@ -21,6 +21,7 @@ typedef struct {
     conditions under;             /* zero for those of the scenario */
     const settings *halfway_from; /* that about half of the switches and NICs still have; or NULL */
     const atomic_bool *cancel;
+    sim_listener listener;
 } run_options;
 
 enum { HOT_LINK_COUNT = 3, NAMED_STRAGGLERS = 8 };

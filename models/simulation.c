@@ -62,7 +62,8 @@ status simulation_run(const fabric *net, const job *work, const device_settings 
                          .window_effort = options->window_effort,
                          .plain_steps = options->plain_steps,
                          .no_avx2 = options->no_avx2,
-                         .cancel = options->cancel};
+                         .cancel = options->cancel,
+                         .listener = options->listener};
     TRY(lay_paths(&run->told, held, memory, setup, why));
     TRY(devices_configure(net, held, memory, setup, why));
 

@@ -53,6 +53,13 @@ const char *sim_engine_name(const sim_engine *engine);
 /* NULL if there is none of that name. */
 const sim_engine *sim_engine_named(const char *name);
 
+/* Hears now and then, on the run's own thread, how many bytes a long run has simulated or projected. The
+ * count starts again with each pass. */
+typedef struct {
+    void (*hear)(void *context, double done_bytes);
+    void *context;
+} sim_listener;
+
 typedef struct {
     const sim_network *network;
     const dcqcn_marking *marking;    /* [port_count] */
@@ -76,6 +83,7 @@ typedef struct {
                        */
     bool no_avx2;     /* use the portable kernel on any processor */
     const atomic_bool *cancel; /* may be NULL; once true, the run returns STATUS_INTERRUPTED */
+    sim_listener listener;     /* or zero */
     sim_timeline *timeline;    /* to fill, or NULL */
 } sim_setup;
 

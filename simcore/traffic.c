@@ -4,6 +4,9 @@
 
 #include <math.h>
 
+/* Some milliseconds of either engine. */
+static const double BYTES_PER_TELLING = 256e6;
+
 void traffic_reroute(const sim_traffic *traffic, traffic_pair *pair, const sim_route *path)
 {
     const sim_network *network = traffic->setup->network;
@@ -178,8 +181,13 @@ void traffic_hold_still(sim_traffic *traffic, traffic_pair *pair, sim_ps time_ps
     pair->sender_ps += time_ps;
 }
 
-status traffic_check(const sim_traffic *traffic, message *why)
+status traffic_check(sim_traffic *traffic, message *why)
 {
+    const sim_listener *listener = &traffic->setup->listener;
+    if (traffic->delivered_bytes > traffic->told_bytes + BYTES_PER_TELLING && listener->hear) {
+        traffic->told_bytes = traffic->delivered_bytes;
+        listener->hear(listener->context, traffic->delivered_bytes + traffic->projected_bytes);
+    }
     if (traffic->memory->exhausted)
         return OUT_OF_MEMORY(why);
     if (traffic->setup->cancel && atomic_load_explicit(traffic->setup->cancel, memory_order_relaxed))

@@ -45,6 +45,8 @@ typedef struct {
     LIST_OF(traffic_note) notes;
     int free_note;
     double delivered_bytes; /* by all pairs */
+    double projected_bytes; /* that were left out */
+    double told_bytes;      /* delivered_bytes when the listener last heard */
     double stop_bytes;      /* engines hand back control when delivered_bytes reaches this */
 
     sim_ps observe_ps; /* when the observer next wants a look; SIM_NEVER if there is none */
@@ -122,8 +124,9 @@ double traffic_run_sender(sim_traffic *traffic, traffic_pair *pair, sim_ps from_
 /* So much time passes an idle pair by: its sender's timers and the CNPs on their way are that much later. */
 void traffic_hold_still(sim_traffic *traffic, traffic_pair *pair, sim_ps time_ps);
 
-/* Checks the two things that end any loop: lack of memory, and the caller's wish. */
-status traffic_check(const sim_traffic *traffic, message *why);
+/* Checks the two things that end any loop: lack of memory, and the caller's wish. Keeps the listener
+ * informed. */
+status traffic_check(sim_traffic *traffic, message *why);
 
 /* STATUS_STALLED, with a message that names a port of the cycle. */
 status traffic_deadlock(const sim_traffic *traffic, int port, sim_ps now_ps, message *why);

@@ -218,15 +218,13 @@ static void step(fluid_engine *engine, sim_ps length_ps)
 }
 
 /* Among many long messages the order of a few short ones hardly matters. So those get as many flow steps as
- * they would alone, and no more. Flows that share a NIC each send so much more slowly than their rate says.
- */
+ * they would alone, and no more. Their step is not lengthened for sharing a NIC: that makes rings 4% slow. */
 static sim_ps shortest_step_ps(const fluid_engine *engine)
 {
     if (engine->short_count == 0)
         return engine->short_step_ps;
     const double thinning = (double)engine->lane_count / engine->short_count;
-    const double sharing = greater((double)engine->lane_count / engine->busy_nic_count, 1);
-    return (sim_ps)lesser(thinning * sharing * engine->ending_step_ps, (double)engine->short_step_ps);
+    return (sim_ps)lesser(thinning * engine->ending_step_ps, (double)engine->short_step_ps);
 }
 
 /* Every start and coasting event that has been heard of falls within the next step. */

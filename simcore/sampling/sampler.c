@@ -66,6 +66,7 @@ static void count_projected(sampler *self, const segment *own, double share)
     const double bytes = share * own->bytes, steps = share * own->step_count;
     shares_project(&self->book, group->links, own->kind->ports, bytes);
     group->projected_bytes += bytes;
+    driver->traffic.projected_bytes += steps * own->operation.bytes * group->links->share;
     group->projected_ps += (double)(driver->now_ps - own->from_ps);
     group->senders.until_ps = driver->now_ps;
     group->senders.bytes += steps * own->operation.bytes;

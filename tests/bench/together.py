@@ -1,6 +1,7 @@
 #!/usr/bin/env python3
 """Jobs together: the example's two kinds of advice, each job's stated error, and the cost over the jobs alone."""
 
+import itertools
 import re
 import sys
 import tempfile
@@ -13,6 +14,7 @@ LLAMA_8B = "{layers: 32, hidden: 4096, mlp: 14336, heads: 32, kv_heads: 8, vocab
 LLAMA_70B = "{layers: 80, hidden: 8192, mlp: 28672, heads: 64, kv_heads: 8, vocabulary: 128256}"
 EXPERTS = ("{layers: 24, hidden: 2048, heads: 32, kv_heads: 4, head_dim: 128, vocabulary: 151936, experts: 128,"
            " experts_per_token: 8, expert_mlp: 768}")
+QUICK_RECOVERY = {"rpg_time_reset": 30, "rpg_ai_rate": 1000, "rpg_hai_rate": 5000, "rpg_min_rate": 2000}
 BACKGROUND = f"{{name: rpc, background: {EXAMPLES / 'flow-sizes.txt'}, load: 5%}}"
 
 
@@ -40,26 +42,31 @@ def example(scratch: Path) -> Figures:
             ("gain of tuning apart", judged[1]["gain"]["high"], "<=", 0)]
 
 
-def stated_error(scratch: Path) -> Figures:
-    fabric = "{servers: 32, leaves: 4, spines: 4, link: 400G, uplink: 800G, gpu: H100}"
+def two_jobs(path: Path, batch: int) -> Path:
     shape = "{layers: 24, hidden: 2048, heads: 16, vocabulary: 32000"
-    scenario = write(scratch / "error.yaml", fabric, [
+    return write(path, "{servers: 32, leaves: 4, spines: 4, link: 400G, uplink: 800G}", [
         f"{{name: dense, servers: {list(range(0, 32, 2))}, model: {shape}, mlp: 8192}}, parallel: {{pipeline: 2}},"
-        " sequence: 4096, global_batch: 64, gpu_tflops: 400}",
+        f" sequence: 4096, global_batch: {batch}, gpu_tflops: 400}}",
         f"{{name: experts, servers: {list(range(1, 32, 2))}, model: {shape}, experts: 16, experts_per_token: 2,"
-        " expert_mlp: 1024}, parallel: {expert: 8}, sequence: 4096, global_batch: 64, gpu_tflops: 350}"])
+        f" expert_mlp: 1024}}, parallel: {{expert: 8}}, sequence: 4096, global_batch: {batch}, gpu_tflops: 350}}"])
+
+
+def stated_error(scratch: Path) -> Figures:
+    """Short iterations with NVIDIA's timers, under which a rare deep cut decides; and long ones on full uplinks."""
     covered, errors = [], []
-    for seed in range(1, 11):
-        whole = simulate(scenario, {}, "--seed", seed, "--tolerance", 0).reply
+    cases: list[tuple[int, dict[str, Any]]] = [(64, {}), (256, {**QUICK_RECOVERY, "fabric.uplink": "100G"})]
+    for (batch, settings), seed in itertools.product(cases, range(1, 11)):
+        scenario = two_jobs(scratch / "error.yaml", batch)
+        whole = simulate(scenario, settings, "--seed", seed, "--tolerance", 0).reply
         for tolerance in (0.01, 0.05):
-            sampled = simulate(scenario, {}, "--seed", seed, "--tolerance", tolerance).reply
+            sampled = simulate(scenario, settings, "--seed", seed, "--tolerance", tolerance).reply
             for job, truth in zip(sampled["jobs"], whole["jobs"]):
                 error = abs(job["metrics"]["iteration_time_us"] / truth["metrics"]["iteration_time_us"] - 1)
                 if job["metrics"]["time_error"] > 0:
                     covered.append(error <= job["metrics"]["time_error"])
                 errors.append(error / tolerance)
     print(f"{len(covered)} of {len(errors)} jobs' times were sampled")
-    return [("share within time_error", sum(covered) / len(covered), ">=", 0.9),
+    return [("share within time_error", sum(covered) / max(len(covered), 1), ">=", 0.9),
             ("worst error over the tolerance", max(errors), "<=", 1.5)]
 
 

@@ -163,13 +163,13 @@ TEST(settled_steps_agree_with_stepping_through_everything)
 TEST(crowded_nics_take_longer_steps_and_agree_with_stepping_through_everything)
 {
     assert_ok(load_text("fabric: {servers: 64, leaves: 8, spines: 8, link: 100G}\n"
-                        "workload: {collective: all-to-all, sizes: 32MiB, warm_up: 0}\n"));
+                        "workload: {collective: all-to-all, sizes: 32MiB}\n"));
     evaluation quick, plain;
     assert_ok(try_run((run_options){.engine = &sim_fluid_engine}, "", &quick));
     assert_ok(try_run((run_options){.engine = &sim_fluid_engine, .plain_steps = true}, "", &plain));
     assert_near(time_us(quick.measured), time_us(plain.measured), 0.03);
     assert_near(quick.measured.of[METRIC_PEAK_QUEUE], plain.measured.of[METRIC_PEAK_QUEUE], 0.1);
-    const double base_steps = time_us(quick.measured) / 16;
+    const double base_steps = 2 * time_us(quick.measured) / 16; /* with the warm-up */
     assert_between((double)quick.work_count / (64 * 63), 0.3 * base_steps, 0.7 * base_steps);
 }
 

@@ -48,7 +48,8 @@ TEST(rings_are_sampled_back_to_back_and_between_compute)
         assert_between(
             assert_sampling_agrees(formatted(RAILS QUICK_RECOVERY "workload: {" DENSE ", %s}\n", jobs[j]),
                                    &sim_fluid_engine, 0.06),
-            j == 0 ? 1.1 : 2, INFINITY); /* a later stage has one bucket, and so little to project */
+            j == 0 ? 1 : 2,
+            j == 0 ? 1 : INFINITY); /* one bucket leaves so little to project that it runs whole */
 }
 
 TEST(stages_that_contend_are_sampled_together)

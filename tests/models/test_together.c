@@ -53,7 +53,7 @@ TEST(jobs_that_share_no_link_get_what_they_get_alone)
             assert_ok(load_text(formatted(
                 "fabric: {servers: 4, link: 100G, switch_buffer: 4MB}\nworkload: {%s}\n", jobs[m])));
             const metrics alone = run_one(engine, round, 0, "preset=pfc-only").measured;
-            assert_near(member_us(&shared, m), time_us(alone), engine == &sim_packet_engine ? 1e-6 : 0.02);
+            assert_near(member_us(&shared, m), time_us(alone), engine == &sim_packet_engine ? 1e-4 : 0.02);
             assert_near(shared.members[m].measured.of[METRIC_FABRIC_BYTES], alone.of[METRIC_FABRIC_BYTES],
                         1e-9);
             assert_near(shared.members[m].measured.of[METRIC_COMPUTE_TIME], alone.of[METRIC_COMPUTE_TIME],

@@ -90,10 +90,11 @@ TEST(the_tail_of_short_flows_can_be_limited)
     write_text(
         "job.yaml", STAR_FABRIC
         "workload: {background: sizes.txt, load: 50%, flow_count: 1500}\ntune: {limits: {short_flow_tail: current, pause_time: none}}\n");
-    json_t *field = at(json_of("compare job.yaml early:kmin=20KB,kmax=100KB late:preset=pfc-only --seeds 2"),
-                       "alternatives");
-    assert_true(number_at(field, "1.metrics.short_flow_tail") <
-                number_at(field, "0.metrics.short_flow_tail"));
+    json_t *field =
+        at(json_of("compare job.yaml same:kmin=150KB late:preset=pfc-only --seeds 2"), "alternatives");
+    assert_between(number_at(field, "2.metrics.short_flow_tail") /
+                       number_at(field, "0.metrics.short_flow_tail"),
+                   1.5, 10);
     assert_true(json_is_true(at(field, "1.within_limits")));
     assert_true(json_is_false(at(field, "2.within_limits")));
     assert_exactly(number_at(field, "0.jobs.0.by_size.1.up_to_bytes"), 1e5);

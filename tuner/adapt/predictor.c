@@ -207,8 +207,8 @@ status predictor_simulate(const predictor *self, const predictor_crew *with, uin
                 entry->value =
                     entry->key.id == SETTING_PARTITION ? trials[i].partition_bytes : trials[i].credit_bytes;
     }
-    const status code =
-        with->workers->run(with->workers, &self->model, &(errand_list){count, describe, receive, &all}, why);
+    const status code = with->workers->run(with->workers, &self->model,
+                                           &(errand_list){count, describe, receive, .context = &all}, why);
     arena_release(&memory);
     return code;
 }

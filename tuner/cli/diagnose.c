@@ -38,37 +38,23 @@ static status read_snapshots(inspection *self, const arguments *given, message *
     return code == STATUS_BAD_INPUT ? STATUS_OK : code;
 }
 
-static status choose_job(const scenario *model, const char *name, const job **work, message *why)
-{
-    message names = {""};
-    *work = &model->jobs[explain_default_job(model)];
-    if (!name || strcmp((*work)->name, name) == 0)
-        return STATUS_OK;
-    for (*work = model->jobs; *work < model->jobs + model->job_count; ++*work) {
-        if (strcmp((*work)->name, name) == 0)
-            return STATUS_OK;
-        message_append(&names, "%s%s", *names.text ? ", " : "", (*work)->name);
-    }
-    return BAD_INPUT(why, "expected --workload with one of: %s", names.text);
-}
-
 static status check_model(inspection *self, const arguments *given, model_check *check, message *why)
 {
     const text_list keys = trying_scenario_changes(given, &self->memory);
-    const job *work;
+    int job_index;
     settings values;
     int *node_devices;
     if (self->memory.exhausted)
         return OUT_OF_MEMORY(why);
     TRY(scenario_load_changed(&self->files, given->text[OPTION_SCENARIO], keys, &self->model, why));
-    TRY(choose_job(&self->model, given->text[OPTION_WORKLOAD], &work, why));
+    TRY(trying_choose_job(&self->model, given, &job_index, why));
     TRY(trying_settings(&self->model, given, &values, why));
     terminal_warn(&self->model.noticed);
     TRY(wiring_from_scenario(&self->model, &self->changes, &self->memory, &node_devices, why));
     run_options options = trying_assay(&self->model, given, 1).options;
     options.cancel = terminal_interrupted();
-    return model_check_run(&self->model, work, &values, &options, &self->changes, node_devices, &self->memory,
-                           check, why);
+    return model_check_run(&self->model, &self->model.jobs[job_index], &values, &options, &self->changes,
+                           node_devices, &self->memory, check, why);
 }
 
 static status diagnose(inspection *self, const arguments *given, message *why)

@@ -83,20 +83,6 @@ static status print_explanation(const json_t *reply, message *why)
     return STATUS_OK;
 }
 
-static status choose_job(const scenario *model, const char *name, int *index, message *why)
-{
-    message names = {""};
-    *index = explain_default_job(model);
-    if (!name || strcmp(model->jobs[*index].name, name) == 0)
-        return STATUS_OK;
-    for (*index = 0; *index < model->job_count; ++*index) {
-        if (strcmp(model->jobs[*index].name, name) == 0)
-            return STATUS_OK;
-        message_append(&names, "%s%s", *names.text ? ", " : "", model->jobs[*index].name);
-    }
-    return BAD_INPUT(why, "expected --workload with one of: %s", names.text);
-}
-
 static status explain_scenario(const scenario *model, const arguments *given, arena *memory, message *why)
 {
     const assay how = trying_assay(model, given, 1);
@@ -106,7 +92,7 @@ static status explain_scenario(const scenario *model, const arguments *given, ar
     if (!found)
         return OUT_OF_MEMORY(why);
     asked.options.cancel = terminal_interrupted();
-    TRY(choose_job(model, given->text[OPTION_WORKLOAD], &asked.job, why));
+    TRY(trying_choose_job(model, given, &asked.job, why));
     TRY(trying_settings(model, given, &asked.values, why));
     terminal_warn(&model->noticed);
     TRY(explain(&asked, memory, found, why));

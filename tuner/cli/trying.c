@@ -2,6 +2,7 @@
 
 #include "models/scenario/changes.h"
 #include "tuner/cli/terminal.h"
+#include "tuner/explain/explanation.h"
 
 #include <math.h>
 #include <string.h>
@@ -43,6 +44,21 @@ status trying_settings(const scenario *model, const arguments *given, settings *
     if (code != STATUS_OK)
         message_prepend(why, "--set: ");
     return code;
+}
+
+status trying_choose_job(const scenario *model, const arguments *given, int *index, message *why)
+{
+    const char *name = given->text[OPTION_WORKLOAD];
+    message names = {""};
+    *index = explain_default_job(model);
+    if (!name || strcmp(model->jobs[*index].name, name) == 0)
+        return STATUS_OK;
+    for (*index = 0; *index < model->job_count; ++*index) {
+        if (strcmp(model->jobs[*index].name, name) == 0)
+            return STATUS_OK;
+        message_append(&names, "%s%s", *names.text ? ", " : "", model->jobs[*index].name);
+    }
+    return BAD_INPUT(why, "expected --workload with one of: %s", names.text);
 }
 
 assay trying_assay(const scenario *model, const arguments *given, int default_seed_count)

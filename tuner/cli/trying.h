@@ -29,3 +29,6 @@ status trying_measure(const scenario *model, const arguments *given, const assay
 /* How it was simulated: as JSON, or in a line or two. */
 json_t *trying_encode(const assay *how);
 void trying_introduce(const scenario *model, const assay *how, const sample *taken);
+
+/* The one that --workload names, or else the heaviest. */
+status trying_choose_job(const scenario *model, const arguments *given, int *index, message *why);

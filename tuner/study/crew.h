@@ -17,6 +17,9 @@ typedef struct {
     /* Called once for each errand that ends, one call at a time, in any order. `stall` is NULL unless it
      * stalled. After a failure no more errands are started. */
     status (*receive)(void *context, int index, const evaluation *outcome, const char *stall, message *why);
+    /* Told now and then, likewise one call at a time, how far the pass of a long errand in this process has
+     * come in so many seconds. */
+    void (*advance)(void *context, double share_done, double seconds);
     void *context;
 } errand_list;
 

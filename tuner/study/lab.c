@@ -153,6 +153,7 @@ static status receive(void *context, int index, const evaluation *outcome, const
 
     const double now_s = clock_seconds();
     round->tally->timed += counted(round);
+    round->tally->under_way = 0;
     round->tally->seconds += now_s - bench->last_result_s;
     bench->last_result_s = now_s;
     if (bench->db) {
@@ -169,6 +170,18 @@ static status receive(void *context, int index, const evaluation *outcome, const
     return announce(round, ended->sample, why);
 }
 
+static void advance(void *context, double share_done, double seconds)
+{
+    const measurement *round = context;
+    const double at_once = lesser(round->bench->workers->size, round->missing.count);
+    if (counted(round) > 0) {
+        round->tally->guessed_s = seconds / share_done / at_once;
+        round->tally->under_way = share_done * at_once;
+    }
+    if (round->bench->on_progress)
+        round->bench->on_progress(round->bench);
+}
+
 static status measure(measurement *round, sample *samples, message *why)
 {
     lab *bench = round->bench;
@@ -183,7 +196,7 @@ static status measure(measurement *round, sample *samples, message *why)
     round->stored_at_s = clock_seconds();
     if (bench->last_result_s == 0 || round->missing.count == 0)
         bench->last_result_s = round->stored_at_s;
-    const errand_list errands = {round->missing.count, describe, receive, round};
+    const errand_list errands = {round->missing.count, describe, receive, advance, round};
     return bench->workers->run(bench->workers, bench->model, &errands, why);
 }
 
@@ -202,14 +215,22 @@ status lab_measure(lab *bench, const assay *how, sample *samples, int count, con
     return code;
 }
 
+/* 0 if nothing is known. */
+static double seconds_each(const lab_tally *tally)
+{
+    return tally->timed > 0 ? tally->seconds / tally->timed : tally->guessed_s;
+}
+
+static double runs_left(const lab_tally *tally)
+{
+    return greater(tally->expected - tally->done - tally->under_way, 0);
+}
+
 double lab_seconds_left(const lab *bench)
 {
-    const lab_tally *fluid = &bench->fluid, *packet = &bench->packet;
-    if (fluid->timed + packet->timed == 0)
+    const double fluid_s = seconds_each(&bench->fluid), packet_s = seconds_each(&bench->packet);
+    if (fluid_s + packet_s == 0)
         return NAN;
-    const double packet_s = packet->timed > 0 ? packet->seconds / packet->timed
-                                              : PACKET_COST_GUESS * fluid->seconds / fluid->timed;
-    const double fluid_s = fluid->timed > 0 ? fluid->seconds / fluid->timed : packet_s / PACKET_COST_GUESS;
-    return fluid_s * greater(fluid->expected - fluid->done, 0) +
-           packet_s * greater(packet->expected - packet->done, 0);
+    return (fluid_s > 0 ? fluid_s : packet_s / PACKET_COST_GUESS) * runs_left(&bench->fluid) +
+           (packet_s > 0 ? packet_s : fluid_s * PACKET_COST_GUESS) * runs_left(&bench->packet);
 }

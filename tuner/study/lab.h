@@ -17,6 +17,8 @@ typedef struct {
 typedef struct {
     double expected, done;
     double timed, seconds; /* those that were not found stored, and the wall time that they took */
+    double guessed_s;      /* the wall time of each, by how far one has come, until one has been timed */
+    double under_way;      /* so much of those that are running is done */
 } lab_tally;
 
 typedef struct lab lab;
@@ -48,5 +50,5 @@ static inline lab_tally *lab_tally_for(lab *bench, const sim_engine *engine)
     return engine == &sim_packet_engine ? &bench->packet : &bench->fluid;
 }
 
-/* NaN until something has been timed. */
+/* NaN until a simulation has ended, or a long one has come some way. */
 double lab_seconds_left(const lab *bench);
