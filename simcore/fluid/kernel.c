@@ -28,12 +28,20 @@ static inline wide choose(wide_mask mask, wide yes, wide no)
 
 static inline wide wide_min(wide a, wide b)
 {
+#ifdef FLUID_KERNEL_AVX2
+    return _mm256_min_pd(a, b);
+#else
     return choose(a < b, a, b);
+#endif
 }
 
 static inline wide wide_max(wide a, wide b)
 {
+#ifdef FLUID_KERNEL_AVX2
+    return _mm256_max_pd(a, b);
+#else
     return choose(a > b, a, b);
+#endif
 }
 
 static inline double least_of(wide values)
@@ -62,9 +70,8 @@ static inline wide window_room(const fluid_engine *engine, int lane)
     const wide queued = WIDE(engine, lane, LANE_SENT) - WIDE(engine, lane, LANE_DELIVERED);
     const wide round_trip_ps = WIDE(engine, lane, LANE_ROUND_TRIP_PS);
     const wide draining = WIDE(engine, lane, LANE_ARRIVAL_RATE) * engine->step_ps;
-    const wide rate =
-        choose(queued > 0, (window_bytes - queued + draining) / (round_trip_ps + engine->step_ps),
-               window_bytes / round_trip_ps);
+    const wide rate = choose(queued > 0, window_bytes - queued + draining, window_bytes) /
+                      choose(queued > 0, round_trip_ps + engine->step_ps, round_trip_ps);
     return wide_max(rate * engine->step_ps, (wide){0});
 }
 

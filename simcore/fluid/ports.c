@@ -11,6 +11,9 @@ static const double ROUNDING_BYTES = 0.25;
 /* A trickle into a long queue shares a slab, so a paused port's ring stays short. */
 enum { MERGE_FROM_SLABS = 16, MERGE_UNDER_STEP_PARTS = 4 };
 
+/* A large fabric's ports and seats overflow the cache, so those of a later port are called for early. */
+enum { FETCH_AHEAD = 3 };
+
 enum { LONGEST_QUEUED_STEPS = 8, MARKING_BAND_PARTS = 16 };
 
 /* Pauses come and go, so one step's is taken to slow a whole queue by no more than this. */
@@ -242,6 +245,13 @@ void fluid_serve_ports(fluid_engine *engine)
         const index_list *watched = &engine->watched[rank];
         for (int i = 0; i < watched->count; i++) {
             const int port = watched->items[i];
+            if (i + 2 * FETCH_AHEAD < watched->count) {
+                const fluid_seat *seats = engine->ports[watched->items[i + FETCH_AHEAD]].seats.items;
+                __builtin_prefetch(&engine->ports[watched->items[i + 2 * FETCH_AHEAD]]);
+                __builtin_prefetch(seats);
+                __builtin_prefetch(seats + 2);
+                __builtin_prefetch(seats + 4);
+            }
             const double sent_bytes = rank == 0 ? serve_nic(engine, port) : serve_switch_port(engine, port);
             engine->ports[port].sent_rate = sent_bytes * engine->per_step_ps;
             engine->ports[port].sent_step = engine->step_number;
