@@ -17,7 +17,8 @@ status db_claim_journal(database *db, message *why)
     bool is_ours;
     TRY(sql_claim(db, JOURNAL_CLAIM, &is_ours, why));
     if (!is_ours)
-        return FAIL(STATUS_FAILED, why, "%s: another push or rollback is running", db->path);
+        return FAIL(STATUS_FAILED, why, "%s: another push or rollback is running, or a measurement",
+                    db->path);
     return sql_run(db, PLAIN_SQL("PRAGMA synchronous = FULL"), why);
 }
 
@@ -90,4 +91,22 @@ status db_open_entries(database *db, arena *memory, journal_entries *entries, me
                               " FROM journal"
                               " WHERE state != 'closed' ORDER BY url, id DESC"),
                     read_entry, &(entry_target){memory, entries}, why);
+}
+
+status db_begin_loan(database *db, message *why)
+{
+    return sql_run(db, PLAIN_SQL("INSERT INTO loan SELECT coalesce(max(id), 0) FROM journal"), why);
+}
+
+status db_end_loan(database *db, message *why)
+{
+    return sql_run(db, PLAIN_SQL("DELETE FROM loan"), why);
+}
+
+status db_find_loan(database *db, int64_t *last_kept_entry, message *why)
+{
+    *last_kept_entry = NO_LOAN;
+    return db->version < FIRST_VERSION_WITH_EXPERIMENTS
+               ? STATUS_OK
+               : sql_integer(db, PLAIN_SQL("SELECT last_kept_entry FROM loan"), last_kept_entry, why);
 }

@@ -1,4 +1,4 @@
-/* The journal of pushes: what each switch held, and what was sent to it. Entries are closed,
+/* The journal of pushes: what each switch or host held, and what was sent to it. Entries are closed,
  * never deleted. */
 #pragma once
 
@@ -39,3 +39,13 @@ status db_count_entries(database *db, const char *url, int64_t *count, message *
 
 /* Those that are not closed, by URL and then newest first. */
 status db_open_entries(database *db, arena *memory, journal_entries *entries, message *why);
+
+/* An experiment borrows the devices: entries from then on are its own, and are all to be undone. The loan
+ * outlives a process that is killed. */
+status db_begin_loan(database *db, message *why);
+status db_end_loan(database *db, message *why);
+
+enum { NO_LOAN = -1 };
+
+/* The id of the last entry before the loan, or NO_LOAN. */
+status db_find_loan(database *db, int64_t *last_kept_entry, message *why);

@@ -112,7 +112,29 @@ static const char *const steps[DB_SCHEMA_VERSION] = {
     "  UNIQUE (candidate, model_version, engine, phase_share, tolerance, workload, seed)\n"
     ") STRICT;\n"
     "INSERT INTO evaluation SELECT *, NULL FROM evaluation_without_tolerance ORDER BY rowid;\n"
-    "DROP TABLE evaluation_without_tolerance;\n",
+    "DROP TABLE evaluation_without_tolerance;\n"
+
+    "CREATE TABLE experiment ( -- one `verify` or `tune --run`\n"
+    "  id INTEGER PRIMARY KEY,\n"
+    "  study INTEGER NOT NULL REFERENCES study,\n"
+    "  created TEXT NOT NULL DEFAULT (strftime('%Y-%m-%dT%H:%M:%SZ')),\n"
+    "  identity INTEGER NOT NULL, -- a hash of its command, devices and settings\n"
+    "  is_finished INTEGER NOT NULL DEFAULT 0,\n"
+    "  summary TEXT -- JSON: what its measurements show so far\n"
+    ") STRICT;\n"
+    "CREATE TABLE measurement ( -- one run of a benchmark on the cluster\n"
+    "  experiment INTEGER NOT NULL REFERENCES experiment,\n"
+    "  number INTEGER NOT NULL,\n"
+    "  created TEXT NOT NULL DEFAULT (strftime('%Y-%m-%dT%H:%M:%SZ')),\n"
+    "  arm INTEGER NOT NULL, -- whose settings; 0 is the baseline\n"
+    "  form TEXT NOT NULL, -- what kind of output was read\n"
+    "  time_s REAL, -- NULL if the benchmark failed\n"
+    "  wall_s REAL NOT NULL,\n"
+    "  PRIMARY KEY (experiment, number)\n"
+    ") STRICT, WITHOUT ROWID;\n"
+    "CREATE TABLE loan ( -- has a row while an experiment may have changed devices\n"
+    "  last_kept_entry INTEGER NOT NULL -- of the journal; later ones are the experiment's\n"
+    ") STRICT;\n",
 };
 
 status schema_check(const char *path, int64_t application_id, int64_t version, message *why)

@@ -7,7 +7,7 @@
 #include <sqlite3.h>
 #include <stdint.h>
 
-enum { SQL_CACHE_SIZE = 48 };
+enum { SQL_CACHE_SIZE = 64, FIRST_VERSION_WITH_EXPERIMENTS = 3 };
 
 struct database {
     sqlite3 *connection;

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Starts practice switches on loopback, and writes an inventory for them. Ctrl-C stops them."""
+"""Starts practice switches on loopback, with hosts if you ask, and writes an inventory for them. Ctrl-C stops them."""
 
 import argparse
 import os
@@ -13,6 +13,7 @@ from pathlib import Path
 
 from base import Switch
 from eapi import EapiSwitch
+from hosts import make_hosts
 from junos import JunosSwitch
 from nvue import NvueSwitch
 from nxapi import NxapiSwitch
@@ -60,6 +61,8 @@ def write_inventory(options: argparse.Namespace, servers: list[SwitchServer]) ->
     for server in servers:
         switch, url = server.switch, f"https://127.0.0.1:{server.server_port}"
         lines.append(f"  - {{name: {switch.name}, driver: {switch.driver}, url: '{url}'{switch.inventory_keys}}}")
+    if options.hosts:
+        lines += make_hosts(options.folder, options.hosts)
     draft: Path = options.folder / "inventory.new"
     draft.write_text("\n".join(lines) + "\n")
     return draft.replace(options.folder / "inventory.yaml")
@@ -69,6 +72,7 @@ def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--folder", type=Path, default=Path("practice"), help="for their files (default: practice)")
     parser.add_argument("--count", type=int, default=6, help="how many (default: 6)")
+    parser.add_argument("--hosts", type=int, default=0, help="how many hosts with NICs to make too (default: 0)")
     parser.add_argument("--driver", choices=list(KINDS), help="their kind (default: each but junos in turn)")
     parser.add_argument("--latency-ms", type=float, default=0, help="added to every request")
     parser.add_argument("--client-certificates", action="store_true", help="demand one, and write it to the folder")
@@ -76,6 +80,8 @@ def parse_options() -> argparse.Namespace:
     options = parser.parse_args()
     if not 1 <= options.count <= 512:
         parser.error("--count: expected 1 to 512")
+    if not 0 <= options.hosts <= 99:
+        parser.error("--hosts: expected 0 to 99")
     return options
 
 

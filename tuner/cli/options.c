@@ -3,6 +3,8 @@
 #include "models/nccl/collectives.h"
 #include "models/readers/names.h"
 #include "tuner/export/export.h"
+#include "tuner/measuring/measured_search.h"
+#include "tuner/measuring/verify.h"
 #include "tuner/study/steps.h"
 #include "tuner/threads.h"
 
@@ -33,6 +35,7 @@ static const option options[OPTION_COUNT] = {
     [OPTION_PREDICTOR] = {"--predictor", "N", "which of its predictors (default: the newest)", .low = 1,
                           .high = INT32_MAX},
     [OPTION_TRIAL] = {"--trial", "N", "a trial, in place of the advice", .low = 0, .high = MAX_TRIALS},
+    [OPTION_MEASURED] = {"--measured", .help = "the best that 'tune --run' measured, in place of the advice"},
     [OPTION_STEP] = {"--step", "N", "which step of the advice (default: the next that is for this place)",
                      .low = 1, .high = MAX_STEPS},
     [OPTION_DONE] = {"--done", "N", "steps 1 to N are done", .low = 0, .high = MAX_STEPS},
@@ -82,14 +85,22 @@ static const option options[OPTION_COUNT] = {
     [OPTION_DIALECT] = {"--dialect", "NAME", "of a workload that could be in several",
                         .choices = dialect_names},
     [OPTION_PORT] = {"--port", "NAME", .help = "for settings: whose to take, if a file's ports differ"},
-    [OPTION_INVENTORY] = {"--inventory", "FILE", .help = "the list of switches"},
+    [OPTION_INVENTORY] = {"--inventory", "FILE", .help = "the list of switches and hosts"},
+    [OPTION_RUN] = {"--run", "COMMAND",
+                    .help = "the benchmark: a shell command, which is run for each measurement"},
+    [OPTION_ROUNDS] = {"--rounds", "N", "runs under each of the two settings (default: 8)", .low = 1,
+                       .high = MOST_ROUNDS},
+    [OPTION_MEASURED_TRIALS] = {"--measured-trials", "N", "trials on the cluster, with --run (default: 12)",
+                                .low = 1, .high = MOST_MEASURED_TRIALS},
+    [OPTION_TIMEOUT] = {"--timeout", "TIME", "for one run of the benchmark", .default_text = "1800s"},
+    [OPTION_CHECK] = {"--check", .help = "only read, and exit with 1 if a device has drifted"},
     [OPTION_APPLY] = {"--apply", .help = "make the changes; without it, only read"},
-    [OPTION_ONLY] = {"--only", "NAMES", .help = "some of the switches, as in leaf01,spine*"},
-    [OPTION_SOAK] = {"--soak", "TIME", .help = "how long to wait after the first switch, as in 300s"},
+    [OPTION_ONLY] = {"--only", "NAMES", .help = "some of the switches or hosts, as in leaf01,spine*"},
+    [OPTION_SOAK] = {"--soak", "TIME", .help = "how long to wait after the first device, as in 300s"},
     [OPTION_HEALTH] = {"--health", "COMMAND",
                        .help = "a shell command that must succeed during that wait and at its end"},
     [OPTION_ACCEPT_DRIFT] = {"--accept-drift",
-                             .help = "go on although switches differ from what the study took to be current"},
+                             .help = "go on although devices differ from what the study took to be current"},
     [OPTION_PARALLEL] = {"--parallel", "N", "switches at a time", "16", .low = 1, .high = 256},
     [OPTION_UNCONFIRMED] = {"--unconfirmed", .help = "push advice that was not confirmed on packets"},
     [OPTION_OVERRIDE_WARNINGS] = {"--override-warnings",

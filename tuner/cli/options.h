@@ -12,6 +12,7 @@ typedef enum {
     OPTION_STUDY,
     OPTION_PREDICTOR,
     OPTION_TRIAL,
+    OPTION_MEASURED,
     OPTION_STEP,
     OPTION_DONE,
     OPTION_UNDO,
@@ -46,7 +47,12 @@ typedef enum {
     OPTION_DIALECT,
     OPTION_PORT,
     OPTION_INVENTORY,
+    OPTION_RUN,
+    OPTION_ROUNDS,
+    OPTION_MEASURED_TRIALS,
+    OPTION_TIMEOUT,
     OPTION_APPLY,
+    OPTION_CHECK,
     OPTION_ONLY,
     OPTION_SOAK,
     OPTION_HEALTH,
@@ -64,6 +70,8 @@ typedef enum {
     OPTION_HELP,
     OPTION_COUNT
 } option_id;
+
+_Static_assert(OPTION_COUNT <= 64, "a command's options are the bits of one word");
 
 #define TAKES(name) (UINT64_C(1) << OPTION_##name)
 

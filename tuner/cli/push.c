@@ -1,144 +1,51 @@
-/* The commands that talk to switches. */
+/* The commands that change switches and NICs. */
 #include "tuner/cli/commands.h"
 
+#include "tuner/cli/fleet_text.h"
 #include "tuner/cli/stored.h"
 #include "tuner/cli/terminal.h"
-#include "tuner/devices/fleet.h"
 #include "tuner/layout.h"
-
-#include <signal.h>
-#include <string.h>
 
 static const double LONGEST_SOAK_S = 7 * 86400;
 
-static const char *const state_names[SWITCH_STATE_COUNT] = {
-    [SWITCH_UNREAD] = "not read",     [SWITCH_UP_TO_DATE] = "nothing to do",
-    [SWITCH_DIFFERS] = "not changed", [SWITCH_DRIFTED] = "drifted",
-    [SWITCH_CHANGED] = "changed",     [SWITCH_RESTORED] = "restored",
-    [SWITCH_UNCHANGED] = "unchanged", [SWITCH_CHANGED_BY_OTHERS] = "changed by others",
-    [SWITCH_UNKNOWN] = "unknown"};
-
-static const char *state_name(const fleet *all, const member *one)
+static status check(fleet *all, const recommendation *expected, const arguments *given, message *why)
 {
-    return one->state == SWITCH_DIFFERS && !all->is_applying ? "would change" : state_names[one->state];
+    TRY(fleet_check(all, expected, !is_given(given, OPTION_DONE), why));
+    const int count = fleet_count_in_state(all, SWITCH_DRIFTED);
+    return count == 0 ? STATUS_OK
+                      : FAIL(STATUS_FAILED, why, "%d of %d devices %s drifted", count,
+                             all->count + all->host_count, count == 1 ? "has" : "have");
 }
 
-static json_t *encode_thresholds(const profile *values)
+/* What an experiment changed is all undone first, so that the fleet is as that found it. */
+static status roll_back(fleet *all, int64_t last_kept_entry, message *why)
 {
-    return json_pack("{so so so}", "kmin", encode_number(values->leaves[LEAF_KMIN].number), "kmax",
-                     encode_number(values->leaves[LEAF_KMAX].number), "pmax",
-                     encode_number(values->leaves[LEAF_PMAX].number / 100));
+    if (last_kept_entry == NO_LOAN)
+        return fleet_roll_back(all, why);
+    all->last_kept_entry = last_kept_entry;
+    TRY(fleet_roll_back(all, why));
+    warnings_note(&all->noticed, "an experiment was cut short, and this undoes only what that changed%s",
+                  last_kept_entry > 0 ? "; the next rollback undoes any earlier pushes" : "");
+    return all->is_applying && (all->stray_count == 0 || all->overwrites_others) ? db_end_loan(all->db, why)
+                                                                                 : STATUS_OK;
 }
 
-static json_t *encode_fleet(const fleet *all)
+static status act_on(fleet *all, const recommendation *advised, const arguments *given, message *why)
 {
-    json_t *list = json_array();
-    for (const member *one = all->members; one < all->members + all->count; one++) {
-        json_t *profiles = json_array();
-        for (int p = 0; p < one->wanted.count; p++)
-            append_item(&profiles, json_pack("{so so so}", "name", encode_text(one->held.of[p].name), "from",
-                                             encode_thresholds(&one->held.of[p]), "to",
-                                             encode_thresholds(&one->wanted.of[p])));
-        append_item(&list, json_pack("{so ss so sb so so}", "name", encode_text(one->listed->name), "state",
-                                     state_name(all, one), "profiles", profiles, "saved", one->link.is_saved,
-                                     "problem", encode_text(one->problem.text), "remark",
-                                     encode_text(one->link.remark.text)));
-    }
-    return json_pack("{sb so}", "applied", all->is_applying, "switches", list);
+    int64_t last_kept_entry;
+    TRY(db_find_loan(all->db, &last_kept_entry, why));
+    if (!advised)
+        return roll_back(all, last_kept_entry, why);
+    if (is_given(given, OPTION_CHECK))
+        return check(all, advised, given, why);
+    if (last_kept_entry != NO_LOAN && all->is_applying)
+        return BAD_INPUT(
+            why,
+            "an experiment was cut short, and may have left devices changed; run 'rocetune rollback' first");
+    return fleet_push(all, advised, why);
 }
 
-static status print_members(const fleet *all, message *why)
-{
-    text_table table = {.left_columns = UINT64_MAX};
-    TABLE_ADD(&table, "switch", "state", "profile", "from kmin / kmax / pmax", "to");
-    for (const member *one = all->members; one < all->members + all->count; one++) {
-        if (one->wanted.count == 0)
-            TABLE_ADD(&table, one->listed->name, state_name(all, one));
-        for (int p = 0; p < one->wanted.count; p++)
-            TABLE_ADD(&table, one->listed->name, state_name(all, one), one->held.of[p].name,
-                      profile_text(&one->held.of[p]).text,
-                      profiles_equal(&one->held.of[p], &one->wanted.of[p])
-                          ? ""
-                          : profile_text(&one->wanted.of[p]).text);
-    }
-    return table_print(&table, why);
-}
-
-static const char *text_of(const member *one, bool is_problem)
-{
-    return is_problem ? one->problem.text : one->link.remark.text;
-}
-
-/* Switches that have the same to say share a line. */
-static void print_texts(const fleet *all, bool are_problems)
-{
-    for (const member *one = all->members; one < all->members + all->count; one++) {
-        const char *text = text_of(one, are_problems);
-        int earlier = 0, later = 0;
-        for (const member *other = all->members; *text && earlier == 0 && other < all->members + all->count;
-             other++)
-            if (other != one && strcmp(text_of(other, are_problems), text) == 0)
-                ++*(other < one ? &earlier : &later);
-        if (!*text || earlier > 0)
-            continue;
-        message line;
-        message_set(&line, "%s", one->listed->name);
-        if (later > 0)
-            message_append(&line, " and %d more", later);
-        message_append(&line, ": %s%s", text, text[strlen(text) - 1] == '.' ? "" : ".");
-        print_paragraph(are_problems ? "! " : "- ", line.text);
-    }
-}
-
-static void print_persistence(const fleet *all)
-{
-    const switch_driver *told[SWITCH_DRIVER_COUNT] = {0};
-    int saved_count = 0;
-    for (const member *one = all->members; one < all->members + all->count; one++) {
-        const switch_driver *driver = one->listed->driver;
-        const bool is_concerned = all->is_applying
-                                      ? one->state == SWITCH_CHANGED || one->state == SWITCH_RESTORED
-                                      : one->state == SWITCH_DIFFERS;
-        int slot = 0;
-        while (told[slot] && told[slot] != driver)
-            slot++;
-        saved_count += is_concerned && one->link.is_saved;
-        if (!is_concerned || one->link.is_saved || told[slot])
-            continue;
-        told[slot] = driver;
-        message line;
-        message_set(&line, "On %s switches the change survives a reboot only %s.", driver->name,
-                    driver->survives_reboot);
-        print_paragraph("- ", line.text);
-    }
-    if (saved_count > 0)
-        printf("- The change is saved on %d of the switches, so there it survives a reboot.\n", saved_count);
-}
-
-static bool any_differs(const fleet *all)
-{
-    for (const member *one = all->members; one < all->members + all->count; one++)
-        if (one->state == SWITCH_DIFFERS)
-            return true;
-    return false;
-}
-
-static status print_fleet(const fleet *all, const arguments *given, message *why)
-{
-    terminal_warn(&all->noticed);
-    if (is_given(given, OPTION_JSON))
-        return print_json(encode_fleet(all), why);
-    TRY(print_members(all, why));
-    putchar('\n');
-    print_texts(all, true);
-    print_texts(all, false);
-    print_persistence(all);
-    if (!all->is_applying)
-        printf("- Nothing was written.%s\n", any_differs(all) ? " Add --apply to make these changes." : "");
-    return STATUS_OK;
-}
-
-/* Pushes the advice, or rolls back if there is none. */
+/* Pushes or checks the advice, or rolls back if there is none. */
 static status run_fleet(database *db, const inventory *listed, const recommendation *advised,
                         const arguments *given, message *why)
 {
@@ -152,12 +59,14 @@ static status run_fleet(database *db, const inventory *listed, const recommendat
                  .health_command = given->text[OPTION_HEALTH]};
     TRY(options_quantity(given, OPTION_SOAK, UNIT_TIME, (interval){0, LONGEST_SOAK_S}, &all.soak_s, why));
     terminal_be_patient();
-    (void)signal(SIGPIPE, SIG_IGN); /* a switch that hangs up must not end the process */
     status code = fleet_open(&all, listed, why);
     if (code == STATUS_OK) {
-        code = advised ? fleet_push(&all, advised, why) : fleet_roll_back(&all, why);
+        code = act_on(&all, advised, given, why);
         message second;
-        if (code != STATUS_BAD_INPUT && print_fleet(&all, given, &second) != STATUS_OK && code == STATUS_OK)
+        if (code != STATUS_BAD_INPUT &&
+            print_fleet(&all, is_given(given, OPTION_CHECK), is_given(given, OPTION_JSON), &second) !=
+                STATUS_OK &&
+            code == STATUS_OK)
             code = FAIL(STATUS_FAILED, why, "%s", second.text);
     }
     fleet_release(&all);
@@ -172,9 +81,9 @@ static void say(const arguments *given, const message *text)
         print_paragraph("- ", text->text);
 }
 
-static void say_what_is_left(const recommendation *advised, const arguments *given)
+static void say_what_is_left(const recommendation *advised, bool has_hosts, const arguments *given)
 {
-    const bool changes_nics = recommendation_changes(advised, PLACE_NICS),
+    const bool changes_nics = !has_hosts && recommendation_changes(advised, PLACE_NICS),
                changes_job = recommendation_changes(advised, PLACE_JOB);
     const message by_hand = recommendation_by_hand(advised, 0),
                   later = recommendation_name_steps(advised, advised->step + 1, MAX_STEPS);
@@ -198,44 +107,21 @@ static void say_what_is_left(const recommendation *advised, const arguments *giv
     say(given, &text);
 }
 
-/* With --apply it refuses, unless the doubt is waived. Else it warns. */
-static status raise_doubt(const arguments *given, const message *doubt, bool is_waived, message *why)
-{
-    if (is_given(given, OPTION_APPLY) && !is_waived)
-        return BAD_INPUT(why, "%s", doubt->text);
-    terminal_say("warning: %s", doubt->text);
-    return STATUS_OK;
-}
-
 static status check_readiness(const recommendation *advised, const arguments *given, message *why)
 {
     const message missing = recommendation_missing_steps(advised, (int)given->number[OPTION_DONE]);
-    const cell subject =
-        advised->trial == THE_ADVICE ? cell_of("the advice") : cell_of("trial %d", advised->trial);
-    const bool is_allowed = is_given(given, OPTION_UNCONFIRMED) || advised->is_undoing;
     message doubt;
     message_set(&doubt, "this is step %d, which is safe only after %s; once that is done, add --done %d",
                 advised->step, missing.text, advised->step - 1);
     if (*missing.text)
         TRY(raise_doubt(given, &doubt, false, why));
-    message_set(&doubt, "%s of study %lld was not confirmed on packets%s", subject.text,
-                (long long)advised->study_id, is_allowed ? "" : "; add --unconfirmed to push it anyway");
-    return advised->is_confirmed ? STATUS_OK : raise_doubt(given, &doubt, is_allowed, why);
-}
-
-static bool changes_any_marking(const recommendation *advised)
-{
-    const fabric *net = &advised->model->net;
-    for (const port_class *ports = net->classes; ports < net->classes + net->class_count; ports++)
-        if (recommendation_changes_marking(advised, *ports))
-            return true;
-    return false;
+    return check_confirmed(advised, given, why);
 }
 
 static status push_nothing(const recommendation *advised, const arguments *given, message *why)
 {
     if (is_given(given, OPTION_JSON))
-        return print_json(encode_fleet(&(fleet){0}), why);
+        return print_fleet(&(fleet){0}, false, true, why);
     printf(advised->is_change ? "Study %lld changes no ECN threshold here, so there is nothing to push.\n"
            : advised->trial == THE_ADVICE
                ? "The verdict of study %lld is keep, so there is nothing to push.\n"
@@ -246,16 +132,37 @@ static status push_nothing(const recommendation *advised, const arguments *given
 
 static status push_advice(study *subject, const inventory *listed, const arguments *given, message *why)
 {
+    const bool has_hosts = listed->hosts.names.count > 0;
     recommendation advised;
-    TRY(chosen_advice(subject, given, PLACE_SWITCHES, &advised, why));
-    if (changes_any_marking(&advised)) {
+    step_choice chosen = step_in(given, PLACE_SWITCHES);
+    chosen.takes_nics_too = document_find(&listed->root, "hosts") != NULL; /* whatever --only leaves */
+    TRY(chosen_step(subject, given, chosen, &advised, why));
+    const bool changes_ecn = recommendation_changes_ecn(&advised),
+               changes_nics = chosen.takes_nics_too && recommendation_changes(&advised, PLACE_NICS);
+    const inventory part = inventory_part(listed, changes_ecn, changes_nics);
+    if ((changes_ecn || changes_nics) && part.count + part.hosts.names.count == 0)
+        return BAD_INPUT(why, "this changes %s, and %s none; --step or --done chooses another step",
+                         changes_ecn ? "switches" : "hosts",
+                         is_given(given, OPTION_ONLY) ? "--only leaves" : "the inventory has");
+    if (changes_ecn || changes_nics) {
         TRY(check_readiness(&advised, given, why));
-        TRY(run_fleet(subject->bench.db, listed, &advised, given, why));
+        TRY(run_fleet(subject->bench.db, &part, &advised, given, why));
     } else {
         TRY(push_nothing(&advised, given, why));
     }
-    say_what_is_left(&advised, given);
+    say_what_is_left(&advised, has_hosts, given);
     return STATUS_OK;
+}
+
+/* Today's settings, or those after the steps that are done. */
+static status check_advice(study *subject, const inventory *listed, const arguments *given, message *why)
+{
+    recommendation expected;
+    TRY(chosen_advice(subject, given, PLACE_COUNT, &expected, why));
+    recommendation_stage(&expected);
+    expected.values = expected.before =
+        expected.stages[(int)lesser((double)given->number[OPTION_DONE], expected.step_count)];
+    return run_fleet(subject->bench.db, listed, &expected, given, why);
 }
 
 static status push_study(study *subject, const arguments *given, message *why)
@@ -263,7 +170,7 @@ static status push_study(study *subject, const arguments *given, message *why)
     inventory listed;
     status code = chosen_inventory(given, &listed, why);
     if (code == STATUS_OK)
-        code = push_advice(subject, &listed, given, why);
+        code = (is_given(given, OPTION_CHECK) ? check_advice : push_advice)(subject, &listed, given, why);
     inventory_release(&listed);
     return code;
 }
@@ -275,6 +182,11 @@ static db_access access_for(const arguments *given)
 
 static status push(const arguments *given, message *why)
 {
+    if (is_given(given, OPTION_CHECK) &&
+        (is_given(given, OPTION_APPLY) || is_given(given, OPTION_STEP) || is_given(given, OPTION_UNDO)))
+        return BAD_INPUT(
+            why,
+            "--check only reads, and has no --apply, --step or --undo; --done N says which steps to expect");
     return with_study(given, access_for(given), push_study, why);
 }
 
@@ -299,13 +211,13 @@ static status rollback(const arguments *given, message *why)
 
 const command push_command = {
     .name = "push",
-    .summary = "send the advised ECN thresholds to switches",
+    .summary = "send a step of the advice to switches or NICs",
     .description =
-        "Shows how each switch differs from a step of the advice. With --apply it journals the old values, changes\n"
-        "one switch, reads it back, lets it soak, and then changes the rest. If any fails, it restores them all.\n"
-        "No driver has been tried on hardware.",
-    .options =
-        FLEET_OPTIONS | STEP_OPTIONS | TAKES(SOAK) | TAKES(HEALTH) | TAKES(ACCEPT_DRIFT) | TAKES(UNCONFIRMED),
+        "Shows how each device differs from a step of the advice. With --apply it journals the old values, changes\n"
+        "one device, reads it back, lets it soak, and then changes the rest. If any fails, it restores them all.\n"
+        "With --check it tells whether the devices still hold what they should. No driver has been tried on hardware.",
+    .options = FLEET_OPTIONS | STEP_OPTIONS | TAKES(CHECK) | TAKES(SOAK) | TAKES(HEALTH) |
+               TAKES(ACCEPT_DRIFT) | TAKES(UNCONFIRMED),
     .run = push,
 };
 
@@ -313,8 +225,8 @@ const command rollback_command = {
     .name = "rollback",
     .summary = "undo pushes, from the journal",
     .description =
-        "Shows what would restore each switch to its values before the first push from this database. With\n"
-        "--apply it does so. It leaves alone a switch that someone else has changed since.",
+        "Shows what would restore each device to its values before the first push from this database. With\n"
+        "--apply it does so. It leaves alone a device that someone else has changed since.",
     .options = FLEET_OPTIONS | TAKES(OVERWRITE),
     .run = rollback,
 };

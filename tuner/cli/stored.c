@@ -1,6 +1,7 @@
 #include "tuner/cli/stored.h"
 
 #include "tuner/cli/advice_text.h"
+#include "tuner/cli/measuring.h"
 #include "tuner/cli/terminal.h"
 #include "tuner/layout.h"
 
@@ -14,14 +15,15 @@ status with_study(const arguments *given, db_access access, study_action act, me
     return code;
 }
 
-status chosen_advice(study *subject, const arguments *given, place_id where, recommendation *advised,
-                     message *why)
+status chosen_step(study *subject, const arguments *given, step_choice chosen, recommendation *advised,
+                   message *why)
 {
-    const int trial = is_given(given, OPTION_TRIAL)   ? (int)given->number[OPTION_TRIAL]
-                      : is_given(given, OPTION_TODAY) ? TODAY
-                                                      : THE_ADVICE;
-    const step_choice chosen = {where, (int)given->number[OPTION_STEP], (int)given->number[OPTION_DONE],
-                                is_given(given, OPTION_UNDO)};
+    const int trial = is_given(given, OPTION_TRIAL)      ? (int)given->number[OPTION_TRIAL]
+                      : is_given(given, OPTION_TODAY)    ? TODAY
+                      : is_given(given, OPTION_MEASURED) ? MEASURED
+                                                         : THE_ADVICE;
+    if (is_given(given, OPTION_MEASURED) && trial != MEASURED)
+        return BAD_INPUT(why, "--measured does not go with --trial or --today");
     TRY(recommendation_read(subject, trial, advised, why));
     TRY(recommendation_narrow(advised, chosen, why));
     if (*advised->caution.text)
@@ -29,11 +31,65 @@ status chosen_advice(study *subject, const arguments *given, place_id where, rec
     return STATUS_OK;
 }
 
-status show_result(study *subject, const arguments *given, message *why)
+status chosen_advice(study *subject, const arguments *given, place_id where, recommendation *advised,
+                     message *why)
+{
+    return chosen_step(subject, given, step_in(given, where), advised, why);
+}
+
+status raise_doubt(const arguments *given, const message *doubt, bool is_waived, message *why)
+{
+    if (is_given(given, OPTION_APPLY) && !is_waived)
+        return BAD_INPUT(why, "%s", doubt->text);
+    terminal_say("warning: %s", doubt->text);
+    return STATUS_OK;
+}
+
+status check_confirmed(const recommendation *advised, const arguments *given, message *why)
+{
+    const cell subject =
+        advised->trial == THE_ADVICE ? cell_of("the advice") : cell_of("trial %d", advised->trial);
+    const bool is_allowed = is_given(given, OPTION_UNCONFIRMED) || advised->is_undoing;
+    message doubt;
+    message_set(&doubt, "%s of study %lld was not confirmed on packets%s", subject.text,
+                (long long)advised->study_id, is_allowed ? "" : "; add --unconfirmed to push it anyway");
+    return advised->is_confirmed ? STATUS_OK : raise_doubt(given, &doubt, is_allowed, why);
+}
+
+static status print_with_experiments(const json_t *result, message *why)
+{
+    const json_t *measured = json_object_get(result, "measured"), *each;
+    size_t i;
+    TRY(print_result(result, why));
+    json_array_foreach (measured ? NULL : json_object_get(result, "experiments"), i, each) {
+        printf("\nOn the cluster, experiment %zu\n", i + 1);
+        TRY(print_experiment(each, why));
+    }
+    if (measured)
+        puts("\nOn the cluster");
+    return measured ? print_experiment(measured, why) : STATUS_OK;
+}
+
+status show_measured_result(study *subject, json_t *measured, const arguments *given, message *why)
 {
     json_t *result;
-    TRY(study_result(subject, &result, why));
-    return print_either(result, is_given(given, OPTION_JSON), print_result, why);
+    status code = study_result(subject, &result, why);
+    if (code != STATUS_OK) {
+        json_decref(measured);
+        return code;
+    }
+    code = experiments_add_to(subject, result, why);
+    if (measured)
+        put_member(&result, "measured", measured);
+    if (code == STATUS_OK)
+        return print_either(result, is_given(given, OPTION_JSON), print_with_experiments, why);
+    json_decref(result);
+    return code;
+}
+
+status show_result(study *subject, const arguments *given, message *why)
+{
+    return show_measured_result(subject, NULL, given, why);
 }
 
 status chosen_inventory(const arguments *given, inventory *listed, message *why)

@@ -48,7 +48,12 @@ const atomic_bool *terminal_interrupted(void)
 
 void terminal_be_patient(void)
 {
+    struct sigaction hang_up;
     atomic_store(&is_patient, true);
+    (void)signal(SIGPIPE, SIG_IGN);
+    if (sigaction(SIGHUP, NULL, &hang_up) == 0 && hang_up.sa_handler == SIG_DFL) /* nohup has it ignored */
+        (void)sigaction(SIGHUP, &(struct sigaction){.sa_handler = note_interrupt, .sa_flags = SA_RESTART},
+                        NULL);
 }
 
 void terminal_say(const char *format, ...)

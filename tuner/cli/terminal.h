@@ -11,7 +11,8 @@ enum { EXIT_INTERRUPTED = 130 };
 void terminal_catch_interrupts(void);
 const atomic_bool *terminal_interrupted(void);
 
-/* No time limit follows an interrupt, since the command must say how it left the switches. */
+/* No time limit follows an interrupt, since the command must say how it left the devices. A lost terminal
+ * is an interrupt too, and a switch that hangs up does not end the process. */
 void terminal_be_patient(void);
 
 /* Gives the bench its workers, that flag and a progress line. */

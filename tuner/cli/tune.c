@@ -1,9 +1,12 @@
 /* The commands that run a study. */
 #include "tuner/cli/commands.h"
 
+#include "tuner/cli/measuring.h"
 #include "tuner/cli/stored.h"
 #include "tuner/cli/terminal.h"
 #include "tuner/explain/causes.h"
+#include "tuner/layout.h"
+#include "tuner/measuring/measured_search.h"
 
 #include <string.h>
 
@@ -22,7 +25,24 @@ static void say_prospects(const study *subject)
             "no ECN or DCQCN setting could win enough here, so only the job's settings are searched");
 }
 
-static status finish_and_show(study *subject, const arguments *given, message *why)
+static status measure_and_show(study *subject, experiment *trial, const arguments *given, message *why)
+{
+    const crew workers = options_crew(given);
+    const cell way_on =
+        cell_of("'rocetune resume --study %lld' with the same --run", (long long)subject->record.id);
+    json_t *measured = NULL;
+    trial->site.subject = subject;
+    subject->on_prospects = NULL;
+    terminal_attend(&subject->bench, &workers);
+    const status code = measured_search(trial, (int)given->number[OPTION_MEASURED_TRIALS], &measured, why);
+    terminal_clear_progress();
+    subject->bench.workers = NULL;
+    TRY(experiment_ended(trial, code, way_on.text, why));
+    return show_measured_result(subject, measured, given, why);
+}
+
+/* `trial` is NULL without --run. */
+static status finish_and_show(study *subject, experiment *trial, const arguments *given, message *why)
 {
     const crew workers = options_crew(given);
     terminal_warn(&subject->model.noticed);
@@ -40,10 +60,28 @@ static status finish_and_show(study *subject, const arguments *given, message *w
     if (code == STATUS_INTERRUPTED || code == STATUS_FAILED)
         message_append(why, "; finished trials are kept, and 'rocetune resume' goes on with study %lld of %s",
                        (long long)subject->record.id, given->text[OPTION_DB]);
-    return code == STATUS_OK ? show_result(subject, given, why) : code;
+    TRY(code);
+    return trial ? measure_and_show(subject, trial, given, why) : show_result(subject, given, why);
 }
 
-static status tune(const arguments *given, message *why)
+typedef status (*study_command)(experiment *trial, const arguments *given, message *why);
+
+/* The inventory is read first, so that a slip in it does not wait for the study. */
+static status with_experiment(const arguments *given, study_command act, message *why)
+{
+    if (!is_given(given, OPTION_RUN) && !is_given(given, OPTION_INVENTORY) &&
+        !is_given(given, OPTION_APPLY) && !is_given(given, OPTION_MEASURED_TRIALS))
+        return act(NULL, given, why);
+    inventory listed;
+    experiment trial;
+    status code = chosen_experiment(given, &listed, &trial, why);
+    if (code == STATUS_OK)
+        code = act(&trial, given, why);
+    inventory_release(&listed);
+    return code;
+}
+
+static status begin_study(experiment *trial, const arguments *given, message *why)
 {
     const study_request request = {given->operand,
                                    given->text[OPTION_SEARCH],
@@ -55,12 +93,17 @@ static status tune(const arguments *given, message *why)
     study subject = {0};
     status code = study_create(&subject, given->text[OPTION_DB], &request, why);
     if (code == STATUS_OK)
-        code = finish_and_show(&subject, given, why);
+        code = finish_and_show(&subject, trial, given, why);
     study_release(&subject);
     return code;
 }
 
-static status go_on(study *subject, const arguments *given, message *why)
+static status tune(const arguments *given, message *why)
+{
+    return with_experiment(given, begin_study, why);
+}
+
+static status go_on(study *subject, experiment *trial, const arguments *given, message *why)
 {
     TRY(study_claim(subject, why));
     if (is_given(given, OPTION_TRIALS))
@@ -68,7 +111,7 @@ static status go_on(study *subject, const arguments *given, message *why)
     if (!subject->record.result && strcmp(subject->record.program_version, ROCETUNE_VERSION) != 0)
         terminal_say("rocetune %s began this study; trials from an older model are simulated again",
                      subject->record.program_version);
-    return finish_and_show(subject, given, why);
+    return finish_and_show(subject, trial, given, why);
 }
 
 static status do_nothing(study *subject, const arguments *given, message *why)
@@ -77,10 +120,20 @@ static status do_nothing(study *subject, const arguments *given, message *why)
     return STATUS_OK;
 }
 
-static status resume(const arguments *given, message *why)
+static status resume_study(experiment *trial, const arguments *given, message *why)
 {
     TRY(with_study(given, DB_READ, do_nothing, why)); /* since opening to write upgrades an older file */
-    return with_study(given, DB_WRITE, go_on, why);
+    study subject = {0};
+    status code = study_open(&subject, given->text[OPTION_DB], given->number[OPTION_STUDY], DB_WRITE, why);
+    if (code == STATUS_OK)
+        code = go_on(&subject, trial, given, why);
+    study_release(&subject);
+    return code;
+}
+
+static status resume(const arguments *given, message *why)
+{
+    return with_experiment(given, resume_study, why);
 }
 
 const command tune_command = {
@@ -90,9 +143,10 @@ const command tune_command = {
     .description =
         "Searches the scenario's settings on the fluid engine, confirms the best on packets, and says whether\n"
         "to change or to keep. It adds a new study to the database, and never overwrites one.\n"
-        "It runs 200 trials, or fewer for a large job, unless --trials says otherwise.",
+        "It runs 200 trials, or fewer for a large job, unless --trials says otherwise. With --run and --apply it\n"
+        "then measures a few safe trials on the cluster, and leaves the devices as it found them.",
     .options = TAKES(DB) | TAKES(TRIALS) | TAKES(SEARCH) | TAKES(BATCH) | TAKES(SEED) | TAKES(TOLERANCE) |
-               TAKES(NO_GUARDS) | TAKES(JOBS) | TAKES(JSON),
+               TAKES(NO_GUARDS) | TAKES(JOBS) | MEASURING_OPTIONS | TAKES(MEASURED_TRIALS) | TAKES(JSON),
     .run = tune,
 };
 
@@ -101,7 +155,9 @@ const command resume_command = {
     .summary = "finish an interrupted study, or extend one",
     .description =
         "Goes on with a study, from the database alone, and ends as an unbroken run would have. With a lower\n"
-        "total the advice comes from that many trials; later ones that were finished stay in the database.",
-    .options = TAKES(DB) | TAKES(STUDY) | TAKES(TRIALS) | TAKES(JOBS) | TAKES(JSON),
+        "total the advice comes from that many trials; later ones that were finished stay in the database.\n"
+        "With --run it then measures trials on the cluster, as 'tune' does, or goes on with those.",
+    .options = TAKES(DB) | TAKES(STUDY) | TAKES(TRIALS) | TAKES(JOBS) | MEASURING_OPTIONS |
+               TAKES(MEASURED_TRIALS) | TAKES(JSON),
     .run = resume,
 };

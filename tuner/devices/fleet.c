@@ -1,8 +1,33 @@
 #include "tuner/devices/transaction.h"
 
+#include "tuner/clock.h"
+#include "tuner/shell_command.h"
 #include "tuner/threads.h"
 
 #include <string.h>
+
+static const double HEALTH_PERIOD_S = 10, NAP_S = 0.02;
+
+static status open_hosts(fleet *all, const inventory *listed, message *why)
+{
+    const int count = listed->hosts.names.count, nic_count = listed->hosts.nics.count;
+    all->listed = listed->hosts;
+    all->secret_names = listed->secret_names.items;
+    all->hosts = ARENA_NEW(&all->memory, fleet_host, count);
+    all->host_index = ARENA_NEW(&all->memory, named_item, count);
+    for (; !all->memory.exhausted && all->host_count < count; all->host_count++) {
+        const char *name = listed->hosts.names.items[all->host_count];
+        all->hosts[all->host_count] = (fleet_host){.name = name,
+                                                   .held = ARENA_NEW(&all->memory, nic_values, nic_count),
+                                                   .wanted = ARENA_NEW(&all->memory, nic_values, nic_count),
+                                                   .seen = ARENA_NEW(&all->memory, nic_values, nic_count)};
+        all->host_index[all->host_count] = (named_item){name, all->host_count};
+    }
+    if (all->memory.exhausted)
+        return OUT_OF_MEMORY(why);
+    (void)named_items_sort(all->host_index, count); /* the inventory has no twins */
+    return STATUS_OK;
+}
 
 status fleet_open(fleet *all, const inventory *listed, message *why)
 {
@@ -21,6 +46,7 @@ status fleet_open(fleet *all, const inventory *listed, message *why)
                                   .apply_timeout_s = one->listed->apply_timeout_s,
                                   .overrides_warnings = all->overrides_warnings};
     }
+    TRY(open_hosts(all, listed, why));
     return all->is_applying ? db_claim_journal(all->db, why) : STATUS_OK;
 }
 
@@ -29,6 +55,44 @@ void fleet_release(fleet *all)
     for (int i = 0; i < all->count; i++)
         arena_release(&all->members[i].memory);
     arena_release(&all->memory);
+}
+
+int fleet_count_in_state(const fleet *all, switch_state state)
+{
+    int count = 0;
+    for (int i = 0; i < all->count; i++)
+        count += all->members[i].state == state;
+    for (int i = 0; i < all->host_count; i++)
+        count += all->hosts[i].state == state;
+    return count;
+}
+
+const char *fleet_state_name(const fleet *all, switch_state state)
+{
+    static const char *const names[SWITCH_STATE_COUNT] = {
+        [SWITCH_UNREAD] = "not read",     [SWITCH_UP_TO_DATE] = "nothing to do",
+        [SWITCH_DIFFERS] = "not changed", [SWITCH_DRIFTED] = "drifted",
+        [SWITCH_CHANGED] = "changed",     [SWITCH_RESTORED] = "restored",
+        [SWITCH_UNCHANGED] = "unchanged", [SWITCH_CHANGED_BY_OTHERS] = "changed by others",
+        [SWITCH_UNKNOWN] = "unknown"};
+    return state == SWITCH_DIFFERS && !all->is_applying ? "would change" : names[state];
+}
+
+status fleet_soak(const fleet *all, const char *variable, double timeout_s, message *why)
+{
+    const shell_command health = {all->health_command, KEYS(variable), timeout_s, .cancel = all->cancel};
+    const double end_s = clock_seconds() + all->soak_s;
+    do {
+        for (const double due_s = lesser(end_s, clock_seconds() + HEALTH_PERIOD_S); clock_seconds() < due_s;
+             clock_sleep(NAP_S))
+            if (atomic_load(all->cancel))
+                return FAIL(STATUS_INTERRUPTED, why, "interrupted");
+        const status code = all->health_command ? shell_command_run(&health, why) : STATUS_OK;
+        if (code != STATUS_OK)
+            message_prepend(why, "the health command ");
+        TRY(code);
+    } while (clock_seconds() < end_s);
+    return STATUS_OK;
 }
 
 status fleet_note(fleet *all, journal_entry *entry, entry_state state, message *why)
@@ -51,17 +115,37 @@ static member *member_at(const fleet *all, const char *url)
     return NULL;
 }
 
+bool entry_is_of_host(const journal_entry *entry)
+{
+    return strncmp(entry->url, HOST_URL_PREFIX, strlen(HOST_URL_PREFIX)) == 0;
+}
+
+fleet_host *fleet_find_host(const fleet *all, const char *name)
+{
+    const int index = named_items_find(all->host_index, all->host_count, name);
+    return index < 0 ? NULL : &all->hosts[index];
+}
+
 /* A switch is known by its URL: two fabrics may well have a leaf01 each. */
-status fleet_take_entries(fleet *all, journal_entries *strays, message *why)
+status fleet_take_entries(fleet *all, int64_t after, journal_entries *strays, message *why)
 {
     journal_entries open;
     TRY(db_open_entries(all->db, &all->memory, &open, why));
-    for (int i = 0; i < open.count; i++) {
-        member *one = member_at(all, open.items[i].url);
+    for (int i = 0; i < all->count; i++)
+        all->members[i].entry_count = 0;
+    for (int i = 0; i < all->host_count; i++)
+        all->hosts[i].entry_count = 0;
+    for (journal_entry *entry = open.items; entry < LIST_END(&open); entry++) {
+        if (entry->id <= after)
+            continue;
+        member *one = member_at(all, entry->url);
+        fleet_host *host = entry_is_of_host(entry) ? fleet_find_host(all, entry->switch_name) : NULL;
         if (one && one->entry_count++ == 0)
-            one->entries = &open.items[i];
-        if (!one && strays && open.items[i].state != ENTRY_PLANNED &&
-            !LIST_PUSH(&all->memory, strays, open.items[i]))
+            one->entries = entry;
+        if (host && host->entry_count++ == 0)
+            host->entries = entry;
+        if (!one && !host && strays && entry->state != ENTRY_PLANNED &&
+            !LIST_PUSH(&all->memory, strays, *entry))
             return OUT_OF_MEMORY(why);
     }
     return STATUS_OK;

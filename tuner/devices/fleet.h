@@ -1,13 +1,15 @@
-/* Pushing to many switches, and undoing it. Whatever happens, each member ends with what is known of it, and
- * the journal knows of every write before it is sent. */
+/* Pushing to many switches and to hosts' NICs, and undoing it. Whatever happens, each member ends with what
+ * is known of it, and the journal knows of every write before it is sent. */
 #pragma once
 
 #include "db/journal.h"
+#include "models/readers/ordering.h"
 #include "tuner/devices/inventory.h"
 #include "tuner/study/recommendation.h"
 
 #include <pthread.h>
 
+/* Of a host too. */
 typedef enum {
     SWITCH_UNREAD,     /* it was not written to */
     SWITCH_UP_TO_DATE, /* there was nothing to do */
@@ -33,6 +35,24 @@ typedef struct {
     arena memory;
 } member;
 
+/* NaN for a setting that the NIC has no file for. */
+typedef struct {
+    double of[SETTING_COUNT];
+} nic_values;
+
+typedef struct {
+    const char *name;
+    switch_state state;
+    nic_values *held, *wanted; /* [the inventory's NICs] as for a member */
+    nic_values *seen;          /* likewise: by the latest script */
+    bool is_surveyed;          /* `held` and `wanted` are known */
+    bool is_asked;             /* the next script is for it */
+    bool may_land;             /* it did not answer a script that writes */
+    message problem, remark;   /* or "" */
+    journal_entry *entries;
+    int entry_count;
+} fleet_host;
+
 typedef struct {
     database *db;
     const atomic_bool *cancel;
@@ -41,10 +61,17 @@ typedef struct {
     bool overrides_warnings, overwrites_others, accepts_drift;
     double soak_s;              /* after the canary */
     const char *health_command; /* or NULL */
+    int64_t last_kept_entry;    /* a rollback undoes only the journal's later ones */
 
     bool is_rolling_back;
     int count;
     member *members;
+    int host_count;
+    fleet_host *hosts;
+    named_item *host_index; /* [host_count] sorted */
+    listed_hosts listed;
+    const char *const *secret_names;
+    int stray_count; /* of changes that a rollback found to devices which are not in the inventory */
     warnings noticed;
     pthread_mutex_t lock; /* of the database, and of what steps share */
     arena memory;
@@ -54,12 +81,27 @@ typedef struct {
 status fleet_open(fleet *all, const inventory *listed, message *why);
 void fleet_release(fleet *all);
 
-/* Reads every switch, changes a canary, lets it soak, and then changes the rest. If one fails, all are
- * restored. */
+/* Whether the devices could hold the advice. None is contacted. */
+status fleet_plan(fleet *all, const recommendation *advised, message *why);
+
+/* Reads every device. Of the switches, and then of the hosts, it changes a canary, lets it soak, and then
+ * changes the rest. If one fails, all are restored. */
 status fleet_push(fleet *all, const recommendation *advised, message *why);
+
+/* Only reads, and marks as drifted each device that does not hold the expected values. With `heeds_journal`,
+ * what was pushed to a device and not undone comes before those. */
+status fleet_check(fleet *all, const recommendation *expected, bool heeds_journal, message *why);
+
+/* Switches and hosts. */
+int fleet_count_in_state(const fleet *all, switch_state state);
+
+const char *fleet_state_name(const fleet *all, switch_state state);
+
+/* "rpg_ai_rate 5 -> 50, rpg_gd 11 -> 10 on eth1": from what it held to what is wanted; or "". */
+message fleet_host_changes(const fleet *all, const fleet_host *one);
 
 /* Only reads: each member's `held` is then what its switch has. */
 status fleet_read(fleet *all, message *why);
 
-/* Undoes every push in the journal that concerns these switches. */
+/* Undoes every push in the journal that concerns these devices, the latest first. */
 status fleet_roll_back(fleet *all, message *why);

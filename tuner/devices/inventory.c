@@ -1,9 +1,11 @@
 #include "tuner/devices/inventory.h"
 
 #include "models/fabric/fabric.h"
+#include "models/formats/slurm.h"
 #include "models/readers/ordering.h"
 #include "models/settings/settings.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <fnmatch.h>
 #include <stdlib.h>
@@ -204,6 +206,20 @@ static status read_switch(const document_node *section, arena *memory, listed_sw
                : STATUS_OK;
 }
 
+static status note_secret_names(const document_node *section, inventory *listed, message *why)
+{
+    for (const char *const *key = KEYS("password_env", "enable_password_env", "client_key_password_env");
+         *key; key++) {
+        const document_node *name = document_find(section, *key);
+        bool is_new = name != NULL;
+        for (int i = 0; is_new && i < listed->secret_names.count; i++)
+            is_new = strcmp(listed->secret_names.items[i], name->text) != 0;
+        if (is_new && !LIST_PUSH(&listed->memory, &listed->secret_names, name->text))
+            return OUT_OF_MEMORY(why);
+    }
+    return STATUS_OK;
+}
+
 static status check_distinct(inventory *listed, bool by_url, message *why)
 {
     named_item *items = ARENA_NEW(&listed->memory, named_item, listed->count);
@@ -218,14 +234,8 @@ static status check_distinct(inventory *listed, bool by_url, message *why)
                     by_url ? "url" : "name", twin->name);
 }
 
-status inventory_load(const char *path, inventory *listed, message *why)
+static status read_switches(inventory *listed, message *why)
 {
-    *listed = (inventory){0};
-    text_file file;
-    TRY(files_read(&listed->files, NULL, path, &file, why));
-    TRY(document_parse(&file, &listed->memory, &listed->root, why));
-    TRY(document_check_keys(&listed->root, KEYS("defaults", "switches"), why));
-    TRY(document_require(&listed->root, KEYS("switches"), why));
     const document_node *defaults = document_find(&listed->root, "defaults"),
                         *switches = document_find(&listed->root, "switches");
     TRY(document_expect(switches, NODE_LIST, why));
@@ -239,6 +249,7 @@ status inventory_load(const char *path, inventory *listed, message *why)
                            .group_count = 1};
     TRY(check_keys(defaults, KEYS(SHARED_KEYS), why));
     TRY(read_shared_keys(defaults, &listed->memory, &usual, why));
+    TRY(note_secret_names(defaults, listed, why));
     listed->switches = ARENA_NEW(&listed->memory, listed_switch, switches->children.count);
     if (!listed->switches)
         return OUT_OF_MEMORY(why);
@@ -246,33 +257,111 @@ status inventory_load(const char *path, inventory *listed, message *why)
         listed->switches[listed->count] = usual;
         TRY(read_switch(&switches->children.items[listed->count], &listed->memory,
                         &listed->switches[listed->count], why));
+        TRY(note_secret_names(&switches->children.items[listed->count], listed, why));
     }
     TRY(check_distinct(listed, false, why));
     return check_distinct(listed, true, why);
 }
 
+static bool is_plain_name(const char *name)
+{
+    size_t length = 0;
+    while (isalnum((unsigned char)name[length]) ||
+           (length > 0 && name[length] && strchr("._:-", name[length])))
+        length++;
+    return length > 0 && length < NAME_SIZE && !name[length];
+}
+
+/* A name, a range such as gpu[01-16], or a list of those. */
+static status read_names(const document_node *node, int most, arena *memory, text_list *names, message *why)
+{
+    const document_items given = document_as_list(node);
+    for (const document_node *item = given.items; item < given.items + given.count; item++) {
+        TRY(document_expect(item, NODE_TEXT, why));
+        TRY(document_blame(slurm_expand(item->text, memory, names, why), item, why));
+    }
+    if (names->count < 1 || names->count > most)
+        return BAD_NODE(node, why, "expected 1 to %d names", most);
+    named_item *items = ARENA_NEW(memory, named_item, names->count);
+    if (!items)
+        return OUT_OF_MEMORY(why);
+    for (int i = 0; i < names->count; i++) {
+        items[i] = (named_item){names->items[i], i};
+        if (!is_plain_name(items[i].name))
+            return BAD_NODE(node, why, "expected names of letters, digits and ._:-, found '%.80s'",
+                            items[i].name);
+    }
+    const named_item *twin = named_items_sort(items, names->count);
+    return twin ? BAD_NODE(node, why, "%s is listed twice", twin->name) : STATUS_OK;
+}
+
+static status read_hosts(const document_node *section, arena *memory, listed_hosts *hosts, message *why)
+{
+    int uses_debugfs = 0;
+    hosts->timeout_s = 120;
+    TRY(document_check_keys(section, KEYS("command", "names", "nics", "files", "timeout"), why));
+    TRY(document_require(section, KEYS("command", "names", "nics"), why));
+    TRY(document_text(section, "command", &hosts->command, why));
+    if (!*hosts->command)
+        return BAD_NODE(section, why, "expected a command that runs the script on its input on every host");
+    TRY(document_choice(section, "files", KEYS("sysfs", "debugfs"), &uses_debugfs, why));
+    hosts->files = uses_debugfs ? &debugfs_files : &sysfs_files;
+    TRY(document_quantity(section, "timeout", UNIT_TIME, 0.01, 3600, &hosts->timeout_s, why));
+    TRY(read_names(document_find(section, "names"), MAX_HOSTS, memory, &hosts->names, why));
+    return read_names(document_find(section, "nics"), MAX_HOST_NICS, memory, &hosts->nics, why);
+}
+
+status inventory_load(const char *path, inventory *listed, message *why)
+{
+    *listed = (inventory){0};
+    text_file file;
+    TRY(files_read(&listed->files, NULL, path, &file, why));
+    TRY(document_parse(&file, &listed->memory, &listed->root, why));
+    TRY(document_check_keys(&listed->root, KEYS("defaults", "switches", "hosts"), why));
+    const document_node *hosts = document_find(&listed->root, "hosts");
+    TRY(hosts ? read_hosts(hosts, &listed->memory, &listed->hosts, why)
+              : document_require(&listed->root, KEYS("switches"), why));
+    if (document_find(&listed->root, "switches"))
+        TRY(read_switches(listed, why));
+    return LIST_PUSH(&listed->memory, &listed->secret_names, NULL) ? STATUS_OK : OUT_OF_MEMORY(why);
+}
+
 status inventory_keep(inventory *listed, const char *patterns, message *why)
 {
+    text_list *hosts = &listed->hosts.names;
     char *rest = arena_copy_text(&listed->memory, patterns, strlen(patterns));
-    bool *is_kept = ARENA_NEW(&listed->memory, bool, listed->count);
+    bool *is_kept = ARENA_NEW(&listed->memory, bool, listed->count + hosts->count); /* the switches first */
     if (!rest || !is_kept)
         return OUT_OF_MEMORY(why);
     for (const char *pattern; (pattern = strsep(&rest, ",")) != NULL;) {
         bool matches = false;
         pattern += strspn(pattern, " ");
-        for (int i = 0; i < listed->count; i++)
-            if (strcmp(pattern, listed->switches[i].name) == 0 ||
-                fnmatch(pattern, listed->switches[i].name, 0) == 0)
+        for (int i = 0; i < listed->count + hosts->count; i++) {
+            const char *name = i < listed->count ? listed->switches[i].name : hosts->items[i - listed->count];
+            if (strcmp(pattern, name) == 0 || fnmatch(pattern, name, 0) == 0)
                 matches = is_kept[i] = true;
+        }
         if (!matches)
-            return BAD_INPUT(why, "--only: the inventory has no switch '%.80s'", pattern);
+            return BAD_INPUT(why, "--only: the inventory has no switch %s'%.80s'",
+                             hosts->count ? "or host " : "", pattern);
     }
-    int count = 0;
-    for (int i = 0; i < listed->count; i++)
-        if (is_kept[i])
-            listed->switches[count++] = listed->switches[i];
-    listed->count = count;
+    int switch_count = 0, host_count = 0;
+    for (int i = 0; i < listed->count + hosts->count; i++)
+        if (is_kept[i] && i < listed->count)
+            listed->switches[switch_count++] = listed->switches[i];
+        else if (is_kept[i])
+            hosts->items[host_count++] = hosts->items[i - listed->count];
+    listed->count = switch_count;
+    hosts->count = host_count;
     return STATUS_OK;
+}
+
+inventory inventory_part(const inventory *listed, bool has_switches, bool has_hosts)
+{
+    inventory part = *listed;
+    part.count = has_switches ? part.count : 0;
+    part.hosts.names.count = has_hosts ? part.hosts.names.count : 0;
+    return part;
 }
 
 void inventory_release(inventory *listed)

@@ -1,19 +1,21 @@
 #include "tuner/devices/transaction.h"
 
 #include "models/settings/knobs.h"
-#include "tuner/clock.h"
 #include "tuner/devices/fill_levels.h"
-#include "tuner/shell_command.h"
+#include "tuner/devices/hosts.h"
 
 #include <math.h>
 #include <string.h>
-
-static const double HEALTH_PERIOD_S = 10;
 
 static profile profile_of(const dcqcn_marking *marking)
 {
     return (profile){.leaves = {leaf_of(marking->kmin_bytes), leaf_of(marking->kmax_bytes),
                                 leaf_of(round(100 * marking->pmax)), leaf_of(1)}};
+}
+
+static const char *devices_word(const fleet *all)
+{
+    return all->host_count == 0 ? "switches" : all->count == 0 ? "hosts" : "devices";
 }
 
 static void add_remark(message *remarks, const message *remark)
@@ -87,11 +89,11 @@ static status plan_member(const recommendation *advised, member *one, message *w
 
 /* Until the survey, `wanted` and `held` have one profile for each of the inventory's groups: the advice, and
  * what the study took to be current. */
-static status plan(fleet *all, const recommendation *advised, message *why)
+status fleet_plan(fleet *all, const recommendation *advised, message *why)
 {
     for (member *one = all->members; one < all->members + all->count; one++)
         TRY(document_blame(plan_member(advised, one, why), one->listed->source, why));
-    return STATUS_OK;
+    return hosts_plan(all, advised, why);
 }
 
 /* ---- The survey ---- */
@@ -169,18 +171,64 @@ static status survey(fleet *all, member *one, message *why)
     return STATUS_OK;
 }
 
+/* A profile is expected to hold what the newest of its entries sent, or else what was planned. */
+static status expect_pushed(const member *one, profile *expected, message *why)
+{
+    for (int e = one->entry_count - 1; e >= 0; e--) {
+        journalled_change change;
+        TRY(change_read(one->entries[e].change, &change, why));
+        const profile *pushed = profiles_find(&change.new, expected->name);
+        if (pushed && one->entries[e].state == ENTRY_APPLIED)
+            memcpy(expected->leaves, pushed->leaves, sizeof expected->leaves);
+    }
+    return STATUS_OK;
+}
+
+static status check_member(fleet *all, member *one, message *why)
+{
+    (void)all;
+    const profile_set planned = one->wanted;
+    profile_set held = {0};
+    one->wanted.count = 0;
+    one->link.remark = (message){""};
+    TRY(member_read(one, &held, why));
+    profile_set expected = held;
+    bool is_marking = true;
+    for (int p = 0; p < held.count; p++) {
+        memcpy(expected.of[p].leaves, planned.of[one->listed->groups[0].profile ? p : 0].leaves,
+               sizeof expected.of[p].leaves);
+        TRY(expect_pushed(one, &expected.of[p], why));
+        is_marking &= held.of[p].leaves[LEAF_MARKS].number != 0;
+    }
+    if (!is_marking)
+        add_remark(&one->link.remark, &(message){"ECN marking is off"});
+    one->held = held;
+    one->wanted = expected;
+    one->state = is_marking && profile_sets_equal(&held, &expected) ? SWITCH_UP_TO_DATE : SWITCH_DRIFTED;
+    return STATUS_OK;
+}
+
+status fleet_check(fleet *all, const recommendation *expected, bool heeds_journal, message *why)
+{
+    TRY(fleet_plan(all, expected, why));
+    if (heeds_journal)
+        TRY(fleet_take_entries(all, 0, NULL, why));
+    message second;
+    const status code = fleet_each(all, 0, all->count, check_member, GO_ON_AFTER_FAILURE, why);
+    const status of_hosts = hosts_check(all, expected, code == STATUS_OK ? why : &second);
+    return code == STATUS_OK ? of_hosts : code;
+}
+
 static status refuse_drift(fleet *all, message *why)
 {
-    int count = 0;
-    for (const member *one = all->members; one < all->members + all->count; one++)
-        count += one->state == SWITCH_DRIFTED;
+    const int count = fleet_count_in_state(all, SWITCH_DRIFTED);
     if (count == 0)
         return STATUS_OK;
     message_set(
         why,
-        "%d of the switches hold%s neither the advised thresholds nor those that the study took to be current, so "
+        "%d of the %s hold%s neither the advised values nor those that the study took to be current, so "
         "its gain and its safety are in doubt; tune again from what they hold, or add --accept-drift",
-        count, count == 1 ? "s" : "");
+        count, devices_word(all), count == 1 ? "s" : "");
     return all->is_applying ? STATUS_FAILED : warnings_add(&all->noticed, why, why);
 }
 
@@ -205,10 +253,12 @@ static status journal_all(fleet *all, int64_t study_id, message *why)
                                         .url = one->listed->where.url,
                                         .state = ENTRY_PLANNED,
                                         .handle = ""};
-        one->entry_count = 1;
         TRY(describe_change(one, &one->wanted, why));
     }
-    return db_add_entries(all->db, study_id, entries.items, entries.count, why);
+    TRY(db_add_entries(all->db, study_id, entries.items, entries.count, why));
+    for (member *one = all->members; one < all->members + all->count; one++)
+        one->entry_count = one->state == SWITCH_DIFFERS;
+    return STATUS_OK;
 }
 
 /* What a switch made of a value that we sent is ours to undo. An old value may only be a stale reading. */
@@ -244,25 +294,11 @@ static status change(fleet *all, member *one, message *why)
     return fleet_note(all, one->entries, ENTRY_APPLIED, why);
 }
 
-static status check_health(const fleet *all, const member *canary, message *why)
+static status soak(fleet *all, member *canary, message *why)
 {
     message name;
     message_set(&name, "ROCETUNE_SWITCH=%s", canary->listed->name);
-    const shell_command health = {all->health_command, KEYS(name.text), canary->link.apply_timeout_s,
-                                  all->cancel};
-    const status code = all->health_command ? shell_command_run(&health, why) : STATUS_OK;
-    if (code != STATUS_OK)
-        message_prepend(why, "the health command ");
-    return code;
-}
-
-static status soak(fleet *all, member *canary, message *why)
-{
-    const double end_s = clock_seconds() + all->soak_s;
-    do {
-        TRY(http_pause(&canary->link.http, lesser(end_s - clock_seconds(), HEALTH_PERIOD_S), why));
-        TRY(check_health(all, canary, why));
-    } while (clock_seconds() < end_s);
+    TRY(fleet_soak(all, name.text, canary->link.apply_timeout_s, why));
     profile_set now = canary->wanted;
     TRY(canary->listed->driver->read(&canary->link, &now, why));
     return profile_sets_equal(&now, &canary->wanted)
@@ -270,13 +306,14 @@ static status soak(fleet *all, member *canary, message *why)
                : FAIL(STATUS_FAILED, why, "its thresholds changed again during the soak");
 }
 
-static status change_all(fleet *all, message *why)
+static status change_switches(fleet *all, int64_t study_id, message *why)
 {
     int canary = 0;
     while (canary < all->count && all->members[canary].state != SWITCH_DIFFERS)
         canary++;
     if (canary == all->count)
         return STATUS_OK;
+    TRY(journal_all(all, study_id, why));
     TRY(fleet_each(all, canary, canary + 1, change, STOP_AT_FAILURE, why));
     if (all->soak_s > 0 || all->health_command)
         TRY(fleet_each(all, canary, canary + 1, soak, STOP_AT_FAILURE, why));
@@ -296,32 +333,51 @@ static status settle_earlier_push(fleet *all, member *one, message *why)
 
 static status settle_earlier_pushes(fleet *all, message *why)
 {
-    TRY(fleet_take_entries(all, NULL, why));
+    TRY(fleet_take_entries(all, 0, NULL, why));
+    for (int i = 0; i < all->host_count; i++)
+        all->hosts[i].entry_count = 0;
     return fleet_each(all, 0, all->count, settle_earlier_push, GO_ON_AFTER_FAILURE, why);
+}
+
+/* Taking a change back goes the other way. */
+static status change_all(fleet *all, const recommendation *advised, message *why)
+{
+    if (advised->is_undoing)
+        TRY(hosts_change(all, advised->study_id, why));
+    TRY(change_switches(all, advised->study_id, why));
+    return advised->is_undoing ? STATUS_OK : hosts_change(all, advised->study_id, why);
+}
+
+static status undo_push(fleet *all)
+{
+    message ignored; /* each device keeps its own problem */
+    const status of_hosts = hosts_restore(all, &ignored);
+    const status code = fleet_each(all, 0, all->count, restore, GO_ON_AFTER_FAILURE, &ignored);
+    return code == STATUS_OK ? of_hosts : code;
 }
 
 status fleet_push(fleet *all, const recommendation *advised, message *why)
 {
-    TRY(plan(all, advised, why));
+    TRY(fleet_plan(all, advised, why));
     status code = all->is_applying ? settle_earlier_pushes(all, why) : STATUS_OK;
     if (code == STATUS_OK)
         code = fleet_each(all, 0, all->count, survey, GO_ON_AFTER_FAILURE, why);
+    if (code == STATUS_OK)
+        code = hosts_survey(all, advised, why);
     if (code == STATUS_OK)
         code = refuse_drift(all, why);
     if (code != STATUS_OK)
         message_append(why, "; nothing was changed");
     if (code != STATUS_OK || !all->is_applying)
         return code;
-    TRY(journal_all(all, advised->study_id, why));
-    code = change_all(all, why);
+    code = change_all(all, advised, why);
     if (code == STATUS_OK)
         return STATUS_OK;
 
-    message second;
-    const status undone = code == STATUS_INTERRUPTED
-                              ? code
-                              : fleet_each(all, 0, all->count, restore, GO_ON_AFTER_FAILURE, &second);
-    message_append(why, undone == STATUS_OK ? "; all that the push changed is undone"
-                                            : "; some switches may be changed, so run 'rocetune rollback'");
+    const status undone = code == STATUS_INTERRUPTED ? code : undo_push(all);
+    if (undone == STATUS_OK)
+        message_append(why, "; all that the push changed is undone");
+    else
+        message_append(why, "; some %s may be changed, so run 'rocetune rollback'", devices_word(all));
     return undone == STATUS_INTERRUPTED ? STATUS_INTERRUPTED : STATUS_FAILED;
 }

@@ -2,6 +2,8 @@
  * before the first. It never goes back past a value that someone else has set. */
 #include "tuner/devices/transaction.h"
 
+#include "tuner/devices/hosts.h"
+
 #include <string.h>
 
 status settle_entries(member *one, message *why)
@@ -214,15 +216,18 @@ static status check_strays(fleet *all, const journal_entries *strays, message *w
 {
     for (const journal_entry *entry = strays->items; entry < LIST_END(strays); entry++)
         for (const member *one = all->members; one < all->members + all->count; one++)
-            if (one->entry_count == 0 && strcmp(one->listed->name, entry->switch_name) == 0)
+            if (one->entry_count == 0 && !entry_is_of_host(entry) &&
+                strcmp(one->listed->name, entry->switch_name) == 0)
                 return BAD_NODE(one->listed->source, why, "%s was pushed to at %s; expected that url",
                                 entry->switch_name, entry->url);
     if (strays->count == 0)
         return STATUS_OK;
     message note;
-    message_set(
-        &note, "the journal also has %d changes to switches that are not in this inventory, such as %s at %s",
-        strays->count, strays->items[0].switch_name, strays->items[0].url);
+    message_set(&note, "the journal also has %d changes to %s that are not in this inventory, such as %s",
+                strays->count, entry_is_of_host(strays->items) ? "hosts" : "switches",
+                strays->items->switch_name);
+    if (!entry_is_of_host(strays->items))
+        message_append(&note, " at %s", strays->items->url);
     return warnings_add(&all->noticed, &note, why);
 }
 
@@ -232,25 +237,94 @@ static status check_database(fleet *all, message *why)
     int64_t count = 0;
     for (const member *one = all->members; one < all->members + all->count && count == 0; one++)
         TRY(db_count_entries(all->db, one->listed->where.url, &count, why));
-    const message note = {"this database has never pushed to these switches, so they were not read; "
-                          "--db names the one that did"};
+    message note;
+    for (int i = 0; i < all->host_count && count == 0; i++) {
+        message_set(&note, HOST_URL_PREFIX "%s", all->hosts[i].name);
+        TRY(db_count_entries(all->db, note.text, &count, why));
+    }
+    message_set(
+        &note,
+        "this database has never pushed to these %s, so they were not read; --db names the one that did",
+        all->count > 0 ? "switches" : "hosts");
     return count > 0 ? STATUS_OK : warnings_add(&all->noticed, &note, why);
+}
+
+static bool may_still_land(const journal_entry *newest, double timeout_s)
+{
+    return newest->state == ENTRY_WRITING || (newest->state == ENTRY_DOUBTFUL && newest->age_s < timeout_s);
+}
+
+static status roll_back_switches(fleet *all, message *why)
+{
+    for (member *one = all->members; one < all->members + all->count; one++) {
+        one->link.may_land = one->entry_count > 0 && may_still_land(one->entries, one->link.apply_timeout_s);
+        one->problem = (message){""};
+    }
+    return fleet_each(all, 0, all->count, restore, GO_ON_AFTER_FAILURE, why);
+}
+
+static status roll_back_hosts(fleet *all, message *why)
+{
+    for (fleet_host *one = all->hosts; one < all->hosts + all->host_count; one++) {
+        one->may_land = one->entry_count > 0 && may_still_land(one->entries, all->listed.timeout_s);
+        one->problem = (message){""};
+    }
+    return hosts_restore(all, why);
+}
+
+/* The id of the newest entry of the hosts, or of the switches, up to `most`; or 0. */
+static int64_t newest_entry(const journal_entries *open, bool of_hosts, int64_t most)
+{
+    int64_t newest = 0;
+    for (const journal_entry *entry = open->items; entry < LIST_END(open); entry++)
+        if (entry_is_of_host(entry) == of_hosts && entry->id <= most && entry->id > newest)
+            newest = entry->id;
+    return newest;
+}
+
+/* Only the fleets between steps were simulated, so switches and hosts take turns as they did on the way out.
+ * A device that fails is tried again in its next turn, so only the last turn of each counts. */
+static status roll_back_in_turns(fleet *all, message *why)
+{
+    journal_entries open;
+    status of_switches = STATUS_OK, of_hosts = STATUS_OK;
+    message hosts_why;
+    TRY(db_open_entries(all->db, &all->memory, &open, why));
+    for (int64_t most = INT64_MAX; most > all->last_kept_entry;) {
+        const bool is_for_hosts = newest_entry(&open, true, most) > newest_entry(&open, false, most);
+        most = newest_entry(&open, !is_for_hosts, most);
+        const bool takes_all = !all->is_applying || most < all->last_kept_entry;
+        TRY(fleet_take_entries(all, takes_all ? all->last_kept_entry : most, NULL, why));
+        if (is_for_hosts)
+            of_hosts = roll_back_hosts(all, &hosts_why);
+        else
+            of_switches = roll_back_switches(all, why);
+        if (of_hosts == STATUS_INTERRUPTED || of_switches == STATUS_INTERRUPTED)
+            return FAIL(STATUS_INTERRUPTED, why, "interrupted");
+    }
+    if (of_switches == STATUS_OK)
+        *why = (message){""};
+    if (of_hosts != STATUS_OK)
+        message_append(why, "%s%s", *why->text ? "; " : "", hosts_why.text);
+    return of_switches == STATUS_OK ? of_hosts : of_switches;
+}
+
+static switch_state state_before_reading(const journal_entry *entries, int count)
+{
+    return count > 0 && entries->state != ENTRY_PLANNED ? SWITCH_UNREAD : SWITCH_UP_TO_DATE;
 }
 
 status fleet_roll_back(fleet *all, message *why)
 {
     journal_entries strays = {0};
     all->is_rolling_back = true;
-    TRY(fleet_take_entries(all, &strays, why));
+    TRY(fleet_take_entries(all, all->last_kept_entry, &strays, why));
+    all->stray_count = strays.count;
     TRY(check_strays(all, &strays, why));
     TRY(check_database(all, why));
-    for (member *one = all->members; one < all->members + all->count; one++) {
-        one->state =
-            one->entry_count > 0 && one->entries->state != ENTRY_PLANNED ? SWITCH_UNREAD : SWITCH_UP_TO_DATE;
-        one->link.may_land =
-            one->entry_count > 0 &&
-            (one->entries->state == ENTRY_WRITING ||
-             (one->entries->state == ENTRY_DOUBTFUL && one->entries->age_s < one->link.apply_timeout_s));
-    }
-    return fleet_each(all, 0, all->count, restore, GO_ON_AFTER_FAILURE, why);
+    for (member *one = all->members; one < all->members + all->count; one++)
+        one->state = state_before_reading(one->entries, one->entry_count);
+    for (fleet_host *one = all->hosts; one < all->hosts + all->host_count; one++)
+        one->state = state_before_reading(one->entries, one->entry_count);
+    return roll_back_in_turns(all, why);
 }

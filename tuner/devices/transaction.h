@@ -19,8 +19,20 @@ status fleet_note(fleet *all, journal_entry *entry, entry_state state, message *
  * newest entry is left as ENTRY_WRITING. `differs` is set if the failure is that the read-back differs. */
 status transact(fleet *all, member *one, profile_set *now, bool *differs, message *why);
 
-/* Gives each member its open entries. Those of other switches go to `strays`, which may be NULL. */
-status fleet_take_entries(fleet *all, journal_entries *strays, message *why);
+/* A host's URL in the journal is this and its name. */
+#define HOST_URL_PREFIX "host:"
+
+bool entry_is_of_host(const journal_entry *entry);
+
+/* NULL if there is none of that name. */
+fleet_host *fleet_find_host(const fleet *all, const char *name);
+
+/* Gives each member and host its open entries with ids over `after`. Those of other devices go to `strays`,
+ * which may be NULL. */
+status fleet_take_entries(fleet *all, int64_t after, journal_entries *strays, message *why);
+
+/* Waits out the soak, with the health command. `variable` names the canary to that. */
+status fleet_soak(const fleet *all, const char *variable, double timeout_s, message *why);
 
 /* Sees to it that no transaction in the member's entries can still take effect, if its driver can. */
 status settle_entries(member *one, message *why);

@@ -41,3 +41,7 @@ status export_eos(const export_request *request, message *why);
 status export_nxos(const export_request *request, message *why);
 status export_job(const export_request *request, message *why);
 status export_ns3(const export_request *request, message *why);
+
+/* Appends what export_job would print for the settings of this mask: "NAME=value", or "NAME" to unset one. */
+status export_job_variables(const scenario *model, const settings *values, const char *workload,
+                            unsigned wanted, arena *memory, text_list *variables, message *why);

@@ -2,15 +2,14 @@
  * was simulated whatever it held before. */
 #include "tuner/export/export.h"
 
+#include "tuner/export/nic_files.h"
+
 #include <ctype.h>
-#include <string.h>
 
 /* The stored settings have narrower fields than the running ones. */
 enum { MLXCONFIG_MOST = 131071 };
 
 #define PUT_BACK_FILE "echo \"$old\" >\"$name\""
-
-typedef setting_text (*nic_name)(setting_id id);
 
 static status check_values(const export_request *request, message *why)
 {
@@ -86,7 +85,7 @@ static void print_algorithm_check(const char *device)
         "for nic in \"$@\"; do\n"
         "    if ! flags=$(\"$tool\" -d \"%s\" query 2>/dev/null); then\n"
         "        echo \"$tool cannot tell whether $nic runs DCQCN; taking it that it does\" >&2\n"
-        "    elif echo \"$flags\" | grep -E 'ROCE_CC_LEGACY_DCQCN +False|USER_PROGRAMMABLE_CC +True' >&2; then\n"
+        "    elif echo \"$flags\" | grep -E '" NOT_DCQCN_PATTERN "' >&2; then\n"
         "        echo \"$nic need not run DCQCN, so these settings are not for it; nothing was changed\" >&2\n"
         "        exit 1\n"
         "    fi\n"
@@ -94,38 +93,16 @@ static void print_algorithm_check(const char *device)
         device);
 }
 
-static bool is_at_receiver(setting_id id)
-{
-    return id == SETTING_MIN_TIME_BETWEEN_CNPS;
-}
-
-static setting_text sysfs_name(setting_id id)
-{
-    setting_text name;
-    text_format(name.text, sizeof name.text, "%s/%s", is_at_receiver(id) ? "roce_np" : "roce_rp",
-                setting_table[id].name);
-    return name;
-}
-
-static setting_text debugfs_name(setting_id id)
-{
-    const char *stem =
-        id == SETTING_CLAMP_TGT_RATE_AFTER_TIME_INC ? "clamp_tgt_rate_ati" : setting_table[id].name;
-    setting_text name;
-    text_format(name.text, sizeof name.text, "%s_%s", is_at_receiver(id) ? "np" : "rp",
-                strncmp(stem, "rpg_", 4) == 0 ? stem + 4 : stem);
-    return name;
-}
-
 /* The script looks at every file before it writes any. Older drivers lack some, which is harmless where the
  * value is the default. */
-static void print_file_writer(const export_request *request, nic_name name_of, const char *folder)
+static void print_file_writer(const export_request *request, const nic_files *files)
 {
+    print_algorithm_check(files->device);
     puts("# each_setting ACTION FOLDER\neach_setting() {");
     for (setting_id id = 0; id < SETTING_COUNT; id++) {
         const double value = settings_general(&request->advised->values, id);
         if (setting_table[id].group == GROUP_DCQCN)
-            printf("    \"$1\" \"$2/%s\" %.0f %s\n", name_of(id).text, value,
+            printf("    \"$1\" \"$2/%s\" %.0f %s\n", files->name_of(id).text, value,
                    value == setting_table[id].default_value ? "default" : "changed");
     }
     printf("}\n\n"
@@ -152,10 +129,10 @@ static void print_file_writer(const export_request *request, nic_name name_of, c
            "}\n\n"
            "for action in check put; do\n"
            "    for nic in \"$@\"; do\n"
-           "        each_setting \"$action\" \"${SYSFS:-/sys}%s\"\n"
+           "        each_setting \"$action\" \"%s\"\n"
            "    done\n"
            "done\n",
-           folder);
+           files->folder);
 }
 
 status export_sysfs(const export_request *request, message *why)
@@ -163,8 +140,7 @@ status export_sysfs(const export_request *request, message *why)
     TRY(check_values(request, why));
     print_start(request, "It needs MLNX_OFED or DOCA. The values are lost at reboot.", "INTERFACE...");
     print_restorer(request, "sysfs", PUT_BACK_FILE);
-    print_algorithm_check("$(basename \"$(readlink \"${SYSFS:-/sys}/class/net/$nic/device\")\")");
-    print_file_writer(request, sysfs_name, "/class/net/$nic/ecn");
+    print_file_writer(request, &sysfs_files);
     return STATUS_OK;
 }
 
@@ -174,8 +150,7 @@ status export_debugfs(const export_request *request, message *why)
     print_start(request, "It is for the kernel's own mlx5 driver. The values are lost at reboot.",
                 "PCI_ADDRESS...");
     print_restorer(request, "debugfs", PUT_BACK_FILE);
-    print_algorithm_check("$nic");
-    print_file_writer(request, debugfs_name, "/kernel/debug/mlx5/$nic/cc_params");
+    print_file_writer(request, &debugfs_files);
     return STATUS_OK;
 }
 

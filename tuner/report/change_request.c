@@ -2,6 +2,7 @@
 #include "tuner/report/sections.h"
 
 #include "models/settings/knobs.h"
+#include "tuner/measuring/account.h"
 #include "tuner/study/codec.h"
 #include "tuner/study/recommendation.h"
 #include "tuner/study/tables.h"
@@ -23,12 +24,17 @@ static void put_row(void *context, const char *const *cells)
     markup_row(table->out, table->row_count == 1 ? "th" : "td", cells);
 }
 
-static bool put_table(page *self, const char *id, result_table fill)
+static bool put_table_of(page *self, const json_t *source, const char *id, result_table fill)
 {
     table_writer table = {&self->out, id, 0};
-    fill(self->result, put_row, &table);
+    fill(source, put_row, &table);
     markup_add(&self->out, "%s", table.row_count > 0 ? "</table>\n" : "");
     return table.row_count > 0;
+}
+
+static bool put_table(page *self, const char *id, result_table fill)
+{
+    return put_table_of(self, self->result, id, fill);
 }
 
 void section_step_table(page *self)
@@ -148,7 +154,7 @@ status section_steps(page *self, message *why)
         const place_id where = step_place(each);
         recommendation change = advised;
         TRY(recommendation_narrow(
-            &change, (step_choice){where, advised.step_count > 0 ? (int)k + 1 : 0, 0, false}, why));
+            &change, (step_choice){where, .step = advised.step_count > 0 ? (int)k + 1 : 0}, why));
         markup_element(&self->out, "h2", step_title(self->result, k).text);
         put_changes(self, before, each);
         if (where == PLACE_SWITCHES)
@@ -161,6 +167,19 @@ status section_steps(page *self, message *why)
 }
 
 /* ---- Guards ---- */
+
+void section_experiments(page *self)
+{
+    const json_t *each;
+    size_t i;
+    json_array_foreach (json_object_get(self->result, "experiments"), i, each) {
+        markup_add(&self->out, "<h2>On the cluster, experiment %zu</h2>\n", i + 1);
+        markup_element(&self->out, "p", experiment_sentences(each).text);
+        (void)put_table_of(self, each, cell_of("differences-%zu", i + 1).text, table_of_differences);
+        (void)put_table_of(self, each, cell_of("arms-%zu", i + 1).text, table_of_arms);
+        (void)put_table_of(self, each, cell_of("measurements-%zu", i + 1).text, table_of_measurements);
+    }
+}
 
 void section_guard_table(page *self)
 {

@@ -1,5 +1,6 @@
 #include "tuner/report/page.h"
 
+#include "tuner/measuring/experiment.h"
 #include "tuner/report/sections.h"
 #include "tuner/study/codec.h"
 #include "tuner/study/history.h"
@@ -72,6 +73,7 @@ static status compose(page *self, message *why)
     if (self->is_finished)
         TRY(decode_settings((json_t *)result_part(self, "recommended", "settings"), &self->advised, why));
     TRY(section_verdict(self, why));
+    section_experiments(self);
     section_guard_table(self);
     section_cluster(self);
     if (self->is_finished) {
@@ -103,7 +105,9 @@ status page_of_study(study *subject, const char *db_path, const char **html, mes
                  .is_change = strcmp(text_member(result, "verdict"), "change") == 0,
                  .advised = subject->model.current,
                  .out.memory = &subject->memory};
-    const status code = compose(&self, why);
+    status code = experiments_add_to(subject, result, why);
+    if (code == STATUS_OK)
+        code = compose(&self, why);
     json_decref(result);
     *html = markup_finish(&self.out);
     return code == STATUS_OK && !*html ? OUT_OF_MEMORY(why) : code;

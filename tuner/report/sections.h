@@ -33,6 +33,7 @@ typedef struct {
 status section_verdict(page *self, message *why);
 void section_step_table(page *self);
 status section_steps(page *self, message *why);
+void section_experiments(page *self);
 void section_guard_table(page *self);
 void section_cluster(page *self);
 status section_causes(page *self, message *why);
@@ -47,7 +48,7 @@ void section_repeat(page *self);
 /* For the runs that the page makes itself. */
 run_options page_run_options(const page *self);
 
-static inline const json_t *result_part(const page *self, const char *name, const char *member)
+static inline const json_t *result_part(const page *self, const char *name, const char *key)
 {
-    return json_object_get(json_object_get(self->result, name), member);
+    return json_object_get(json_object_get(self->result, name), key);
 }

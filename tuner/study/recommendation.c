@@ -1,5 +1,6 @@
 #include "tuner/study/recommendation.h"
 
+#include "db/experiments.h"
 #include "models/readers/names.h"
 #include "models/settings/knobs.h"
 #include "tuner/study/choice.h"
@@ -7,6 +8,7 @@
 #include "tuner/study/laggards.h"
 #include "tuner/study/reasons.h"
 
+#include <math.h>
 #include <string.h>
 
 static status take_steps(const json_t *steps, recommendation *advised, message *why)
@@ -20,6 +22,7 @@ static status take_steps(const json_t *steps, recommendation *advised, message *
             break;
         if (where < 0 || k == MAX_STEPS)
             return BAD_INPUT(why, "the database holds damaged steps");
+        advised->step_gains[k] = number_member(json_object_get(each, "gain"), "mean");
         advised->places[advised->step_count++] = (place_id)where;
         advised->stages[k + 1] = advised->stages[k];
         TRY(decode_settings(json_object_get(each, "settings"), &advised->stages[k + 1], why));
@@ -36,6 +39,7 @@ static status take_advice(const json_t *result, recommendation *advised, message
     advised->is_change = strcmp(text_member(result, "verdict"), "change") == 0;
     advised->is_confirmed = json_is_true(json_object_get(result, "confirmed"));
     advised->remedies = remedies_remark(json_object_get(result, "recommended"), "");
+    advised->gain = number_member(json_object_get(result, "gain"), "mean");
     TRY(take_steps(json_object_get(result, "steps"), advised, why));
     return decode_settings(json_object_get(json_object_get(result, "recommended"), "settings"),
                            &advised->values, why);
@@ -56,6 +60,7 @@ static status take_trial(const json_t *judged, recommendation *advised, message 
     advised->is_change = !settings_equal(&advised->values, &advised->before);
     advised->is_confirmed = json_is_true(json_object_get(judged, "confirmed"));
     advised->remedies = remedies_remark(judged, "");
+    advised->gain = number_member(json_object_get(judged, "gain"), "mean");
     if (!json_is_true(json_object_get(judged, "within_limits")))
         message_set(&advised->caution, "trial %d breaks a limit of the scenario", trial);
     else if (json_array_size(json_object_get(judged, "broken_guards")) > 0)
@@ -75,12 +80,46 @@ static status take_today(const json_t *result, recommendation *advised, message 
                            &advised->before, why);
 }
 
+static status take_best(const json_t *summary, recommendation *advised, message *why)
+{
+    const json_t *best = json_object_get(summary, "best");
+    if (!json_is_object(best))
+        return BAD_INPUT(why, "no trial of study %lld measured well", (long long)advised->study_id);
+    if (strcmp(text_member(summary, "verdict"), "change") != 0)
+        message_set(&advised->caution, "the best measured trial may be no faster than the current settings");
+    advised->is_change = advised->is_confirmed = true;
+    advised->gain = number_member(best, "predicted_gain");
+    TRY(take_steps(json_object_get(best, "steps"), advised, why));
+    return decode_settings(json_object_get(best, "settings"), &advised->values, why);
+}
+
+static status take_measured(study *subject, recommendation *advised, message *why)
+{
+    experiment_records all;
+    TRY(db_read_experiments(subject->bench.db, subject->record.id, &subject->memory, &all, why));
+    for (int i = all.count - 1; i >= 0; i--) {
+        json_t *summary;
+        TRY(read_json(all.items[i].summary, &summary, why));
+        const bool is_search =
+            json_object_get(summary, "best") && json_is_true(json_object_get(summary, "finished"));
+        const status code = is_search ? take_best(summary, advised, why) : STATUS_OK;
+        json_decref(summary);
+        if (is_search)
+            return code;
+    }
+    return BAD_INPUT(why,
+                     "study %lld has no finished search on the cluster; 'rocetune resume --run' makes one",
+                     (long long)advised->study_id);
+}
+
 static status take_chosen(study *subject, const json_t *result, recommendation *advised, message *why)
 {
     json_t *judged;
     TRY(decode_settings(json_object_get(json_object_get(result, "current"), "settings"), &advised->before,
                         why));
     advised->values = advised->before;
+    if (advised->trial == MEASURED)
+        return take_measured(subject, advised, why);
     if (advised->trial < 0)
         return (advised->trial == TODAY ? take_today : take_advice)(result, advised, why);
     TRY(choice_find(subject, result, advised->trial, &judged, why));
@@ -113,12 +152,18 @@ recommendation recommendation_of_today(const scenario *model)
                             .is_confirmed = true};
 }
 
+static bool is_in_place(const recommendation *advised, int step, step_choice chosen)
+{
+    return advised->places[step - 1] == chosen.where ||
+           (chosen.takes_nics_too && advised->places[step - 1] == PLACE_NICS);
+}
+
 /* If all in that place are done, the last of them. 0 if there is none. */
-static int next_step_in(const recommendation *advised, place_id where, int done)
+static int next_step_in(const recommendation *advised, step_choice chosen, int done)
 {
     int found = 0;
     for (int k = 1; k <= advised->step_count && found <= done; k++)
-        found = advised->places[k - 1] == where ? k : found;
+        found = is_in_place(advised, k, chosen) ? k : found;
     return found;
 }
 
@@ -128,14 +173,14 @@ status recommendation_narrow(recommendation *advised, step_choice chosen, messag
     if (chosen.step > count || (count > 0 && chosen.done > count))
         return BAD_INPUT(why, "%s %d: %s has %d step%s", chosen.step > count ? "--step" : "--done",
                          chosen.step > count ? chosen.step : chosen.done,
-                         advised->trial == THE_ADVICE ? "this advice" : "only the advice has steps, and this",
+                         count > 0 || advised->trial == THE_ADVICE ? "this advice"
+                                                                   : "only the advice has steps, and this",
                          count, count == 1 ? "" : "s");
-    if (chosen.step > 0 && chosen.where != PLACE_COUNT && advised->places[chosen.step - 1] != chosen.where)
+    if (chosen.step > 0 && chosen.where != PLACE_COUNT && !is_in_place(advised, chosen.step, chosen))
         return BAD_INPUT(why, "step %d changes %s, and not %s", chosen.step,
                          place_text(advised->places[chosen.step - 1]), place_text(chosen.where));
-    advised->step = chosen.step > 0
-                        ? chosen.step
-                        : next_step_in(advised, chosen.where, chosen.is_undoing ? count : chosen.done);
+    advised->step = chosen.step > 0 ? chosen.step
+                                    : next_step_in(advised, chosen, chosen.is_undoing ? count : chosen.done);
     if (advised->step > 0) {
         advised->values = advised->stages[advised->step];
         advised->before = advised->stages[advised->step - 1];
@@ -147,6 +192,28 @@ status recommendation_narrow(recommendation *advised, step_choice chosen, messag
         advised->before = done;
     }
     return STATUS_OK;
+}
+
+void recommendation_stage(recommendation *advised)
+{
+    if (advised->step_count > 0)
+        return;
+    advised->stages[0] = advised->before;
+    for (place_id where = 0; where < PLACE_COUNT; where++)
+        if (recommendation_changes(advised, where)) {
+            const int k = advised->step_count++;
+            advised->places[k] = where;
+            advised->step_gains[k] = NAN;
+            advised->stages[k + 1] = settings_mixed(&advised->stages[k], &advised->values, where);
+        }
+}
+
+double recommendation_gain(const recommendation *advised, int from, int to)
+{
+    double kept = 1;
+    for (int k = from; k < to; k++)
+        kept *= 1 - advised->step_gains[k];
+    return from == 0 && to == advised->step_count ? advised->gain : 1 - kept;
 }
 
 message recommendation_name_steps(const recommendation *advised, int first, int last)
@@ -217,6 +284,15 @@ bool recommendation_changes_marking(const recommendation *advised, port_class po
     const fabric *net = &advised->model->net;
     return !knobs_markings_equal(knobs_marking(&advised->values, net, ports),
                                  knobs_marking(&advised->before, net, ports));
+}
+
+bool recommendation_changes_ecn(const recommendation *advised)
+{
+    const fabric *net = &advised->model->net;
+    for (const port_class *ports = net->classes; ports < net->classes + net->class_count; ports++)
+        if (recommendation_changes_marking(advised, *ports))
+            return true;
+    return false;
 }
 
 message recommendation_by_hand(const recommendation *advised, unsigned written)

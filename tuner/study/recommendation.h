@@ -6,9 +6,10 @@
 typedef struct {
     const scenario *model;
     int64_t study_id;        /* or 0 without a study */
-    int trial;               /* or THE_ADVICE, or TODAY */
+    int trial;               /* or THE_ADVICE, TODAY or MEASURED */
     settings values, before; /* to set, and those that they replace */
     bool is_change, is_confirmed;
+    double gain;      /* that was simulated, for all steps together */
     message caution;  /* about a trial that was chosen, or "" */
     message remedies; /* those that were applied, where that is known; or "" */
 
@@ -16,11 +17,12 @@ typedef struct {
     int step_count;
     place_id places[MAX_STEPS];
     settings stages[1 + MAX_STEPS]; /* today's, and after each step */
+    double step_gains[MAX_STEPS];   /* each over the step before; NaN if it is not known */
     int step;                       /* that it was narrowed to, from 1; or 0 */
     bool is_undoing;
 } recommendation;
 
-enum { THE_ADVICE = -1, TODAY = -2 };
+enum { THE_ADVICE = -1, TODAY = -2, MEASURED = -3 /* the best of the latest `tune --run` */ };
 
 /* An unfinished study has no advice, and a trial must have been confirmed. */
 status recommendation_read(study *subject, int trial, recommendation *advised, message *why);
@@ -32,9 +34,16 @@ typedef struct {
     int step;       /* 0 for the first in that place that is not done; for any place, for all steps */
     int done;
     bool is_undoing;
+    bool takes_nics_too; /* beside that place */
 } step_choice;
 
 status recommendation_narrow(recommendation *advised, step_choice chosen, message *why);
+
+/* Gives settings that have no steps one for each place that they change. */
+void recommendation_stage(recommendation *advised);
+
+/* What was simulated between two stages, or NaN. */
+double recommendation_gain(const recommendation *advised, int from, int to);
 
 /* "step 1 (the job) and step 2 (the NICs)": those of `first` to `last` that exist; or "". */
 message recommendation_name_steps(const recommendation *advised, int first, int last);
@@ -66,6 +75,9 @@ static inline bool recommendation_changes(const recommendation *advised, place_i
 }
 
 bool recommendation_changes_marking(const recommendation *advised, port_class ports);
+
+/* Of any ports. */
+bool recommendation_changes_ecn(const recommendation *advised);
 
 static inline bool recommendation_changes_setting(const recommendation *advised, setting_id id,
                                                   const char *job_name)

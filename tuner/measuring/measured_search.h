@@ -1,0 +1,11 @@
+/* `tune --run`: a few trials on the cluster, chosen with the simulator as the prior. docs/proving.md has the
+ * method. */
+#pragma once
+
+#include "tuner/measuring/experiment.h"
+
+enum { DEFAULT_MEASURED_TRIALS = 12, MOST_MEASURED_TRIALS = 200 };
+
+/* The study is finished, and has workers. A count of 0 is that of the experiment which this resumes, or else
+ * the default. The caller owns the result. */
+status measured_search(experiment *self, int trial_count, json_t **result, message *why);

@@ -1,0 +1,15 @@
+/* Measuring the advice against today's settings on the cluster. docs/proving.md has the method. */
+#pragma once
+
+#include "tuner/measuring/experiment.h"
+
+enum { DEFAULT_ROUNDS = 8, MOST_ROUNDS = 1000 };
+
+typedef struct {
+    recommendation advised; /* all its steps */
+    int from, to;           /* the stages to compare, where 0 is today's */
+    int round_count;        /* 0 for that of the experiment which this resumes, or else the default */
+} verification;
+
+/* The caller owns the result. */
+status verify_advice(experiment *self, const verification *asked, json_t **result, message *why);
