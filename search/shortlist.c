@@ -9,13 +9,13 @@
 #include <math.h>
 
 /* Standard deviations before any run. The local error is a share of the scores' root mean square. */
-static const double FACTOR_ERROR = 0.4, LOCAL_ERROR = 0.25, LEAST_LOCAL_ERROR = 0.005, USUAL_NOISE = 0.01;
+static const double FACTOR_ERROR = 0.4, LOCAL_ERROR = 0.25, LEAST_LOCAL_ERROR = 0.01, USUAL_NOISE = 0.01;
 static const double WANDER_PER_NOISE = 0.3, DRIFT_PER_NOISE = 0.3; /* over one run */
 static const double LOCAL_REACH = 0.25;                            /* root mean square, in the cube */
 
 /* Each step of the grid doubles its size, and the priors have these standard deviations in steps. */
-enum { NOISE_STEPS = 4, ERROR_STEPS = 2 };
-static const double NOISE_SPREAD = 1.7, ERROR_SPREAD = 1;
+enum { NOISE_STEPS = 4, ERROR_STEPS = 3 };
+static const double NOISE_SPREAD = 1.7, ERROR_SPREAD = 1.3;
 
 static const double NORMAL_95 = 1.96;
 

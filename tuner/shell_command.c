@@ -192,21 +192,34 @@ static status attend(process *self, message *why)
     return STATUS_OK;
 }
 
+static void end_watchdog(process *self)
+{
+    if (self->watchdog > 0 && kill(self->watchdog, SIGKILL) == 0)
+        (void)waitpid(self->watchdog, NULL, 0);
+    self->watchdog = 0;
+}
+
+/* The shell may end at once while what it started is still clearing up, so the whole group is waited for. */
 static void end_group(process *self)
 {
     const double deadline_s = clock_seconds() + GRACE_S;
-    (void)kill(-self->watchdog, SIGTERM);
-    while (!has_ended(self) && clock_seconds() < deadline_s)
+    const pid_t group = self->watchdog;
+    (void)kill(-group, SIGTERM);
+    end_watchdog(self);
+    while (!has_ended(self) || kill(-group, 0) == 0) {
+        if (clock_seconds() >= deadline_s) {
+            (void)kill(-group, SIGKILL);
+            break;
+        }
         clock_sleep(POLL_PERIOD_MS / 1e3);
-    (void)kill(-self->watchdog, SIGKILL);
+    }
     if (self->child > 0 && kill(self->child, SIGKILL) == 0) /* it may have left the group */
         (void)waitpid(self->child, NULL, 0);
 }
 
 static void release(process *self)
 {
-    if (self->watchdog > 0 && kill(self->watchdog, SIGKILL) == 0)
-        (void)waitpid(self->watchdog, NULL, 0);
+    end_watchdog(self);
     shut(&self->input);
     pipe_ends *const pipes[] = {&self->lifeline, &self->streams[0].ends, &self->streams[1].ends};
     for (int p = 0; p < COUNT_OF(pipes); p++) {

@@ -18,7 +18,7 @@ from hosts import nic_settings
 HERE = Path(__file__).resolve().parent
 BUILT = HERE.parents[1] / "build" / "rocetune"
 PROGRAM = os.environ.get("ROCETUNE", str(BUILT) if BUILT.exists() else "rocetune")
-TRUTH_SEEDS = 8
+TRUTH_SEEDS = 4
 JOB_VARIABLES = {
     "NCCL_IB_QPS_PER_CONNECTION": "queue_pairs",
     "NCCL_MAX_NCHANNELS": "channels",
@@ -45,16 +45,16 @@ def present_settings(folder: Path) -> dict[str, str]:
     return agreed(switches, "switches") | agreed(nic_settings(folder), "NICs") | job
 
 
-def true_time_s(folder: Path, truth: Path, settings: dict[str, str]) -> float:
-    """The mean over fixed seeds. It is kept, since the same settings come again and again."""
+def true_metrics(folder: Path, truth: Path, settings: dict[str, str]) -> dict[str, float]:
+    """Means over fixed seeds. They are kept, since the same settings come again and again."""
     sets = [f"--set={name}={value}" for name, value in sorted(settings.items())]
     key = hashlib.sha256(truth.read_bytes() + repr(sets).encode()).hexdigest()
     path = folder / "truth" / key
     if not path.exists():
-        result = json.loads(rocetune("simulate", truth, "--engine=packet", f"--seeds={TRUTH_SEEDS}", "--json", *sets))
+        result = rocetune("simulate", truth, "--engine=packet", f"--seeds={TRUTH_SEEDS}", "--json", *sets)
         path.parent.mkdir(exist_ok=True)
-        path.write_text(repr(result["metrics"]["iteration_time_us"] / 1e6))
-    return float(path.read_text())
+        path.write_text(result)
+    return dict(json.loads(path.read_text()))
 
 
 def disturbance(seed: int, run: int, noise: float, drift: float) -> float:
@@ -99,7 +99,7 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=1, help="of the noise (default: 1)")
     parser.add_argument("--format", choices=["time", "nccl-tests", "megatron", "torchtitan"], default="time")
     options = parser.parse_args()
-    time_s = true_time_s(options.folder, options.truth, present_settings(options.folder))
+    time_s = true_metrics(options.folder, options.truth, present_settings(options.folder))["iteration_time_us"] / 1e6
     run = next_run(options.folder)
     print_time(options.format, time_s * math.exp(disturbance(options.seed, run, options.noise, options.drift)))
 

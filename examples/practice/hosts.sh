@@ -1,14 +1,10 @@
 #!/bin/sh
 # hosts.sh FOLDER: runs the script on its input on each practice host, as `clush -w HOSTS sh` would on real ones.
 # A host is the folder FOLDER/hosts/NAME, which has its /sys and a `uname` of its own.
-# FOLDER/NAME.fault holds: down|hang|lose [read|write] [always]. It spoils the next script that writes, or reads.
+# FOLDER/NAME.fault holds: down|hang|lose [read] [always]. It spoils the next script that writes to it, or reads.
 set -u
 folder=$(cd "${1:?usage: hosts.sh FOLDER}" && pwd) || exit 2
 script=$(cat)
-case $script in
-*'each put'*) kind="write" ;;
-*) kind="read" ;;
-esac
 
 take_fault() {
     [ -e "$folder/$1.fault" ] || return 0
@@ -27,6 +23,10 @@ take_fault() {
 result=0
 for host in "$folder"/hosts/*; do
     name=${host##*/}
+    case $script in
+    *"$name|"*) kind="write" ;; # only a script that writes names its hosts
+    *) kind="read" ;;
+    esac
     fault=$(take_fault "$name")
     echo "$kind" >>"$folder/$name.log"
     if [ "$fault" = down ]; then

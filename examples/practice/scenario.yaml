@@ -1,5 +1,5 @@
-# What the operator believes of the practice cluster. truth.yaml is what it is really like.
-fabric: {servers: 16, leaves: 4, spines: 4, link: 100Gbps, switch: spectrum4}
-workload: {collective: all-gather, sizes: 16MB, placement: scattered}
+# What the operator believes of the practice cluster, on which twelve hosts write a checkpoint to one.
+# truth.yaml is what it is really like.
+fabric: {servers: 16, leaves: 2, spines: 4, link: 100Gbps, switch_buffer: 16MiB}
+workload: {flows: ../incast.csv}
 settings: {preset: cumulus}
-tune: {vary: [ecn, rpg_time_reset, rpg_ai_rate, rate_reduce_monitor_period]}

@@ -1,13 +1,13 @@
-# What benchmark.py runs. Unlike in scenario.yaml, links are longer, CNPs are late, the first of them cuts
-# deeper, and hosts take longer to start a collective.
+# What benchmark.py runs. Unlike in scenario.yaml, links are longer, buffers are smaller, CNPs are late, and the
+# first of them cuts deeper.
 fabric:
   servers: 16
-  leaves: 4
+  leaves: 2
   spines: 4
   link: 100Gbps
-  switch: spectrum4
+  switch_buffer: 14MiB
   delay: 2us
   feedback_delay: 15us
   first_cnp_share: 60%
-workload: {collective: all-gather, sizes: 16MB, placement: scattered, piece_overhead: 40us}
+workload: {flows: ../incast.csv}
 settings: {preset: cumulus}

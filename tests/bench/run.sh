@@ -1,5 +1,6 @@
 #!/bin/sh
-# Every benchmark behind docs/validation.md. OPTUNA_PYTHON names a Python that has optuna, scipy and torch.
+# Every benchmark behind docs/validation.md and docs/proving.md.
+# OPTUNA_PYTHON names a Python that has optuna, scipy and torch.
 cd "$(dirname "$0")" || exit
 export PYTHONDONTWRITEBYTECODE=1
 result=0
@@ -28,6 +29,9 @@ measure python3 mechanisms.py
 measure python3 adapting.py
 measure python3 files.py
 measure python3 push.py
+for part in verify devices search; do
+    measure python3 proving.py $part
+done
 if "${OPTUNA_PYTHON:=python3}" -c 'import optuna, scipy, torch' 2>/dev/null; then
     measure "$OPTUNA_PYTHON" optimisers.py
 else

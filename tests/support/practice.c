@@ -73,3 +73,27 @@ void replace_text(const char *path, const char *old, const char *new)
         fail_at(__FILE__, __LINE__, "no '%s' in %s", old, text);
     write_text(path, formatted("%.*s%s%s", (int)(found - text), text, new, found + strlen(old)));
 }
+
+void add_step(const char *where, const char *settings_json)
+{
+    const char *steps =
+        sql_text("rocetune.db", "SELECT coalesce(result -> 'steps', '[]') FROM study ORDER BY id DESC");
+    set_advice(settings_json);
+    run_sql(
+        "rocetune.db",
+        formatted(
+            "UPDATE study SET result = json_set(result, '$.steps', json_insert('%s', '$[#]', json('{\"where\": \"%s\", "
+            "\"changed\": [], \"gain\": {\"mean\": 0.1}, \"settings\": %s}')), '$.gain.mean', 1 - %.17g) "
+            "WHERE id = (SELECT max(id) FROM study)",
+            steps, where, settings_json, pow(0.9, 1 + (double)json_array_size(parsed(steps)))));
+}
+
+const char *nic_file(int host_number, const char *nic, const char *setting)
+{
+    return formatted("hosts/gpu%02d/sys/class/net/%s/ecn/roce_rp/%s", host_number, nic, setting);
+}
+
+const char *nic_contents(void)
+{
+    return shell("grep -r '' hosts/*/sys | sort").out;
+}

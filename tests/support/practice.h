@@ -25,3 +25,11 @@ void plan_fault(int switch_number, const char *fault);
 
 /* In a file. The old text must be there. */
 void replace_text(const char *path, const char *old, const char *new);
+
+/* One more step for the newest study's advice, with a gain of 10%. `settings_json` is all that differs from
+ * today. */
+void add_step(const char *where, const char *settings_json);
+
+/* After start_switches with --hosts: a setting's file on one NIC, and all the files of all. */
+const char *nic_file(int host_number, const char *nic, const char *setting);
+const char *nic_contents(void);

@@ -39,6 +39,10 @@ TEST(every_version_is_reported_without_being_changed)
         }
         assert_exits("export --study 3 --trial 1 --format nvue", 2, "has not been confirmed");
         assert_exits("export --study 1 --trial 999 --format nvue", 2, "has no trial 999");
+        write_text("hosts.yaml", "hosts: {command: 'false', names: gpu01, nics: eth0}\n");
+        assert_string_equal(text_at(json_of("rollback --inventory hosts.yaml"), "hosts.0.state"),
+                            "nothing to do");
+        assert_exits("export --study 1 --measured --format json", 2, "no finished search");
         assert_exits("resume --study 9", 2, "no study 9");
         assert_exits("confirm --study 1 --trial 999", 2, "has no trial 999");
         assert_int_equal(number_from("PRAGMA user_version"), version);
@@ -58,6 +62,7 @@ TEST(every_version_is_resumed_and_loses_nothing)
         assert_exactly(number_at(json_of("resume --study 2 --trials 6"), "trials"), 6);
         assert_true(json_is_true(at(json_of("confirm --study 1 --trial 3"), "confirmed")));
         assert_int_equal(number_from("PRAGMA user_version"), DB_SCHEMA_VERSION);
+        assert_int_equal(number_from("SELECT count(*) FROM experiment, measurement, loan"), 0);
         assert_int_equal(number_from(count), simulations);
         assert_string_equal(output_of("report --study 1 --json"), advice);
     }

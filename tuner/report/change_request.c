@@ -114,6 +114,13 @@ static void put_job_commands(page *self, const recommendation *change, const cha
     markup_add(&self->out, "# source that in the job's launch script, and restart the job\n");
 }
 
+static void put_push(page *self, const char *order, const recommendation *change, bool is_back)
+{
+    put_command(self, "push", change);
+    markup_add(&self->out, "%s%s --inventory inventory.yaml%s --apply\n", order,
+               change->is_confirmed || is_back ? "" : " --unconfirmed", is_back ? "" : " --soak 300s");
+}
+
 static void put_commands(page *self, place_id where, const recommendation *change, bool is_back)
 {
     const cell order = is_back            ? (cell){" --undo"}
@@ -127,9 +134,7 @@ static void put_commands(page *self, place_id where, const recommendation *chang
         put_job_commands(self, change, order.text, cell_of("%s%s", file.text, is_back ? "-back" : "").text);
     } else if (where == PLACE_SWITCHES) {
         const message by_hand = recommendation_by_hand(change, 0);
-        put_command(self, "push", change);
-        markup_add(&self->out, "%s%s --inventory inventory.yaml%s --apply\n", order.text,
-                   change->is_confirmed || is_back ? "" : " --unconfirmed", is_back ? "" : " --soak 300s");
+        put_push(self, order.text, change, is_back);
         if (*by_hand.text)
             markup_add(&self->out, "# and by hand, %s %s\n", is_back ? "take back" : "set",
                        escaped(&self->out, by_hand.text));
@@ -140,6 +145,8 @@ static void put_commands(page *self, place_id where, const recommendation *chang
         }
         markup_add(&self->out, "sudo sh %s.sh%s INTERFACE...    # on every host\n", file.text,
                    is_back ? " --restore" : "");
+        markup_add(&self->out, "# or, with hosts in the inventory:\n");
+        put_push(self, order.text, change, is_back);
     }
     markup_add(&self->out, "</pre>\n");
 }
