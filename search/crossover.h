@@ -7,7 +7,7 @@
  * cancel a straight drift and four a bending one. */
 static inline int crossover_arm(int run)
 {
-    return __builtin_parity((unsigned)run);
+    return __builtin_parity((unsigned)run) ? 1 : 0;
 }
 
 /* Arm 1 less arm 0, from [2 * round_count] values in the order of the runs. There is at least one round. */

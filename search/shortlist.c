@@ -13,6 +13,9 @@ static const double FACTOR_ERROR = 0.4, LOCAL_ERROR = 0.25, LEAST_LOCAL_ERROR = 
 static const double WANDER_PER_NOISE = 0.3, DRIFT_PER_NOISE = 0.3; /* over one run */
 static const double LOCAL_REACH = 0.25;                            /* root mean square, in the cube */
 
+/* The share of the local variance that even close arms do not have in common, as across a threshold. */
+static const double ROUGH_SHARE = 0.2;
+
 /* Each step of the grid doubles its size, and the priors have these standard deviations in steps. */
 enum { NOISE_STEPS = 4, ERROR_STEPS = 3 };
 static const double NOISE_SPREAD = 1.7, ERROR_SPREAD = 1.3;
@@ -31,7 +34,9 @@ static double likeness(const shortlist *list, int a, int b)
     double squares = 0;
     for (int d = 0; d < list->dimensions; d++)
         squares += pow(list->arms[a].point[d] - list->arms[b].point[d], 2);
-    return exp(-squares / (2 * LOCAL_REACH * LOCAL_REACH * greater(list->dimensions, 1)));
+    return a == b ? 1
+                  : (1 - ROUGH_SHARE) *
+                        exp(-squares / (2 * LOCAL_REACH * LOCAL_REACH * greater(list->dimensions, 1)));
 }
 
 static void start(filter *self, const shortlist *list, double noise, double error_scale)

@@ -1,4 +1,4 @@
-"""Practice hosts: a folder each, with the files that MLNX_OFED has for a ConnectX NIC. hosts.sh runs scripts on them."""
+"""Practice hosts: a folder each, with MLNX_OFED's files for a ConnectX NIC. hosts.sh runs scripts on them."""
 
 import json
 import shlex

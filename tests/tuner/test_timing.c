@@ -40,6 +40,9 @@ TEST(steps_are_averaged_without_the_first_fifth)
     assert_near(
         timing_of("", TITAN(" 1", "90") TITAN(" 2", "10,000") TITAN(" 1", "91") TITAN(" 2", "2,500")).time_s,
         (1 / 1e4 + 1 / 2500.0) / 2, 1e-12);
+    const timing lone = timing_of(MEGATRON("1", "9000.0"), "");
+    assert_near(lone.time_s, 9, 1e-12);
+    assert_string_not_equal(lone.form, timing_of(MEGATRON("1", "9.0") MEGATRON("2", "7.0"), "").form);
 }
 
 TEST(a_table_gives_the_geometric_mean_and_names_its_sizes)
@@ -61,7 +64,6 @@ TEST(doubtful_output_is_refused)
                                            {"0ms\n", "above 0"},
                                            {"-3ms\n", "-3ms"},
                                            {"3ms\nSegmentation fault\n", "Segmentation"},
-                                           {MEGATRON("1", "9000.0"), "one step"},
                                            {MEGATRON("1", "9.0") MEGATRON("2", "nan"), "nan"},
                                            {MEGATRON("1", "9.0") MEGATRON("2", "812,4"), "812,4"},
                                            {TITAN("1", "90") TITAN("2", "10,05"), "10,05"},

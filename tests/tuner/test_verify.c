@@ -148,6 +148,7 @@ TEST(after_a_kill_rollback_undoes_the_experiment_and_no_earlier_push)
     const char *pushed = fleet_now();
     (void)signalled_in_run_2(SIGKILL);
     assert_string_not_equal(fleet_now(), pushed);
+    assert_int_equal(rocetune(PUSH " --check").exit_code, 1);
     assert_exits(PUSH " --apply --done 1", 2, "rollback");
     (void)output_of(ROLLBACK " --apply");
     assert_string_equal(fleet_now(), pushed);
@@ -256,7 +257,7 @@ TEST(a_search_finds_what_the_cluster_prefers_among_safe_settings)
     assert_exactly(number_at(result, "runs"), 5 + 3);
     assert_between(0.1 - kmin / 5e6, number_at(result, "best.gain.low"), number_at(result, "best.gain.high"));
     assert_string_equal(fleet_now(), found);
-    assert_exactly(number_at(json_of("export --measured --format json"), "settings.kmin"), kmin);
+    assert_exactly(number_at(parsed(output_of("export --measured --format json")), "settings.kmin"), kmin);
     assert_near(number_at(json_of(VERIFY " --measured --rounds 2"), "gain.mean"), 0.1 - kmin / 5e6, 1e-4);
     assert_exactly(number_at(json_of(PUSH " --measured --apply"), "switches.0.profiles.0.to.kmin"), kmin);
 }

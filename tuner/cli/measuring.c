@@ -39,6 +39,8 @@ status chosen_experiment(const arguments *given, inventory *listed, experiment *
 status experiment_ended(const experiment *trial, status ending, const char *way_on, message *why)
 {
     terminal_warn(&trial->noticed);
+    for (int i = 0; i < trial->site.problems.notes.count; i++)
+        terminal_say("%s", trial->site.problems.notes.items[i].text);
     for (int i = 0; i < trial->site.unsettled.notes.count; i++)
         terminal_say("%s", trial->site.unsettled.notes.items[i].text);
     if (ending != STATUS_OK && trial->runs.count > 0)

@@ -6,8 +6,8 @@
 #include <math.h>
 #include <string.h>
 
-#define FOR_EACH_VALUE(all, n, id)                         \
-    for (int n = 0; (n) < (all)->listed.nics.count; (n)++) \
+#define FOR_EACH_VALUE(all, n, id)                          \
+    for (int(n) = 0; (n) < (all)->listed.nics.count; (n)++) \
         FOR_EACH_NIC_SETTING (id)
 
 static void copy_values(const fleet *all, nic_values *to, const nic_values *from)

@@ -208,11 +208,30 @@ static status check_member(fleet *all, member *one, message *why)
     return STATUS_OK;
 }
 
+static void drop_entries_after(int64_t last_kept, journal_entry **entries, int *count)
+{
+    for (; *count > 0 && (*entries)->id > last_kept; --*count)
+        ++*entries;
+}
+
+/* What an experiment has changed is not meant to stay. */
+static status take_lasting_entries(fleet *all, message *why)
+{
+    int64_t last_kept;
+    TRY(db_find_loan(all->db, &last_kept, why));
+    TRY(fleet_take_entries(all, 0, NULL, why));
+    for (int i = 0; last_kept != NO_LOAN && i < all->count; i++)
+        drop_entries_after(last_kept, &all->members[i].entries, &all->members[i].entry_count);
+    for (int i = 0; last_kept != NO_LOAN && i < all->host_count; i++)
+        drop_entries_after(last_kept, &all->hosts[i].entries, &all->hosts[i].entry_count);
+    return STATUS_OK;
+}
+
 status fleet_check(fleet *all, const recommendation *expected, bool heeds_journal, message *why)
 {
     TRY(fleet_plan(all, expected, why));
     if (heeds_journal)
-        TRY(fleet_take_entries(all, 0, NULL, why));
+        TRY(take_lasting_entries(all, why));
     message second;
     const status code = fleet_each(all, 0, all->count, check_member, GO_ON_AFTER_FAILURE, why);
     const status of_hosts = hosts_check(all, expected, code == STATUS_OK ? why : &second);

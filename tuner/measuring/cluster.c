@@ -20,15 +20,17 @@ static recommendation change_of(const cluster *site, const settings *from, const
 static void note_device(cluster *site, const fleet *all, const char *name, switch_state state,
                         const message *problem, const message *remark)
 {
-    const bool is_in_doubt = all->is_rolling_back && state == SWITCH_UNCHANGED && *remark->text;
-    if (*problem->text || is_in_doubt)
+    const bool is_in_doubt = state == SWITCH_UNCHANGED && *remark->text;
+    if (!all->is_rolling_back && *problem->text)
+        warnings_note(&site->problems, "%s: %s", name, problem->text);
+    if (all->is_rolling_back && (*problem->text || is_in_doubt))
         warnings_note(&site->unsettled, "%s (%s): %s", name, fleet_state_name(all, state),
                       (*problem->text ? problem : remark)->text);
 }
 
 static void note_devices(cluster *site, const fleet *all)
 {
-    site->unsettled.memory = &site->subject->memory;
+    site->problems.memory = site->unsettled.memory = &site->subject->memory;
     for (const member *one = all->members; one < all->members + all->count; one++)
         note_device(site, all, one->listed->name, one->state, &one->problem, &one->link.remark);
     for (const fleet_host *one = all->hosts; one < all->hosts + all->host_count; one++)
@@ -102,9 +104,8 @@ status cluster_plan(cluster *site, const settings *from, const settings *to, mes
 status cluster_restore(cluster *site, message *why)
 {
     status code = STATUS_OK;
-    const int noted_count = site->unsettled.notes.count;
     for (int attempt = 0; site->may_have_moved && attempt < RESTORE_ATTEMPTS; attempt++) {
-        site->unsettled.notes.count = noted_count;
+        site->unsettled.notes.count = 0;
         code = act(site, ROLL_BACK, NULL, NULL, why);
         site->may_have_moved = code != STATUS_OK;
     }
@@ -156,7 +157,6 @@ status cluster_return(cluster *site, status ending, message *why)
     if (!site->is_borrowed)
         return ending;
     message second;
-    const int noted_count = site->unsettled.notes.count;
     if (cluster_restore(site, &second) != STATUS_OK) {
         if (ending == STATUS_OK)
             *why = second;
@@ -172,7 +172,6 @@ status cluster_return(cluster *site, status ending, message *why)
     if (db_end_loan(site->subject->bench.db, &second) != STATUS_OK)
         message_append(why, "; then %s", second.text);
     message_append(why, "; the fleet is as it was found%s",
-                   site->unsettled.notes.count > noted_count ? ", but see above for writes that may yet land"
-                                                             : "");
+                   site->unsettled.notes.count > 0 ? ", but see above for writes that may yet land" : "");
     return ending;
 }

@@ -14,7 +14,8 @@ typedef struct {
     bool moves_switches, moves_nics; /* other devices are not contacted */
     bool is_borrowed, may_have_moved;
     int64_t last_kept_entry;
-    warnings unsettled; /* a line for each device that the latest action failed on, or left in doubt */
+    warnings problems;  /* a line for each device that could not be read or changed */
+    warnings unsettled; /* likewise, that the latest rollback failed on or left in doubt */
 } cluster;
 
 /* The caller has set the first group of fields, and zeroed the rest. */

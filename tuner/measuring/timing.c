@@ -79,23 +79,21 @@ static status read_steps(const text_file *file, const step_format *format, arena
 }
 
 /* Every rank may print each step, in any order, so the warm-up goes by the steps' numbers. */
-static status mean_of_steps(const step_times *steps, const step_format *format, timing *found, message *why)
+static void average_steps(const step_times *steps, const step_format *format, timing *found)
 {
     interval numbers = {INFINITY, -INFINITY};
     double total_s = 0, count = 0;
     for (const step_time *each = steps->items; each < LIST_END(steps); each++)
         numbers = (interval){lesser(numbers.low, each->step), greater(numbers.high, each->step)};
+    const bool is_lone = numbers.low == numbers.high;
     for (const step_time *each = steps->items; each < LIST_END(steps); each++)
-        if (each->step > numbers.low + WARM_UP_SHARE * (numbers.high - numbers.low)) {
+        if (is_lone || each->step > numbers.low + WARM_UP_SHARE * (numbers.high - numbers.low)) {
             total_s += each->time_s;
             count++;
         }
-    if (count == 0)
-        return FAIL(STATUS_FAILED, why,
-                    "logged only one step, which has the start-up in it; have it log at least two");
     found->time_s = total_s / count;
-    text_format(found->form, sizeof found->form, "%s", format->form);
-    return STATUS_OK;
+    text_format(found->form, sizeof found->form, "%s%s", format->form,
+                is_lone ? ", of a lone step with any start-up in it" : "");
 }
 
 /* ---- nccl-tests ---- */
@@ -133,8 +131,10 @@ static status read_log(const text_file *file, arena *memory, timing *found, mess
     for (const step_format *format = step_formats; format < step_formats + COUNT_OF(step_formats); format++) {
         step_times steps = {0};
         TRY(read_steps(file, format, memory, &steps, why));
-        if (steps.count > 0)
-            return mean_of_steps(&steps, format, found, why);
+        if (steps.count > 0) {
+            average_steps(&steps, format, found);
+            return STATUS_OK;
+        }
     }
     return nccl_log_format.recognises(file) ? read_table(file, memory, found, why) : STATUS_OK;
 }
