@@ -2,6 +2,7 @@
 #include "tuner/report/sections.h"
 
 #include "models/settings/knobs.h"
+#include "tuner/measuring/account.h"
 #include "tuner/study/codec.h"
 #include "tuner/study/recommendation.h"
 #include "tuner/study/tables.h"
@@ -23,12 +24,17 @@ static void put_row(void *context, const char *const *cells)
     markup_row(table->out, table->row_count == 1 ? "th" : "td", cells);
 }
 
-static bool put_table(page *self, const char *id, result_table fill)
+static bool put_table_of(page *self, const json_t *source, const char *id, result_table fill)
 {
     table_writer table = {&self->out, id, 0};
-    fill(self->result, put_row, &table);
+    fill(source, put_row, &table);
     markup_add(&self->out, "%s", table.row_count > 0 ? "</table>\n" : "");
     return table.row_count > 0;
+}
+
+static bool put_table(page *self, const char *id, result_table fill)
+{
+    return put_table_of(self, self->result, id, fill);
 }
 
 void section_step_table(page *self)
@@ -108,6 +114,13 @@ static void put_job_commands(page *self, const recommendation *change, const cha
     markup_add(&self->out, "# source that in the job's launch script, and restart the job\n");
 }
 
+static void put_push(page *self, const char *order, const recommendation *change, bool is_back)
+{
+    put_command(self, "push", change);
+    markup_add(&self->out, "%s%s --inventory inventory.yaml%s --apply\n", order,
+               change->is_confirmed || is_back ? "" : " --unconfirmed", is_back ? "" : " --soak 300s");
+}
+
 static void put_commands(page *self, place_id where, const recommendation *change, bool is_back)
 {
     const cell order = is_back            ? (cell){" --undo"}
@@ -121,9 +134,7 @@ static void put_commands(page *self, place_id where, const recommendation *chang
         put_job_commands(self, change, order.text, cell_of("%s%s", file.text, is_back ? "-back" : "").text);
     } else if (where == PLACE_SWITCHES) {
         const message by_hand = recommendation_by_hand(change, 0);
-        put_command(self, "push", change);
-        markup_add(&self->out, "%s%s --inventory inventory.yaml%s --apply\n", order.text,
-                   change->is_confirmed || is_back ? "" : " --unconfirmed", is_back ? "" : " --soak 300s");
+        put_push(self, order.text, change, is_back);
         if (*by_hand.text)
             markup_add(&self->out, "# and by hand, %s %s\n", is_back ? "take back" : "set",
                        escaped(&self->out, by_hand.text));
@@ -134,6 +145,8 @@ static void put_commands(page *self, place_id where, const recommendation *chang
         }
         markup_add(&self->out, "sudo sh %s.sh%s INTERFACE...    # on every host\n", file.text,
                    is_back ? " --restore" : "");
+        markup_add(&self->out, "# or, with hosts in the inventory:\n");
+        put_push(self, order.text, change, is_back);
     }
     markup_add(&self->out, "</pre>\n");
 }
@@ -148,7 +161,7 @@ status section_steps(page *self, message *why)
         const place_id where = step_place(each);
         recommendation change = advised;
         TRY(recommendation_narrow(
-            &change, (step_choice){where, advised.step_count > 0 ? (int)k + 1 : 0, 0, false}, why));
+            &change, (step_choice){where, .step = advised.step_count > 0 ? (int)k + 1 : 0}, why));
         markup_element(&self->out, "h2", step_title(self->result, k).text);
         put_changes(self, before, each);
         if (where == PLACE_SWITCHES)
@@ -161,6 +174,19 @@ status section_steps(page *self, message *why)
 }
 
 /* ---- Guards ---- */
+
+void section_experiments(page *self)
+{
+    const json_t *each;
+    size_t i;
+    json_array_foreach (json_object_get(self->result, "experiments"), i, each) {
+        markup_add(&self->out, "<h2>On the cluster, experiment %zu</h2>\n", i + 1);
+        markup_element(&self->out, "p", experiment_sentences(each).text);
+        (void)put_table_of(self, each, cell_of("differences-%zu", i + 1).text, table_of_differences);
+        (void)put_table_of(self, each, cell_of("arms-%zu", i + 1).text, table_of_arms);
+        (void)put_table_of(self, each, cell_of("measurements-%zu", i + 1).text, table_of_measurements);
+    }
+}
 
 void section_guard_table(page *self)
 {
