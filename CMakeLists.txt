@@ -115,6 +115,8 @@ add_library(objectives STATIC EXCLUDE_FROM_ALL tests/support/objectives.c)
 target_link_libraries(objectives search)
 add_executable(optimiser_bench EXCLUDE_FROM_ALL tests/bench/optimiser_bench.c)
 target_link_libraries(optimiser_bench objectives)
+add_executable(blind_search EXCLUDE_FROM_ALL tests/bench/blind_search.c)
+target_link_libraries(blind_search tuner)
 
 if(ROCETUNE_FUZZ)
   add_executable(fuzz_parser tests/fuzz/fuzz_parser.c tests/support/parsers.c)

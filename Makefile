@@ -34,7 +34,7 @@ format:
 	scripts/lint.sh --format
 
 bench: all
-	cmake --build --preset release --target optimiser_bench
+	cmake --build --preset release --target optimiser_bench blind_search
 	tests/bench/run.sh
 
 fuzz:

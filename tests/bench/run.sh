@@ -25,6 +25,7 @@ measure python3 advice.py
 measure python3 steps.py
 measure python3 causes.py
 measure python3 examples.py
+measure python3 together.py
 measure python3 mechanisms.py
 measure python3 adapting.py
 measure python3 files.py

@@ -54,7 +54,7 @@ def two_jobs(path: Path, batch: int) -> Path:
 def stated_error(scratch: Path) -> Figures:
     """Short iterations with NVIDIA's timers, under which a rare deep cut decides; and long ones on full uplinks."""
     covered, errors = [], []
-    cases: list[tuple[int, dict[str, Any]]] = [(64, {}), (256, {**QUICK_RECOVERY, "fabric.uplink": "100G"})]
+    cases: list[tuple[int, dict[str, Any]]] = [(64, {}), (256, {**QUICK_RECOVERY, "fabric.uplink": "400G"})]
     for (batch, settings), seed in itertools.product(cases, range(1, 11)):
         scenario = two_jobs(scratch / "error.yaml", batch)
         whole = simulate(scenario, settings, "--seed", seed, "--tolerance", 0).reply

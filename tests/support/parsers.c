@@ -4,6 +4,7 @@
 #include "models/formats/format.h"
 #include "tuner/adapt/protocol.h"
 #include "tuner/devices/eos_config.h"
+#include "tuner/measuring/timing.h"
 
 #include <string.h>
 
@@ -48,6 +49,18 @@ static status feed_report(const parser *self, const uint8_t *bytes, size_t lengt
 {
     (void)self;
     return protocol_read_report((const char *)bytes, length, &(job_report){0}, why);
+}
+
+/* A benchmark that prints no time has failed, but here its output is the input. */
+static status feed_timing(const parser *self, const uint8_t *bytes, size_t length, message *why)
+{
+    arena memory = {0};
+    timing found;
+    const char *text = arena_copy_text(&memory, (const char *)bytes, length);
+    const status code = text ? timing_read((shell_output){text, ""}, &found, why) : OUT_OF_MEMORY(why);
+    (void)self;
+    arena_release(&memory);
+    return code == STATUS_FAILED && text ? STATUS_BAD_INPUT : code;
 }
 
 static status feed_eos(const parser *self, const uint8_t *bytes, size_t length, message *why)
@@ -108,5 +121,6 @@ const parser parsers[] = {
     {"counters.prom", feed_file, NULL},
     {"job-report.json", feed_report, NULL},
     {"eos-config.txt", feed_eos, NULL},
+    {"training-steps.log", feed_timing, NULL},
     {NULL, NULL, NULL},
 };

@@ -201,7 +201,7 @@ TEST(tune_adds_a_study_and_leaves_the_others)
     assert_string_equal(output_of("report --study 1 --json"), first);
 }
 
-TEST(progress_is_shown_on_a_terminal_only)
+TEST(short_work_shows_progress_on_a_terminal_only)
 {
     write_small_scenario("");
     assert_string_equal(rocetune("simulate scenario.yaml --seeds 3").err, "");
@@ -236,7 +236,7 @@ int main(void)
         WITH_PROGRAM(several_workloads_are_weighted_and_each_is_reported),
         WITH_PROGRAM(a_collective_is_printed_in_the_columns_of_nccl_tests_and_can_be_tuned),
         WITH_PROGRAM(tune_adds_a_study_and_leaves_the_others),
-        WITH_PROGRAM(progress_is_shown_on_a_terminal_only),
+        WITH_PROGRAM(short_work_shows_progress_on_a_terminal_only),
         WITH_PROGRAM(output_that_cannot_be_written_is_a_failure),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -23,7 +23,7 @@ typedef struct {
 /* Both snapshots may hold the cabling, so only one's is read. The counters can be judged without it. */
 static status read_snapshots(inspection *self, const arguments *given, message *why)
 {
-    const int queue = (int)given->number[OPTION_QUEUE];
+    const int queue = options_queue(given);
     snapshot before = {&self->noticed, .queue = queue}, after = before;
     text_files cabling_files = {0};
     TRY(snapshot_load(given->operand, &before, &cabling_files, why));

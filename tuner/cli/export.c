@@ -15,7 +15,7 @@ static status write_export(const recommendation *advised, const arguments *given
                                           ? 1 + names_find(switch_tier_names, given->text[OPTION_TIER])
                                           : 0,
                               .profile = given->text[OPTION_PROFILE],
-                              .queue = (int)given->number[OPTION_QUEUE],
+                              .queue = options_queue(given),
                               .workload = given->text[OPTION_WORKLOAD],
                               .noticed = &noticed};
     TRY(options_quantity(given, OPTION_SPEED, UNIT_RATE, (interval){FABRIC_MIN_BPS, FABRIC_MAX_BPS},

@@ -1,5 +1,6 @@
 #include "tuner/cli/options.h"
 
+#include "models/formats/port_survey.h"
 #include "models/nccl/collectives.h"
 #include "models/readers/names.h"
 #include "tuner/export/export.h"
@@ -67,7 +68,7 @@ static const option options[OPTION_COUNT] = {
     [OPTION_SPEED] = {"--speed", "RATE",
                       .help = "for switches: the ports' speed (default: the hosts', or the tier's slowest)"},
     [OPTION_PROFILE] = {"--profile", "NAME", .help = "for switches: the profile or policy to change"},
-    [OPTION_QUEUE] = {"--queue", "N", "for switches: the RoCE queue", "3", .low = 0, .high = 15},
+    [OPTION_QUEUE] = {"--queue", "N", "for switches: the RoCE queue, if it is not 3", .low = 0, .high = 15},
     [OPTION_WORKLOAD] = {"--workload", "NAME", .help = "which one, if there are several"},
     [OPTION_TYPE] = {"--type", "NAME", "the fabric's wiring", .choices = fabric_type_names},
     [OPTION_SERVERS] = {"--servers", "N", "how many servers", .low = 1, .high = FABRIC_MAX_NODES},
@@ -279,4 +280,9 @@ crew options_threads(const arguments *given)
 crew options_crew(const arguments *given)
 {
     return given->ranks ? *given->ranks : options_threads(given);
+}
+
+int options_queue(const arguments *given)
+{
+    return is_given(given, OPTION_QUEUE) ? (int)given->number[OPTION_QUEUE] : DEFAULT_ROCE_QUEUE;
 }

@@ -117,3 +117,5 @@ crew options_threads(const arguments *given);
 
 /* The MPI ranks, or else those threads. */
 crew options_crew(const arguments *given);
+
+int options_queue(const arguments *given);

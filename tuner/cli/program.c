@@ -10,10 +10,11 @@
 #include <string.h>
 
 static const command *const commands[] = {
-    &init_command,    &inspect_command,     &calibrate_command,   &simulate_command,    &explain_command,
-    &compare_command, &tune_command,        &resume_command,      &trials_command,      &report_command,
-    &confirm_command, &export_command,      &pull_command,        &push_command,        &rollback_command,
-    &verify_command,  &adapt_train_command, &adapt_serve_command, &adapt_replay_command};
+    &init_command,        &inspect_command,  &calibrate_command, &simulate_command,    &explain_command,
+    &compare_command,     &tune_command,     &resume_command,    &trials_command,      &report_command,
+    &confirm_command,     &export_command,   &pull_command,      &push_command,        &rollback_command,
+    &verify_command,      &snapshot_command, &diagnose_command,  &adapt_train_command, &adapt_serve_command,
+    &adapt_replay_command};
 
 static const int exit_codes[] = {[STATUS_OK] = 0,
                                  [STATUS_FAILED] = 1,

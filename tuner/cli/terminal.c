@@ -9,12 +9,13 @@
 #include <sys/time.h>
 #include <unistd.h>
 
-static const double REDRAW_PERIOD_S = 0.1;
+static const double REDRAW_PERIOD_S = 0.1, FIRST_LOG_S = 10, LOG_PERIOD_S = 30;
 
 enum { GRACE_US = 600000 };
 
 static atomic_bool is_interrupted, is_patient;
 static double progress_drawn_at_s; /* 0 while no line is showing */
+static double log_due_s;
 
 static void give_up(int signal_number)
 {
@@ -73,22 +74,45 @@ void terminal_warn(const warnings *noticed)
         terminal_say("warning: %s", noticed->notes.items[i].text);
 }
 
+/* A log gets a line now and then, and none from work that is soon done. */
+static bool is_progress_due(void)
+{
+    const double now_s = clock_seconds();
+    if (isatty(STDERR_FILENO))
+        return now_s - progress_drawn_at_s >= REDRAW_PERIOD_S;
+    if (log_due_s == 0)
+        log_due_s = now_s + FIRST_LOG_S;
+    return now_s >= log_due_s;
+}
+
+static void draw_progress(const char *activity, double left_s)
+{
+    message line;
+    message_set(&line, "%s", activity);
+    if (isfinite(left_s))
+        message_append(&line, "; about %.0f %s left", left_s < 120 ? ceil(left_s) : left_s / 60,
+                       left_s < 120 ? "s" : "min");
+    if (isatty(STDERR_FILENO)) {
+        (void)fprintf(stderr, "\r%s\033[K", line.text);
+        progress_drawn_at_s = clock_seconds();
+    } else {
+        terminal_say("%s", line.text);
+        log_due_s = clock_seconds() + LOG_PERIOD_S;
+    }
+}
+
 static void show_progress(const lab *bench)
 {
-    const double now_s = clock_seconds(), left_s = ceil(lab_seconds_left(bench));
-    if (now_s - progress_drawn_at_s < REDRAW_PERIOD_S || !isatty(STDERR_FILENO))
-        return;
-    progress_drawn_at_s = now_s;
-    (void)fprintf(stderr, "\r%s; about %.0f %s left\033[K", bench->activity,
-                  left_s < 120 ? left_s : left_s / 60, left_s < 120 ? "s" : "min");
+    if (is_progress_due())
+        draw_progress(bench->activity, lab_seconds_left(bench));
 }
 
 void terminal_show_share(const char *activity, double share_done)
 {
-    if (!isatty(STDERR_FILENO))
-        return;
-    progress_drawn_at_s = clock_seconds();
-    (void)fprintf(stderr, "\r%s; %.0f%% done\033[K", activity, 100 * share_done);
+    message line;
+    message_set(&line, "%s; %.0f%% done", activity, 100 * share_done);
+    if (is_progress_due())
+        draw_progress(line.text, NAN);
 }
 
 void terminal_clear_progress(void)

@@ -23,6 +23,6 @@ void terminal_say(const char *format, ...) PRINTF_LIKE(1);
 
 void terminal_warn(const warnings *noticed);
 
-/* Progress is one line, and is drawn only on a terminal. */
+/* Progress is one line that is drawn over on a terminal, and a line now and then elsewhere. */
 void terminal_show_share(const char *activity, double share_done);
 void terminal_clear_progress(void);

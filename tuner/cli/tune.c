@@ -25,6 +25,16 @@ static void say_prospects(const study *subject)
             "no ECN or DCQCN setting could win enough here, so only the job's settings are searched");
 }
 
+static void warn_of_small_budget(study *subject)
+{
+    study_prepare(subject);
+    const confirmation_plan *plan = &subject->plan;
+    if (!subject->record.result && plan->budget_bytes > 0 && plan->verdict_share == 0)
+        terminal_say(
+            "warning: the advice will not be confirmed on packets, which needs tune.confirm of %s or more",
+            units_rounded(1.001 * plan->least_budget_bytes, UNIT_BYTES).text);
+}
+
 static status measure_and_show(study *subject, experiment *trial, const arguments *given, message *why)
 {
     const crew workers = options_crew(given);
@@ -46,6 +56,7 @@ static status finish_and_show(study *subject, experiment *trial, const arguments
 {
     const crew workers = options_crew(given);
     terminal_warn(&subject->model.noticed);
+    warn_of_small_budget(subject);
     const study_record *record = &subject->record;
     const int at_once = record->batch * record->seeds_per_trial * subject->model.job_count;
     if (given->ranks && workers.size > at_once && !record->result)
