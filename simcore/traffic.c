@@ -184,9 +184,10 @@ void traffic_hold_still(sim_traffic *traffic, traffic_pair *pair, sim_ps time_ps
 status traffic_check(sim_traffic *traffic, message *why)
 {
     const sim_listener *listener = &traffic->setup->listener;
-    if (traffic->delivered_bytes > traffic->told_bytes + BYTES_PER_TELLING && listener->hear) {
-        traffic->told_bytes = traffic->delivered_bytes;
-        listener->hear(listener->context, traffic->delivered_bytes + traffic->projected_bytes);
+    const double done_bytes = traffic->delivered_bytes + traffic->projected_bytes;
+    if (listener->hear && done_bytes > traffic->told_bytes + BYTES_PER_TELLING) {
+        traffic->told_bytes = done_bytes;
+        listener->hear(listener->context, done_bytes);
     }
     if (traffic->memory->exhausted)
         return OUT_OF_MEMORY(why);

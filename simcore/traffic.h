@@ -46,7 +46,7 @@ typedef struct {
     int free_note;
     double delivered_bytes; /* by all pairs */
     double projected_bytes; /* that were left out */
-    double told_bytes;      /* delivered_bytes when the listener last heard */
+    double told_bytes;      /* of both kinds, when the listener last heard */
     double stop_bytes;      /* engines hand back control when delivered_bytes reaches this */
 
     sim_ps observe_ps; /* when the observer next wants a look; SIM_NEVER if there is none */

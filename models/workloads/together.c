@@ -168,7 +168,7 @@ static void *begin(const void *plan, sim_driver *driver, arena *memory)
     company *self = ARENA_NEW(memory, company, 1);
     if (!self)
         return NULL;
-    *self = (company){together_of(told->work), told, driver, .memory = memory};
+    *self = (company){told->work->description, told, driver, .memory = memory};
     const job *longest = longest_of(self->jobs, told->absent);
     double first_s = 0;
     for (int m = 0; m < self->jobs->count; m++)

@@ -22,14 +22,17 @@ double fluid_run_sender(fluid_engine *engine, int flow_number, sim_ps from_ps, s
     fluid_flow *flow = &engine->flows[flow_number];
     traffic_pair *pair = &traffic->pairs[flow_number];
     double bytes = 0;
-    for (double packet_bytes = 1; flow->is_sparse && flow->paced_ps <= until_ps && packet_bytes > 0;
-         bytes += packet_bytes) {
+    while (flow->is_sparse && flow->paced_ps <= until_ps) {
         from_ps = sim_later(from_ps, flow->paced_ps);
         (void)traffic_run_sender(traffic, pair, from_ps, from_ps);
         flow->is_sparse = pair->sender.rate < engine->sparse_rate;
         const double unsent_bytes = pair->posted_bytes - pair->sender.sent_bytes - bytes;
-        packet_bytes = flow->is_sparse ? lesser(sim_packet_bytes(engine->network), unsent_bytes) : 0;
+        const double packet_bytes =
+            flow->is_sparse ? lesser(sim_packet_bytes(engine->network), unsent_bytes) : 0;
         flow->paced_ps = dcqcn_gap_end_ps(&pair->sender, pair->rules, from_ps, packet_bytes);
+        bytes += packet_bytes;
+        if (packet_bytes <= 0)
+            break;
     }
     const double fluid_bytes = traffic_run_sender(traffic, pair, from_ps, until_ps);
     if (flow->is_sparse)

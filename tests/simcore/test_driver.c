@@ -106,7 +106,7 @@ static sim_setup setup_for(const script *plan, double headroom_bytes)
     static sim_route routes[CONNECTIONS];
     static sim_connection connections[CONNECTIONS];
     static dcqcn_marking marking[TRUNK_PORT + 2];
-    sim_link links[HOSTS + 1] = {[HOSTS] = {NEAR_SWITCH, FAR_SWITCH, 100e9, 1e-6}};
+    sim_link links[HOSTS + 1] = {[HOSTS] = {NEAR_SWITCH, FAR_SWITCH, 100e9, .delay_s = 1e-6}};
     for (int host = 0; host < HOSTS; host++)
         links[host] = (sim_link){host, host < HOSTS / 2 ? NEAR_SWITCH : FAR_SWITCH, 100e9, .delay_s = 1e-6};
     const sim_network_plan wiring = {

@@ -33,7 +33,7 @@ static void assert_followed_to_its_end(double tolerance)
     assert_int_equal(taken.runs->measured.of[METRIC_SKIP_FACTOR] > 2, tolerance > 0);
     arena_release(&memory);
     assert_true(heard.count >= 3);
-    assert_between(heard.share_done, tolerance > 0 ? 0.5 : 0.9, 1);
+    assert_between(heard.share_done, 0.9, 1);
     assert_exactly(lab_seconds_left(&bench), 0);
 }
 
@@ -56,8 +56,8 @@ TEST(a_budget_too_small_for_packets_is_named_before_the_trials)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        WITH_JOBS(one_simulation_tells_how_far_it_has_come_whether_or_not_it_is_sampled),
-        WITH_JOBS(a_budget_too_small_for_packets_is_named_before_the_trials),
+        WITH_PROGRAM(one_simulation_tells_how_far_it_has_come_whether_or_not_it_is_sampled),
+        WITH_PROGRAM(a_budget_too_small_for_packets_is_named_before_the_trials),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
