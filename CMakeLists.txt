@@ -40,74 +40,27 @@ check_ipo_supported(RESULT CMAKE_INTERPROCEDURAL_OPTIMIZATION_RELEASE)
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 
-# A room is a library of all the C files in its folder. It may use only what it links.
+# A part is one job: a library of the C files in one folder, named after it. It may use only what it links.
+function(add_part folder)
+  string(REPLACE "/" "_" name ${folder})
+  file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${folder}/*.c)
+  list(FILTER sources EXCLUDE REGEX "/main\\.c$")
+  add_library(${name} STATIC ${sources})
+  target_link_libraries(${name} PUBLIC ${ARGN})
+endfunction()
+
 function(add_room name)
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.c)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
   list(FILTER sources EXCLUDE REGEX "/(main|mpi/[a-z_]+)\\.c$")
   add_library(${name} STATIC ${sources})
   target_link_libraries(${name} PUBLIC ${ARGN})
 endfunction()
 
-add_room(common m)
-
-add_room(simcore common)
-if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-  add_library(fluid_kernel_avx2 OBJECT simcore/fluid/kernel.c)
-  target_compile_definitions(fluid_kernel_avx2 PRIVATE FLUID_KERNEL_AVX2)
-  target_compile_options(fluid_kernel_avx2 PRIVATE -mavx2)
-  target_sources(simcore PRIVATE $<TARGET_OBJECTS:fluid_kernel_avx2>)
-  target_compile_definitions(simcore PRIVATE FLUID_HAS_AVX2_KERNEL)
-endif()
-
-pkg_check_modules(yaml REQUIRED IMPORTED_TARGET yaml-0.1)
 pkg_check_modules(jansson REQUIRED IMPORTED_TARGET jansson>=2.13)
 pkg_check_modules(zlib REQUIRED IMPORTED_TARGET zlib)
-pkg_check_modules(yajl REQUIRED IMPORTED_TARGET yajl>=2)
-pkg_check_modules(cgraph REQUIRED IMPORTED_TARGET libcgraph)
-pkg_check_modules(protobuf REQUIRED IMPORTED_TARGET libprotobuf-c)
-find_library(CSV_LIBRARY csv REQUIRED)
-add_room(models simcore PkgConfig::yaml PkgConfig::jansson PkgConfig::yajl PkgConfig::cgraph ${CSV_LIBRARY}
-         PkgConfig::zlib PkgConfig::protobuf Threads::Threads)
-
-# Made while configuring, so that the linter finds the header without a build.
-find_program(PROTOC protoc-c REQUIRED)
-set(generated ${CMAKE_BINARY_DIR}/generated)
-set(schema ${PROJECT_SOURCE_DIR}/models/formats/chakra.proto)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${schema})
-if(${schema} IS_NEWER_THAN ${generated}/chakra.pb-c.c)
-  file(MAKE_DIRECTORY ${generated})
-  execute_process(COMMAND ${PROTOC} --c_out=${generated} chakra.proto
-                  WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/models/formats COMMAND_ERROR_IS_FATAL ANY)
-endif()
-target_sources(models PRIVATE ${generated}/chakra.pb-c.c)
-target_include_directories(models SYSTEM PRIVATE ${generated})
-
-# Not GSL's own link line: that adds its reference BLAS, which is ten times slower. The serial OpenBLAS is
-# preferred because the threaded one starts spinning threads in every process that loads it.
-pkg_check_modules(nlopt REQUIRED IMPORTED_TARGET nlopt)
-find_library(GSL_LIBRARY gsl REQUIRED)
-find_library(OPENBLAS_LIBRARY openblas PATH_SUFFIXES openblas-serial REQUIRED)
-add_room(search common ${OPENBLAS_LIBRARY} ${GSL_LIBRARY} PkgConfig::nlopt)
-
-pkg_check_modules(sqlite REQUIRED IMPORTED_TARGET sqlite3>=3.37)
-add_room(db common PkgConfig::sqlite)
-
-pkg_check_modules(curl REQUIRED IMPORTED_TARGET libcurl>=7.68)
-pkg_check_modules(expat REQUIRED IMPORTED_TARGET expat)
-add_room(tuner models search db PkgConfig::jansson PkgConfig::zlib PkgConfig::curl PkgConfig::expat Threads::Threads)
-target_compile_definitions(tuner PUBLIC ROCETUNE_VERSION="${PROJECT_VERSION}")
-
-add_executable(rocetune tuner/main.c)
-target_link_libraries(rocetune tuner)
-
-# A program of its own, which rocetune turns into under mpirun, so that MPI costs nothing otherwise.
-if(ROCETUNE_MPI)
-  find_package(MPI COMPONENTS C QUIET)
-endif()
-if(ROCETUNE_MPI AND MPI_C_FOUND)
-  add_executable(rocetune-mpi tuner/mpi/main.c tuner/mpi/ranks.c)
-  target_link_libraries(rocetune-mpi tuner MPI::MPI_C)
-endif()
+foreach(room common simcore models search db tuner)
+  add_subdirectory(${room})
+endforeach()
 
 add_subdirectory(packaging)
 

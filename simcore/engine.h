@@ -1,4 +1,4 @@
-/* What an engine does for the driver: it moves the bytes posted to queue pairs, and puts each message's
+/* What an engine does for the runtime: it moves the bytes posted to queue pairs, and puts each message's
  * completion on the agenda. It lives in the traffic's arena, which also tells when memory ran out. */
 #pragma once
 

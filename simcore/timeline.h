@@ -17,8 +17,8 @@ typedef struct {
     int worker; /* or stage; TIMELINE_NO_WORKER for an operation */
     sim_ps from_ps, until_ps;
     double bytes;
-    int leg_count;      /* 0 if it stays inside servers */
-    int source, target; /* the nodes of its first leg */
+    int transfer_count; /* 0 if it stays inside servers */
+    int source, target; /* the nodes of its first transfer */
     int64_t tag;        /* the workload's */
 } timeline_span;
 

@@ -1,4 +1,4 @@
-/* The state that the driver and both engines share: queue pairs, their messages and the CNPs on their way
+/* The state that the runtime and both engines share: queue pairs, their messages and the CNPs on their way
  * back. Since it lives outside the engines, one can take over from the other in mid-run.
  *
  * A queue pair is a stream of wire bytes, headers included, and all its byte counts are running totals. */
@@ -58,12 +58,13 @@ typedef struct {
     const void *engine;
 } sim_traffic;
 
-/* For each queue pair of each leg of the pattern. */
+/* For each queue pair of each transfer of the pattern. */
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are declared
-#define FOR_EACH_ROUTE(setup, pattern, leg, r)                                                          \
-    for (const sim_leg *leg = (pattern)->legs; (leg) < (pattern)->legs + (pattern)->leg_count; (leg)++) \
-        for (int r = (setup)->connections[(leg)->connection].first_route,                               \
-                 r##_end = (r) + (setup)->connections[(leg)->connection].route_count;                   \
+#define FOR_EACH_ROUTE(setup, pattern, transfer, r)                                        \
+    for (const sim_transfer *transfer = (pattern)->transfers;                              \
+         (transfer) < (pattern)->transfers + (pattern)->transfer_count; (transfer)++)      \
+        for (int r = (setup)->connections[(transfer)->connection].first_route,             \
+                 r##_end = (r) + (setup)->connections[(transfer)->connection].route_count; \
              (r) < r##_end; (r)++)
 // NOLINTEND(bugprone-macro-parentheses)
 

@@ -5,26 +5,28 @@
 
 #include "simcore/network.h"
 
-typedef struct sim_driver sim_driver;
+typedef struct sim_runtime sim_runtime;
 
-enum { SIM_NO_LEG = -1, SIM_URGENCIES = 8, SIM_MAX_TENANTS = 16, SIM_FIGURES = 20 };
+enum { SIM_NO_TRANSFER = -1, SIM_URGENCIES = 8, SIM_MAX_TENANTS = 16, SIM_FIGURES = 20 };
 
 /* One connection's part in a pattern: it sends once in every step. */
 typedef struct {
     int connection;
-    int feeds;      /* the leg whose later steps wait for this one's, or SIM_NO_LEG; at most two feed one */
+    int feeds; /* the transfer whose later steps wait for this one's, or SIM_NO_TRANSFER; at most two feed one
+                */
     double share;   /* of the operation's bytes, in each step */
     int also_feeds; /* likewise, in a tree only */
-} sim_leg;
+} sim_transfer;
 
-/* Who sends to whom. A leg starts step k when step k - 1 - lead has ended, both its own and those of the legs
- * that feed it. In a tree it passes on what their step k brought, and the legs that it feeds must have
- * started step k - 1 - lead. A pattern is immutable and outlives the run, so its address identifies it. */
+/* Who sends to whom. A transfer starts step k when step k - 1 - lead has ended, both its own and those of the
+ * transfers that feed it. In a tree it passes on what their step k brought, and the transfers that it feeds
+ * must have started step k - 1 - lead. A pattern is immutable and outlives the run, so its address identifies
+ * it. */
 typedef struct {
-    const sim_leg *legs;
-    int leg_count, step_count;
+    const sim_transfer *transfers;
+    int transfer_count, step_count;
     const char *name; /* for timelines */
-    int lead;         /* the steps that a leg may start while an earlier one is under way */
+    int lead;         /* the steps that a transfer may start while an earlier one is under way */
     bool is_tree;
 } sim_pattern;
 
@@ -34,12 +36,12 @@ typedef struct {
     double flag_share;    /* so much more goes with the bytes, beside the packets' headers */
     int extra_rounds;     /* the pattern's steps follow so many times more, without a break */
     double window_bytes;  /* each queue pair's cap on unacknowledged bytes, or 0 */
-    sim_ps step_gap_ps;   /* the least time between the starts of a leg's steps */
-    sim_ps step_delay_ps; /* from the end of a leg's messages to the end of its step */
+    sim_ps step_gap_ps;   /* the least time between the starts of a transfer's steps */
+    sim_ps step_delay_ps; /* from the end of a transfer's messages to the end of its step */
     sim_ps relay_ps;      /* more of that, if another step waits for this one */
     sim_ps least_ps;      /* the steps last at least this long: the part that stays inside servers */
     sim_ps tail_ps;       /* from then until the operation ends */
-    bool repeats;         /* many like it follow, so the driver may project some from others */
+    bool repeats;         /* many like it follow, so the runtime may project some from others */
     bool is_ambient; /* a flow on a new queue pair, of traffic that is always there, so others are projected
                         all the same */
     int urgency;     /* from 0, the most urgent, to SIM_URGENCIES - 1; only tensor-aware switches heed it */
@@ -52,7 +54,7 @@ static inline int sim_step_count(const sim_operation *operation)
 
 typedef struct {
     /* Makes the run's own state, in `memory`, and starts work. NULL when memory runs out. */
-    void *(*begin)(const void *plan, sim_driver *driver, arena *memory);
+    void *(*begin)(const void *plan, sim_runtime *runtime, arena *memory);
     void (*hear)(void *state, int64_t tag);
     void (*report)(void *state, double *figures); /* [SIM_FIGURES] of a tenant, once the run ends; or NULL */
 } sim_workload;
@@ -65,44 +67,44 @@ typedef struct {
 
 /* Tags are never negative. These calls do not fail: if memory runs out, the run ends with that status after
  * the workload returns. */
-sim_ps sim_now_ps(const sim_driver *driver);
-void sim_post(sim_driver *driver, sim_operation operation, int64_t tag);
-void sim_compute(sim_driver *driver, sim_work work, int64_t tag);
-void sim_set_alarm(sim_driver *driver, sim_ps at_ps, int64_t tag);
+sim_ps sim_now_ps(const sim_runtime *runtime);
+void sim_post(sim_runtime *runtime, sim_operation operation, int64_t tag);
+void sim_compute(sim_runtime *runtime, sim_work work, int64_t tag);
+void sim_set_alarm(sim_runtime *runtime, sim_ps at_ps, int64_t tag);
 
 /* From now on the host's links run no faster than this, both ways; 0 lifts the limit. */
-void sim_limit_host(sim_driver *driver, int host, double speed_bps);
+void sim_limit_host(sim_runtime *runtime, int host, double speed_bps);
 
 /* Ends the warm-up, even if there is none: forgets what was counted so far. An operation's bytes count when
  * it is posted. */
-void sim_begin_measuring(sim_driver *driver);
-void sim_finish(sim_driver *driver);
+void sim_begin_measuring(sim_runtime *runtime);
+void sim_finish(sim_runtime *runtime);
 
 /* ---- For a workload that runs others, its tenants. All that follows from an event is that event's tenant's.
  * ---- */
 
-int sim_tenant(const sim_driver *driver);
+int sim_tenant(const sim_runtime *runtime);
 
 /* Until the next event, or until what it returns is given back. */
-int sim_act_for(sim_driver *driver, int tenant);
-void sim_resume_tenant(sim_driver *driver, int earlier);
+int sim_act_for(sim_runtime *runtime, int tenant);
+void sim_resume_tenant(sim_runtime *runtime, int earlier);
 
 /* The tenant is measured from the latest start of its laps to the end of its latest lap. */
-void sim_begin_laps(sim_driver *driver);
-void sim_end_lap(sim_driver *driver);
-double *sim_tenant_figures(sim_driver *driver, int tenant);
+void sim_begin_laps(sim_runtime *runtime);
+void sim_end_lap(sim_runtime *runtime);
+double *sim_tenant_figures(sim_runtime *runtime, int tenant);
 
 /* ---- For ambient traffic. All other traffic is the foreground. ---- */
 
-bool sim_has_fabric(const sim_driver *driver); /* or else it is infinitely fast */
-bool sim_is_measuring(const sim_driver *driver);
+bool sim_has_fabric(const sim_runtime *runtime); /* or else it is infinitely fast */
+bool sim_is_measuring(const sim_runtime *runtime);
 
 /* Whether any is being simulated; and a call for one alarm when some next is. */
-bool sim_has_foreground(const sim_driver *driver);
-void sim_await_foreground(sim_driver *driver, int64_t tag);
+bool sim_has_foreground(const sim_runtime *runtime);
+void sim_await_foreground(sim_runtime *runtime, int64_t tag);
 
 /* Nothing is projected until each hold is given up. */
-void sim_hold_on_fabric(sim_driver *driver, bool holds);
+void sim_hold_on_fabric(sim_runtime *runtime, bool holds);
 
-/* What an operation of one leg and one step takes on an empty fabric. */
-double sim_unloaded_ps(const sim_driver *driver, const sim_operation *operation);
+/* What an operation of one transfer and one step takes on an empty fabric. */
+double sim_unloaded_ps(const sim_runtime *runtime, const sim_operation *operation);

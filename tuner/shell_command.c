@@ -1,7 +1,7 @@
 #include "tuner/shell_command.h"
 
+#include "common/clock.h"
 #include "common/units.h"
-#include "tuner/clock.h"
 
 #include <ctype.h>
 #include <errno.h>

@@ -39,7 +39,7 @@ typedef struct {
 typedef struct {
     const pipeline *model;
     const job_run *told;
-    sim_driver *driver;
+    sim_runtime *runtime;
     arena *memory;
     stage_run *stages;
     chunk_run *chunks;
@@ -66,7 +66,7 @@ static void post(const pipeline_run *run, const collective *chosen, double bytes
 {
     sim_operation operation = collective_operation(chosen, bytes, run->told);
     operation.urgency = what == BUCKET_DONE ? SIM_URGENCIES - 1 : 0; /* compute waits for all the others */
-    sim_post(run->driver, operation, tag_for(subject, what));
+    sim_post(run->runtime, operation, tag_for(subject, what));
 }
 
 /* ---- Streams ---- */
@@ -88,7 +88,7 @@ static void run_data_stream(const pipeline_run *run, stage_run *own)
     if (!stream_can_start(&own->data))
         return;
     own->data.is_busy = true;
-    sim_set_alarm(run->driver, sim_now_ps(run->driver) + job_overhead_ps(run->told),
+    sim_set_alarm(run->runtime, sim_now_ps(run->runtime) + job_overhead_ps(run->told),
                   tag_for(own->number, BUCKET_PREPARED));
 }
 
@@ -217,7 +217,7 @@ static bool act(const pipeline_run *run, stage_run *own, scheduled_pass pass, co
         stream_add(run, &own->experts, (task){.traffic = next->traffic, .bytes = next->bytes});
         return true;
     case ACTION_COMPUTE:
-        sim_compute(run->driver,
+        sim_compute(run->runtime,
                     (sim_work){pass.way == BACKWARD ? "backward" : "forward", own->number,
                                sim_from_seconds(next->seconds)},
                     tag_for(own->number, PART_DONE));
@@ -308,11 +308,11 @@ static void hear(void *state, int64_t tag)
     go_on(run, own);
     const bool is_done = own->pass == run->model->stages[own->number].order.count && own->passes_open == 0 &&
                          !own->data.is_busy;
-    if (is_done && --run->stages_left == 0 && job_end_iteration(run->told, run->driver, ++run->iteration))
+    if (is_done && --run->stages_left == 0 && job_end_iteration(run->told, run->runtime, ++run->iteration))
         begin_iteration(run);
 }
 
-static void *begin(const void *plan, sim_driver *driver, arena *memory)
+static void *begin(const void *plan, sim_runtime *runtime, arena *memory)
 {
     const job_run *told = plan;
     const pipeline *model = told->work->description;
@@ -324,7 +324,7 @@ static void *begin(const void *plan, sim_driver *driver, arena *memory)
         buckets_cut(model, &model->chunks[c], bucket_bytes, memory, &chunks[c].buckets);
     if (!run || !stages || !chunks || memory->exhausted)
         return NULL;
-    *run = (pipeline_run){model, told, driver, memory, stages, chunks, 0, 0};
+    *run = (pipeline_run){model, told, runtime, memory, stages, chunks, 0, 0};
     begin_iteration(run);
     return run;
 }

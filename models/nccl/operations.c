@@ -27,7 +27,7 @@ static double nvlink_s(double bytes, const job_run *told)
 static sim_operation send_operation(const collective *chosen, double bytes, const job_run *told)
 {
     const nccl_plan plan = as_told(nccl_plan_send(&told->library), chosen->shape, told);
-    const double hop_s = chosen->patterns->leg_count > 0 ? plan.network_hop_s : plan.nvlink_hop_s;
+    const double hop_s = chosen->patterns->transfer_count > 0 ? plan.network_hop_s : plan.nvlink_hop_s;
     return (sim_operation){.pattern = chosen->patterns,
                            .bytes = bytes,
                            .window_bytes =

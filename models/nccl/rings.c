@@ -4,8 +4,8 @@
 double pattern_bytes_per_byte(const sim_pattern *pattern)
 {
     double bytes = 0;
-    for (int i = 0; i < pattern->leg_count; i++)
-        bytes += pattern->legs[i].share * pattern->step_count;
+    for (int i = 0; i < pattern->transfer_count; i++)
+        bytes += pattern->transfers[i].share * pattern->step_count;
     return bytes;
 }
 
@@ -16,15 +16,17 @@ void collective_rename(collective *built, const char *name)
     built->looping_ring.name = name;
 }
 
-/* Legs from one server to another, on each NIC. `leg` is the first NIC's, and the others feed those after. */
-static status add_edge(const job_site *site, const rank_group *group, int from, int to, int nics, sim_leg leg,
-                       leg_list *legs, message *why)
+/* Transfers from one server to another, on each NIC. `transfer` is the first NIC's, and the others feed those
+ * after. */
+static status add_edge(const job_site *site, const rank_group *group, int from, int to, int nics,
+                       sim_transfer transfer, transfer_list *transfers, message *why)
 {
-    leg.share /= nics;
+    transfer.share /= nics;
     for (int nic = 0; nic < nics; nic++) {
-        TRY(job_site_connect(site, group_nic(group, from, nic), group_nic(group, to, nic), leg, legs, why));
-        leg.feeds += leg.feeds != SIM_NO_LEG;
-        leg.also_feeds += leg.also_feeds != SIM_NO_LEG;
+        TRY(job_site_connect(site, group_nic(group, from, nic), group_nic(group, to, nic), transfer,
+                             transfers, why));
+        transfer.feeds += transfer.feeds != SIM_NO_TRANSFER;
+        transfer.also_feeds += transfer.also_feeds != SIM_NO_TRANSFER;
     }
     return STATUS_OK;
 }
@@ -37,17 +39,17 @@ static status build_ring(const job_site *site, const located_groups *groups, col
     const nccl_shape shape = groups->shape;
     const int step_count = nccl_ring_steps(built->kind, shape.ranks), depth = shape.ranks / shape.servers;
     const double share = collective_bus_factor(built->kind, shape.ranks) / step_count;
-    leg_list legs = {0};
+    transfer_list transfers = {0};
     TRY(job_site_begin(site, (connection_purpose){.use = USE_RING, .shape = shape}, why));
     for (const rank_group *group = groups->items; group < groups->items + groups->count; group++)
-        for (int from = 0, first = legs.count; group->server_count > 1 && from < group->server_count;
+        for (int from = 0, first = transfers.count; group->server_count > 1 && from < group->server_count;
              from++) {
             const int to = (from + 1) % group->server_count;
             TRY(add_edge(site, group, from, to, shape.nics,
-                         (sim_leg){.feeds = first + to * shape.nics, .share = share}, &legs, why));
+                         (sim_transfer){.feeds = first + to * shape.nics, .share = share}, &transfers, why));
         }
-    built->patterns[NCCL_RING] =
-        (sim_pattern){legs.items, legs.count, step_count, .lead = (int)lesser(depth, NCCL_SLOTS) - 1};
+    built->patterns[NCCL_RING] = (sim_pattern){transfers.items, transfers.count, step_count,
+                                               .lead = (int)lesser(depth, NCCL_SLOTS) - 1};
     built->looping_ring = built->patterns[NCCL_RING];
     built->looping_ring.lead += depth == 1; /* a full chunk goes in two slices */
     return STATUS_OK;
@@ -78,24 +80,26 @@ static int server_at(int node, int count, bool is_second)
     return !is_second ? node : count % 2 ? (node + 1) % count : count - 1 - node;
 }
 
-/* Half the data goes up the tree and down again. Each node but the root has its legs up, and then those down.
+/* Half the data goes up the tree and down again. Each node but the root has its transfers up, and then those
+ * down.
  */
 static status add_tree(const job_site *site, const rank_group *group, int nics, bool is_second,
-                       leg_list *legs, message *why)
+                       transfer_list *transfers, message *why)
 {
-    const int count = group->server_count, up = legs->count - 2 * nics, down = up + nics, stride = 2 * nics;
+    const int count = group->server_count, up = transfers->count - 2 * nics, down = up + nics,
+              stride = 2 * nics;
     for (int node = 1; node < count; node++) {
         const int parent = parent_of(node, count), lower = child_of(node, count, false),
                   higher = child_of(node, count, true);
         const int own = server_at(node, count, is_second), above = server_at(parent, count, is_second);
-        const sim_leg upward = {.feeds = parent ? up + parent * stride : down + node * stride,
-                                .share = 0.5,
-                                .also_feeds = SIM_NO_LEG};
-        const sim_leg downward = {.feeds = lower ? down + lower * stride : SIM_NO_LEG,
-                                  .share = 0.5,
-                                  .also_feeds = higher ? down + higher * stride : SIM_NO_LEG};
-        TRY(add_edge(site, group, own, above, nics, upward, legs, why));
-        TRY(add_edge(site, group, above, own, nics, downward, legs, why));
+        const sim_transfer upward = {.feeds = parent ? up + parent * stride : down + node * stride,
+                                     .share = 0.5,
+                                     .also_feeds = SIM_NO_TRANSFER};
+        const sim_transfer downward = {.feeds = lower ? down + lower * stride : SIM_NO_TRANSFER,
+                                       .share = 0.5,
+                                       .also_feeds = higher ? down + higher * stride : SIM_NO_TRANSFER};
+        TRY(add_edge(site, group, own, above, nics, upward, transfers, why));
+        TRY(add_edge(site, group, above, own, nics, downward, transfers, why));
     }
     return STATUS_OK;
 }
@@ -103,16 +107,16 @@ static status add_tree(const job_site *site, const rank_group *group, int nics, 
 static status build_trees(const job_site *site, const located_groups *groups, nccl_algorithm algorithm,
                           collective *built, message *why)
 {
-    leg_list legs = {0};
+    transfer_list transfers = {0};
     TRY(job_site_begin(site,
                        (connection_purpose){.use = algorithm == NCCL_TREE ? USE_TREE : USE_NVLS_TREE,
                                             .shape = groups->shape},
                        why));
     for (const rank_group *group = groups->items; group < groups->items + groups->count; group++)
         for (int is_second = 0; is_second <= 1; is_second++)
-            TRY(add_tree(site, group, groups->shape.nics, is_second, &legs, why));
+            TRY(add_tree(site, group, groups->shape.nics, is_second, &transfers, why));
     built->patterns[algorithm] =
-        (sim_pattern){legs.items, legs.count, 1, .lead = NCCL_SLOTS - 1, .is_tree = true};
+        (sim_pattern){transfers.items, transfers.count, 1, .lead = NCCL_SLOTS - 1, .is_tree = true};
     return STATUS_OK;
 }
 

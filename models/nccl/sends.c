@@ -4,11 +4,12 @@
 
 #include <math.h>
 
-static collective sends_of(collective_kind kind, nccl_shape shape, const leg_list *legs, double nvlink_share)
+static collective sends_of(collective_kind kind, nccl_shape shape, const transfer_list *transfers,
+                           double nvlink_share)
 {
     collective built = {.kind = kind,
                         .shape = shape,
-                        .patterns = {{legs->items, legs->count, 1, .name = collective_names[kind]}},
+                        .patterns = {{transfers->items, transfers->count, 1, .name = collective_names[kind]}},
                         .nvlink_share = nvlink_share,
                         .sharing_ranks = 1};
     built.fabric_bytes_per_byte = pattern_bytes_per_byte(built.patterns);
@@ -38,7 +39,7 @@ static int relay_nic(const job_site *site, const rank_group *group, const server
 typedef struct {
     const job_site *site;
     token_routing routing;
-    leg_list there, back;
+    transfer_list there, back;
     double nvlink_share;
     int sharing_ranks;
 } exchange;
@@ -54,9 +55,10 @@ static double load_of(const exchange *all, const rank_group *group, int first, i
 static status add_both_ways(exchange *all, int from_host, int to_host, double there_share, double back_share,
                             message *why)
 {
-    TRY(job_site_connect(all->site, from_host, to_host, (sim_leg){.feeds = SIM_NO_LEG, .share = there_share},
-                         &all->there, why));
-    const sim_leg back = {all->there.items[all->there.count - 1].connection, SIM_NO_LEG, .share = back_share};
+    TRY(job_site_connect(all->site, from_host, to_host,
+                         (sim_transfer){.feeds = SIM_NO_TRANSFER, .share = there_share}, &all->there, why));
+    const sim_transfer back = {all->there.items[all->there.count - 1].connection, SIM_NO_TRANSFER,
+                               .share = back_share};
     return LIST_PUSH(all->site->memory, &all->back, back) ? STATUS_OK : OUT_OF_MEMORY(why);
 }
 
@@ -140,12 +142,12 @@ status collective_all_to_all(const job_site *site, rank_groups groups, token_rou
 
 /* ---- To one peer ---- */
 
-static const sim_leg WHOLE_BUFFER = {.feeds = SIM_NO_LEG, .share = 1};
+static const sim_transfer WHOLE_BUFFER = {.feeds = SIM_NO_TRANSFER, .share = 1};
 
 status collective_send_to_next(const job_site *site, const located_groups *groups, collective *built,
                                message *why)
 {
-    leg_list legs = {0};
+    transfer_list transfers = {0};
     TRY(job_site_begin(site, (connection_purpose){.use = USE_SEND, .shape = groups->shape}, why));
     for (const rank_group *group = groups->items; group < groups->items + groups->count; group++)
         for (const server_members *from = group->servers;
@@ -153,9 +155,9 @@ status collective_send_to_next(const job_site *site, const located_groups *group
             const int sender = from->first + from->count - 1, receiver = (sender + 1) % group->size;
             const int relay = relay_nic(site, group, from, receiver);
             TRY(job_site_connect(site, relay < 0 ? group->hosts[sender] : relay, group->hosts[receiver],
-                                 WHOLE_BUFFER, &legs, why));
+                                 WHOLE_BUFFER, &transfers, why));
         }
-    *built = sends_of(SEND_RECEIVE, groups->shape, &legs, groups->shape.local_ranks > 1);
+    *built = sends_of(SEND_RECEIVE, groups->shape, &transfers, groups->shape.local_ranks > 1);
     return STATUS_OK;
 }
 
@@ -164,13 +166,13 @@ status collective_shift(const job_site *site, int first, int count, int distance
                         collective *shift, message *why)
 {
     const nccl_shape shape = {ranks, ranks, 1, 1};
-    leg_list legs = {0};
+    transfer_list transfers = {0};
     TRY(job_site_begin(site, (connection_purpose){.use = USE_SEND, .shape = shape}, why));
     for (int rank = first; rank < first + count; rank++)
         if (job_site_server(site, rank) != job_site_server(site, rank + distance))
             TRY(job_site_connect(site, job_site_host(site, rank), job_site_host(site, rank + distance),
-                                 WHOLE_BUFFER, &legs, why));
-    *shift = sends_of(SEND_RECEIVE, shape, &legs, legs.count < count);
+                                 WHOLE_BUFFER, &transfers, why));
+    *shift = sends_of(SEND_RECEIVE, shape, &transfers, transfers.count < count);
     collective_rename(shift, "pipeline send");
     return STATUS_OK;
 }

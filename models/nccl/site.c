@@ -37,14 +37,15 @@ status job_site_begin(const job_site *site, connection_purpose purpose, message 
     return LIST_PUSH(site->memory, &site->work->purposes, purpose) ? STATUS_OK : OUT_OF_MEMORY(why);
 }
 
-status job_site_connect(const job_site *site, int from_host, int to_host, sim_leg leg, leg_list *legs,
-                        message *why)
+status job_site_connect(const job_site *site, int from_host, int to_host, sim_transfer transfer,
+                        transfer_list *transfers, message *why)
 {
     const demand wanted = {.source = from_host, .target = to_host};
-    leg.connection = site->work->demands.count;
-    if (leg.connection == MAX_CONNECTIONS)
+    transfer.connection = site->work->demands.count;
+    if (transfer.connection == MAX_CONNECTIONS)
         return BAD_INPUT(why, "the job has more than %d connections", MAX_CONNECTIONS);
-    return LIST_PUSH(site->memory, &site->work->demands, wanted) && LIST_PUSH(site->memory, legs, leg)
+    return LIST_PUSH(site->memory, &site->work->demands, wanted) &&
+                   LIST_PUSH(site->memory, transfers, transfer)
                ? STATUS_OK
                : OUT_OF_MEMORY(why);
 }

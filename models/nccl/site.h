@@ -49,11 +49,11 @@ static inline int job_site_host(const job_site *site, int rank)
 /* The connections that are added from now on have this purpose. */
 status job_site_begin(const job_site *site, connection_purpose purpose, message *why);
 
-typedef LIST_OF(sim_leg) leg_list;
+typedef LIST_OF(sim_transfer) transfer_list;
 
-/* Adds a connection to the job's demands, which are routed afterwards, and a leg that uses it. */
-status job_site_connect(const job_site *site, int from_host, int to_host, sim_leg leg, leg_list *legs,
-                        message *why);
+/* Adds a connection to the job's demands, which are routed afterwards, and a transfer that uses it. */
+status job_site_connect(const job_site *site, int from_host, int to_host, sim_transfer transfer,
+                        transfer_list *transfers, message *why);
 
 /* Groups of ranks that all run the same collective at once. The `count` ranks from `first` on are cut into
  * blocks of stride * size, and each block into `stride` interleaved groups. */

@@ -8,11 +8,11 @@
 /* Transfers that are slower by less than this share of the iteration make nobody a straggler. */
 static const double LEAST_DELAY_SHARE = 0.05;
 
-static double mean_sending_ps(const sim_leg *legs, int count, const sim_result *result)
+static double mean_sending_ps(const sim_transfer *transfers, int count, const sim_result *result)
 {
     double total_ps = 0;
-    for (const sim_leg *leg = legs; leg < legs + count; leg++)
-        total_ps += result->sending_ps[leg->connection];
+    for (const sim_transfer *transfer = transfers; transfer < transfers + count; transfer++)
+        total_ps += result->sending_ps[transfer->connection];
     return total_ps / count;
 }
 
@@ -26,10 +26,10 @@ static void time_collective(const job *work, const sim_result *result, double *t
     for (const sim_pattern *pattern = sync->ring.patterns;
          fastest_ps && pattern < sync->ring.patterns + NCCL_ALGORITHMS; pattern++) {
         for (int n = 0; n < node_count; n++)
-            fastest_ps[n] = pattern->leg_count > 0 ? INFINITY : 0;
-        for (int leg = 0; leg < pattern->leg_count; leg += nics) {
-            const demand *link = &work->demands.items[pattern->legs[leg].connection];
-            const double link_ps = mean_sending_ps(pattern->legs + leg, nics, result);
+            fastest_ps[n] = pattern->transfer_count > 0 ? INFINITY : 0;
+        for (int transfer = 0; transfer < pattern->transfer_count; transfer += nics) {
+            const demand *link = &work->demands.items[pattern->transfers[transfer].connection];
+            const double link_ps = mean_sending_ps(pattern->transfers + transfer, nics, result);
             fastest_ps[link->source] = lesser(fastest_ps[link->source], link_ps);
             fastest_ps[link->target] = lesser(fastest_ps[link->target], link_ps);
         }
@@ -43,7 +43,7 @@ static double servers_ps(const synchronisation *sync, const sim_pattern *pattern
 {
     double total_ps = 0;
     for (int s = 0; s < sync->parameter_server_count; s++)
-        total_ps += mean_sending_ps(patterns[s * sync->worker_count + worker].legs,
+        total_ps += mean_sending_ps(patterns[s * sync->worker_count + worker].transfers,
                                     sync->net->nics_per_server, result);
     return total_ps / sync->parameter_server_count;
 }

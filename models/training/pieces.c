@@ -20,7 +20,7 @@ static int urgency_of(const training_run *run, int piece_number)
 
 void pieces_post(const training_run *run, const sim_pattern *pattern, news done)
 {
-    sim_post(run->driver,
+    sim_post(run->runtime,
              (sim_operation){.pattern = pattern,
                              .bytes = tensor_of(run, done.piece)->piece_bytes,
                              .window_bytes = run->told->work->window_bytes,
@@ -49,11 +49,11 @@ static bool is_served_by_helper(const training_run *run, int number, int round)
 static void prepare(const training_run *run, int number, int piece_number)
 {
     worker_state *own = &run->workers[number];
-    own->host_free_ps = sim_later(own->host_free_ps, sim_now_ps(run->driver)) + job_overhead_ps(run->told);
+    own->host_free_ps = sim_later(own->host_free_ps, sim_now_ps(run->runtime)) + job_overhead_ps(run->told);
     if (!run->told->instant_nvlink)
         own->host_free_ps +=
             (sim_ps)(tensor_of(run, piece_number)->piece_bytes * run->model->sync.nvlink_ps_per_byte);
-    sim_set_alarm(run->driver, own->host_free_ps, news_tag((news){PIECE_PREPARED, number, piece_number}));
+    sim_set_alarm(run->runtime, own->host_free_ps, news_tag((news){PIECE_PREPARED, number, piece_number}));
 }
 
 /* ByteScheduler holds a piece back until every worker has it, which would undo staggered turns. */
@@ -154,7 +154,7 @@ static void feed_ring(training_run *run)
     reduce.repeats = run->worker_count == 1;
     reduce.urgency = urgency_of(run, number);
     run->ring.is_busy = true;
-    sim_post(run->driver, reduce, news_tag((news){PIECE_REDUCED, 0, number}));
+    sim_post(run->runtime, reduce, news_tag((news){PIECE_REDUCED, 0, number}));
 }
 
 static void add_part(training_run *run, int number, int piece_number)

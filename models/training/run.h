@@ -45,7 +45,7 @@ typedef struct {
 typedef struct {
     const training *model;
     const job_run *told;
-    sim_driver *driver;
+    sim_runtime *runtime;
     arena *memory;
     server_order order;
     int iteration;

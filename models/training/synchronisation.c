@@ -17,13 +17,14 @@ static void place_servers(const sync_plan *plan, int server_count, int *workers,
 static status join_servers(const job_site *site, int from, int to, sim_pattern *pattern, message *why)
 {
     const int nics = site->net->nics_per_server;
-    leg_list legs = {ARENA_NEW(site->memory, sim_leg, nics), 0, nics};
-    if (!legs.items)
+    transfer_list transfers = {ARENA_NEW(site->memory, sim_transfer, nics), 0, nics};
+    if (!transfers.items)
         return OUT_OF_MEMORY(why);
-    *pattern = (sim_pattern){.legs = legs.items, .leg_count = nics, .step_count = 1, .name = "piece"};
+    *pattern =
+        (sim_pattern){.transfers = transfers.items, .transfer_count = nics, .step_count = 1, .name = "piece"};
     for (int rail = 0; rail < nics; rail++)
         TRY(job_site_connect(site, fabric_nic(site->net, from, rail), fabric_nic(site->net, to, rail),
-                             (sim_leg){.feeds = SIM_NO_LEG, .share = 1.0 / nics}, &legs, why));
+                             (sim_transfer){.feeds = SIM_NO_TRANSFER, .share = 1.0 / nics}, &transfers, why));
     return STATUS_OK;
 }
 

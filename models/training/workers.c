@@ -17,7 +17,7 @@ static void limit_links(const training_run *run)
     for (const slowdown *each = plan->slowdowns.items; each < LIST_END(&plan->slowdowns); each++)
         for (int rail = 0;
              each->link_bps > 0 && each->worker < run->worker_count && rail < net->nics_per_server; rail++)
-            sim_limit_host(run->driver, fabric_nic(net, run->model->sync.workers[each->worker], rail),
+            sim_limit_host(run->runtime, fabric_nic(net, run->model->sync.workers[each->worker], rail),
                            training_health(plan, run->told->seed, each->worker, run->iteration).link_bps);
 }
 
@@ -30,7 +30,7 @@ static void compute_if_ready(const training_run *run, int number)
     const double seconds = (own->is_forward ? current->forward_s : current->backward_s) * own->compute_scale;
     own->delivered[own->layer] -= own->is_forward ? run->needed[own->layer] : 0;
     own->is_computing = true;
-    sim_compute(run->driver,
+    sim_compute(run->runtime,
                 (sim_work){own->is_forward ? "forward" : "backward", number, sim_from_seconds(seconds)},
                 news_tag((news){LAYER_COMPUTED, number, 0}));
 }
@@ -65,7 +65,7 @@ static void end_forward_layer(training_run *run, int number)
         return;
     own->offered_round = own->round;
     own->offered_count = 0;
-    if (own->round > run->iteration && job_end_iteration(run->told, run->driver, ++run->iteration))
+    if (own->round > run->iteration && job_end_iteration(run->told, run->runtime, ++run->iteration))
         limit_links(run);
 }
 
@@ -101,7 +101,7 @@ static bool make_workers(training_run *run)
     return !run->memory->exhausted;
 }
 
-static void *begin(const void *plan, sim_driver *driver, arena *memory)
+static void *begin(const void *plan, sim_runtime *runtime, arena *memory)
 {
     const job_run *told = plan;
     const training *model = told->work->description;
@@ -111,7 +111,7 @@ static void *begin(const void *plan, sim_driver *driver, arena *memory)
     *run = (training_run){
         .model = model,
         .told = told,
-        .driver = driver,
+        .runtime = runtime,
         .memory = memory,
         .order = model->sync.kind == SYNC_RING
                      ? ORDER_ALL_AT_ONCE

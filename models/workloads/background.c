@@ -47,7 +47,7 @@ typedef struct {
 typedef struct {
     const background *model;
     const job_run *told;
-    sim_driver *driver;
+    sim_runtime *runtime;
     arena *memory;
     random_stream random,
         chance; /* of the flows of looks, which are the same in every run of a seed; of others */
@@ -97,8 +97,8 @@ double size_class_end_bytes(int size_class)
 
 static bool is_looking(const background_run *run)
 {
-    return run->waits.count > 0 && sim_now_ps(run->driver) >= run->look_from_ps &&
-           sim_now_ps(run->driver) < run->look_from_ps + run->look_ps;
+    return run->waits.count > 0 && sim_now_ps(run->runtime) >= run->look_from_ps &&
+           sim_now_ps(run->runtime) < run->look_from_ps + run->look_ps;
 }
 
 /* A flow is a new queue pair, so it takes a connection that is idle unless nearly all are busy. */
@@ -120,12 +120,12 @@ static void start_flow(background_run *run, double bytes, int look, random_strea
                                     .is_ambient = true};
     run->first_free = run->flows.items[slot].next_free;
     run->flows.items[slot] =
-        (open_flow){look, connection, sim_now_ps(run->driver), bytes,
-                    .unloaded_ps = look == UNMEASURED ? 0 : sim_unloaded_ps(run->driver, &transfer)};
+        (open_flow){look, connection, sim_now_ps(run->runtime), bytes,
+                    .unloaded_ps = look == UNMEASURED ? 0 : sim_unloaded_ps(run->runtime, &transfer)};
     run->is_busy[connection] = true;
     if (look != UNMEASURED)
         run->waits.items[look]++;
-    sim_post(run->driver, transfer, FLOW_HAS_ENDED + slot);
+    sim_post(run->runtime, transfer, FLOW_HAS_ENDED + slot);
 }
 
 static bool has_open_look(const background_run *run)
@@ -150,7 +150,7 @@ static void resume_arrivals(background_run *run)
     const background *model = run->model;
     const double memory_s =
         lesser(LIST_END(&model->lumped.sizes)[-1].bytes / model->bytes_per_s, LONGEST_MEMORY_S);
-    const double gap_s = lesser((double)(sim_now_ps(run->driver) - run->stopped_ps) / PS_PER_S, memory_s);
+    const double gap_s = lesser((double)(sim_now_ps(run->runtime) - run->stopped_ps) / PS_PER_S, memory_s);
     double age_s = 0;
     while ((age_s += next_gap_s(run, &run->chance)) < gap_s) {
         const double left_bytes =
@@ -159,21 +159,21 @@ static void resume_arrivals(background_run *run)
             start_flow(run, left_bytes, UNMEASURED, &run->chance);
     }
     run->stopped_ps = SIM_NEVER;
-    sim_set_alarm(run->driver, sim_now_ps(run->driver) + sim_from_seconds(next_gap_s(run, &run->chance)),
+    sim_set_alarm(run->runtime, sim_now_ps(run->runtime) + sim_from_seconds(next_gap_s(run, &run->chance)),
                   FLOW_ARRIVES);
 }
 
 static void take_arrival(background_run *run)
 {
-    if (!has_open_look(run) && !sim_has_foreground(run->driver)) {
-        run->stopped_ps = sim_now_ps(run->driver);
-        sim_await_foreground(run->driver, FOREGROUND_BEGINS);
+    if (!has_open_look(run) && !sim_has_foreground(run->runtime)) {
+        run->stopped_ps = sim_now_ps(run->runtime);
+        sim_await_foreground(run->runtime, FOREGROUND_BEGINS);
         return;
     }
     random_stream *random = is_looking(run) ? &run->random : &run->chance;
     start_flow(run, draw_bytes(&arrivals_now(run)->sizes, random),
                is_looking(run) ? run->waits.count - 1 : UNMEASURED, random);
-    sim_set_alarm(run->driver, sim_now_ps(run->driver) + sim_from_seconds(next_gap_s(run, random)),
+    sim_set_alarm(run->runtime, sim_now_ps(run->runtime) + sim_from_seconds(next_gap_s(run, random)),
                   FLOW_ARRIVES);
 }
 
@@ -248,35 +248,35 @@ static void count_down(background_run *run, int look)
 {
     run->waits.items[look]--;
     while (run->ended_looks < run->waits.count && run->waits.items[run->ended_looks] == 0) {
-        sim_hold_on_fabric(run->driver, false);
-        (void)job_end_iteration(run->told, run->driver, ++run->ended_looks);
+        sim_hold_on_fabric(run->runtime, false);
+        (void)job_end_iteration(run->told, run->runtime, ++run->ended_looks);
     }
 }
 
 /* Looks that follow each other without a gap need no lead. */
 static void open_look(background_run *run)
 {
-    const sim_ps now_ps = sim_now_ps(run->driver),
+    const sim_ps now_ps = sim_now_ps(run->runtime),
                  lead_ps = run->period_ps > run->look_ps ? sim_from_seconds(BACKGROUND_LEAD_S) : 0;
-    sim_set_alarm(run->driver, now_ps + run->period_ps, LOOK_IS_DUE);
-    if (!sim_is_measuring(run->driver))
+    sim_set_alarm(run->runtime, now_ps + run->period_ps, LOOK_IS_DUE);
+    if (!sim_is_measuring(run->runtime))
         return;
     if (run->waits.count == 0)
-        (void)job_end_iteration(run->told, run->driver, 0);
+        (void)job_end_iteration(run->told, run->runtime, 0);
     if (!LIST_PUSH(run->memory, &run->waits, 1))
         return;
     run->look_from_ps = now_ps + lead_ps;
     run->random =
         random_open(run->told->seed, hash_pair(job_name_hash(run->told->work), (uint64_t)run->waits.count));
-    sim_hold_on_fabric(run->driver, true);
+    sim_hold_on_fabric(run->runtime, true);
     resume_arrivals(run);
-    sim_set_alarm(run->driver, run->look_from_ps + run->look_ps - 1, LOOK_ENDS);
+    sim_set_alarm(run->runtime, run->look_from_ps + run->look_ps - 1, LOOK_ENDS);
 }
 
 static void end_flow(background_run *run, int slot)
 {
     const open_flow ended = run->flows.items[slot];
-    const double time_ps = (double)(sim_now_ps(run->driver) - ended.from_ps);
+    const double time_ps = (double)(sim_now_ps(run->runtime) - ended.from_ps);
     int size_class = 0;
     run->is_busy[ended.connection] = false;
     run->flows.items[slot].next_free = run->first_free;
@@ -306,7 +306,7 @@ static void hear(void *state, int64_t tag)
         end_flow(run, (int)(tag - FLOW_HAS_ENDED));
 }
 
-static void *begin(const void *plan, sim_driver *driver, arena *memory)
+static void *begin(const void *plan, sim_runtime *runtime, arena *memory)
 {
     const job_run *told = plan;
     const background *model = told->work->description;
@@ -319,7 +319,7 @@ static void *begin(const void *plan, sim_driver *driver, arena *memory)
     const bool has_gaps = told->tolerance > 0 && period_s > look_s + BACKGROUND_LEAD_S;
     *run = (background_run){model,
                             told,
-                            driver,
+                            runtime,
                             memory,
                             .chance =
                                 random_open(told->seed, hash_pair(job_name_hash(told->work), RANDOM_PURPOSE)),
@@ -327,7 +327,7 @@ static void *begin(const void *plan, sim_driver *driver, arena *memory)
                             .period_ps = 1 + sim_from_seconds(has_gaps ? period_s : look_s),
                             .stopped_ps = -sim_from_seconds(LONGEST_MEMORY_S),
                             .is_busy = is_busy};
-    sim_set_alarm(driver, sim_now_ps(driver) + (sim_ps)(random_unit(&run->chance) * (double)run->period_ps),
+    sim_set_alarm(runtime, sim_now_ps(runtime) + (sim_ps)(random_unit(&run->chance) * (double)run->period_ps),
                   LOOK_IS_DUE);
     resume_arrivals(run);
     return run;
@@ -336,7 +336,7 @@ static void *begin(const void *plan, sim_driver *driver, arena *memory)
 /* ---- Compiling ---- */
 
 /* In each round every host sends to one and hears from one, so that none has more than its share. */
-static status connect_hosts(fabric *net, arena *memory, job *work, leg_list *legs, message *why)
+static status connect_hosts(fabric *net, arena *memory, job *work, transfer_list *transfers, message *why)
 {
     const fabric *servers = work->servers;
     const int count = servers->host_count,
@@ -356,14 +356,14 @@ static status connect_hosts(fabric *net, arena *memory, job *work, leg_list *leg
                                     ? STATUS_BAD_INPUT
                                     : routing_prepare(net, memory, &wanted, why);
             if (code != STATUS_BAD_INPUT)
-                TRY(code == STATUS_OK
-                        ? job_site_connect(&site, wanted.source, wanted.target,
-                                           (sim_leg){.feeds = SIM_NO_LEG, .share = 1}, legs, why)
-                        : code);
+                TRY(code == STATUS_OK ? job_site_connect(&site, wanted.source, wanted.target,
+                                                         (sim_transfer){.feeds = SIM_NO_TRANSFER, .share = 1},
+                                                         transfers, why)
+                                      : code);
         }
     }
-    return legs->count > 0 ? STATUS_OK
-                           : BAD_INPUT(why, "background traffic needs two servers that a path joins");
+    return transfers->count > 0 ? STATUS_OK
+                                : BAD_INPUT(why, "background traffic needs two servers that a path joins");
 }
 
 /* The lumps are one step of the distribution, in the place of all under their size. */
@@ -398,20 +398,22 @@ status background_compile(const background_plan *plan, fabric *net, arena *memor
     static const sim_workload workload = {begin, hear, report};
     const double mean_bytes = greater(size_distribution_mean_bytes(&plan->sizes), 1),
                  bytes_per_s = net->network.host_speed_bps / 8;
-    leg_list legs = {0};
-    TRY(connect_hosts(net, memory, work, &legs, why));
+    transfer_list transfers = {0};
+    TRY(connect_hosts(net, memory, work, &transfers, why));
     background *model = ARENA_NEW(memory, background, 1);
-    sim_pattern *patterns = ARENA_NEW(memory, sim_pattern, legs.count);
+    sim_pattern *patterns = ARENA_NEW(memory, sim_pattern, transfers.count);
     if (!model || !patterns)
         return OUT_OF_MEMORY(why);
-    for (int c = 0; c < legs.count; c++)
-        patterns[c] =
-            (sim_pattern){.legs = &legs.items[c], .leg_count = 1, .step_count = 1, .name = "background flow"};
+    for (int c = 0; c < transfers.count; c++)
+        patterns[c] = (sim_pattern){.transfers = &transfers.items[c],
+                                    .transfer_count = 1,
+                                    .step_count = 1,
+                                    .name = "background flow"};
     *model = (background){
         .exact = {plan->sizes, plan->load * work->servers->host_count * bytes_per_s / mean_bytes},
         .flow_count = plan->flow_count,
         .patterns = patterns,
-        .connection_count = legs.count,
+        .connection_count = transfers.count,
         .bytes_per_s = bytes_per_s};
     if (!lump(&model->exact, LUMP_S * bytes_per_s, memory, &model->lumped))
         return OUT_OF_MEMORY(why);

@@ -13,7 +13,7 @@ typedef struct {
 typedef struct {
     const checkpoint *model;
     const job_run *told;
-    sim_driver *driver;
+    sim_runtime *runtime;
     int iteration;
     sim_ps from_ps;    /* of the latest */
     double writing_ps; /* of the measured ones */
@@ -26,14 +26,14 @@ enum { IS_DUE, IS_WRITTEN };
 static void hear(void *state, int64_t tag)
 {
     checkpoint_run *run = state;
-    const sim_ps now_ps = sim_now_ps(run->driver);
+    const sim_ps now_ps = sim_now_ps(run->runtime);
     if (tag == IS_WRITTEN) {
-        run->writing_ps += sim_is_measuring(run->driver) ? (double)(now_ps - run->from_ps) : 0;
-        run->measured_count += sim_is_measuring(run->driver);
-        sim_set_alarm(run->driver, sim_later(now_ps, run->from_ps + run->model->period_ps), IS_DUE);
-    } else if (job_end_iteration(run->told, run->driver, run->iteration++)) {
+        run->writing_ps += sim_is_measuring(run->runtime) ? (double)(now_ps - run->from_ps) : 0;
+        run->measured_count += sim_is_measuring(run->runtime);
+        sim_set_alarm(run->runtime, sim_later(now_ps, run->from_ps + run->model->period_ps), IS_DUE);
+    } else if (job_end_iteration(run->told, run->runtime, run->iteration++)) {
         run->from_ps = now_ps;
-        sim_post(run->driver, run->model->write, IS_WRITTEN);
+        sim_post(run->runtime, run->model->write, IS_WRITTEN);
     }
 }
 
@@ -43,12 +43,12 @@ static void report(void *state, double *figures)
     figures[FIGURE_WRITE_PS] = run->writing_ps / run->measured_count;
 }
 
-static void *begin(const void *plan, sim_driver *driver, arena *memory)
+static void *begin(const void *plan, sim_runtime *runtime, arena *memory)
 {
     checkpoint_run *run = ARENA_NEW(memory, checkpoint_run, 1);
     if (run) {
-        *run = (checkpoint_run){((const job_run *)plan)->work->description, plan, .driver = driver};
-        sim_set_alarm(driver, sim_now_ps(driver), IS_DUE);
+        *run = (checkpoint_run){((const job_run *)plan)->work->description, plan, .runtime = runtime};
+        sim_set_alarm(runtime, sim_now_ps(runtime), IS_DUE);
     }
     return run;
 }
@@ -62,14 +62,17 @@ status checkpoint_compile(const fabric *writers, double bytes, double period_s, 
     const double rounds = lesser(ceil(bytes / writers->host_count / WRITE_BYTES), MOST_WRITES);
     checkpoint *model = ARENA_NEW(memory, checkpoint, 1);
     sim_pattern *pattern = ARENA_NEW(memory, sim_pattern, 1);
-    leg_list legs = {0};
+    transfer_list transfers = {0};
     if (!model || !pattern)
         return OUT_OF_MEMORY(why);
     for (int h = 0; h < writers->host_count; h++)
         TRY(job_site_connect(&site, writers->hosts[h], storage->hosts[h % storage->host_count],
-                             (sim_leg){.feeds = SIM_NO_LEG, .share = 1.0 / writers->host_count}, &legs, why));
-    *pattern =
-        (sim_pattern){.legs = legs.items, .leg_count = legs.count, .step_count = 1, .name = "checkpoint"};
+                             (sim_transfer){.feeds = SIM_NO_TRANSFER, .share = 1.0 / writers->host_count},
+                             &transfers, why));
+    *pattern = (sim_pattern){.transfers = transfers.items,
+                             .transfer_count = transfers.count,
+                             .step_count = 1,
+                             .name = "checkpoint"};
     *model = (checkpoint){{.pattern = pattern,
                            .bytes = bytes / rounds,
                            .extra_rounds = (int)rounds - 1,

@@ -12,7 +12,7 @@ typedef struct {
 typedef struct {
     const flow_list *list;
     const job_run *told;
-    sim_driver *driver;
+    sim_runtime *runtime;
     int *waits_left; /* [count] */
     int flows_left;
 } flow_list_run;
@@ -22,11 +22,11 @@ enum { FLOW_IS_DUE, FLOW_HAS_ENDED };
 
 static void release_flow(const flow_list_run *run, int flow)
 {
-    sim_set_alarm(run->driver, sim_now_ps(run->driver) + run->list->flows[flow].delay_ps,
+    sim_set_alarm(run->runtime, sim_now_ps(run->runtime) + run->list->flows[flow].delay_ps,
                   2 * (int64_t)flow + FLOW_IS_DUE);
 }
 
-static void *begin(const void *plan, sim_driver *driver, arena *memory)
+static void *begin(const void *plan, sim_runtime *runtime, arena *memory)
 {
     const job *work = ((const job_run *)plan)->work;
     const flow_list *list = work->description;
@@ -35,8 +35,8 @@ static void *begin(const void *plan, sim_driver *driver, arena *memory)
     if (!run || !waits_left)
         return NULL;
     memcpy(waits_left, list->order.wait_counts, (size_t)list->count * sizeof *waits_left);
-    *run = (flow_list_run){list, plan, driver, waits_left, list->count};
-    (void)job_end_iteration(plan, driver, 0);
+    *run = (flow_list_run){list, plan, runtime, waits_left, list->count};
+    (void)job_end_iteration(plan, runtime, 0);
     for (int flow = 0; flow < list->count; flow++)
         if (waits_left[flow] == 0)
             release_flow(run, flow);
@@ -53,14 +53,14 @@ static void hear(void *state, int64_t tag)
                                         .bytes = list->flows[flow].bytes,
                                         .window_bytes = run->told->work->window_bytes,
                                         .urgency = list->flows[flow].urgency};
-        sim_post(run->driver, transfer, 2 * (int64_t)flow + FLOW_HAS_ENDED);
+        sim_post(run->runtime, transfer, 2 * (int64_t)flow + FLOW_HAS_ENDED);
         return;
     }
     for (int f = list->order.first_follower[flow]; f < list->order.first_follower[flow + 1]; f++)
         if (--run->waits_left[list->order.followers[f]] == 0)
             release_flow(run, list->order.followers[f]);
     if (--run->flows_left == 0)
-        (void)job_end_iteration(run->told, run->driver, 1);
+        (void)job_end_iteration(run->told, run->runtime, 1);
 }
 
 status flow_list_compile(const listed_flow *flows, int count, const ordering *order, arena *memory, job *work,
@@ -69,12 +69,14 @@ status flow_list_compile(const listed_flow *flows, int count, const ordering *or
     static const sim_workload workload = {begin, hear, NULL};
     flow_list *list = ARENA_NEW(memory, flow_list, 1);
     sim_pattern *patterns = ARENA_NEW(memory, sim_pattern, count);
-    sim_leg *legs = ARENA_NEW(memory, sim_leg, count);
-    if (!list || !patterns || !legs)
+    sim_transfer *transfers = ARENA_NEW(memory, sim_transfer, count);
+    if (!list || !patterns || !transfers)
         return OUT_OF_MEMORY(why);
     for (int flow = 0; flow < count; flow++) {
-        legs[flow] = (sim_leg){.connection = work->first_connection + flow, .feeds = SIM_NO_LEG, .share = 1};
-        patterns[flow] = (sim_pattern){.legs = &legs[flow], .leg_count = 1, .step_count = 1, .name = "flow"};
+        transfers[flow] =
+            (sim_transfer){.connection = work->first_connection + flow, .feeds = SIM_NO_TRANSFER, .share = 1};
+        patterns[flow] = (sim_pattern){
+            .transfers = &transfers[flow], .transfer_count = 1, .step_count = 1, .name = "flow"};
         work->run_bytes += flows[flow].bytes;
     }
     *list = (flow_list){flows, patterns, count, *order};

@@ -7,7 +7,7 @@
 typedef struct {
     const task_graph *graph;
     const job_run *told;
-    sim_driver *driver;
+    sim_runtime *runtime;
     int *waits_left; /* [count] */
     int tasks_left, iteration;
 } graph_run;
@@ -20,9 +20,10 @@ static void start_task(const graph_run *run, int number)
     const graph_task *task = &run->graph->tasks[number];
     const int64_t tag = 2 * (int64_t)number + (task->runs ? TASK_IS_LAUNCHED : TASK_HAS_ENDED);
     if (task->compute_s > 0)
-        sim_compute(run->driver, (sim_work){"compute", task->worker, sim_from_seconds(task->compute_s)}, tag);
+        sim_compute(run->runtime, (sim_work){"compute", task->worker, sim_from_seconds(task->compute_s)},
+                    tag);
     else
-        sim_set_alarm(run->driver, sim_now_ps(run->driver) + (task->runs ? job_overhead_ps(run->told) : 0),
+        sim_set_alarm(run->runtime, sim_now_ps(run->runtime) + (task->runs ? job_overhead_ps(run->told) : 0),
                       tag);
 }
 
@@ -43,25 +44,25 @@ static void hear(void *state, int64_t tag)
     const int number = (int)(tag / 2);
     if (tag % 2 == TASK_IS_LAUNCHED) {
         const graph_task *task = &run->graph->tasks[number];
-        sim_post(run->driver, collective_operation(task->runs, greater(task->bytes, 1), run->told),
+        sim_post(run->runtime, collective_operation(task->runs, greater(task->bytes, 1), run->told),
                  tag + TASK_HAS_ENDED);
         return;
     }
     for (int f = order->first_follower[number]; f < order->first_follower[number + 1]; f++)
         if (--run->waits_left[order->followers[f]] == 0)
             start_task(run, order->followers[f]);
-    if (--run->tasks_left == 0 && job_end_iteration(run->told, run->driver, ++run->iteration))
+    if (--run->tasks_left == 0 && job_end_iteration(run->told, run->runtime, ++run->iteration))
         start_iteration(run);
 }
 
-static void *begin(const void *plan, sim_driver *driver, arena *memory)
+static void *begin(const void *plan, sim_runtime *runtime, arena *memory)
 {
     const task_graph *graph = ((const job_run *)plan)->work->description;
     graph_run *run = ARENA_NEW(memory, graph_run, 1);
     int *waits_left = ARENA_NEW(memory, int, graph->count);
     if (!run || !waits_left)
         return NULL;
-    *run = (graph_run){graph, plan, driver, .waits_left = waits_left};
+    *run = (graph_run){graph, plan, runtime, .waits_left = waits_left};
     start_iteration(run);
     return run;
 }

@@ -80,7 +80,7 @@ typedef struct job_run {
 
     /* For a member. Its company decides when it is measured, and how long it goes on. */
     struct company *company;
-    bool (*end_iteration)(const struct job_run *told, sim_driver *driver, int ended);
+    bool (*end_iteration)(const struct job_run *told, sim_runtime *runtime, int ended);
     double expected_span_s;
 } job_run;
 
@@ -102,15 +102,15 @@ static inline sim_ps job_overhead_ps(const job_run *told)
 }
 
 /* So many iterations have now ended. Returns whether another follows. */
-static inline bool job_end_iteration(const job_run *told, sim_driver *driver, int ended)
+static inline bool job_end_iteration(const job_run *told, sim_runtime *runtime, int ended)
 {
     if (told->company)
-        return told->end_iteration(told, driver, ended);
+        return told->end_iteration(told, runtime, ended);
     const bool was_last = ended == told->work->warm_up + told->work->iterations;
     if (ended == told->work->warm_up)
-        sim_begin_measuring(driver);
+        sim_begin_measuring(runtime);
     if (was_last)
-        sim_finish(driver);
+        sim_finish(runtime);
     return !was_last;
 }
 

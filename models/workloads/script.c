@@ -13,7 +13,7 @@ typedef struct {
 typedef struct {
     const compiled_script *model;
     const job_run *told;
-    sim_driver *driver;
+    sim_runtime *runtime;
     arena *memory;
     int iteration, step;
     bool is_busy;
@@ -27,7 +27,7 @@ typedef enum { COMPUTED, LAUNCHED, ENDED, USABLE, HAPPENINGS } happening;
 
 static void wait_for(const script_run *run, sim_ps duration_ps, int step, happening what)
 {
-    sim_set_alarm(run->driver, sim_now_ps(run->driver) + duration_ps, (int64_t)step * HAPPENINGS + what);
+    sim_set_alarm(run->runtime, sim_now_ps(run->runtime) + duration_ps, (int64_t)step * HAPPENINGS + what);
 }
 
 static void go_on(script_run *run)
@@ -39,13 +39,13 @@ static void go_on(script_run *run)
     }
     if (!run->is_busy && run->step == listed->steps.count) {
         if (run->ended_count < run->posted_count ||
-            !job_end_iteration(run->told, run->driver, ++run->iteration))
+            !job_end_iteration(run->told, run->runtime, ++run->iteration))
             return;
         run->step = run->posted_count = run->ended_count = 0;
     }
     if (!run->is_busy && run->ended_count >= listed->steps.items[run->step].awaited_count) {
         run->is_busy = true;
-        sim_compute(run->driver,
+        sim_compute(run->runtime,
                     (sim_work){"compute", 0, sim_from_seconds(listed->steps.items[run->step].compute_s)},
                     (int64_t)run->step * HAPPENINGS + COMPUTED);
     }
@@ -76,7 +76,7 @@ static void hear(void *state, int64_t tag)
     case LAUNCHED: {
         sim_operation operation = collective_operation(chosen, step->bytes, run->told);
         operation.urgency = step->is_in_background ? SIM_URGENCIES - 1 : 0;
-        sim_post(run->driver, operation, (int64_t)number * HAPPENINGS + ENDED);
+        sim_post(run->runtime, operation, (int64_t)number * HAPPENINGS + ENDED);
         break;
     }
     case ENDED:
@@ -91,13 +91,13 @@ static void hear(void *state, int64_t tag)
     go_on(run);
 }
 
-static void *begin(const void *plan, sim_driver *driver, arena *memory)
+static void *begin(const void *plan, sim_runtime *runtime, arena *memory)
 {
     script_run *run = ARENA_NEW(memory, script_run, 1);
     if (run) {
         *run = (script_run){.model = ((const job_run *)plan)->work->description,
                             .told = plan,
-                            .driver = driver,
+                            .runtime = runtime,
                             .memory = memory};
         go_on(run);
     }

@@ -2,7 +2,7 @@
 
 typedef struct {
     const job_run *told;
-    sim_driver *driver;
+    sim_runtime *runtime;
     int iteration;
 } sweep_run;
 
@@ -10,14 +10,14 @@ enum { LAUNCHED, ENDED };
 
 static void launch(const sweep_run *run)
 {
-    sim_set_alarm(run->driver, sim_now_ps(run->driver) + job_overhead_ps(run->told), LAUNCHED);
+    sim_set_alarm(run->runtime, sim_now_ps(run->runtime) + job_overhead_ps(run->told), LAUNCHED);
 }
 
-static void *begin(const void *plan, sim_driver *driver, arena *memory)
+static void *begin(const void *plan, sim_runtime *runtime, arena *memory)
 {
     sweep_run *run = ARENA_NEW(memory, sweep_run, 1);
     if (run) {
-        *run = (sweep_run){.told = plan, .driver = driver};
+        *run = (sweep_run){.told = plan, .runtime = runtime};
         launch(run);
     }
     return run;
@@ -28,8 +28,8 @@ static void hear(void *state, int64_t tag)
     sweep_run *run = state;
     const job *work = run->told->work;
     if (tag == LAUNCHED)
-        sim_post(run->driver, collective_operation(work->description, work->sweep.bytes, run->told), ENDED);
-    else if (job_end_iteration(run->told, run->driver, ++run->iteration))
+        sim_post(run->runtime, collective_operation(work->description, work->sweep.bytes, run->told), ENDED);
+    else if (job_end_iteration(run->told, run->runtime, ++run->iteration))
         launch(run);
 }
 

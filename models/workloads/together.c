@@ -1,4 +1,4 @@
-/* Each member is a tenant of the driver, and this workload is the last. The measured span opens once every
+/* Each member is a tenant of the runtime, and this workload is the last. The measured span opens once every
  * job that repeats has warmed up, and a job's laps start with the one that is then under way. It closes once
  * each has had its laps, and has ended one since the last flow list did. */
 #include "models/workloads/together.h"
@@ -23,7 +23,7 @@ typedef struct {
 typedef struct company {
     const together *jobs;
     const job_run *told;
-    sim_driver *driver;
+    sim_runtime *runtime;
     arena *memory;
     member_run members[MAX_MEMBERS];
     bool is_open;
@@ -64,9 +64,9 @@ static double offset_s(const company *self, const job *member, double period_s)
 
 static void set_own_alarm(const company *self, double delay_s, int64_t tag)
 {
-    const int cause = sim_act_for(self->driver, OWN_TENANT);
-    sim_set_alarm(self->driver, sim_now_ps(self->driver) + sim_from_seconds(delay_s), tag);
-    sim_resume_tenant(self->driver, cause);
+    const int cause = sim_act_for(self->runtime, OWN_TENANT);
+    sim_set_alarm(self->runtime, sim_now_ps(self->runtime) + sim_from_seconds(delay_s), tag);
+    sim_resume_tenant(self->runtime, cause);
 }
 
 /* Flow lists keep their times against each other, and land anywhere in the longest job's iteration. */
@@ -75,7 +75,7 @@ static void open_span(company *self)
     const job *longest = longest_of(self->jobs, self->told->absent);
     const double delay_s = longest ? offset_s(self, self->told->work, longest->period_s) : 0;
     self->is_open = true;
-    sim_begin_measuring(self->driver);
+    sim_begin_measuring(self->runtime);
     for (int m = 0; m < self->jobs->count; m++)
         if (together_has(self->told, m) && self->jobs->members[m].uses == FRAMEWORK_NONE)
             set_own_alarm(self, delay_s + self->jobs->members[m].start_s, m);
@@ -99,22 +99,22 @@ static bool is_over(const company *self)
     return self->lists_left == 0;
 }
 
-static bool end_iteration(const job_run *told, sim_driver *driver, int ended)
+static bool end_iteration(const job_run *told, sim_runtime *runtime, int ended)
 {
     company *self = told->company;
-    member_run *own = &self->members[sim_tenant(driver)];
-    const bool took_time = !job_repeats(told->work) || sim_now_ps(driver) > own->lap_ended_ps ||
+    member_run *own = &self->members[sim_tenant(runtime)];
+    const bool took_time = !job_repeats(told->work) || sim_now_ps(runtime) > own->lap_ended_ps ||
                            ended <= told->work->warm_up + told->work->iterations;
-    own->lap_ended_ps = sim_now_ps(driver);
+    own->lap_ended_ps = sim_now_ps(runtime);
     if (self->is_open && own->is_measured) {
-        sim_end_lap(driver);
+        sim_end_lap(runtime);
         own->laps++;
         if (told->work->uses == FRAMEWORK_NONE && --self->lists_left == 0)
-            self->lists_ended_ps = sim_now_ps(driver);
+            self->lists_ended_ps = sim_now_ps(runtime);
         if (is_over(self))
-            sim_finish(driver);
+            sim_finish(runtime);
     } else {
-        sim_begin_laps(driver);
+        sim_begin_laps(runtime);
         own->is_measured = ended >= told->work->warm_up && all_that_repeat(self, false);
         if (!self->is_open && job_repeats(told->work) && all_that_repeat(self, true))
             open_span(self);
@@ -127,15 +127,15 @@ static bool end_iteration(const job_run *told, sim_driver *driver, int ended)
 static void launch(company *self, int number)
 {
     member_run *own = &self->members[number];
-    (void)sim_act_for(self->driver, number);
+    (void)sim_act_for(self->runtime, number);
     own->state = self; /* it counts as launched while it begins */
-    own->state = own->told.work->workload->begin(&own->told, self->driver, self->memory);
+    own->state = own->told.work->workload->begin(&own->told, self->runtime, self->memory);
 }
 
 static void hear(void *state, int64_t tag)
 {
     company *self = state;
-    const int tenant = sim_tenant(self->driver);
+    const int tenant = sim_tenant(self->runtime);
     if (tenant != OWN_TENANT)
         self->jobs->members[tenant].workload->hear(self->members[tenant].state, tag);
     else if (tag == OPENING)
@@ -151,7 +151,7 @@ static void report(void *state, double *figures)
     for (int m = 0; m < self->jobs->count; m++)
         if (self->members[m].state && self->jobs->members[m].workload->report)
             self->jobs->members[m].workload->report(self->members[m].state,
-                                                    sim_tenant_figures(self->driver, m));
+                                                    sim_tenant_figures(self->runtime, m));
 }
 
 /* When a job that repeats is launched, from the end of the longest's warm-up. Jobs drift against each other,
@@ -162,13 +162,13 @@ static double launch_s(const company *self, const job *member, const job *longes
            (member != longest ? offset_s(self, member, member->period_s) : 0);
 }
 
-static void *begin(const void *plan, sim_driver *driver, arena *memory)
+static void *begin(const void *plan, sim_runtime *runtime, arena *memory)
 {
     const job_run *told = plan;
     company *self = ARENA_NEW(memory, company, 1);
     if (!self)
         return NULL;
-    *self = (company){told->work->description, told, driver, .memory = memory};
+    *self = (company){told->work->description, told, runtime, .memory = memory};
     const job *longest = longest_of(self->jobs, told->absent);
     double first_s = 0;
     for (int m = 0; m < self->jobs->count; m++)
@@ -178,7 +178,7 @@ static void *begin(const void *plan, sim_driver *driver, arena *memory)
     for (int m = 0; m < self->jobs->count; m++) {
         const job *member = &self->jobs->members[m];
         job_run *own = &self->members[m].told;
-        if (!together_has(told, m) || (member->uses == FRAMEWORK_BACKGROUND && !sim_has_fabric(driver)))
+        if (!together_has(told, m) || (member->uses == FRAMEWORK_BACKGROUND && !sim_has_fabric(runtime)))
             continue;
         *own = together_tell(told, m);
         own->company = self;
@@ -192,10 +192,10 @@ static void *begin(const void *plan, sim_driver *driver, arena *memory)
                 self, member->start_s + (job_repeats(member) ? launch_s(self, member, longest) - first_s : 0),
                 m);
     }
-    if (!longest && (self->lists_left > 0 || sim_has_fabric(driver)))
+    if (!longest && (self->lists_left > 0 || sim_has_fabric(runtime)))
         set_own_alarm(self, lead_s, OPENING);
     else if (!longest)
-        sim_finish(driver);
+        sim_finish(runtime);
     return self;
 }
 

@@ -11,8 +11,8 @@ static const double REBOOK_SHARE = 0.05;
 
 static void follow_nic_rate(fluid_engine *engine, const fluid_port *nic)
 {
-    for (int s = 0; s < nic->seats.count; s++) {
-        const int flow = nic->seats.items[s].flow;
+    for (int s = 0; s < nic->entries.count; s++) {
+        const int flow = nic->entries.items[s].flow;
         if (engine->flows[flow].mode == FLOW_STEPPED) {
             LANE(engine, engine->flows[flow].lane, LANE_CEILING) = nic->free_rate;
         } else if (engine->flows[flow].mode == FLOW_COASTING) {

@@ -117,12 +117,12 @@ static bool make_flows(fluid_engine *engine, arena *memory)
     engine->cells = ARENA_NEW(memory, parcel, (size_t)engine->segment_count * (size_t)engine->lane_capacity);
     engine->due = new_index_list(memory, engine->lane_capacity);
     engine->attention = new_index_list(memory, engine->lane_capacity);
-    int *seats = ARENA_NEW(memory, int, hop_total);
+    int *entries = ARENA_NEW(memory, int, hop_total);
     if (memory->exhausted)
         return false;
     for (int f = 0; f < setup->route_count; f++) {
-        engine->flows[f].seats = seats;
-        seats += setup->routes[f].hop_count;
+        engine->flows[f].entries = entries;
+        entries += setup->routes[f].hop_count;
     }
     return true;
 }

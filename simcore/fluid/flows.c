@@ -24,7 +24,7 @@ void fluid_flow_join(fluid_engine *engine, int flow_number, sim_ps now_ps)
     flow->since_ps = now_ps;
     flow->watched_ports = 0;
     for (int hop = 0; hop < pair->route->hop_count; hop++)
-        if (!fluid_take_seat(engine, flow_number, hop, now_ps))
+        if (!fluid_add_entry(engine, flow_number, hop, now_ps))
             return;
     review_route(engine, pair->route);
     fluid_book_rate(engine, flow_number, pair->sender.rate);
@@ -58,7 +58,7 @@ void fluid_flow_leave(fluid_engine *engine, int flow_number)
         fluid_leave_lane(engine, flow_number);
     engine->flows[flow_number].mode = FLOW_IDLE;
     for (int hop = 0; hop < route->hop_count; hop++)
-        fluid_leave_seat(engine, flow_number, hop);
+        fluid_remove_entry(engine, flow_number, hop);
     fluid_book_rate(engine, flow_number, 0);
     review_route(engine, route);
 }
@@ -161,8 +161,9 @@ void fluid_flow_save(fluid_engine *engine, int flow_number, sim_backlogs *backlo
     double unplaced_bytes = pair->sender.sent_bytes - pair->delivered_bytes;
     for (int hop = 1; hop < pair->route->hop_count; hop++) {
         const fluid_port *port = &engine->ports[pair->route->ports[hop]];
-        const double bytes = hop + 1 < pair->route->hop_count ? port->seats.items[flow->seats[hop]].held_bytes
-                                                              : unplaced_bytes;
+        const double bytes = hop + 1 < pair->route->hop_count
+                                 ? port->entries.items[flow->entries[hop]].held_bytes
+                                 : unplaced_bytes;
         if (bytes > 0)
             (void)LIST_PUSH(traffic->memory, backlogs, (sim_backlog){flow_number, hop, bytes});
         unplaced_bytes -= bytes;

@@ -32,7 +32,7 @@ static parcel *lane_cell(const fluid_engine *engine, int lane, int segment)
     return &engine->cells[(size_t)segment * (size_t)engine->lane_capacity + (size_t)lane];
 }
 
-static void point_seats_at_lane(fluid_engine *engine, int flow_number, int lane)
+static void point_entries_at_lane(fluid_engine *engine, int flow_number, int lane)
 {
     fluid_flow *flow = &engine->flows[flow_number];
     const sim_route *route = engine->traffic->pairs[flow_number].route;
@@ -41,7 +41,7 @@ static void point_seats_at_lane(fluid_engine *engine, int flow_number, int lane)
     for (int hop = 0, segment = 0; hop < route->hop_count; hop++) {
         fluid_port *port = &engine->ports[route->ports[hop]];
         segment += hop > 0 && port->rank <= engine->ports[route->ports[hop - 1]].rank;
-        port->seats.items[flow->seats[hop]].cell = lane_cell(engine, lane, segment);
+        port->entries.items[flow->entries[hop]].cell = lane_cell(engine, lane, segment);
     }
 }
 
@@ -99,7 +99,7 @@ void fluid_take_lane(fluid_engine *engine, int flow_number)
     engine->flows[flow_number].mode = FLOW_STEPPED;
     engine->is_calm = false;
     engine->lanes_changed_ps = engine->now_ps;
-    point_seats_at_lane(engine, flow_number, lane);
+    point_entries_at_lane(engine, flow_number, lane);
     fluid_copy_pair_to_lane(engine, pair, lane);
     LANE(engine, lane, LANE_DUE_PS) = 0; /* its first step may be a part of one */
     LANE(engine, lane, LANE_SENT) = pair->sender.sent_bytes;
@@ -123,7 +123,7 @@ void fluid_leave_lane(fluid_engine *engine, int flow_number)
             LANE(engine, lane, field) = LANE(engine, last, field);
         for (int segment = 0; segment < engine->segment_count; segment++)
             *lane_cell(engine, lane, segment) = *lane_cell(engine, last, segment);
-        point_seats_at_lane(engine, engine->lane_flows[last], lane);
+        point_entries_at_lane(engine, engine->lane_flows[last], lane);
     }
     clear_lane(engine, last);
     engine->is_calm = false;

@@ -55,18 +55,18 @@ static void charge_feeders(fluid_engine *engine, const fluid_port *port)
 {
     const int64_t step = engine->step_number;
     const double drain_per_byte = port->sent_rate / greater(port->queue_bytes, 1);
-    for (const fluid_seat *seat = port->seats.items; seat < LIST_END(&port->seats); seat++) {
-        pfc_account *account = &engine->accounts[seat->feeder];
+    for (const flow_entry *entry = port->entries.items; entry < LIST_END(&port->entries); entry++) {
+        pfc_account *account = &engine->accounts[entry->feeder];
         if (account->held_step == step) {
-            account->held_bytes += seat->held_bytes;
-            account->mixed_drain_rate += seat->held_bytes * drain_per_byte;
+            account->held_bytes += entry->held_bytes;
+            account->mixed_drain_rate += entry->held_bytes * drain_per_byte;
             continue;
         }
         account->earlier_bytes = account->held_step == step - 1 ? account->held_bytes : NAN;
-        account->held_bytes = seat->held_bytes;
-        account->mixed_drain_rate = seat->held_bytes * drain_per_byte;
+        account->held_bytes = entry->held_bytes;
+        account->mixed_drain_rate = entry->held_bytes * drain_per_byte;
         account->held_step = step;
-        index_push(&engine->feeding, seat->feeder);
+        index_push(&engine->feeding, entry->feeder);
     }
 }
 

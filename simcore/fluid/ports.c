@@ -11,7 +11,7 @@ static const double ROUNDING_BYTES = 0.25;
 /* A trickle into a long queue shares a slab, so a paused port's ring stays short. */
 enum { MERGE_FROM_SLABS = 16, MERGE_UNDER_STEP_PARTS = 4 };
 
-/* A large fabric's ports and seats overflow the cache, so those of a later port are called for early. */
+/* A large fabric's ports and entries overflow the cache, so those of a later port are called for early. */
 enum { FETCH_AHEAD = 3 };
 
 enum { LONGEST_QUEUED_STEPS = 8, MARKING_BAND_PARTS = 16 };
@@ -61,8 +61,8 @@ static inline double obey_pause(const fluid_engine *engine, fluid_port *port, do
 static double arriving_bytes(const fluid_port *port)
 {
     double bytes = 0;
-    for (int s = 0; s < port->seats.count; s++)
-        bytes += (*port->seats.items[s].cell)[BYTES];
+    for (int s = 0; s < port->entries.count; s++)
+        bytes += (*port->entries.items[s].cell)[BYTES];
     return bytes;
 }
 
@@ -71,12 +71,12 @@ static double arriving_bytes(const fluid_port *port)
 /* Round robin is max-min fair: the most that any queue pair gets when together they want over `capacity`. */
 static double fair_share_bytes(const fluid_port *port, double capacity)
 {
-    double share = capacity / port->seats.count;
-    for (int earlier_count = port->seats.count;;) {
+    double share = capacity / port->entries.count;
+    for (int earlier_count = port->entries.count;;) {
         double modest_bytes = 0;
         int greedy_count = 0;
-        for (int s = 0; s < port->seats.count; s++) {
-            const double bytes = (*port->seats.items[s].cell)[BYTES];
+        for (int s = 0; s < port->entries.count; s++) {
+            const double bytes = (*port->entries.items[s].cell)[BYTES];
             greedy_count += bytes > share;
             modest_bytes += bytes * (bytes <= share);
         }
@@ -98,8 +98,8 @@ static double serve_nic(fluid_engine *engine, int port_number)
 
     const double share = wanted > capacity ? fair_share_bytes(port, capacity) : INFINITY;
     const double open_share = sent < unpaused ? sent / unpaused : 1;
-    for (int s = 0; s < port->seats.count; s++) {
-        parcel *cell = port->seats.items[s].cell;
+    for (int s = 0; s < port->entries.count; s++) {
+        parcel *cell = port->entries.items[s].cell;
         const double bytes = on_grid(lesser((*cell)[BYTES], share) * open_share);
         *cell = (parcel){bytes, 0};
         LANE(engine, cell - engine->cells, LANE_STEP_SENT) = bytes;
@@ -133,7 +133,7 @@ static double mean_probability(const dcqcn_marking *marking, double from_bytes, 
 static int add_slab(fluid_engine *engine, fluid_port *port)
 {
     slab_ring *slabs = &port->slabs;
-    if (slabs->count == slabs->capacity && !slabs_grow(slabs, engine->traffic->memory, port->seats.count))
+    if (slabs->count == slabs->capacity && !slabs_grow(slabs, engine->traffic->memory, port->entries.count))
         return -1;
     const int tail = slab_index(slabs, slabs->count++);
     slabs->bytes[tail] = 0;
@@ -148,13 +148,13 @@ static void merge_trickle(fluid_port *port, double trickle_bytes)
     if (slabs->bytes[tail] > 0 &&
         (slabs->count < MERGE_FROM_SLABS || slabs->bytes[before] + slabs->bytes[tail] > trickle_bytes))
         return;
-    for (int s = 0; slabs->bytes[tail] > 0 && s < port->seats.count; s++)
+    for (int s = 0; slabs->bytes[tail] > 0 && s < port->entries.count; s++)
         slab_parcels(slabs, before)[s] += slab_parcels(slabs, tail)[s];
     slabs->bytes[before] += slabs->bytes[tail];
     slabs->count--;
 }
 
-/* In one pass over the seats, the cells' parcels become the newest slab, and the oldest `budget_bytes` take
+/* In one pass over the entries, the cells' parcels become the newest slab, and the oldest `budget_bytes` take
  * their place: some whole slabs and a share of the next. What is not yet marked is, with the probability.
  * Returns the bytes that left, and those of them that were marked here. */
 static parcel turn_queue(fluid_port *port, int tail, double budget_bytes, double probability)
@@ -173,18 +173,18 @@ static parcel turn_queue(fluid_port *port, int tail, double budget_bytes, double
     const parcel rounder = {GRID_ROUNDER, 0}, kept = {1, 1 - probability}, newly_marked = {0, probability};
     const slab_ring ring = *slabs;
     parcel *tail_parcels = slab_parcels(&ring, tail), *part_parcels = slab_parcels(&ring, part);
-    fluid_seat *seats = port->seats.items;
+    flow_entry *entries = port->entries.items;
     parcel left = {0};
-    for (int s = 0, count = port->seats.count; s < count; s++) {
-        const parcel arrived = tail_parcels[s] = *seats[s].cell;
+    for (int s = 0, count = port->entries.count; s < count; s++) {
+        const parcel arrived = tail_parcels[s] = *entries[s].cell;
         parcel leaving = (part_parcels[s] * share + rounder) - rounder;
         part_parcels[s] -= leaving;
         part_bytes += leaving[BYTES];
         for (int age = 0; age < whole_count; age++)
             leaving += slab_parcels(&ring, slab_index(&ring, age))[s];
-        seats[s].held_bytes += arrived[BYTES] - leaving[BYTES];
+        entries[s].held_bytes += arrived[BYTES] - leaving[BYTES];
         left += leaving;
-        *seats[s].cell = leaving * kept + newly_marked * leaving[BYTES];
+        *entries[s].cell = leaving * kept + newly_marked * leaving[BYTES];
     }
     slabs->bytes[part] -= part_bytes;
     whole_count += slabs->bytes[part] == 0;
@@ -246,11 +246,11 @@ void fluid_serve_ports(fluid_engine *engine)
         for (int i = 0; i < watched->count; i++) {
             const int port = watched->items[i];
             if (i + 2 * FETCH_AHEAD < watched->count) {
-                const fluid_seat *seats = engine->ports[watched->items[i + FETCH_AHEAD]].seats.items;
+                const flow_entry *entries = engine->ports[watched->items[i + FETCH_AHEAD]].entries.items;
                 __builtin_prefetch(&engine->ports[watched->items[i + 2 * FETCH_AHEAD]]);
-                __builtin_prefetch(seats);
-                __builtin_prefetch(seats + 2);
-                __builtin_prefetch(seats + 4);
+                __builtin_prefetch(entries);
+                __builtin_prefetch(entries + 2);
+                __builtin_prefetch(entries + 4);
             }
             const double sent_bytes = rank == 0 ? serve_nic(engine, port) : serve_switch_port(engine, port);
             engine->ports[port].sent_rate = sent_bytes * engine->per_step_ps;
@@ -271,12 +271,12 @@ void fluid_load_backlog(fluid_engine *engine, const sim_backlog *backlog)
     if (tail < 0)
         return;
     parcel *parcels = slab_parcels(&port->slabs, tail);
-    for (int s = 0; is_first && s < port->seats.count; s++)
+    for (int s = 0; is_first && s < port->entries.count; s++)
         parcels[s] = (parcel){0};
 
-    const int seat = engine->flows[backlog->pair].seats[backlog->hop];
-    parcels[seat] += (parcel){backlog->bytes, 0};
-    port->seats.items[seat].held_bytes += backlog->bytes;
+    const int entry = engine->flows[backlog->pair].entries[backlog->hop];
+    parcels[entry] += (parcel){backlog->bytes, 0};
+    port->entries.items[entry].held_bytes += backlog->bytes;
     port->slabs.bytes[tail] += backlog->bytes;
     change_queue(port, backlog->bytes);
     fluid_review_port(engine, port_number);

@@ -32,7 +32,7 @@ typedef struct {
     int watched_ports;
     bool is_short;      /* stepped, with a message that calls for steps under a round trip */
     bool is_sparse;     /* so slow that it sends packet by packet */
-    int *seats;         /* [hop_count] its index among each port's seats */
+    int *entries;       /* [hop_count] its index among each port's entries */
     sim_ps since_ps;    /* coasting: its bytes are counted up to here; stepped: it sends from here on */
     sim_ps due_ps;      /* coasting: its next event */
     sim_ps paced_ps;    /* sparse: when its next packet may leave */
@@ -80,9 +80,9 @@ typedef struct {
     double held_bytes;
     int feeder; /* the port before this one on its route, or -1 */
     int flow, hop;
-} fluid_seat;
+} flow_entry;
 
-/* A FIFO queue as a ring of slabs. A slab is one step's arrivals, a parcel for each seat. */
+/* A FIFO queue as a ring of slabs. A slab is one step's arrivals, a parcel for each entry. */
 typedef struct {
     int width, capacity; /* powers of two */
     int head, count;
@@ -112,17 +112,17 @@ typedef struct {
 /* A large fabric's ports overflow the cache, so the fields lie in three lines, by what touches them. */
 typedef struct {
     /* A step that finds no queue. */
-    _Alignas(64) LIST_OF(fluid_seat) seats;
+    _Alignas(64) LIST_OF(flow_entry) entries;
     double queue_bytes;
     double free_rate;    /* the line rate less acknowledgements */
     double allowed_rate; /* by PFC; infinity when not paused */
     double sent_rate;    /* in step `sent_step` */
     int64_t sent_step;
-    sim_ps busy_from_ps; /* when its first seat was taken */
+    sim_ps busy_from_ps; /* when its first entry was taken */
 
     /* A flow that comes or goes. */
     double speed_bps;
-    double feed_bps; /* the summed speed of its seats' distinct feeders */
+    double feed_bps; /* the summed speed of its entries' distinct feeders */
     double booked_rate;
     fluid_switch *buffer; /* its own switch's */
     int watch_index;      /* in its rank's list, or -1 */
@@ -161,7 +161,7 @@ struct fluid_engine {
     const fluid_kernel *kernel;
     random_stream random;
 
-    sim_ps now_ps;    /* the end of the latest step; the driver may be up to a base step ahead */
+    sim_ps now_ps;    /* the end of the latest step; the runtime may be up to a base step ahead */
     sim_ps latest_ps; /* the latest start or coasting event */
     sim_ps base_step_ps, short_step_ps;
     sim_ps least_base_step_ps, most_base_step_ps; /* it grows while NICs are crowded */
@@ -283,9 +283,9 @@ void fluid_flow_attend(fluid_engine *engine, int flow_number);
 void fluid_book_rate(fluid_engine *engine, int flow_number, double rate);
 void fluid_rebook_lanes(fluid_engine *engine);
 
-/* seats.c */
-bool fluid_take_seat(fluid_engine *engine, int flow, int hop, sim_ps now_ps);
-void fluid_leave_seat(fluid_engine *engine, int flow, int hop);
+/* entries.c */
+bool fluid_add_entry(fluid_engine *engine, int flow, int hop, sim_ps now_ps);
+void fluid_remove_entry(fluid_engine *engine, int flow, int hop);
 void fluid_review_port(fluid_engine *engine, int port);
 
 /* slabs.c */

@@ -29,12 +29,13 @@ static void add_communicator(communicator_set *set, const sim_pattern *pattern, 
     set->port_marks = set->port_marks ? set->port_marks : ARENA_NEW(memory, int, setup->network->port_count);
     if (!added || !set->port_marks || !LIST_PUSH(memory, &set->all, added))
         return;
-    *added = (communicator){.index = set->all.count - 1,
-                            .pattern = pattern,
-                            .shape = hash_pair((uint64_t)pattern->leg_count, (uint64_t)pattern->step_count)};
-    FOR_EACH_ROUTE (setup, pattern, leg, r) {
+    *added =
+        (communicator){.index = set->all.count - 1,
+                       .pattern = pattern,
+                       .shape = hash_pair((uint64_t)pattern->transfer_count, (uint64_t)pattern->step_count)};
+    FOR_EACH_ROUTE (setup, pattern, transfer, r) {
         added->route_count++;
-        added->share += leg->share * setup->routes[r].share;
+        added->share += transfer->share * setup->routes[r].share;
         add_ports(set, added, &setup->routes[r], memory);
     }
     for (int c = 0; c < set->all.count; c++) {
@@ -48,7 +49,8 @@ int communicator_find(communicator_set *set, const sim_pattern *pattern, const s
 {
     for (int c = 0; c < set->all.count; c++) {
         const sim_pattern *known = set->all.items[c]->pattern;
-        if (known->legs->connection == pattern->legs->connection && known->leg_count == pattern->leg_count)
+        if (known->transfers->connection == pattern->transfers->connection &&
+            known->transfer_count == pattern->transfer_count)
             return c;
     }
     add_communicator(set, pattern, traffic);

@@ -7,9 +7,9 @@
 typedef struct {
     int index;
     const sim_pattern *pattern; /* the first that used it */
-    uint64_t shape;             /* a hash of its numbers of legs and steps */
+    uint64_t shape;             /* a hash of its numbers of transfers and steps */
     int route_count;
-    double share; /* of an operation's bytes, sent by all legs in one step */
+    double share; /* of an operation's bytes, sent by all transfers in one step */
     LIST_OF(int) ports;
     LIST_OF(int) neighbours; /* by rising index; itself too */
 } communicator;

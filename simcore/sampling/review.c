@@ -36,13 +36,13 @@ static series_review review_all(const sampler *self, int tenant, series_quantity
 /* A sample stands for its stratum's time on the critical path. */
 static void list_decisive_times(const sampler *self)
 {
-    sim_driver *driver = self->driver;
+    sim_runtime *runtime = self->runtime;
     const ended_segment *first = self->ended.items + (self->first_measured > 0 ? self->first_measured : 1);
     for (const ended_segment *ended = first; ended < LIST_END(&self->ended); ended++)
         ended->kind->sampled_ps += ended->jump < 0 ? (double)(ended->until_ps - ended->from_ps) : 0;
     for (const ended_segment *ended = first; ended < LIST_END(&self->ended); ended++)
         if (ended->jump < 0 && ended->kind->critical_ps > 0)
-            phases_weigh(driver, ended->from_ps, ended->until_ps,
+            phases_weigh(runtime, ended->from_ps, ended->until_ps,
                          ended->kind->critical_ps / ended->kind->sampled_ps);
 }
 
@@ -70,24 +70,24 @@ static void review_tenants(const sampler *self, sim_result *result)
 
 void sampler_close(sampler *self)
 {
-    sim_driver *driver = self->driver;
-    sim_result *result = driver->traffic.result;
+    sim_runtime *runtime = self->runtime;
+    sim_result *result = runtime->traffic.result;
     double simulated_bytes = 0, all_bytes = 0;
     shares_settle(&self->book);
     for (const population *group = self->populations.items; group < LIST_END(&self->populations); group++) {
         const sim_pattern *pattern = group->links->pattern;
         const double bytes = group->simulated_bytes + group->projected_bytes;
-        for (int leg = 0; group->simulated_ps > 0 && leg < pattern->leg_count; leg++)
-            result->sending_ps[pattern->legs[leg].connection] *=
+        for (int transfer = 0; group->simulated_ps > 0 && transfer < pattern->transfer_count; transfer++)
+            result->sending_ps[pattern->transfers[transfer].connection] *=
                 1 + group->projected_ps / group->simulated_ps;
         simulated_bytes += group->simulated_bytes * group->links->share * pattern->step_count;
         all_bytes += bytes * group->links->share * pattern->step_count;
     }
-    for (const tenant_account *each = driver->tenants; each < driver->tenants + SIM_MAX_TENANTS; each++)
+    for (const tenant_account *each = runtime->tenants; each < runtime->tenants + SIM_MAX_TENANTS; each++)
         follow_critical_path(self, cause_operation(each->first_cause) + 1, cause_operation(each->last_cause));
-    if (!driver->has_tenants)
-        follow_critical_path(self, self->first_measured, cause_operation(driver->cause));
-    if (driver->pass.phases)
+    if (!runtime->has_tenants)
+        follow_critical_path(self, self->first_measured, cause_operation(runtime->cause));
+    if (runtime->pass.phases)
         list_decisive_times(self);
     if (!self->has_left_out)
         return;
@@ -96,7 +96,7 @@ void sampler_close(sampler *self)
     result->is_sampled = true;
     result->simulated_share = all_bytes > 0 ? simulated_bytes / all_bytes : 1;
     result->pause_error_ps = error_of(pause.variance + 2 * pause.noise_variance);
-    if (driver->has_tenants) {
+    if (runtime->has_tenants) {
         review_tenants(self, result);
         return;
     }

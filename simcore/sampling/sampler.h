@@ -1,11 +1,11 @@
 /* Simulates some of the operations that repeat, and projects the others from them. docs/sampling.md has the
- * method. The driver hands it those operations, and their ends. */
+ * method. The runtime hands it those operations, and their ends. */
 #pragma once
 
-#include "simcore/driver/state.h"
+#include "simcore/runtime/state.h"
 
 /* NULL when memory runs out. */
-sampler *sampler_open(sim_driver *driver);
+sampler *sampler_open(sim_runtime *runtime);
 
 void sampler_post(sampler *self, sim_operation operation, int64_t tag);
 

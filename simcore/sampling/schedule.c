@@ -40,7 +40,7 @@ static double step_effort(const sampler *self, const segment *own)
 int schedule_steps(const sampler *self, const segment *own)
 {
     const int depth = 1 + own->operation.pattern->lead; /* the steps that are under way together */
-    const double least = greater(SEGMENT_WINDOWS * self->driver->pass.window_effort / step_effort(self, own),
+    const double least = greater(SEGMENT_WINDOWS * self->runtime->pass.window_effort / step_effort(self, own),
                                  LEAST_SEGMENT_STEPS * depth);
     const double segment_count = greater(floor(own->steps_left / least), 1);
     return (int)lesser(ceil(own->steps_left / segment_count / depth) * depth, own->steps_left);
@@ -53,7 +53,7 @@ int schedule_steps(const sampler *self, const segment *own)
 static bool is_rested(const sampler *self, const population *group)
 {
     return group->running_count == 0 &&
-           (self->driver->now_ps - group->ended_ps) / RESTED_TIMES > group->idled_ps + group->lasted_ps;
+           (self->runtime->now_ps - group->ended_ps) / RESTED_TIMES > group->idled_ps + group->lasted_ps;
 }
 
 /* The neighbours that run, and the other kinds that have just run and so may join in. They are told apart
@@ -63,7 +63,7 @@ static uint64_t company_of(const sampler *self, const population *group)
     uint64_t running = self->suspensions > 0, around = 0;
     for (int n = 0; n < group->links->neighbours.count; n++) {
         const population *other = neighbour_at(self, group, n);
-        const sim_ps idle_ps = other->running_count > 0 ? -1 : self->driver->now_ps - other->ended_ps;
+        const sim_ps idle_ps = other->running_count > 0 ? -1 : self->runtime->now_ps - other->ended_ps;
         if (other == group)
             running += (uint64_t)other->running_count;
         else if (idle_ps < sim_earlier(other->lasted_ps, group->lasted_ps) / BRIEF_GAP_PARTS)
@@ -84,7 +84,7 @@ stratum *schedule_stratum(const sampler *self, const segment *own)
             fabs(own->bytes / kind->history.operation_bytes - 1) < LIKE_SIZE)
             return kind;
     }
-    arena *memory = self->driver->traffic.memory;
+    arena *memory = self->runtime->traffic.memory;
     stratum *added = ARENA_NEW(memory, stratum, 1);
     port_share *ports = ARENA_NEW(memory, port_share, group->links->ports.count);
     if (!added || !ports || !LIST_PUSH(memory, &group->strata, added))
@@ -115,7 +115,7 @@ static surroundings look_around(const sampler *self, const segment *own)
     }
     for (const segment *each = self->segments.items; each < LIST_END(&self->segments); each++)
         if (is_off_fabric(self, each) && are_neighbours(self, own, each))
-            seen.wait_ps = sim_later(seen.wait_ps, each->until_ps - self->driver->now_ps);
+            seen.wait_ps = sim_later(seen.wait_ps, each->until_ps - self->runtime->now_ps);
     return seen;
 }
 
@@ -124,12 +124,12 @@ static surroundings look_around(const sampler *self, const segment *own)
  * one by one, as they begin, and the samples start once all are there, unless this one cannot wait. */
 static segment_role role_of(const sampler *self, const segment *own, surroundings seen)
 {
-    const sim_pass *pass = &self->driver->pass;
+    const sim_pass *pass = &self->runtime->pass;
     series *history = &own->kind->history;
     if (self->suspensions > 0 || (seen.has_window && seen.wait_ps == 0))
         return SEGMENT_SAMPLED;
     const double span_ps =
-        (double)sim_later(pass->least_span_ps, self->driver->now_ps / 2); /* half is warm-up */
+        (double)sim_later(pass->least_span_ps, self->runtime->now_ps / 2); /* half is warm-up */
     if (!series_allows_jump(history, own->bytes, pass->jump_error * span_ps) && !seen.has_window) {
         population_of(self, own)->window_effort =
             greater(pass->window_effort, WINDOW_OPERATIONS * seen.running_effort);

@@ -19,9 +19,10 @@ typedef struct {
     double share; /* of an operation's bytes, in each step */
 } sender_part;
 
-static sender_part part_of(const jump *own, const sim_leg *leg, int route)
+static sender_part part_of(const jump *own, const sim_transfer *transfer, int route)
 {
-    return (sender_part){&own->traffic->pairs[route], leg->share * own->traffic->setup->routes[route].share};
+    return (sender_part){&own->traffic->pairs[route],
+                         transfer->share * own->traffic->setup->routes[route].share};
 }
 
 static double ps_per_byte(sender_part part)
@@ -60,7 +61,7 @@ static dcqcn_sender climbed(const jump *own, sender_part part, double share)
 
 static bool has_no_cuts(const jump *own)
 {
-    FOR_EACH_ROUTE (own->traffic->setup, own->pattern, leg, r)
+    FOR_EACH_ROUTE (own->traffic->setup, own->pattern, transfer, r)
         if (!is_uncut(own, &own->traffic->pairs[r]))
             return false;
     return true;
@@ -70,11 +71,11 @@ static bool has_no_cuts(const jump *own)
 static double slowest_ps_per_byte(const jump *own)
 {
     sender_part slowest =
-        part_of(own, own->pattern->legs,
-                own->traffic->setup->connections[own->pattern->legs->connection].first_route);
-    FOR_EACH_ROUTE (own->traffic->setup, own->pattern, leg, r)
-        if (ps_per_byte(part_of(own, leg, r)) > ps_per_byte(slowest))
-            slowest = part_of(own, leg, r);
+        part_of(own, own->pattern->transfers,
+                own->traffic->setup->connections[own->pattern->transfers->connection].first_route);
+    FOR_EACH_ROUTE (own->traffic->setup, own->pattern, transfer, r)
+        if (ps_per_byte(part_of(own, transfer, r)) > ps_per_byte(slowest))
+            slowest = part_of(own, transfer, r);
     if (!is_climbing(own, slowest.pair) || ps_per_byte(slowest) < PACE_SHARE * own->history->step_ps_per_byte)
         return INFINITY;
     return greater(slowest.share / climbed(own, slowest, 1).rate, PACE_SHARE * ps_per_byte(slowest));
@@ -96,13 +97,13 @@ void senders_cross_jump(sender_history *history, const sim_pattern *pattern, sim
     if (history->until_ps <= history->left_ps)
         return;
     const jump own = {history, pattern, traffic};
-    FOR_EACH_ROUTE (traffic->setup, pattern, leg, r)
+    FOR_EACH_ROUTE (traffic->setup, pattern, transfer, r)
         if (is_idle(&traffic->pairs[r]))
             (void)traffic_run_sender(traffic, &traffic->pairs[r], history->left_ps, history->left_ps);
 
     const double share = has_no_cuts(&own), pace_ps_per_byte = slowest_ps_per_byte(&own);
-    FOR_EACH_ROUTE (traffic->setup, pattern, leg, r) {
-        const sender_part part = part_of(&own, leg, r);
+    FOR_EACH_ROUTE (traffic->setup, pattern, transfer, r) {
+        const sender_part part = part_of(&own, transfer, r);
         if (is_climbing(&own, part.pair))
             part.pair->sender =
                 climbed(&own, part, greater(share, share_to_reach(&own, part, pace_ps_per_byte)));
@@ -116,7 +117,7 @@ void senders_cross_jump(sender_history *history, const sim_pattern *pattern, sim
 double senders_level(const sim_pattern *pattern, const sim_traffic *traffic)
 {
     double target_rate = 0, line_rate = 0;
-    FOR_EACH_ROUTE (traffic->setup, pattern, leg, r) {
+    FOR_EACH_ROUTE (traffic->setup, pattern, transfer, r) {
         target_rate += traffic->pairs[r].sender.target_rate;
         line_rate += traffic->pairs[r].sender.line_rate;
     }

@@ -68,7 +68,7 @@ typedef struct {
 } ended_segment;
 
 struct sampler {
-    sim_driver *driver;
+    sim_runtime *runtime;
     communicator_set communicators;
     LIST_OF(population) populations; /* one for each communicator */
     LIST_OF(segment) segments;
@@ -92,7 +92,7 @@ static inline bool segment_is_continued(const segment *own)
 
 static inline bool is_off_fabric(const sampler *self, const segment *own)
 {
-    return own->role == SEGMENT_PROJECTED && own->until_ps > self->driver->now_ps;
+    return own->role == SEGMENT_PROJECTED && own->until_ps > self->runtime->now_ps;
 }
 
 static inline bool are_neighbours(const sampler *self, const segment *one, const segment *other)

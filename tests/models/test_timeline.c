@@ -63,7 +63,7 @@ TEST(a_timeline_has_the_remedy_that_the_whole_run_got)
         const sim_timeline timeline = record(options);
         int relayed_count = 0;
         for (const timeline_span *span = timeline.spans.items; span < LIST_END(&timeline.spans); span++)
-            relayed_count += span->worker == TIMELINE_NO_WORKER && span->leg_count == 1;
+            relayed_count += span->worker == TIMELINE_NO_WORKER && span->transfer_count == 1;
         assert_int_equal(relayed_count > 0, whole.remedies != 0);
     }
 }

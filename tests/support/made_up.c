@@ -43,7 +43,7 @@ static status made_up(const scenario *model, const job *work, const settings *va
 
 status run_study(const char *fabric_keys, const char *tune, study_request request, json_t **result)
 {
-    crew workers = crew_of_threads(1);
+    worker_pool workers = pool_of_threads(1);
     workers.simulate = made_up;
     study subject = {.bench.workers = &workers};
     write_incast(2, "1MB");

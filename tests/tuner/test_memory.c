@@ -7,7 +7,7 @@
 
 static status finish(const char *db_path, const study_request *request, char *result, size_t size)
 {
-    const crew workers = crew_of_threads(1);
+    const worker_pool workers = pool_of_threads(1);
     study subject = {.bench.workers = &workers};
     status code = request ? study_create(&subject, db_path, request, &said)
                           : study_open(&subject, db_path, 0, DB_WRITE, &said);

@@ -14,7 +14,7 @@ enum {
 
 typedef struct {
     predictor *owner;
-    const predictor_crew *with;
+    const predictor_workers *with;
     predictor_trial *trials;
     int done, total;
     double *points, *values; /* of the trials that did not stall */
@@ -150,7 +150,7 @@ static double median_error(const lesson *state, int first)
     return count > 0 ? state->values[first + count / 2] : NAN;
 }
 
-status predictor_train(predictor *self, const predictor_crew *with, int trial_count, message *why)
+status predictor_train(predictor *self, const predictor_workers *with, int trial_count, message *why)
 {
     lesson state = {.owner = self,
                     .with = with,

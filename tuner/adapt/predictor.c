@@ -164,24 +164,24 @@ bool predictor_locate(const predictor *self, const conditions *now, schedule use
 /* ---- Simulating ---- */
 
 typedef struct {
-    const predictor_crew *with;
+    const predictor_workers *with;
     uint64_t first_seed;
     predictor_trial *trials;
     settings *values;
     double tolerance;
 } batch;
 
-static errand describe(void *context, int index)
+static run_request describe(void *context, int index)
 {
     const batch *all = context;
     const predictor_trial *trial = &all->trials[index];
-    return (errand){&all->values[index],
-                    0,
-                    {.engine = &sim_fluid_engine,
-                     .seed = all->first_seed + (uint64_t)trial->number,
-                     .tolerance = all->tolerance,
-                     .under = {trial->bandwidth_bps, trial->compute_speed, trial->workers},
-                     .cancel = all->with->cancel}};
+    return (run_request){&all->values[index],
+                         0,
+                         {.engine = &sim_fluid_engine,
+                          .seed = all->first_seed + (uint64_t)trial->number,
+                          .tolerance = all->tolerance,
+                          .under = {trial->bandwidth_bps, trial->compute_speed, trial->workers},
+                          .cancel = all->with->cancel}};
 }
 
 static status receive(void *context, int index, const evaluation *outcome, const char *stall, message *why)
@@ -192,7 +192,7 @@ static status receive(void *context, int index, const evaluation *outcome, const
     return STATUS_OK;
 }
 
-status predictor_simulate(const predictor *self, const predictor_crew *with, uint64_t first_seed,
+status predictor_simulate(const predictor *self, const predictor_workers *with, uint64_t first_seed,
                           predictor_trial *trials, int count, message *why)
 {
     arena memory = {0};
@@ -208,7 +208,7 @@ status predictor_simulate(const predictor *self, const predictor_crew *with, uin
                     entry->key.id == SETTING_PARTITION ? trials[i].partition_bytes : trials[i].credit_bytes;
     }
     const status code = with->workers->run(with->workers, &self->model,
-                                           &(errand_list){count, describe, receive, .context = &all}, why);
+                                           &(request_list){count, describe, receive, .context = &all}, why);
     arena_release(&memory);
     return code;
 }

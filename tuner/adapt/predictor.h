@@ -4,7 +4,7 @@
 
 #include "db/predictors.h"
 #include "search/perceptron.h"
-#include "tuner/study/crew.h"
+#include "tuner/study/worker_pool.h"
 
 #include <math.h>
 
@@ -71,16 +71,16 @@ static inline double predictor_spread(const predictor *self, const double *point
 
 /* Who simulates, for training and replays. */
 typedef struct {
-    const crew *workers;
+    const worker_pool *workers;
     const atomic_bool *cancel;
     void (*on_progress)(const char *activity, double share_done);
-} predictor_crew;
+} predictor_workers;
 
 /* Sets each trial's time, simulated with the seed `first_seed` + its number. */
-status predictor_simulate(const predictor *self, const predictor_crew *with, uint64_t first_seed,
+status predictor_simulate(const predictor *self, const predictor_workers *with, uint64_t first_seed,
                           predictor_trial *trials, int count, message *why);
 
 enum { LEAST_PREDICTOR_TRIALS = 20 };
 
 /* Simulates and stores so many trials, fits the model to them, and stores that. */
-status predictor_train(predictor *self, const predictor_crew *with, int trial_count, message *why);
+status predictor_train(predictor *self, const predictor_workers *with, int trial_count, message *why);

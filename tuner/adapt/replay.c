@@ -15,7 +15,7 @@ typedef struct {
     int change_count;
 } replay;
 
-static status time_candidates(replay *state, const predictor_crew *with, const conditions *under,
+static status time_candidates(replay *state, const predictor_workers *with, const conditions *under,
                               uint64_t seed, int seed_count, message *why)
 {
     const predictor *model = state->model;
@@ -123,8 +123,8 @@ static json_t *encode_totals(const replay *state, double iterations, json_t *pha
                      encode_outcome_of(state, 0, fixed_us[0] / iterations), "phases", phases);
 }
 
-status replay_run(predictor *model, const predictor_crew *with, const condition_trace *trace, uint64_t seed,
-                  int seed_count, json_t **result, message *why)
+status replay_run(predictor *model, const predictor_workers *with, const condition_trace *trace,
+                  uint64_t seed, int seed_count, json_t **result, message *why)
 {
     replay state = {.model = model,
                     .follower = adviser_open(model),

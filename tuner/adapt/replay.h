@@ -8,5 +8,5 @@
 
 /* The job's time under a schedule is the mean over so many seeds from `seed` on. The caller owns the result,
  * whose fields docs/adapting.md lists. */
-status replay_run(predictor *model, const predictor_crew *with, const condition_trace *trace, uint64_t seed,
-                  int seed_count, json_t **result, message *why);
+status replay_run(predictor *model, const predictor_workers *with, const condition_trace *trace,
+                  uint64_t seed, int seed_count, json_t **result, message *why);

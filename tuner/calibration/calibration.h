@@ -5,7 +5,7 @@
 #include "models/formats/nccl_log.h"
 #include "models/scenario/benchmark.h"
 #include "tuner/json.h"
-#include "tuner/study/lab.h"
+#include "tuner/study/evaluator.h"
 
 typedef enum {
     CONSTANT_LATENCY,
@@ -49,7 +49,7 @@ typedef struct {
 
 /* Set `bench`, `holds_out` and `noticed.memory`, in which all of it lives, and zero the rest. */
 typedef struct {
-    lab bench;
+    evaluator bench;
     bool holds_out; /* every other size */
     LIST_OF(calibration_log) logs;
     double constants[CONSTANT_COUNT]; /* seconds, two fractions, bits per second */

@@ -41,10 +41,10 @@ static status simulate_rows(calibration *self, calibration_log *log, calibration
     TRY(in_file(scenario_of_benchmark(self->bench.model, &log->run, sizes_bytes, count, variant, why),
                 log->path, why));
 
-    lab bench = self->bench;
+    evaluator bench = self->bench;
     sample taken = {.values = variant->current};
     bench.model = variant;
-    TRY(lab_measure(
+    TRY(evaluator_measure(
         &bench,
         &(assay){{.engine = &sim_fluid_engine, .seed = 1, .tolerance = bench.model->tuning.tolerance},
                  .seed_count = SEEDS},

@@ -33,8 +33,8 @@ static status train_new(predictor *model, const arguments *given, message *why)
     TRY(predictor_create(model, given->text[OPTION_DB], given->operand, (uint64_t)given->number[OPTION_SEED],
                          why));
     terminal_warn(&model->model.noticed);
-    const crew workers = options_crew(given);
-    TRY(predictor_train(model, &(predictor_crew){&workers, terminal_interrupted(), terminal_show_share},
+    const worker_pool workers = options_workers(given);
+    TRY(predictor_train(model, &(predictor_workers){&workers, terminal_interrupted(), terminal_show_share},
                         trial_count, why));
     terminal_clear_progress();
     if (is_given(given, OPTION_JSON))
@@ -167,8 +167,8 @@ static status replay_trace(predictor *model, const arguments *given, message *wh
     terminal_warn(&noticed);
 
     json_t *result;
-    const crew workers = options_crew(given);
-    TRY(replay_run(model, &(predictor_crew){&workers, terminal_interrupted(), terminal_show_share}, &trace,
+    const worker_pool workers = options_workers(given);
+    TRY(replay_run(model, &(predictor_workers){&workers, terminal_interrupted(), terminal_show_share}, &trace,
                    (uint64_t)given->number[OPTION_SEED], seed_count, &result, why));
     terminal_clear_progress();
     return print_either(result, is_given(given, OPTION_JSON), print_replay, why);

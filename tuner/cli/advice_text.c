@@ -4,7 +4,7 @@
 #include "tuner/explain/causes.h"
 #include "tuner/study/codec.h"
 #include "tuner/study/findings.h"
-#include "tuner/study/laggards.h"
+#include "tuner/study/stragglers.h"
 #include "tuner/study/tables.h"
 
 #include <stdio.h>

@@ -82,7 +82,7 @@ static status check_output(const char *path, file_set *files, message *why)
 static status fit_to_logs(const scenario *model, const arguments *given, file_set *files, message *why)
 {
     const char *output = given->text[OPTION_OUTPUT];
-    const crew workers = options_threads(given); /* ranks know only scenarios that are files */
+    const worker_pool workers = options_threads(given); /* ranks know only scenarios that are files */
     const log_hints hints = {given->text[OPTION_COLLECTIVE], (int)given->number[OPTION_GPUS]};
     calibration fit = {.bench = {.model = model, .workers = &workers, .cancel = terminal_interrupted()},
                        .holds_out = is_given(given, OPTION_HOLD_OUT),

@@ -8,7 +8,7 @@
 
 static status confirm_trial(study *subject, const arguments *given, message *why)
 {
-    const crew workers = options_crew(given);
+    const worker_pool workers = options_workers(given);
     json_t *result;
     TRY(study_claim(subject, why));
     terminal_attend(&subject->bench, &workers);

@@ -1,5 +1,6 @@
 #include "tuner/cli/options.h"
 
+#include "common/threads.h"
 #include "models/formats/port_survey.h"
 #include "models/nccl/collectives.h"
 #include "models/readers/names.h"
@@ -7,7 +8,6 @@
 #include "tuner/measuring/measured_search.h"
 #include "tuner/measuring/verify.h"
 #include "tuner/study/steps.h"
-#include "tuner/threads.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -271,13 +271,13 @@ file_hints options_hints(const arguments *given)
                         .queue = (int)given->number[OPTION_QUEUE]};
 }
 
-crew options_threads(const arguments *given)
+worker_pool options_threads(const arguments *given)
 {
-    return crew_of_threads(is_given(given, OPTION_JOBS) ? (int)given->number[OPTION_JOBS]
+    return pool_of_threads(is_given(given, OPTION_JOBS) ? (int)given->number[OPTION_JOBS]
                                                         : threads_core_count());
 }
 
-crew options_crew(const arguments *given)
+worker_pool options_workers(const arguments *given)
 {
     return given->ranks ? *given->ranks : options_threads(given);
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "models/formats/format.h"
-#include "tuner/study/crew.h"
+#include "tuner/study/worker_pool.h"
 
 #include <stdint.h>
 #include <stdio.h>
@@ -82,7 +82,7 @@ typedef struct {
     int64_t number[OPTION_COUNT];   /* of numeric options; 0 likewise */
     double tolerance;
     LIST_OF(const char *) assignments; /* every --set, or every --key */
-    const crew *ranks;                 /* under MPI; else NULL */
+    const worker_pool *ranks;          /* under MPI; else NULL */
     arena memory;
 } arguments;
 
@@ -113,9 +113,9 @@ status options_quantity(const arguments *given, option_id id, unit_kind unit, in
 file_hints options_hints(const arguments *given);
 
 /* --jobs threads, or else one for each core. */
-crew options_threads(const arguments *given);
+worker_pool options_threads(const arguments *given);
 
 /* The MPI ranks, or else those threads. */
-crew options_crew(const arguments *given);
+worker_pool options_workers(const arguments *given);
 
 int options_queue(const arguments *given);

@@ -72,7 +72,7 @@ static bool is_help(const char *word)
     return word && names_find(KEYS("--help", "-h", "help"), word) >= 0;
 }
 
-static status run_command(const command *chosen, char *const *words, const crew *ranks, message *why)
+static status run_command(const command *chosen, char *const *words, const worker_pool *ranks, message *why)
 {
     arguments given;
     status code = options_parse(chosen, words, &given, why);
@@ -86,7 +86,7 @@ static status run_command(const command *chosen, char *const *words, const crew 
 }
 
 /* `words` follow the program's name. */
-static status dispatch(char *const *words, const crew *ranks, message *why)
+static status dispatch(char *const *words, const worker_pool *ranks, message *why)
 {
     if (!words[0])
         return BAD_INPUT(why, "expected a command; see 'rocetune --help'");
@@ -117,7 +117,7 @@ void program_keep_freed_memory(void)
 #endif
 }
 
-int program_run(char *const *words, const crew *ranks)
+int program_run(char *const *words, const worker_pool *ranks)
 {
     message why;
     (void)signal(SIGXFSZ, SIG_IGN); /* a limit on file size is then a failed write, like a full disk */

@@ -3,7 +3,7 @@
 #include "models/readers/names.h"
 #include "tuner/layout.h"
 #include "tuner/study/findings.h"
-#include "tuner/study/laggards.h"
+#include "tuner/study/stragglers.h"
 #include "tuner/study/tables.h"
 
 #include <math.h>

@@ -1,6 +1,6 @@
 #include "tuner/cli/terminal.h"
 
-#include "tuner/clock.h"
+#include "common/clock.h"
 
 #include <math.h>
 #include <signal.h>
@@ -101,10 +101,10 @@ static void draw_progress(const char *activity, double left_s)
     }
 }
 
-static void show_progress(const lab *bench)
+static void show_progress(const evaluator *bench)
 {
     if (is_progress_due())
-        draw_progress(bench->activity, lab_seconds_left(bench));
+        draw_progress(bench->activity, evaluator_seconds_left(bench));
 }
 
 void terminal_show_share(const char *activity, double share_done)
@@ -122,7 +122,7 @@ void terminal_clear_progress(void)
     progress_drawn_at_s = 0;
 }
 
-void terminal_attend(lab *bench, const crew *workers)
+void terminal_attend(evaluator *bench, const worker_pool *workers)
 {
     bench->workers = workers;
     bench->cancel = terminal_interrupted();

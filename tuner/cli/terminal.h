@@ -2,7 +2,7 @@
  * of it goes to standard error, where a failure to write is not worth stopping for. */
 #pragma once
 
-#include "tuner/study/lab.h"
+#include "tuner/study/evaluator.h"
 
 enum { EXIT_INTERRUPTED = 130 };
 
@@ -16,7 +16,7 @@ const atomic_bool *terminal_interrupted(void);
 void terminal_be_patient(void);
 
 /* Gives the bench its workers, that flag and a progress line. */
-void terminal_attend(lab *bench, const crew *workers);
+void terminal_attend(evaluator *bench, const worker_pool *workers);
 
 /* One line, after the program's name. */
 void terminal_say(const char *format, ...) PRINTF_LIKE(1);

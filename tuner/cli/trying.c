@@ -87,11 +87,12 @@ status trying_measure(const scenario *model, const arguments *given, const assay
                       int count, arena *memory, message *why)
 {
     warn_of_doubts(model, samples, count);
-    const crew workers = options_crew(given);
-    lab bench = {.model = model, .activity = "simulating"};
+    const worker_pool workers = options_workers(given);
+    evaluator bench = {.model = model, .activity = "simulating"};
     terminal_attend(&bench, &workers);
-    lab_tally_for(&bench, how->options.engine)->expected = (double)model->job_count * how->seed_count * count;
-    TRY(lab_measure(&bench, how, samples, count, NULL, memory, why));
+    evaluator_tally_for(&bench, how->options.engine)->expected =
+        (double)model->job_count * how->seed_count * count;
+    TRY(evaluator_measure(&bench, how, samples, count, NULL, memory, why));
     terminal_clear_progress();
     return samples->stall ? FAIL(STATUS_STALLED, why, "%s", samples->stall) : STATUS_OK;
 }

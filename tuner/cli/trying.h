@@ -4,7 +4,7 @@
 #include "models/settings/knobs.h"
 #include "tuner/cli/options.h"
 #include "tuner/json.h"
-#include "tuner/study/lab.h"
+#include "tuner/study/evaluator.h"
 
 #define TRYING_OPTIONS \
     (TAKES(SET) | TAKES(ENGINE) | TAKES(SEED) | TAKES(SEEDS) | TAKES(TOLERANCE) | TAKES(JOBS) | TAKES(JSON))

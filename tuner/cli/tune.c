@@ -37,7 +37,7 @@ static void warn_of_small_budget(study *subject)
 
 static status measure_and_show(study *subject, experiment *trial, const arguments *given, message *why)
 {
-    const crew workers = options_crew(given);
+    const worker_pool workers = options_workers(given);
     const cell way_on =
         cell_of("'rocetune resume --study %lld' with the same --run", (long long)subject->record.id);
     json_t *measured = NULL;
@@ -54,7 +54,7 @@ static status measure_and_show(study *subject, experiment *trial, const argument
 /* `trial` is NULL without --run. */
 static status finish_and_show(study *subject, experiment *trial, const arguments *given, message *why)
 {
-    const crew workers = options_crew(given);
+    const worker_pool workers = options_workers(given);
     terminal_warn(&subject->model.noticed);
     warn_of_small_budget(subject);
     const study_record *record = &subject->record;

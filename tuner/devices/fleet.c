@@ -1,8 +1,8 @@
 #include "tuner/devices/transaction.h"
 
-#include "tuner/clock.h"
+#include "common/clock.h"
+#include "common/threads.h"
 #include "tuner/shell_command.h"
-#include "tuner/threads.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 #include "tuner/devices/http.h"
 
+#include "common/clock.h"
 #include "common/units.h"
-#include "tuner/clock.h"
 
 #include <arpa/inet.h>
 #include <ctype.h>

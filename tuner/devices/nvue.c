@@ -1,9 +1,9 @@
 /* NVIDIA Cumulus Linux. A change is staged in a revision, which is then applied in the background. */
 #include "tuner/devices/driver.h"
 
+#include "common/clock.h"
 #include "common/units.h"
 #include "models/readers/names.h"
-#include "tuner/clock.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 #include "tuner/explain/what_if.h"
 
+#include "common/threads.h"
 #include "models/scenario/changes.h"
-#include "tuner/threads.h"
 
 #include <math.h>
 

@@ -2,7 +2,7 @@
 #include "tuner/export/export.h"
 
 #include "models/training/training.h"
-#include "tuner/study/laggards.h"
+#include "tuner/study/stragglers.h"
 
 #include <math.h>
 #include <string.h>

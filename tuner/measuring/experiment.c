@@ -1,7 +1,7 @@
 #include "tuner/measuring/experiment.h"
 
+#include "common/clock.h"
 #include "common/random.h"
-#include "tuner/clock.h"
 #include "tuner/export/export.h"
 #include "tuner/measuring/timing.h"
 #include "tuner/study/codec.h"

@@ -9,7 +9,7 @@
 static int lead(char *const *words, int size)
 {
     rank_pool pool = {0};
-    const crew ranks = crew_of_ranks(&pool, size);
+    const worker_pool ranks = pool_of_ranks(&pool, size);
     const int exit_code = program_run(words, size > 1 ? &ranks : NULL);
     if (pool.outstanding > 0) /* a simulation may take minutes, and nobody wants its answer */
         MPI_Abort(MPI_COMM_WORLD, exit_code);

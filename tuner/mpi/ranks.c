@@ -1,7 +1,7 @@
 #include "tuner/mpi/ranks.h"
 
-#include "tuner/clock.h"
-#include "tuner/threads.h"
+#include "common/clock.h"
+#include "common/threads.h"
 
 #include <mpi.h>
 #include <string.h>
@@ -54,11 +54,11 @@ static bool await_message(const atomic_bool *cancel, MPI_Status *waiting)
 /* ---- Rank 0 ---- */
 
 typedef struct {
-    shift on;
+    dispatcher on;
     rank_pool *pool;
     int size;
     atomic_int next;
-} round_of_errands;
+} round_of_requests;
 
 /* The scenario's own file comes first. */
 static void share_scenario(const scenario *model, int size)
@@ -75,13 +75,13 @@ static void share_scenario(const scenario *model, int size)
     }
 }
 
-static void give_errand(round_of_errands *round, int rank)
+static void give_request(round_of_requests *round, int rank)
 {
-    const errand_list *errands = round->on.errands;
+    const request_list *requests = round->on.requests;
     const int index = atomic_fetch_add(&round->next, 1);
-    if (index >= errands->count)
+    if (index >= requests->count)
         return;
-    const errand task = errands->describe(errands->context, index);
+    const run_request task = requests->describe(requests->context, index);
     order given = {.model_version = MODEL_VERSION,
                    .index = index,
                    .job = task.job,
@@ -98,11 +98,11 @@ static void give_errand(round_of_errands *round, int rank)
     round->pool->outstanding++;
 }
 
-static status dispatch(round_of_errands *round, message *why)
+static status dispatch(round_of_requests *round, message *why)
 {
-    const atomic_bool *cancel = round->on.errands->describe(round->on.errands->context, 0).options.cancel;
+    const atomic_bool *cancel = round->on.requests->describe(round->on.requests->context, 0).options.cancel;
     for (int rank = 1; rank < round->size; rank++)
-        give_errand(round, rank);
+        give_request(round, rank);
     while (round->pool->outstanding > 0) {
         MPI_Status waiting;
         answer got;
@@ -110,36 +110,37 @@ static status dispatch(round_of_errands *round, message *why)
             return FAIL(STATUS_INTERRUPTED, why, "interrupted");
         receive_bytes(&got, sizeof got, &waiting);
         round->pool->outstanding--;
-        give_errand(round, waiting.MPI_SOURCE);
+        give_request(round, waiting.MPI_SOURCE);
         *why = got.why;
         if (got.code == STATUS_FAILED)
             message_prepend(why, "rank %d: ", waiting.MPI_SOURCE);
-        TRY(shift_hand_in(&round->on, got.index, got.code, &got.outcome, why));
+        TRY(dispatch_hand_in(&round->on, got.index, got.code, &got.outcome, why));
     }
     return STATUS_OK;
 }
 
-static status work_here(round_of_errands *round, message *why)
+static status work_here(round_of_requests *round, message *why)
 {
-    for (int index; (index = atomic_fetch_add(&round->next, 1)) < round->on.errands->count;)
-        TRY(shift_run(&round->on, index, why));
+    for (int index; (index = atomic_fetch_add(&round->next, 1)) < round->on.requests->count;)
+        TRY(dispatch_run(&round->on, index, why));
     return STATUS_OK;
 }
 
 static status take_role(void *context, int role, message *why)
 {
-    round_of_errands *round = context;
+    round_of_requests *round = context;
     const status code = (role == 0 ? dispatch : work_here)(round, why);
     if (code != STATUS_OK)
-        atomic_store(&round->next, round->on.errands->count);
+        atomic_store(&round->next, round->on.requests->count);
     return code;
 }
 
-static status run_on_ranks(const crew *self, const scenario *model, const errand_list *errands, message *why)
+static status run_on_ranks(const worker_pool *self, const scenario *model, const request_list *requests,
+                           message *why)
 {
-    round_of_errands round = {
-        {self->simulate, model, errands, PTHREAD_MUTEX_INITIALIZER}, self->state, self->size, 0};
-    if (errands->count == 0)
+    round_of_requests round = {
+        {self->simulate, model, requests, PTHREAD_MUTEX_INITIALIZER}, self->state, self->size, 0};
+    if (requests->count == 0)
         return STATUS_OK;
     if (round.pool->shared != model)
         share_scenario(model, self->size);
@@ -147,9 +148,9 @@ static status run_on_ranks(const crew *self, const scenario *model, const errand
     return threads_for_each(2, 2, take_role, &round, why);
 }
 
-crew crew_of_ranks(rank_pool *pool, int size)
+worker_pool pool_of_ranks(rank_pool *pool, int size)
 {
-    return (crew){run_on_ranks, evaluate_job, size, pool};
+    return (worker_pool){run_on_ranks, evaluate_job, size, pool};
 }
 
 void ranks_dismiss(int size)

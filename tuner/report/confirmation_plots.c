@@ -1,4 +1,4 @@
-/* Plots of the heat, in which the finalists and the baselines ran on the same seeds. */
+/* Plots of the semifinal, in which the finalists and the baselines ran on the same seeds. */
 #include "tuner/report/sections.h"
 
 #include "tuner/report/gain_rows.h"
@@ -60,7 +60,7 @@ void section_baselines(page *self)
 void section_engines(page *self)
 {
     const json_t *finalists = json_object_get(self->result, "finalists"), *each;
-    const bool is_on_packets = heat_was_on_packets(self->result);
+    const bool is_on_packets = semifinal_was_on_packets(self->result);
     interval range = NO_RANGE;
     size_t i;
     json_array_foreach (finalists, i, each)

@@ -61,13 +61,13 @@ static void put_operation(writer *out, int lane, const timeline_span *span)
 {
     message name;
     message_set(&name, "%s", span->name);
-    if (span->leg_count == 0)
+    if (span->transfer_count == 0)
         message_append(&name, " on NVLink");
-    else if (span->leg_count == 1)
+    else if (span->transfer_count == 1)
         message_append(&name, " %d -> %d", span->source, span->target);
-    put_slice(
-        out, TRANSFERS, lane, name.text, span,
-        json_pack("{so si}", "bytes", encode_number(round(span->bytes)), "connections", span->leg_count));
+    put_slice(out, TRANSFERS, lane, name.text, span,
+              json_pack("{so si}", "bytes", encode_number(round(span->bytes)), "connections",
+                        span->transfer_count));
 }
 
 /* Returns whether all had a place. */

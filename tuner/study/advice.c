@@ -29,24 +29,24 @@ static entrant entrant_of_trial(const study *self, int number)
     return entered;
 }
 
-static status run_heat(study *self, advice *found, message *why)
+static status run_semifinal(study *self, advice *found, message *why)
 {
     const scenario *model = &self->model;
     found->baseline_count = model->tuning.varied_count > 0 ? baseline_count(model) : 1;
-    for (; found->heat_count < found->baseline_count; found->heat_count++) {
-        const baseline each = baseline_at(model, found->heat_count);
-        entrant *entered = &found->heat[found->heat_count];
+    for (; found->semifinal_count < found->baseline_count; found->semifinal_count++) {
+        const baseline each = baseline_at(model, found->semifinal_count);
+        entrant *entered = &found->semifinal[found->semifinal_count];
         *entered = (entrant){
             .trial = -1, .is_allowed = baseline_is_allowed(model, &each.values), .taken.values = each.values};
         text_format(entered->name, sizeof entered->name, "%s", each.name);
     }
     int numbers[MAX_FINALISTS];
     for (int i = 0, count = trials_pick(&self->trials, false, self->plan.finalists, numbers); i < count; i++)
-        found->heat[found->heat_count++] = entrant_of_trial(self, numbers[i]);
+        found->semifinal[found->semifinal_count++] = entrant_of_trial(self, numbers[i]);
     yardstick against;
-    const assay how = plan_choosing_assay(&self->plan, SEEDS_CHOICE, self->plan.heat_seeds);
+    const assay how = plan_choosing_assay(&self->plan, SEEDS_CHOICE, self->plan.semifinal_seeds);
     TRY(yardstick_open(self, &how, "finalists and baselines", &against, why));
-    return yardstick_measure(&against, found->heat, found->heat_count, why);
+    return yardstick_measure(&against, found->semifinal, found->semifinal_count, why);
 }
 
 static bool is_among(const entrant *one, const entrant *others, int count)
@@ -89,18 +89,18 @@ static status pick_contender(advice *found, bool *is_guarded, contenders *field,
                              message *why)
 {
     for (;;) {
-        const entrant *best = best_of(found->heat, found->heat_count, CAUTION_BY_PLACE[field->count - 1],
-                                      INFINITY, field->of, field->count);
+        const entrant *best = best_of(found->semifinal, found->semifinal_count,
+                                      CAUTION_BY_PLACE[field->count - 1], INFINITY, field->of, field->count);
         *is_picked = best != NULL;
         if (!best)
             return STATUS_OK;
-        const ptrdiff_t index = best - found->heat;
+        const ptrdiff_t index = best - found->semifinal;
         if (is_guarded[index]) {
             field->of[field->count++] = *best;
             return STATUS_OK;
         }
         is_guarded[index] = true;
-        TRY(screen(&found->final.against, &found->heat[index], 1, SCREEN_QUICKLY, why));
+        TRY(screen(&found->final.against, &found->semifinal[index], 1, SCREEN_QUICKLY, why));
     }
 }
 
@@ -108,8 +108,8 @@ static status run_final(study *self, advice *found, contenders *field, message *
 {
     const assay how = plan_choosing_assay(&self->plan, SEEDS_CHOICE, self->plan.final_seeds);
     TRY(yardstick_open(self, &how, "the best finalists", &found->final.against, why));
-    bool is_guarded[COUNT_OF(found->heat)] = {0};
-    *field = (contenders){1, {found->heat[0]}};
+    bool is_guarded[COUNT_OF(found->semifinal)] = {0};
+    *field = (contenders){1, {found->semifinal[0]}};
     for (bool is_picked = true; is_picked && field->count <= self->plan.contenders;)
         TRY(pick_contender(found, is_guarded, field, &is_picked, why));
     add_job_alone(self, field);
@@ -141,14 +141,14 @@ static const entrant *safer_choice(const contenders *field, const entrant *first
     return safer && (safer->versus_current.gain.mean >= LEAST_GAIN || !needs_gain) ? safer : NULL;
 }
 
-/* The vendors' presets that did best in the heat. Returns how many. */
+/* The vendors' presets that did best in the semifinal. Returns how many. */
 static int best_presets(const scenario *model, const advice *found, const entrant **presets)
 {
-    entrant taken[1 + PRESETS_TRIED] = {found->heat[0]};
+    entrant taken[1 + PRESETS_TRIED] = {found->semifinal[0]};
     int count = 0;
     for (; count < PRESETS_TRIED; count++) {
         presets[count] =
-            best_of(found->heat, (int)lesser(1 + baseline_vendor_count(model), found->baseline_count), 0,
+            best_of(found->semifinal, (int)lesser(1 + baseline_vendor_count(model), found->baseline_count), 0,
                     INFINITY, taken, 1 + count);
         if (!presets[count])
             break;
@@ -279,7 +279,7 @@ static status compare_engines(study *self, advice *found, message *why)
     assay how = found->reached.judged_by;
     how.options.engine = &sim_fluid_engine;
     how.options.packet_share = 0;
-    TRY(lab_measure(&self->bench, &how, &on_fluid, 1, NULL, &self->memory, why));
+    TRY(evaluator_measure(&self->bench, &how, &on_fluid, 1, NULL, &self->memory, why));
     found->fluid_shortfall = sample_compare(&self->model, current, &on_fluid).gain;
     return STATUS_OK;
 }
@@ -287,7 +287,7 @@ static status compare_engines(study *self, advice *found, message *why)
 status advise(study *self, advice *found, message *why)
 {
     contenders field;
-    TRY(run_heat(self, found, why));
+    TRY(run_semifinal(self, found, why));
     TRY(run_final(self, found, &field, why));
     TRY(reach_verdict(self, found, &field, why));
     if (self->model.tuning.varied_count == 0)

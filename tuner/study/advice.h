@@ -1,14 +1,14 @@
-/* From trials to advice. Finalists and baselines meet in a heat, and the best of them in a final. The winner
- * loses its needless changes and is put in steps, which a verdict then judges. */
+/* From trials to advice. Finalists and baselines meet in a semifinal, and the best of them in a final. The
+ * winner loses its needless changes and is put in steps, which a verdict then judges. */
 #pragma once
 
 #include "tuner/study/simplify.h"
 #include "tuner/study/verdict.h"
 
 typedef struct {
-    entrant
-        heat[MAX_BASELINES + MAX_FINALISTS]; /* the current settings, the other baselines, the finalists */
-    int baseline_count, heat_count;
+    entrant semifinal[MAX_BASELINES +
+                      MAX_FINALISTS]; /* the current settings, the other baselines, the finalists */
+    int baseline_count, semifinal_count;
 
     final_round final;
     entrant winner; /* of the final, that the advice came from */

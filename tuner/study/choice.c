@@ -53,7 +53,7 @@ status choice_find(study *self, const json_t *study_result, int trial, json_t **
     json_array_foreach (json_object_get(study_result, "finalists"), i, finalist)
         if (number_member(finalist, "trial") == trial) {
             *found = json_copy(finalist);
-            put_member(found, "confirmed", json_boolean(heat_was_on_packets(study_result)));
+            put_member(found, "confirmed", json_boolean(semifinal_was_on_packets(study_result)));
             return *found ? STATUS_OK : OUT_OF_MEMORY(why);
         }
     return STATUS_OK;

@@ -145,8 +145,8 @@ static status run_batch(exploration *state, message *why)
     text_format(self->bench.activity, sizeof self->bench.activity, "trial %d of %d", first + 1,
                 self->record.trial_count);
     TRY(fill_batch(state, why));
-    TRY(lab_measure(&self->bench, &state->against.how, state->batch, state->batch_count,
-                    &(sample_listener){finish_trial, state}, &state->scratch, why));
+    TRY(evaluator_measure(&self->bench, &state->against.how, state->batch, state->batch_count,
+                          &(sample_listener){finish_trial, state}, &state->scratch, why));
     TRY(guard_batch(state, why));
     trials->count += state->batch_count;
     TRY(trials_believe(trials, first, why));

@@ -2,8 +2,8 @@
 
 #include "models/settings/knobs.h"
 #include "tuner/explain/causes.h"
-#include "tuner/study/laggards.h"
 #include "tuner/study/reasons.h"
+#include "tuner/study/stragglers.h"
 
 #include <math.h>
 #include <string.h>
@@ -226,7 +226,7 @@ static void note_barred_baseline(const advice *found, json_t **notes)
 {
     double best_gain = greater(verdict_advice(&found->reached)->versus_current.gain.mean, LEAST_GAIN);
     const entrant *best = NULL;
-    for (const entrant *each = found->heat; each < found->heat + found->baseline_count; each++)
+    for (const entrant *each = found->semifinal; each < found->semifinal + found->baseline_count; each++)
         if (!each->is_allowed && is_safe(&each->versus_current) &&
             each->versus_current.gain.low > best_gain) {
             best_gain = each->versus_current.gain.low;
@@ -302,7 +302,7 @@ message confirmation_remark(const json_t *result)
     return text;
 }
 
-bool heat_was_on_packets(const json_t *result)
+bool semifinal_was_on_packets(const json_t *result)
 {
     return json_is_true(json_object_get(result, "confirmed")) &&
            !json_is_false(json_object_get(json_object_get(result, "confirmation"), "heat_on_packets"));

@@ -13,7 +13,7 @@ const char *weighting_remark(const json_t *taken);
 const char *calibration_remark(const json_t *result);
 
 /* Whether the finalists and baselines of a result ran on packets. */
-bool heat_was_on_packets(const json_t *result);
+bool semifinal_was_on_packets(const json_t *result);
 
 /* A list of notes, each with a `kind` for scripts and a `text` for people. */
 json_t *encode_findings(const study *self, const advice *found);

@@ -13,21 +13,21 @@ static const confirmation_plan plans[] = {
     {.checked = 4,
      .check_seeds = 6,
      .finalists = 12,
-     .heat_seeds = 6,
+     .semifinal_seeds = 6,
      .contenders = 4,
      .final_seeds = 24,
      .verdict_seeds = 32},
     {.checked = 2,
      .check_seeds = 3,
      .finalists = 6,
-     .heat_seeds = 3,
+     .semifinal_seeds = 3,
      .contenders = 2,
      .final_seeds = 8,
      .verdict_seeds = 12},
     {.checked = 1,
      .check_seeds = 2,
      .finalists = 3,
-     .heat_seeds = 2,
+     .semifinal_seeds = 2,
      .contenders = 2,
      .final_seeds = 4,
      .verdict_seeds = 6},
@@ -72,8 +72,8 @@ int plan_choice_runs(const confirmation_plan *plan, const scenario *model, int t
                   plan->finalists * (plan_few_seeds(plan->final_seeds) + plan_half_seeds(plan->final_seeds)) +
                   plan->contenders * (plan->final_seeds - plan_few_seeds(plan->final_seeds)));
     return screening + checked * plan->check_seeds +
-           (baseline_count(model) + plan->finalists) * plan->heat_seeds +
-           (1 + plan->contenders) * (plan->final_seeds - plan->heat_seeds) +
+           (baseline_count(model) + plan->finalists) * plan->semifinal_seeds +
+           (1 + plan->contenders) * (plan->final_seeds - plan->semifinal_seeds) +
            (1 + plan->final_samples) * plan->final_seeds;
 }
 

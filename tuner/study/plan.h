@@ -2,7 +2,7 @@
  * from the number of trials, so that a study that is extended has done what a longer one would have. */
 #pragma once
 
-#include "tuner/study/lab.h"
+#include "tuner/study/evaluator.h"
 
 /* The trial counts after which the best trials so far are checked on packets. */
 enum { CHECKPOINT_COUNT = 8 };
@@ -13,11 +13,11 @@ enum { SIMPLER_VARIANTS = 2, VERDICT_ATTEMPTS = 2 };
 enum { LEAST_FINAL_SAMPLES = 10, MOST_FINAL_SAMPLES = 24 };
 
 typedef struct {
-    int checked, check_seeds;    /* at each checkpoint */
-    int finalists, heat_seeds;   /* the heat: finalists and baselines */
-    int contenders, final_seeds; /* the final: the best of the heat */
-    int final_samples;           /* more on the final's seeds, for simpler settings and for steps */
-    int verdict_seeds;           /* the steps against the current settings */
+    int checked, check_seeds;       /* at each checkpoint */
+    int finalists, semifinal_seeds; /* the semifinal: finalists and baselines */
+    int contenders, final_seeds;    /* the final: the best of the semifinal */
+    int final_samples;              /* more on the final's seeds, for simpler settings and for steps */
+    int verdict_seeds;              /* the steps against the current settings */
 
     /* The shares of each run's bytes that go to the packet engine. With none for the choice there are no
      * checkpoints, and with none for the verdict the advice is unconfirmed. */

@@ -1,9 +1,9 @@
 #include "tuner/study/prospects.h"
 
+#include "common/threads.h"
 #include "tuner/explain/causes.h"
 #include "tuner/study/history.h"
 #include "tuner/study/steps.h"
-#include "tuner/threads.h"
 
 #include <math.h>
 

@@ -5,8 +5,8 @@
 #include "models/settings/knobs.h"
 #include "tuner/study/choice.h"
 #include "tuner/study/codec.h"
-#include "tuner/study/laggards.h"
 #include "tuner/study/reasons.h"
+#include "tuner/study/stragglers.h"
 
 #include <math.h>
 #include <string.h>

@@ -4,9 +4,9 @@
 #include "tuner/study/codec.h"
 #include "tuner/study/findings.h"
 #include "tuner/study/guard_report.h"
-#include "tuner/study/laggards.h"
 #include "tuner/study/members.h"
 #include "tuner/study/reasons.h"
+#include "tuner/study/stragglers.h"
 
 #include <math.h>
 
@@ -58,7 +58,7 @@ json_t *encode_sample(const scenario *model, const sample *taken)
         if (together_of(work) && model->job_count == 1)
             put_member(&object, "jobs", json_incref(json_object_get(workload, "jobs")));
         if (training_of(work))
-            put_members(&workload, encode_laggards(work, taken, j));
+            put_members(&workload, encode_stragglers(work, taken, j));
         if (work->sweep.name)
             put_member(&workload, "collective", encode_collective(work, mean.of[METRIC_ITERATION_TIME]));
         append_item(&workloads, workload);
@@ -86,11 +86,11 @@ static json_t *encode_entrant(const study *self, const entrant *each)
     return object;
 }
 
-static json_t *encode_heat(const study *self, const advice *found, int first, int end)
+static json_t *encode_semifinal(const study *self, const advice *found, int first, int end)
 {
     json_t *list = json_array();
     for (int i = first; i < end; i++)
-        append_item(&list, encode_entrant(self, &found->heat[i]));
+        append_item(&list, encode_entrant(self, &found->semifinal[i]));
     return list;
 }
 
@@ -127,8 +127,9 @@ static json_t *encode_confirmation(const study *self, const verdict *reached)
     const metrics current = sample_overall(&self->model, &reached->current.taken);
     return json_pack("{ss sI si si so so so sb}", "engine", sim_engine_name(how->options.engine),
                      "first_seed", (json_int_t)how->options.seed, "seeds", how->seed_count, "heat_seeds",
-                     self->plan.heat_seeds, "traffic_share", encode_number(current.of[METRIC_PACKET_SHARE]),
-                     "budget_bytes", encode_number(self->plan.budget_bytes), "tolerance",
+                     self->plan.semifinal_seeds, "traffic_share",
+                     encode_number(current.of[METRIC_PACKET_SHARE]), "budget_bytes",
+                     encode_number(self->plan.budget_bytes), "tolerance",
                      encode_number(how->options.tolerance), "heat_on_packets", self->plan.choice_share > 0);
 }
 
@@ -204,8 +205,9 @@ json_t *encode_result(const study *self, const advice *found)
     put_member(&result, "guard_cost", encode_toll(model, found->toll.by_any));
     put_member(&result, "confirmation", encode_confirmation(self, reached));
     put_member(&result, "challenger", encode_entrant(self, &reached->challenger));
-    put_member(&result, "baselines", encode_heat(self, found, 0, found->baseline_count));
-    put_member(&result, "finalists", encode_heat(self, found, found->baseline_count, found->heat_count));
+    put_member(&result, "baselines", encode_semifinal(self, found, 0, found->baseline_count));
+    put_member(&result, "finalists",
+               encode_semifinal(self, found, found->baseline_count, found->semifinal_count));
     return result;
 }
 

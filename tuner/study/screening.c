@@ -29,7 +29,8 @@ static status measure_on(const order_trial *trial, int seed_count, entrant *fiel
     fewer.memory = trial->scratch;
     if (count == 0)
         return STATUS_OK;
-    TRY(lab_measure(&fewer.owner->bench, &fewer.how, &fewer.current.taken, 1, NULL, trial->scratch, why));
+    TRY(evaluator_measure(&fewer.owner->bench, &fewer.how, &fewer.current.taken, 1, NULL, trial->scratch,
+                          why));
     return yardstick_measure(&fewer, field, count, why);
 }
 

@@ -96,7 +96,7 @@ static void expect_runs(study *self)
 {
     const scenario *model = &self->model;
     const int trial_count = self->record.trial_count;
-    lab *bench = &self->bench;
+    evaluator *bench = &self->bench;
     bench->fluid.expected = (double)model->job_count * self->record.seeds_per_trial *
                             (trial_count + 4 * model->tuning.varied_count);
     (self->plan.choice_share > 0 ? &bench->packet : &bench->fluid)->expected +=

@@ -14,7 +14,7 @@ struct study {
     study_record record;
     file_set files;
     scenario model;
-    lab bench; /* the caller sets its workers, and may set its cancel flag and progress callback */
+    evaluator bench; /* the caller sets its workers, and may set its cancel flag and progress callback */
     confirmation_plan plan;
     trial_set trials;
     arena memory;

@@ -8,7 +8,7 @@ status yardstick_open(study *self, const assay *how, const char *activity, yards
     for (guard_kind kind = 0; kind < GUARD_KIND_COUNT; kind++)
         against->guarding[kind] = plan_guard_assay(&self->plan, how, kind, false);
     begin_activity(self, activity);
-    TRY(lab_measure(&self->bench, how, current, 1, NULL, &self->memory, why));
+    TRY(evaluator_measure(&self->bench, how, current, 1, NULL, &self->memory, why));
     if (current->stall)
         return FAIL(STATUS_STALLED, why,
                     "there is nothing to compare with, since the current settings stall: %s", current->stall);
@@ -24,7 +24,7 @@ static status measure(const yardstick *against, entrant *field, int count, arena
         return OUT_OF_MEMORY(why);
     for (int i = 0; i < count; i++)
         samples[i] = field[i].taken;
-    TRY(lab_measure(&self->bench, &against->how, samples, count, NULL, against->memory, why));
+    TRY(evaluator_measure(&self->bench, &against->how, samples, count, NULL, against->memory, why));
     for (int i = 0; i < count; i++) {
         field[i].taken = samples[i];
         field[i].versus_current = sample_compare(&self->model, &against->current.taken, &samples[i]);
@@ -50,8 +50,8 @@ status yardstick_sample_guards(const yardstick *against, guard_kind kind, const 
         samples[1 + i] = (sample){.values = kind == GUARD_TRAFFIC
                                                 ? settings_mixed(&field[i].taken.values, current, PLACE_JOB)
                                                 : field[i].taken.values};
-    return lab_measure(&against->owner->bench, &against->guarding[kind], samples, 1 + count, NULL, memory,
-                       why);
+    return evaluator_measure(&against->owner->bench, &against->guarding[kind], samples, 1 + count, NULL,
+                             memory, why);
 }
 
 /* A limit that the user stated comes before a guard's time. And settings that gain nothing are out anyway, so

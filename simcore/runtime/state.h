@@ -1,9 +1,9 @@
-/* The driver's private state. The driver owns the clock, expands operations into messages on queue pairs,
+/* The runtime's private state. The runtime owns the clock, expands operations into messages on queue pairs,
  * lets the engine move them, and tells the workload what is done. */
 #pragma once
 
-#include "simcore/driver/pass.h"
 #include "simcore/engine.h"
+#include "simcore/runtime/pass.h"
 
 enum {
     EVENT_STEP_DUE = TRAFFIC_MESSAGE_DONE + 1,
@@ -19,10 +19,10 @@ enum {
 typedef struct {
     int steps_begun;
     int steps_ended; /* with all before them */
-    int feeders[2];  /* or SIM_NO_LEG */
+    int feeders[2];  /* or SIM_NO_TRANSFER */
     bool has_alarm;  /* for next_step_ps */
     sim_ps next_step_ps;
-} leg_progress;
+} transfer_progress;
 
 typedef struct {
     int messages_out;
@@ -40,7 +40,7 @@ typedef struct {
     sim_operation operation;
     int step_count;
     bool is_samplers;  /* and so is the tag; else it is the workload's */
-    bool is_continued; /* earlier steps have filled the tree, so no leg waits for its first data */
+    bool is_continued; /* earlier steps have filled the tree, so no transfer waits for its first data */
     bool is_company;   /* for a sample: its transfers are projected, and not counted here */
     int64_t tag;
     int cause;
@@ -48,12 +48,12 @@ typedef struct {
 
     bool is_dropped;    /* it starts no more steps, and nobody hears of its end */
     int pending;        /* steps under way, and alarms for the next */
-    int64_t steps_left; /* of all legs */
+    int64_t steps_left; /* of all transfers */
     double transfer_ps;
     int next_free; /* 1 + a slot, while this one is free */
     int capacity;
-    leg_progress *legs;
-    step_progress *steps; /* [leg_count][1 + lead] by the step's number, in turn */
+    transfer_progress *transfers;
+    step_progress *steps; /* [transfer_count][1 + lead] by the step's number, in turn */
 } posting;
 
 typedef struct {
@@ -91,7 +91,7 @@ static inline int cause_tenant(int cause)
     return cause % SIM_MAX_TENANTS;
 }
 
-struct sim_driver {
+struct sim_runtime {
     sim_setup setup; /* the caller's, but for a network with host limits */
     sim_pass pass;
     sim_traffic traffic;
@@ -126,24 +126,25 @@ struct sim_driver {
     sim_phase totals; /* when it began */
 };
 
-static inline void driver_set_alarm(sim_driver *driver, sim_ps at_ps, int64_t tag, int cause)
+static inline void runtime_set_alarm(sim_runtime *runtime, sim_ps at_ps, int64_t tag, int cause)
 {
-    sim_agenda_add(&driver->traffic.agenda, driver->traffic.memory, at_ps, EVENT_TELL_WORKLOAD + cause, tag);
+    sim_agenda_add(&runtime->traffic.agenda, runtime->traffic.memory, at_ps, EVENT_TELL_WORKLOAD + cause,
+                   tag);
 }
 
-static inline void driver_count_transfers(sim_driver *driver, int cause, double count, double duration_ps)
+static inline void runtime_count_transfers(sim_runtime *runtime, int cause, double count, double duration_ps)
 {
-    sim_tally *own = &driver->tenants[cause_tenant(cause)].so_far;
-    driver->traffic.result->transfer_count += count;
-    driver->traffic.result->transfer_ps += duration_ps;
+    sim_tally *own = &runtime->tenants[cause_tenant(cause)].so_far;
+    runtime->traffic.result->transfer_count += count;
+    runtime->traffic.result->transfer_ps += duration_ps;
     own->transfer_count += count;
     own->transfer_ps += duration_ps;
 }
 
-static inline double driver_busy_ps(const sim_driver *driver)
+static inline double runtime_busy_ps(const sim_runtime *runtime)
 {
-    return (double)(driver->busy_ps +
-                    (driver->posting_count > 0 ? driver->now_ps - driver->busy_from_ps : 0));
+    return (double)(runtime->busy_ps +
+                    (runtime->posting_count > 0 ? runtime->now_ps - runtime->busy_from_ps : 0));
 }
 
 /* What a port would have gone through, from then until now, for some steps of an operation. */
@@ -156,47 +157,47 @@ typedef struct {
 } projected_load;
 
 /* recorder.c. While an operation is recorded it bears a negative tag in place of the workload's. */
-void recorder_begin(sim_driver *driver);
-void recorder_note_compute(sim_driver *driver, sim_work work);
-int64_t recorder_open_operation(sim_driver *driver, const sim_operation *operation, int64_t tag);
-int64_t recorder_close_operation(sim_driver *driver, int64_t tag);
-void recorder_note_projection(sim_driver *driver, const projected_load *load);
-void recorder_end(sim_driver *driver);
+void recorder_begin(sim_runtime *runtime);
+void recorder_note_compute(sim_runtime *runtime, sim_work work);
+int64_t recorder_open_operation(sim_runtime *runtime, const sim_operation *operation, int64_t tag);
+int64_t recorder_close_operation(sim_runtime *runtime, int64_t tag);
+void recorder_note_projection(sim_runtime *runtime, const projected_load *load);
+void recorder_end(sim_runtime *runtime);
 
 /* postings.c */
-int postings_add(sim_driver *driver, posting added); /* its slot, or -1 when memory runs out */
-void postings_drop(sim_driver *driver, int slot);
+int postings_add(sim_runtime *runtime, posting added); /* its slot, or -1 when memory runs out */
+void postings_drop(sim_runtime *runtime, int slot);
 /* The end of a message, or an event of a step. True if that ends its posting, which is then copied to
  * `ended`. */
-bool postings_hear(sim_driver *driver, int event_kind, int64_t tag, posting *ended);
-void postings_count(sim_driver *driver, const sim_operation *operation);
-double postings_wire_bytes(const sim_driver *driver, const sim_operation *operation, const sim_leg *leg,
-                           int route);
-void postings_transmit(sim_driver *driver, int pair, double wire_bytes, int64_t tag);
+bool postings_hear(sim_runtime *runtime, int event_kind, int64_t tag, posting *ended);
+void postings_count(sim_runtime *runtime, const sim_operation *operation);
+double postings_wire_bytes(const sim_runtime *runtime, const sim_operation *operation,
+                           const sim_transfer *transfer, int route);
+void postings_transmit(sim_runtime *runtime, int pair, double wire_bytes, int64_t tag);
 
 /* balancer.c */
 balancer *balancer_open(const sim_setup *setup, arena *memory);
-void balancer_send(sim_driver *driver, int pair, double wire_bytes, int urgency, int64_t tag);
-void balancer_place_arrivals(sim_driver *driver);
-void balancer_hear_report(sim_driver *driver, int leaf);
+void balancer_send(sim_runtime *runtime, int pair, double wire_bytes, int urgency, int64_t tag);
+void balancer_place_arrivals(sim_runtime *runtime);
+void balancer_hear_report(sim_runtime *runtime, int leaf);
 /* Returns the tag with which the message was sent. Those of other messages, which are never
  * negative, pass. */
-int64_t balancer_end_message(sim_driver *driver, int64_t tag);
+int64_t balancer_end_message(sim_runtime *runtime, int64_t tag);
 /* So much of the time since the pattern's last message was no silence. */
-void balancer_hold_still(sim_driver *driver, const sim_pattern *pattern, sim_ps time_ps);
+void balancer_hold_still(sim_runtime *runtime, const sim_pattern *pattern, sim_ps time_ps);
 
 /* loads.c */
-void loads_open(sim_driver *driver);
-void loads_clear(sim_driver *driver);
-void loads_note_path(sim_driver *driver, int pair, double wire_bytes);
-void loads_lay_on_ports(const sim_driver *driver);
+void loads_open(sim_runtime *runtime);
+void loads_clear(sim_runtime *runtime);
+void loads_note_path(sim_runtime *runtime, int pair, double wire_bytes);
+void loads_lay_on_ports(const sim_runtime *runtime);
 
 /* host_limits.c; no engine may be running. */
-void host_limits_apply(sim_driver *driver);
+void host_limits_apply(sim_runtime *runtime);
 
 /* tenants.c */
-void tenants_note_foreground(sim_driver *driver, int change);
+void tenants_note_foreground(sim_runtime *runtime, int change);
 
 /* phases.c */
-void phases_turn(sim_driver *driver); /* ends the phase under way, if any, and begins the next */
-void phases_weigh(sim_driver *driver, sim_ps from_ps, sim_ps until_ps, double weight);
+void phases_turn(sim_runtime *runtime); /* ends the phase under way, if any, and begins the next */
+void phases_weigh(sim_runtime *runtime, sim_ps from_ps, sim_ps until_ps, double weight);

@@ -6,8 +6,8 @@ static double own_feed_bps(const fluid_engine *engine, const fluid_port *port, i
 {
     if (feeder < 0)
         return 0;
-    for (int s = 0; s < port->seats.count; s++)
-        if (port->seats.items[s].feeder == feeder)
+    for (int s = 0; s < port->entries.count; s++)
+        if (port->entries.items[s].feeder == feeder)
             return 0;
     return engine->ports[feeder].speed_bps;
 }
@@ -16,9 +16,9 @@ static bool needs_watching(const fluid_engine *engine, int port_number)
 {
     const fluid_port *port = &engine->ports[port_number];
     const bool is_nic = port->rank == 0;
-    const bool is_contended = is_nic ? port->seats.count > 1 : port->feed_bps > port->speed_bps + 1;
+    const bool is_contended = is_nic ? port->entries.count > 1 : port->feed_bps > port->speed_bps + 1;
     return is_contended || port->slabs.count > 0 || port->is_near ||
-           (engine->traffic->setup->plain_steps && port->seats.count > 0);
+           (engine->traffic->setup->plain_steps && port->entries.count > 0);
 }
 
 static void set_watched(fluid_engine *engine, int port_number, bool watch)
@@ -35,8 +35,8 @@ static void set_watched(fluid_engine *engine, int port_number, bool watch)
         port->watch_index = -1;
     }
     engine->watched_count += watch ? 1 : -1;
-    for (int s = 0; s < port->seats.count; s++)
-        fluid_flow_count_watched(engine, port->seats.items[s].flow, watch ? 1 : -1);
+    for (int s = 0; s < port->entries.count; s++)
+        fluid_flow_count_watched(engine, port->entries.items[s].flow, watch ? 1 : -1);
 }
 
 void fluid_review_port(fluid_engine *engine, int port_number)
@@ -46,37 +46,37 @@ void fluid_review_port(fluid_engine *engine, int port_number)
         set_watched(engine, port_number, watch);
 }
 
-bool fluid_take_seat(fluid_engine *engine, int flow, int hop, sim_ps now_ps)
+bool fluid_add_entry(fluid_engine *engine, int flow, int hop, sim_ps now_ps)
 {
     arena *memory = engine->traffic->memory;
     const int *route = engine->traffic->pairs[flow].route->ports;
     fluid_port *port = &engine->ports[route[hop]];
-    if (!LIST_RESERVE(memory, &port->seats) || !slabs_add_column(&port->slabs, memory, port->seats.count))
+    if (!LIST_RESERVE(memory, &port->entries) || !slabs_add_column(&port->slabs, memory, port->entries.count))
         return false;
 
     const int feeder = hop > 0 ? route[hop - 1] : -1;
-    if (port->seats.count == 0)
+    if (port->entries.count == 0)
         port->busy_from_ps = now_ps;
-    engine->busy_nic_count += hop == 0 && port->seats.count == 0;
+    engine->busy_nic_count += hop == 0 && port->entries.count == 0;
     port->feed_bps += own_feed_bps(engine, port, feeder);
     if (hop > 0)
         fluid_expect_growth(engine, port, sim_from_bps(port->feed_bps - port->speed_bps));
-    engine->flows[flow].seats[hop] = port->seats.count;
+    engine->flows[flow].entries[hop] = port->entries.count;
     engine->flows[flow].watched_ports += port->watch_index >= 0;
-    port->seats.items[port->seats.count++] = (fluid_seat){.feeder = feeder, .flow = flow, .hop = hop};
+    port->entries.items[port->entries.count++] = (flow_entry){.feeder = feeder, .flow = flow, .hop = hop};
     return true;
 }
 
-void fluid_leave_seat(fluid_engine *engine, int flow, int hop)
+void fluid_remove_entry(fluid_engine *engine, int flow, int hop)
 {
     fluid_port *port = &engine->ports[engine->traffic->pairs[flow].route->ports[hop]];
-    const int vacant = engine->flows[flow].seats[hop], last = --port->seats.count;
-    const int feeder = port->seats.items[vacant].feeder;
+    const int vacant = engine->flows[flow].entries[hop], last = --port->entries.count;
+    const int feeder = port->entries.items[vacant].feeder;
     engine->busy_nic_count -= hop == 0 && last == 0;
     if (vacant != last) {
-        const fluid_seat *moved = &port->seats.items[last];
-        engine->flows[moved->flow].seats[moved->hop] = vacant;
-        port->seats.items[vacant] = *moved;
+        const flow_entry *moved = &port->entries.items[last];
+        engine->flows[moved->flow].entries[moved->hop] = vacant;
+        port->entries.items[vacant] = *moved;
         slabs_move_column(&port->slabs, last, vacant);
     }
     port->feed_bps -= own_feed_bps(engine, port, feeder);

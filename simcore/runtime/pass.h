@@ -1,4 +1,4 @@
-/* One pass of the driver through a workload. A run is one or more of them. */
+/* One pass of the runtime through a workload. A run is one or more of them. */
 #pragma once
 
 #include "simcore/run.h"

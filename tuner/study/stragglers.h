@@ -14,7 +14,7 @@ static inline bool changes_training(unsigned remedies)
 
 /* `stragglers`: those named on at least half of the seeds. `remedies`: those applied on any. And
  * `changes_training`. */
-json_t *encode_laggards(const job *work, const sample *taken, int job_index);
+json_t *encode_stragglers(const job *work, const sample *taken, int job_index);
 
 /* Of an encoded sample: "Remedies applied: relay, withhold.", with `whose` before the colon; or "". */
 message remedies_remark(const json_t *taken, const char *whose);

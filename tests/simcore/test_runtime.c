@@ -1,6 +1,6 @@
-/* The driver and its sampling, under a scripted workload. Four hosts on one switch face four on another, over
- * one link, and connection k goes from host k to host k + 4. A fifth goes from host 5 to host 4, and meets
- * only the first. Nothing is marked, so senders keep their line rate and queues end in pauses. */
+/* The runtime and its sampling, under a scripted workload. Four hosts on one switch face four on another,
+ * over one link, and connection k goes from host k to host k + 4. A fifth goes from host 5 to host 4, and
+ * meets only the first. Nothing is marked, so senders keep their line rate and queues end in pauses. */
 #include "common/units.h"
 #include "simcore/run.h"
 #include "tests/support/scratch.h"
@@ -33,7 +33,7 @@ typedef struct {
 
 typedef struct {
     const script *plan;
-    sim_driver *driver;
+    sim_runtime *runtime;
     int step[MOST_THREADS], done[MOST_THREADS], threads_left;
 } script_run;
 
@@ -46,11 +46,11 @@ static void go_on(script_run *run, int thread)
     }
     if (steps[run->step[thread]].count > 0)
         sim_compute(
-            run->driver,
+            run->runtime,
             (sim_work){"compute", thread, sim_from_seconds(steps[run->step[thread]].compute_us / 1e6)},
             (int64_t)2 * thread);
     else if (--run->threads_left == 0 && !run->plan->never_finishes)
-        sim_finish(run->driver);
+        sim_finish(run->runtime);
 }
 
 static void hear(void *state, int64_t tag)
@@ -58,19 +58,19 @@ static void hear(void *state, int64_t tag)
     script_run *run = state;
     const int thread = (int)(tag / 2);
     if (tag % 2 == 0) {
-        sim_post(run->driver, run->plan->threads[thread][run->step[thread]].operation, tag + 1);
+        sim_post(run->runtime, run->plan->threads[thread][run->step[thread]].operation, tag + 1);
         return;
     }
     run->done[thread]++;
     go_on(run, thread);
 }
 
-static void *begin(const void *plan, sim_driver *driver, arena *memory)
+static void *begin(const void *plan, sim_runtime *runtime, arena *memory)
 {
     script_run *run = ARENA_NEW(memory, script_run, 1);
     require(run);
-    *run = (script_run){.plan = plan, .driver = driver, .threads_left = MOST_THREADS};
-    sim_begin_measuring(driver);
+    *run = (script_run){.plan = plan, .runtime = runtime, .threads_left = MOST_THREADS};
+    sim_begin_measuring(runtime);
     for (int thread = 0; thread < MOST_THREADS; thread++)
         go_on(run, thread);
     return run;
@@ -78,17 +78,18 @@ static void *begin(const void *plan, sim_driver *driver, arena *memory)
 
 /* ---- The fabric ---- */
 
-static const sim_leg legs[] = {{0, SIM_NO_LEG, .share = 1},
-                               {1, SIM_NO_LEG, .share = 1},
-                               {2, SIM_NO_LEG, .share = 1},
-                               {3, SIM_NO_LEG, .share = 1},
-                               {4, SIM_NO_LEG, .share = 1}};
-static const sim_leg ring_legs[] = {{0, 1, .share = 1.0 / 256}, {1, 0, .share = 1.0 / 256}};
-static const sim_pattern single = {legs, 1, 1, .name = "single"}, pair = {legs, 2, 1, .name = "pair"},
-                         other_pair = {legs + 2, 2, 1, .name = "other pair"},
-                         apart = {legs + 4, 1, 1, .name = "apart"},
-                         ring = {ring_legs, 2, 256, .name = "ring"},
-                         deep_ring = {ring_legs, 2, 256, .name = "deep ring", .lead = 3};
+static const sim_transfer transfers[] = {{0, SIM_NO_TRANSFER, .share = 1},
+                                         {1, SIM_NO_TRANSFER, .share = 1},
+                                         {2, SIM_NO_TRANSFER, .share = 1},
+                                         {3, SIM_NO_TRANSFER, .share = 1},
+                                         {4, SIM_NO_TRANSFER, .share = 1}};
+static const sim_transfer ring_transfers[] = {{0, 1, .share = 1.0 / 256}, {1, 0, .share = 1.0 / 256}};
+static const sim_pattern single = {transfers, 1, 1, .name = "single"},
+                         pair = {transfers, 2, 1, .name = "pair"},
+                         other_pair = {transfers + 2, 2, 1, .name = "other pair"},
+                         apart = {transfers + 4, 1, 1, .name = "apart"},
+                         ring = {ring_transfers, 2, 256, .name = "ring"},
+                         deep_ring = {ring_transfers, 2, 256, .name = "deep ring", .lead = 3};
 
 static sim_operation repeated(const sim_pattern *pattern, double bytes)
 {

@@ -1,6 +1,6 @@
-#include "tuner/study/lab.h"
+#include "tuner/study/evaluator.h"
 
-#include "tuner/clock.h"
+#include "common/clock.h"
 #include "tuner/study/codec.h"
 
 #include <math.h>
@@ -26,10 +26,10 @@ typedef struct {
 } missing_run;
 
 typedef struct {
-    lab *bench;
+    evaluator *bench;
     const assay *how;
     const sample_listener *listener;
-    lab_tally *tally;
+    evaluator_tally *tally;
     job_span jobs;
     arena *memory, scratch;
     sample_work *works;
@@ -77,7 +77,7 @@ static status recall_run(const evaluation_record *record, void *context, message
 
 static status recall_sample(measurement *round, int index, message *why)
 {
-    const lab *bench = round->bench;
+    const evaluator *bench = round->bench;
     const run_options *options = &round->how->options;
     sample_work *work = &round->works[index];
     const char *text;
@@ -118,13 +118,13 @@ static status open_sample(measurement *round, sample *taken, int index, message 
     return announce(round, index, why);
 }
 
-static errand describe(void *context, int index)
+static run_request describe(void *context, int index)
 {
     const measurement *round = context;
     const missing_run *wanted = &round->missing.items[index];
     const sample *taken = round->works[wanted->sample].taken;
-    errand task = {&taken->values, round->jobs.first + wanted->run / round->how->seed_count,
-                   round->how->options};
+    run_request task = {&taken->values, round->jobs.first + wanted->run / round->how->seed_count,
+                        round->how->options};
     task.options.seed += (uint64_t)(wanted->run % round->how->seed_count);
     task.options.halfway_from = taken->halfway_from;
     task.options.cancel = round->bench->cancel;
@@ -146,7 +146,7 @@ static status store_runs(measurement *round, message *why)
 static status receive(void *context, int index, const evaluation *outcome, const char *stall, message *why)
 {
     measurement *round = context;
-    lab *bench = round->bench;
+    evaluator *bench = round->bench;
     const missing_run *ended = &round->missing.items[index];
     sample_work *work = &round->works[ended->sample];
     TRY(keep_run(round, work, ended->run, outcome, stall, why));
@@ -157,7 +157,7 @@ static status receive(void *context, int index, const evaluation *outcome, const
     round->tally->seconds += now_s - bench->last_result_s;
     bench->last_result_s = now_s;
     if (bench->db) {
-        const errand task = describe(round, index);
+        const run_request task = describe(round, index);
         evaluation_record record = {.workload = task.job, .seed = task.options.seed};
         TRY(write_json(encode_outcome(outcome, stall), EXACT_DIGITS, &round->scratch, &record.outcome, why));
         if (!LIST_PUSH(&round->scratch, &work->unstored, record))
@@ -184,7 +184,7 @@ static void advance(void *context, double share_done, double seconds)
 
 static status measure(measurement *round, sample *samples, message *why)
 {
-    lab *bench = round->bench;
+    evaluator *bench = round->bench;
     if (bench->cancel && atomic_load(bench->cancel))
         return FAIL(STATUS_INTERRUPTED, why, "interrupted");
     round->works = ARENA_NEW(&round->scratch, sample_work, round->count);
@@ -196,17 +196,17 @@ static status measure(measurement *round, sample *samples, message *why)
     round->stored_at_s = clock_seconds();
     if (bench->last_result_s == 0 || round->missing.count == 0)
         bench->last_result_s = round->stored_at_s;
-    const errand_list errands = {round->missing.count, describe, receive, advance, round};
-    return bench->workers->run(bench->workers, bench->model, &errands, why);
+    const request_list requests = {round->missing.count, describe, receive, advance, round};
+    return bench->workers->run(bench->workers, bench->model, &requests, why);
 }
 
-status lab_measure(lab *bench, const assay *how, sample *samples, int count, const sample_listener *listener,
-                   arena *memory, message *why)
+status evaluator_measure(evaluator *bench, const assay *how, sample *samples, int count,
+                         const sample_listener *listener, arena *memory, message *why)
 {
     measurement round = {.bench = bench,
                          .how = how,
                          .listener = listener,
-                         .tally = lab_tally_for(bench, how->options.engine),
+                         .tally = evaluator_tally_for(bench, how->options.engine),
                          .jobs = how->only.count > 0 ? how->only : (job_span){0, bench->model->job_count},
                          .memory = memory,
                          .count = count};
@@ -216,17 +216,17 @@ status lab_measure(lab *bench, const assay *how, sample *samples, int count, con
 }
 
 /* 0 if nothing is known. */
-static double seconds_each(const lab_tally *tally)
+static double seconds_each(const evaluator_tally *tally)
 {
     return tally->timed > 0 ? tally->seconds / tally->timed : tally->guessed_s;
 }
 
-static double runs_left(const lab_tally *tally)
+static double runs_left(const evaluator_tally *tally)
 {
     return greater(tally->expected - tally->done - tally->under_way, 0);
 }
 
-double lab_seconds_left(const lab *bench)
+double evaluator_seconds_left(const evaluator *bench)
 {
     const double fluid_s = seconds_each(&bench->fluid), packet_s = seconds_each(&bench->packet);
     if (fluid_s + packet_s == 0)

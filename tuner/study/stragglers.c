@@ -1,4 +1,4 @@
-#include "tuner/study/laggards.h"
+#include "tuner/study/stragglers.h"
 
 #include <string.h>
 
@@ -45,7 +45,7 @@ static json_t *encode_straggler(const synchronisation *sync, int worker, const t
                      "seeds", found->seed_count);
 }
 
-json_t *encode_laggards(const job *work, const sample *taken, int job_index)
+json_t *encode_stragglers(const job *work, const sample *taken, int job_index)
 {
     const synchronisation *sync = &training_of(work)->sync;
     json_t *named = json_array(), *applied = json_array();

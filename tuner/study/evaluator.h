@@ -3,8 +3,8 @@
 #pragma once
 
 #include "db/trials.h"
-#include "tuner/study/crew.h"
 #include "tuner/study/sample.h"
+#include "tuner/study/worker_pool.h"
 
 /* How a sample is taken: `options.seed` is the first of its seeds. */
 typedef struct {
@@ -19,19 +19,19 @@ typedef struct {
     double timed, seconds; /* those that were not found stored, and the wall time that they took */
     double guessed_s;      /* the wall time of each, by how far one has come, until one has been timed */
     double under_way;      /* so much of those that are running is done */
-} lab_tally;
+} evaluator_tally;
 
-typedef struct lab lab;
-struct lab {
+typedef struct evaluator evaluator;
+struct evaluator {
     const scenario *model;
-    const crew *workers;
+    const worker_pool *workers;
     const atomic_bool *cancel;
     database *db; /* or NULL */
     int64_t study;
 
-    void (*on_progress)(const lab *self); /* or NULL */
+    void (*on_progress)(const evaluator *self); /* or NULL */
     char activity[48];
-    lab_tally fluid, packet;
+    evaluator_tally fluid, packet;
     double last_result_s; /* on the monotonic clock */
 };
 
@@ -42,13 +42,13 @@ typedef struct {
 } sample_listener;
 
 /* The caller has set each sample's values; the runs are put in `memory`. The listener may be NULL. */
-status lab_measure(lab *bench, const assay *how, sample *samples, int count, const sample_listener *listener,
-                   arena *memory, message *why);
+status evaluator_measure(evaluator *bench, const assay *how, sample *samples, int count,
+                         const sample_listener *listener, arena *memory, message *why);
 
-static inline lab_tally *lab_tally_for(lab *bench, const sim_engine *engine)
+static inline evaluator_tally *evaluator_tally_for(evaluator *bench, const sim_engine *engine)
 {
     return engine == &sim_packet_engine ? &bench->packet : &bench->fluid;
 }
 
 /* NaN until a simulation has ended, or a long one has come some way. */
-double lab_seconds_left(const lab *bench);
+double evaluator_seconds_left(const evaluator *bench);

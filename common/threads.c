@@ -1,4 +1,4 @@
-#include "tuner/threads.h"
+#include "common/threads.h"
 
 #include <pthread.h>
 #include <sched.h>

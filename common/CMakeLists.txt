@@ -1,0 +1,1 @@
+add_part(common m Threads::Threads)

@@ -1,0 +1,8 @@
+add_room(simcore common)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  add_library(fluid_kernel_avx2 OBJECT fluid/kernel.c)
+  target_compile_definitions(fluid_kernel_avx2 PRIVATE FLUID_KERNEL_AVX2)
+  target_compile_options(fluid_kernel_avx2 PRIVATE -mavx2)
+  target_sources(simcore PRIVATE $<TARGET_OBJECTS:fluid_kernel_avx2>)
+  target_compile_definitions(simcore PRIVATE FLUID_HAS_AVX2_KERNEL)
+endif()
