@@ -2,8 +2,8 @@
 #pragma once
 
 #include "db/studies.h"
-#include "models/readers/files.h"
-#include "models/readers/gzip.h"
+#include "models/parsing/files.h"
+#include "models/parsing/gzip.h"
 
 enum { PACKED_FROM_BYTES = 8 << 20 };
 

@@ -1,7 +1,7 @@
 #include "models/guards/patterns.h"
 
 #include "common/random.h"
-#include "models/workloads/flow_list.h"
+#include "models/workloads/flow_list/flow_list.h"
 
 #include <math.h>
 

@@ -2,7 +2,7 @@
  * they last long enough to fill them. */
 #pragma once
 
-#include "models/workloads/job.h"
+#include "models/job/job.h"
 
 enum { MAX_PATTERN_JOBS = 4 };
 

@@ -1,7 +1,7 @@
 /* The conditions that `adapt` learns, and when it changes a setting. */
 #include "models/scenario/sections.h"
 
-#include "models/training/training.h"
+#include "models/workloads/data_parallel/training.h"
 
 status section_adapt(const document_node *root, scenario *model, message *why)
 {

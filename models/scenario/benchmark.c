@@ -1,6 +1,6 @@
 #include "models/scenario/benchmark.h"
 
-#include "models/workloads/sweep.h"
+#include "models/workloads/sweep/sweep.h"
 
 #include <string.h>
 

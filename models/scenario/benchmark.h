@@ -1,7 +1,7 @@
 /* A scenario's fabric and settings under a bare collective, as nccl-tests would run it. */
 #pragma once
 
-#include "models/nccl/collectives.h"
+#include "models/collectives/collectives.h"
 #include "models/scenario/scenario.h"
 
 typedef struct {

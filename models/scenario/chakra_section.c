@@ -1,5 +1,5 @@
 /* A workload of Chakra traces. The scenario names one rank's file, and the others are found beside it. */
-#include "models/formats/chakra.h"
+#include "models/readers/recorded/chakra.h"
 #include "models/scenario/sections.h"
 
 #include <ctype.h>

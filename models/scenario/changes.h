@@ -1,7 +1,7 @@
 /* Changes to a scenario's keys that are not in its file, such as "fabric.spines=8". */
 #pragma once
 
-#include "models/readers/document.h"
+#include "models/parsing/document.h"
 
 /* Whether the text begins with a section's name and a dot. */
 bool is_scenario_change(const char *text);

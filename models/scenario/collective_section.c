@@ -1,5 +1,5 @@
 #include "models/scenario/sections.h"
-#include "models/workloads/sweep.h"
+#include "models/workloads/sweep/sweep.h"
 
 #include <ctype.h>
 #include <string.h>

@@ -1,6 +1,7 @@
 #include "models/fabric/clos.h"
-#include "models/formats/cabling_plan.h"
-#include "models/formats/topology_file.h"
+#include "models/readers/catalog/catalog.h"
+#include "models/readers/topology/cabling_plan.h"
+#include "models/readers/topology/topology_file.h"
 #include "models/scenario/sections.h"
 
 #include <math.h>

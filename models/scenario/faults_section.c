@@ -1,5 +1,5 @@
 /* fabric.faults: links and switches that are down, or run under their speed. */
-#include "models/formats/cabling.h"
+#include "models/readers/topology/cabling.h"
 #include "models/scenario/sections.h"
 
 #include <string.h>

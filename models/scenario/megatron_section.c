@@ -1,6 +1,7 @@
-#include "models/formats/hf_config.h"
-#include "models/megatron/megatron.h"
+#include "models/readers/catalog/catalog.h"
+#include "models/readers/transformer/hf_config.h"
 #include "models/scenario/sections.h"
+#include "models/workloads/megatron/megatron.h"
 
 enum { MAX_WIDTH = 1 << 20, MAX_COUNT = 1 << 24 };
 

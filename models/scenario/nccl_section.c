@@ -1,5 +1,6 @@
 /* workload.nccl: files, and variables in place, of which the later win. */
-#include "models/formats/nccl_settings.h"
+#include "models/readers/catalog/catalog.h"
+#include "models/readers/nccl_variables/nccl_settings.h"
 #include "models/scenario/sections.h"
 
 static status read_variables(const document_node *map, reading *found, job *work, message *why)

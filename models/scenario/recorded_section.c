@@ -1,10 +1,11 @@
 /* Workloads that a file records in full: flow lists, text workloads and traces. */
+#include "models/readers/catalog/catalog.h"
+#include "models/readers/flows/flow_table.h"
+#include "models/readers/flows/ns3_flows.h"
+#include "models/readers/recorded/scripts.h"
+#include "models/readers/recorded/text_workload.h"
 #include "models/scenario/sections.h"
-
-#include "models/formats/flow_table.h"
-#include "models/formats/ns3_flows.h"
-#include "models/formats/scripts.h"
-#include "models/workloads/flow_list.h"
+#include "models/workloads/flow_list/flow_list.h"
 
 #include <math.h>
 

@@ -1,8 +1,8 @@
-#include "models/scenario/sections.h"
-
+#include "models/readers/catalog/catalog.h"
 #include "models/scenario/changes.h"
+#include "models/scenario/sections.h"
 #include "models/settings/presets.h"
-#include "models/training/training.h"
+#include "models/workloads/data_parallel/training.h"
 
 #include <math.h>
 #include <string.h>

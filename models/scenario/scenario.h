@@ -1,10 +1,11 @@
 /* A scenario file compiled into an immutable model, which threads share. docs/scenario.md has the format. */
 #pragma once
 
-#include "models/readers/files.h"
-#include "models/readers/ledger.h"
-#include "models/readers/ordering.h"
-#include "models/workloads/together.h"
+#include "models/job/conditions.h"
+#include "models/parsing/files.h"
+#include "models/parsing/ledger.h"
+#include "models/parsing/ordering.h"
+#include "models/workloads/together/together.h"
 
 enum {
     MAX_WORKLOADS = 16,
@@ -73,13 +74,6 @@ typedef struct {
     guard guards[MAX_GUARDS];
     job_span guarding[GUARD_KIND_COUNT]; /* the jobs of all guards of each kind */
 } tuning_plan;
-
-/* What a running job finds, and cannot choose. */
-typedef struct {
-    double bandwidth_bps; /* available at each NIC; the other links scale with it */
-    double compute_speed; /* over the scenario's */
-    int workers;
-} conditions;
 
 typedef struct {
     conditions low, high; /* that the predictor is trained for */

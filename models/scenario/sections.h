@@ -1,9 +1,9 @@
 /* The readers of a scenario's sections, in the order in which they run. */
 #pragma once
 
-#include "models/formats/format.h"
-#include "models/nccl/collectives.h"
-#include "models/readers/document.h"
+#include "models/collectives/collectives.h"
+#include "models/parsing/document.h"
+#include "models/readers/reading.h"
 #include "models/scenario/scenario.h"
 
 /* Reads the file that a node names, and tells its kind as format_for does. */

@@ -1,6 +1,6 @@
 /* Which servers a job has: by number, by name, from Slurm, or the next that are free. */
-#include "models/formats/slurm.h"
-#include "models/readers/ordering.h"
+#include "models/parsing/ordering.h"
+#include "models/readers/slurm/slurm.h"
 #include "models/scenario/sections.h"
 
 #include <ctype.h>

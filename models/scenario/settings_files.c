@@ -1,6 +1,6 @@
 /* Today's settings from the files of switches and NICs. */
+#include "models/readers/catalog/catalog.h"
 #include "models/scenario/sections.h"
-
 #include "models/settings/knobs.h"
 
 #include <math.h>

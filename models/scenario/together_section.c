@@ -1,8 +1,9 @@
 /* workload.together, and the two kinds of workload that are made for it. */
-#include "models/formats/flow_sizes.h"
+#include "models/readers/catalog/catalog.h"
+#include "models/readers/flows/flow_sizes.h"
 #include "models/scenario/sections.h"
-#include "models/workloads/checkpoint.h"
-#include "models/workloads/together.h"
+#include "models/workloads/together/checkpoint.h"
+#include "models/workloads/together/together.h"
 
 #include <string.h>
 

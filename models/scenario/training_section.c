@@ -1,4 +1,5 @@
-#include "models/formats/profile.h"
+#include "models/readers/layers/pipedream.h"
+#include "models/readers/layers/profile.h"
 #include "models/scenario/sections.h"
 
 #include <math.h>

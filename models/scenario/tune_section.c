@@ -1,4 +1,4 @@
-#include "models/readers/names.h"
+#include "models/parsing/names.h"
 #include "models/scenario/sections.h"
 #include "models/settings/knobs.h"
 

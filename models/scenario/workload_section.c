@@ -1,7 +1,9 @@
 
+#include "models/readers/catalog/catalog.h"
+#include "models/readers/layers/profile.h"
+#include "models/readers/recorded/chakra.h"
+#include "models/routing/paths.h"
 #include "models/scenario/sections.h"
-
-#include "models/fabric/paths.h"
 
 #include <stdlib.h>
 #include <string.h>

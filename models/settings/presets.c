@@ -1,7 +1,7 @@
 /* docs/settings.md gives the origin of each preset. */
 #include "models/settings/presets.h"
 
-#include "models/readers/names.h"
+#include "models/parsing/names.h"
 
 #include <math.h>
 

@@ -1,6 +1,6 @@
 #include "models/settings/settings.h"
 
-#include "models/readers/names.h"
+#include "models/parsing/names.h"
 
 #include <ctype.h>
 #include <math.h>

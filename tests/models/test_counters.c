@@ -1,5 +1,5 @@
 /* The readers of NICs' and switches' counters. */
-#include "models/formats/counters.h"
+#include "models/readers/counters/counters.h"
 #include "tests/support/scratch.h"
 
 static snapshot taken;

@@ -1,5 +1,5 @@
 /* Models' configurations, against the parameter counts that their makers publish. */
-#include "models/formats/hf_config.h"
+#include "models/readers/transformer/hf_config.h"
 #include "tests/support/jobs.h"
 
 static reading found;

@@ -1,5 +1,5 @@
 /* Bytes and times of jobs from a model's shape, and of bare collectives, against arithmetic. */
-#include "models/megatron/pipeline.h"
+#include "models/workloads/megatron/pipeline.h"
 #include "tests/support/jobs.h"
 
 #define SHAPE "layers: 4, hidden: 256, heads: 4, kv_heads: 2, vocabulary: 1000"

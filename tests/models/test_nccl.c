@@ -1,5 +1,5 @@
 /* What NCCL sends, against its own rules and against arithmetic. */
-#include "models/nccl/collectives.h"
+#include "models/collectives/collectives.h"
 #include "tests/support/jobs.h"
 
 #define SAMPLES SOURCE_FOLDER "/tests/samples/"

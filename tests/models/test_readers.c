@@ -1,4 +1,6 @@
-#include "models/formats/profile.h"
+#include "models/readers/catalog/catalog.h"
+#include "models/readers/layers/pipedream.h"
+#include "models/readers/layers/profile.h"
 #include "tests/support/jobs.h"
 
 static double time_of_flows(void)

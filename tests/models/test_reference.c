@@ -1,5 +1,5 @@
 /* A quick part of the comparison with ns-3, held to the same bars. `make bench` runs all of it. */
-#include "models/readers/table.h"
+#include "models/parsing/table.h"
 #include "tests/support/jobs.h"
 
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /* Jobs that share a fabric, against the same jobs alone and against arithmetic. */
 #include "common/random.h"
-#include "models/formats/slurm.h"
+#include "models/readers/slurm/slurm.h"
 #include "tests/support/jobs.h"
 
 #define TWO_TIERS "fabric: {servers: 16, leaves: 4, spines: 2, link: 100G, switch_buffer: 4MB}\n"

@@ -1,7 +1,7 @@
 /* One scenario at a time, from text, and simulations of it. */
 #pragma once
 
-#include "models/evaluate.h"
+#include "models/evaluation/evaluate.h"
 #include "tests/support/scratch.h"
 
 extern scenario loaded;

@@ -1,7 +1,9 @@
 #include "tests/support/parsers.h"
 
-#include "models/formats/condition_trace.h"
-#include "models/formats/format.h"
+#include "models/readers/catalog/catalog.h"
+#include "models/readers/conditions/condition_trace.h"
+#include "models/scenario/scenario.h"
+#include "models/workloads/data_parallel/training.h"
 #include "tuner/adapt/protocol.h"
 #include "tuner/devices/eos_config.h"
 #include "tuner/measuring/timing.h"
@@ -39,7 +41,9 @@ static status feed_file(const parser *self, const uint8_t *bytes, size_t length,
         (code = files_add(&files, "job", self->scenario, strlen(self->scenario), why)) == STATUS_OK)
         code = scenario_load(&files, is_scenario ? "input" : "job", &model, why);
     if (code == STATUS_OK && is_trace && file.text)
-        code = condition_trace_read(&file, &model, &model.memory, &model.noticed, &(condition_trace){0}, why);
+        code = condition_trace_read(&file, model.net.network.host_speed_bps,
+                                    training_of(model.jobs)->sync.worker_count, &model.memory, &model.noticed,
+                                    &(condition_trace){0}, why);
     scenario_release(&model);
     files_release(&files);
     return code;

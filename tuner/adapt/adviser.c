@@ -1,6 +1,6 @@
 #include "tuner/adapt/adviser.h"
 
-#include "models/training/training.h"
+#include "models/workloads/data_parallel/training.h"
 
 /* A report this far off, in its logarithm, is an outlier, and two in a row on one side are a new phase. Noisy
  * reports must be further off: five mean deviations are four standard ones. */

@@ -1,6 +1,6 @@
 #include "tuner/adapt/protocol.h"
 
-#include "models/readers/names.h"
+#include "models/parsing/names.h"
 
 enum { BANDWIDTH, COMPUTE_SPEED, WORKERS, TIME, PARTITION, CREDIT, FIELD_COUNT };
 static const char *const fields[] = {"bandwidth_gbps", "compute_speed", "workers", "iteration_time_us",

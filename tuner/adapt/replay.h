@@ -2,7 +2,7 @@
  * done. */
 #pragma once
 
-#include "models/formats/condition_trace.h"
+#include "models/readers/conditions/condition_trace.h"
 #include "tuner/adapt/predictor.h"
 #include "tuner/json.h"
 

@@ -2,7 +2,7 @@
  * method. */
 #pragma once
 
-#include "models/formats/nccl_log.h"
+#include "models/readers/benchmarks/nccl_log.h"
 #include "models/scenario/benchmark.h"
 #include "tuner/json.h"
 #include "tuner/study/evaluator.h"

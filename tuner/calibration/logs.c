@@ -1,8 +1,8 @@
 /* From a log to the benchmark that it ran, and to the rows that a fit may trust. */
+#include "models/parsing/names.h"
+#include "models/readers/benchmarks/perftest.h"
+#include "models/readers/catalog/catalog.h"
 #include "tuner/calibration/calibration.h"
-
-#include "models/formats/perftest.h"
-#include "models/readers/names.h"
 
 #include <stdlib.h>
 #include <string.h>

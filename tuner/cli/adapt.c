@@ -163,7 +163,9 @@ static status replay_trace(predictor *model, const arguments *given, message *wh
     TRY(predictor_open(model, given->text[OPTION_DB], given->number[OPTION_PREDICTOR], why));
     model->files.is_sealed = false;
     TRY(files_read(&model->files, NULL, given->operand, &file, why));
-    TRY(condition_trace_read(&file, &model->model, &model->memory, &noticed, &trace, why));
+    TRY(condition_trace_read(&file, model->model.net.network.host_speed_bps,
+                             training_of(model->model.jobs)->sync.worker_count, &model->memory, &noticed,
+                             &trace, why));
     terminal_warn(&noticed);
 
     json_t *result;

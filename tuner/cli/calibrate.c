@@ -1,6 +1,6 @@
 #include "tuner/cli/commands.h"
 
-#include "models/readers/document.h"
+#include "models/parsing/document.h"
 #include "tuner/calibration/calibration.h"
 #include "tuner/cli/output_file.h"
 #include "tuner/cli/terminal.h"

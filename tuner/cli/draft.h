@@ -1,7 +1,7 @@
 /* A scenario in the making: lines that are stated or assumed, and what the files gave. */
 #pragma once
 
-#include "models/formats/cabling_plan.h"
+#include "models/readers/topology/cabling_plan.h"
 #include "tuner/cli/options.h"
 
 typedef enum { FABRIC, WORKLOAD, SETTINGS, TUNE, SECTION_COUNT } section_id;

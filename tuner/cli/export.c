@@ -1,6 +1,6 @@
 #include "tuner/cli/commands.h"
 
-#include "models/readers/names.h"
+#include "models/parsing/names.h"
 #include "tuner/cli/stored.h"
 #include "tuner/cli/terminal.h"
 #include "tuner/cli/trying.h"

@@ -1,7 +1,9 @@
 /* Drafts a scenario from flags and files, and writes it only if it loads. */
+#include "models/parsing/names.h"
+#include "models/readers/catalog/catalog.h"
+#include "models/readers/nccl_variables/nccl_settings.h"
+#include "models/readers/topology/lldp_file.h"
 #include "tuner/cli/commands.h"
-
-#include "models/readers/names.h"
 #include "tuner/cli/draft.h"
 #include "tuner/cli/draft_inventory.h"
 #include "tuner/cli/output_file.h"

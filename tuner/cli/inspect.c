@@ -1,7 +1,7 @@
 /* What a file is, what was understood of it, and what was not. */
+#include "models/parsing/names.h"
+#include "models/readers/catalog/catalog.h"
 #include "tuner/cli/commands.h"
-
-#include "models/readers/names.h"
 #include "tuner/cli/trying.h"
 #include "tuner/layout.h"
 #include "tuner/study/codec.h"

@@ -1,9 +1,9 @@
 #include "tuner/cli/options.h"
 
 #include "common/threads.h"
-#include "models/formats/port_survey.h"
-#include "models/nccl/collectives.h"
-#include "models/readers/names.h"
+#include "models/collectives/collectives.h"
+#include "models/parsing/names.h"
+#include "models/readers/device_settings/port_survey.h"
 #include "tuner/export/export.h"
 #include "tuner/measuring/measured_search.h"
 #include "tuner/measuring/verify.h"

@@ -1,7 +1,7 @@
 /* The command line: one table of options, which both parsing and help read. */
 #pragma once
 
-#include "models/formats/format.h"
+#include "models/readers/reading.h"
 #include "tuner/study/worker_pool.h"
 
 #include <stdint.h>

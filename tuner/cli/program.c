@@ -1,6 +1,6 @@
 #include "tuner/cli/program.h"
 
-#include "models/readers/names.h"
+#include "models/parsing/names.h"
 #include "tuner/cli/commands.h"
 #include "tuner/cli/terminal.h"
 

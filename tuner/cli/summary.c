@@ -1,6 +1,6 @@
 #include "tuner/cli/summary.h"
 
-#include "models/readers/names.h"
+#include "models/parsing/names.h"
 #include "tuner/layout.h"
 #include "tuner/study/findings.h"
 #include "tuner/study/stragglers.h"

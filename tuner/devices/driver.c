@@ -1,7 +1,7 @@
 #include "tuner/devices/driver.h"
 
 #include "common/units.h"
-#include "models/readers/names.h"
+#include "models/parsing/names.h"
 
 #include <math.h>
 #include <string.h>

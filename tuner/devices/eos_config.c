@@ -1,6 +1,6 @@
 #include "tuner/devices/eos_config.h"
 
-#include "models/formats/eos_text.h"
+#include "models/readers/device_settings/eos_text.h"
 
 #include <math.h>
 #include <string.h>

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "db/journal.h"
-#include "models/readers/ordering.h"
+#include "models/parsing/ordering.h"
 #include "tuner/devices/inventory.h"
 #include "tuner/study/recommendation.h"
 

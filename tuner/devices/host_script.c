@@ -1,6 +1,6 @@
 #include "tuner/devices/host_script.h"
 
-#include "models/readers/words.h"
+#include "models/parsing/words.h"
 #include "tuner/shell_command.h"
 
 #include <math.h>

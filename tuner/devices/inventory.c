@@ -1,8 +1,8 @@
 #include "tuner/devices/inventory.h"
 
 #include "models/fabric/fabric.h"
-#include "models/formats/slurm.h"
-#include "models/readers/ordering.h"
+#include "models/parsing/ordering.h"
+#include "models/readers/slurm/slurm.h"
 #include "models/settings/settings.h"
 
 #include <ctype.h>

@@ -1,7 +1,7 @@
 /* The list of switches and hosts, and how to reach each. docs/devices.md has the format. */
 #pragma once
 
-#include "models/readers/document.h"
+#include "models/parsing/document.h"
 #include "tuner/devices/driver.h"
 #include "tuner/export/nic_files.h"
 

@@ -1,6 +1,6 @@
 #include "tuner/devices/junos_config.h"
 
-#include "models/readers/names.h"
+#include "models/parsing/names.h"
 #include "tuner/devices/eos_config.h"
 #include "tuner/devices/fill_levels.h"
 

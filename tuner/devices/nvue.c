@@ -3,7 +3,7 @@
 
 #include "common/clock.h"
 #include "common/units.h"
-#include "models/readers/names.h"
+#include "models/parsing/names.h"
 
 #include <math.h>
 #include <string.h>

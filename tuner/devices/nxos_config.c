@@ -1,7 +1,7 @@
 #include "tuner/devices/nxos_config.h"
 
-#include "models/readers/names.h"
-#include "models/readers/words.h"
+#include "models/parsing/names.h"
+#include "models/parsing/words.h"
 #include "tuner/devices/eos_config.h"
 
 #include <math.h>

@@ -1,7 +1,7 @@
 /* What each port counted between two snapshots. NaN stands for a counter that either of them lacks. */
 #pragma once
 
-#include "models/formats/counters.h"
+#include "models/readers/counters/counters.h"
 
 #include <math.h>
 

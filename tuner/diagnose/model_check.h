@@ -2,7 +2,7 @@
  * interval nor idle time in it matters. */
 #pragma once
 
-#include "models/evaluate.h"
+#include "models/evaluation/evaluate.h"
 #include "tuner/diagnose/changes.h"
 
 /* Counts that differ by more than this factor disagree. */

@@ -1,5 +1,7 @@
 #include "tuner/diagnose/snapshot_files.h"
 
+#include "models/readers/catalog/catalog.h"
+
 #include <dirent.h>
 #include <errno.h>
 #include <stdlib.h>

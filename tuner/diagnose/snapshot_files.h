@@ -1,7 +1,7 @@
 /* A snapshot on disk: one file, or a folder with files at any depth. */
 #pragma once
 
-#include "models/formats/counters.h"
+#include "models/readers/counters/counters.h"
 
 enum { MAX_SNAPSHOT_FILES = 1 << 20, MAX_SNAPSHOT_DEPTH = 8 };
 

@@ -1,7 +1,7 @@
 #include "tuner/diagnose/switch_counters.h"
 
 #include "common/threads.h"
-#include "models/formats/counters.h"
+#include "models/readers/counters/counters.h"
 
 #include <string.h>
 #include <time.h>

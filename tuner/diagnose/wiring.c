@@ -1,6 +1,6 @@
 #include "tuner/diagnose/wiring.h"
 
-#include "models/readers/ordering.h"
+#include "models/parsing/ordering.h"
 
 #include <ctype.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 /* What one run's counters say for each cause of delay: whether it is worth a simulation, and where it is. */
 #pragma once
 
-#include "models/evaluate.h"
-#include "models/relief.h"
+#include "models/evaluation/evaluate.h"
+#include "models/evaluation/relief.h"
 
 enum { NAMED_LINKS = 8 };
 

@@ -1,6 +1,6 @@
 #include "tuner/export/export.h"
 
-#include "models/readers/names.h"
+#include "models/parsing/names.h"
 #include "models/settings/knobs.h"
 #include "tuner/layout.h"
 #include "tuner/study/codec.h"

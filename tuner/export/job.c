@@ -1,7 +1,7 @@
 /* The settings of a job that the advice changes, as shell variables in each framework's own unit. */
 #include "tuner/export/export.h"
 
-#include "models/training/training.h"
+#include "models/workloads/data_parallel/training.h"
 #include "tuner/study/stragglers.h"
 
 #include <math.h>

@@ -1,6 +1,6 @@
 #include "tuner/measuring/timing.h"
 
-#include "models/formats/nccl_log.h"
+#include "models/readers/benchmarks/nccl_log.h"
 
 #include <ctype.h>
 #include <math.h>

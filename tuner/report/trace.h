@@ -1,7 +1,7 @@
 /* A timeline in the Chrome trace format, which Perfetto opens. */
 #pragma once
 
-#include "models/evaluate.h"
+#include "models/evaluation/evaluate.h"
 
 #include <stdio.h>
 

@@ -1,6 +1,6 @@
 #include "tuner/study/codec.h"
 
-#include "models/readers/names.h"
+#include "models/parsing/names.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 /* Settings and measurements as JSON, for the database and for users. */
 #pragma once
 
-#include "models/evaluate.h"
+#include "models/evaluation/evaluate.h"
 #include "tuner/json.h"
 
 /* Those that the scenario shows, in the table's order. */

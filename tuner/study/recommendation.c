@@ -1,7 +1,7 @@
 #include "tuner/study/recommendation.h"
 
 #include "db/experiments.h"
-#include "models/readers/names.h"
+#include "models/parsing/names.h"
 #include "models/settings/knobs.h"
 #include "tuner/study/choice.h"
 #include "tuner/study/codec.h"

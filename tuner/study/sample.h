@@ -1,7 +1,7 @@
 /* Settings with their simulations over several seeds, and how two such samples compare. */
 #pragma once
 
-#include "models/evaluate.h"
+#include "models/evaluation/evaluate.h"
 #include "search/search.h"
 
 typedef struct {

@@ -1,6 +1,6 @@
 #include "tuner/study/tables.h"
 
-#include "models/readers/names.h"
+#include "models/parsing/names.h"
 #include "tuner/study/reasons.h"
 
 #include <math.h>

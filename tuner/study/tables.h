@@ -2,7 +2,7 @@
  * shown; what ran on other seeds is shown as a change. */
 #pragma once
 
-#include "models/metrics.h"
+#include "models/evaluation/metrics.h"
 #include "models/settings/settings.h"
 #include "tuner/layout.h"
 

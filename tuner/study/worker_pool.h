@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "models/evaluate.h"
+#include "models/evaluation/evaluate.h"
 
 #include <pthread.h>
 

@@ -1,8 +1,0 @@
-/* A distribution of flow sizes, as the HPCC and ConWeave simulators take it: "BYTES CUMULATIVE" on each line.
- */
-#pragma once
-
-#include "models/formats/format.h"
-#include "models/workloads/background.h"
-
-status flow_sizes_read(const text_file *file, reading *found, size_distribution *sizes, message *why);

@@ -1,0 +1,8 @@
+/* A PyTorch profiler trace's step of median length becomes the script. Time in which the GPU stands idle
+ * until a collective ends is taken out, and the script waits for that collective instead. The others run in
+ * the background until the optimiser's step. All the rest of the time counts as compute. */
+#pragma once
+
+#include "models/readers/reading.h"
+
+extern const file_format profiler_trace_format;
