@@ -1,6 +1,6 @@
 #include "tuner/cli/program.h"
 #include "tuner/cli/terminal.h"
-#include "tuner/launch.h"
+#include "tuner/mpi/launch.h"
 
 #include <limits.h>
 #include <unistd.h>

@@ -1,9 +1,9 @@
 /* blind_search SCENARIO SEED TRIALS: the default optimiser on the scenario's space, with no simulator, for
  * proving.py. It prints each trial's settings as a line of JSON, today's first, and reads "OBJECTIVE EXCESS".
  */
-#include "tuner/layout.h"
-#include "tuner/study/codec.h"
-#include "tuner/study/trials.h"
+#include "tuner/samples/codec.h"
+#include "tuner/text/layout.h"
+#include "tuner/tuning/trials.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,5 +1,7 @@
 #include "tests/support/made_up.h"
 
+#include "tuner/tuning/run.h"
+
 void (*behaviour)(made_up_run *run);
 double packet_bytes;
 
@@ -41,11 +43,20 @@ static status made_up(const scenario *model, const job *work, const settings *va
     return run.stalls ? FAIL(STATUS_STALLED, why, "made-up deadlock") : STATUS_OK;
 }
 
+status finish_study(study *subject, const worker_pool *workers)
+{
+    study_run run = run_of_study(subject);
+    run.stages.bench.workers = workers;
+    const status code = run_to_end(&run, &said);
+    run_release(&run);
+    return code;
+}
+
 status run_study(const char *fabric_keys, const char *tune, study_request request, json_t **result)
 {
     worker_pool workers = pool_of_threads(1);
     workers.simulate = made_up;
-    study subject = {.bench.workers = &workers};
+    study subject = {0};
     write_incast(2, "1MB");
     write_text(
         "scenario.yaml",
@@ -54,7 +65,7 @@ status run_study(const char *fabric_keys, const char *tune, study_request reques
     packet_bytes = 0;
     status code = study_create(&subject, "trials.db", &request, &said);
     if (code == STATUS_OK)
-        code = study_finish(&subject, &said);
+        code = finish_study(&subject, &workers);
     *result = code == STATUS_OK ? parsed(subject.record.result) : NULL;
     study_release(&subject);
     return code;

@@ -3,7 +3,8 @@
 
 #include "common/random.h"
 #include "tests/support/program.h"
-#include "tuner/study/study.h"
+#include "tuner/samples/worker_pool.h"
+#include "tuner/tuning/new_study.h"
 
 typedef struct {
     double timer; /* rpg_time_reset, from 0 at 10 us to 1 at 1,000 us */
@@ -21,6 +22,8 @@ typedef struct {
 
 extern void (*behaviour)(made_up_run *run);
 extern double packet_bytes; /* of the latest study */
+
+status finish_study(study *subject, const worker_pool *workers);
 
 /* `tune` is the inside of that section, and `fabric_keys` are any more for the fabric, each after a comma. */
 status run_study(const char *fabric_keys, const char *tune, study_request request, json_t **result);

@@ -1,6 +1,6 @@
 #include "tests/support/program.h"
 
-#include "tuner/study/codec.h"
+#include "tuner/samples/codec.h"
 
 #include <fcntl.h>
 #include <signal.h>

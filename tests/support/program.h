@@ -2,7 +2,7 @@
 #pragma once
 
 #include "tests/support/jobs.h"
-#include "tuner/json.h"
+#include "tuner/json/json.h"
 
 #include <sys/types.h>
 

@@ -1,6 +1,8 @@
 /* How a study reaches its verdict. */
 #include "tests/support/made_up.h"
 
+#include "tuner/tuning/plan.h"
+
 static void pure_noise(made_up_run *run)
 {
     run->time_us *= 1 + 0.03 * random_normal(&run->noise);

@@ -1,6 +1,6 @@
 /* Fails the allocations of a whole study, our own and Jansson's. It goes on from the database each time. */
 #include "tests/support/failing_memory.h"
-#include "tests/support/program.h"
+#include "tests/support/made_up.h"
 #include "tuner/report/page.h"
 
 #include <unistd.h>
@@ -8,11 +8,11 @@
 static status finish(const char *db_path, const study_request *request, char *result, size_t size)
 {
     const worker_pool workers = pool_of_threads(1);
-    study subject = {.bench.workers = &workers};
+    study subject = {0};
     status code = request ? study_create(&subject, db_path, request, &said)
                           : study_open(&subject, db_path, 0, DB_WRITE, &said);
     if (code == STATUS_OK)
-        code = study_finish(&subject, &said);
+        code = finish_study(&subject, &workers);
     if (code == STATUS_OK)
         text_format(result, size, "%s", subject.record.result);
     study_release(&subject);
@@ -61,7 +61,7 @@ TEST(a_report_is_whole_or_says_that_memory_ran_out)
         const char *page;
         assert_ok(study_open(&subject, "rocetune.db", 0, DB_READ, &said));
         memory_fail_after(successes);
-        const status code = page_of_study(&subject, "rocetune.db", &page, &said);
+        const status code = page_of_study(&subject, "rocetune.db", NULL, &page, &said);
         has_failed = memory_has_failed();
         if (code == STATUS_OK)
             assert_string_equal(page, expected);

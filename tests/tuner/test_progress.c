@@ -1,6 +1,6 @@
 /* What is known of long work before it ends. */
 #include "tests/support/program.h"
-#include "tuner/study/evaluator.h"
+#include "tuner/samples/evaluator.h"
 
 #include <math.h>
 #include <string.h>

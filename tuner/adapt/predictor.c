@@ -1,7 +1,7 @@
 #include "tuner/adapt/predictor.h"
 
-#include "tuner/json.h"
-#include "tuner/stored_scenario.h"
+#include "tuner/json/json.h"
+#include "tuner/study/stored_scenario.h"
 
 /* Time is nearly a step function of the credit, so credits are whole numbers of pieces. */
 static const int PIECES_IN_FLIGHT[] = {1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 64};

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "tuner/adapt/adviser.h"
-#include "tuner/json.h"
+#include "tuner/json/json.h"
 
 status protocol_read_report(const char *line, size_t length, job_report *heard, message *why);
 

@@ -4,7 +4,7 @@
 
 #include "models/readers/conditions/condition_trace.h"
 #include "tuner/adapt/predictor.h"
-#include "tuner/json.h"
+#include "tuner/json/json.h"
 
 /* The job's time under a schedule is the mean over so many seeds from `seed` on. The caller owns the result,
  * whose fields docs/adapting.md lists. */

@@ -4,8 +4,8 @@
 
 #include "models/readers/benchmarks/nccl_log.h"
 #include "models/scenario/benchmark.h"
-#include "tuner/json.h"
-#include "tuner/study/evaluator.h"
+#include "tuner/json/json.h"
+#include "tuner/samples/evaluator.h"
 
 typedef enum {
     CONSTANT_LATENCY,

@@ -4,7 +4,7 @@
 #include "tuner/adapt/protocol.h"
 #include "tuner/adapt/replay.h"
 #include "tuner/cli/terminal.h"
-#include "tuner/layout.h"
+#include "tuner/text/layout.h"
 
 #include <errno.h>
 #include <string.h>

@@ -2,10 +2,10 @@
 
 #include "tuner/cli/summary.h"
 #include "tuner/explain/causes.h"
-#include "tuner/study/codec.h"
-#include "tuner/study/findings.h"
-#include "tuner/study/stragglers.h"
-#include "tuner/study/tables.h"
+#include "tuner/result/remarks.h"
+#include "tuner/result/stragglers.h"
+#include "tuner/result/tables.h"
+#include "tuner/samples/codec.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* A study's advice for people. It is read from the JSON, so that the two forms cannot disagree. */
 #pragma once
 
-#include "tuner/json.h"
+#include "tuner/json/json.h"
 
 status print_result(const json_t *result, message *why);
 

@@ -5,7 +5,7 @@
 #include "tuner/cli/output_file.h"
 #include "tuner/cli/terminal.h"
 #include "tuner/cli/trying.h"
-#include "tuner/layout.h"
+#include "tuner/text/layout.h"
 
 #include <libgen.h>
 #include <limits.h>

@@ -6,9 +6,9 @@
 #include "tuner/cli/summary.h"
 #include "tuner/cli/terminal.h"
 #include "tuner/cli/trying.h"
-#include "tuner/layout.h"
 #include "tuner/report/comparison.h"
-#include "tuner/study/result.h"
+#include "tuner/result/result.h"
+#include "tuner/text/layout.h"
 
 enum { DEFAULT_SEEDS = 8 };
 

@@ -3,24 +3,25 @@
 #include "tuner/cli/advice_text.h"
 #include "tuner/cli/stored.h"
 #include "tuner/cli/terminal.h"
-#include "tuner/layout.h"
 #include "tuner/study/choice.h"
+#include "tuner/text/layout.h"
+#include "tuner/tuning/run.h"
 
 static status confirm_trial(study *subject, const arguments *given, message *why)
 {
     const worker_pool workers = options_workers(given);
     json_t *result;
     TRY(study_claim(subject, why));
-    terminal_attend(&subject->bench, &workers);
-    const status code = choice_confirm(subject, (int)given->number[OPTION_TRIAL], &result, why);
+    study_run run = run_of_study(subject);
+    terminal_attend(&run.stages.bench, &workers);
+    const status code = run_confirmation(&run, (int)given->number[OPTION_TRIAL], &result, why);
     terminal_clear_progress();
-    subject->bench.workers = NULL;
     return code == STATUS_OK ? print_either(result, is_given(given, OPTION_JSON), print_choice, why) : code;
 }
 
 static status check_trial(study *subject, const arguments *given, message *why)
 {
-    return choice_check(subject, (int)given->number[OPTION_TRIAL], why);
+    return choice_read(subject, (int)given->number[OPTION_TRIAL], &(trial_row){0}, why);
 }
 
 static status confirm(const arguments *given, message *why)

@@ -7,8 +7,8 @@
 #include "tuner/diagnose/snapshot_files.h"
 #include "tuner/diagnose/wiring.h"
 #include "tuner/explain/explanation.h"
-#include "tuner/layout.h"
 #include "tuner/report/diagnosis.h"
+#include "tuner/text/layout.h"
 
 #include <string.h>
 

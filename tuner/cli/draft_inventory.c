@@ -1,6 +1,6 @@
 #include "tuner/cli/draft_inventory.h"
 
-#include "tuner/json.h"
+#include "tuner/json/json.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -5,7 +5,7 @@
 #include "tuner/explain/causes.h"
 #include "tuner/explain/interference.h"
 #include "tuner/explain/pauses.h"
-#include "tuner/layout.h"
+#include "tuner/text/layout.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 #include "tuner/cli/fleet_text.h"
 
 #include "tuner/cli/terminal.h"
-#include "tuner/layout.h"
+#include "tuner/text/layout.h"
 
 #include <string.h>
 

@@ -8,7 +8,7 @@
 #include "tuner/cli/draft_inventory.h"
 #include "tuner/cli/output_file.h"
 #include "tuner/cli/terminal.h"
-#include "tuner/json.h"
+#include "tuner/json/json.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -3,8 +3,8 @@
 #include "models/readers/catalog/catalog.h"
 #include "tuner/cli/commands.h"
 #include "tuner/cli/trying.h"
-#include "tuner/layout.h"
-#include "tuner/study/codec.h"
+#include "tuner/samples/codec.h"
+#include "tuner/text/layout.h"
 
 #include <string.h>
 

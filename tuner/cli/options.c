@@ -7,7 +7,7 @@
 #include "tuner/export/export.h"
 #include "tuner/measuring/measured_search.h"
 #include "tuner/measuring/verify.h"
-#include "tuner/study/steps.h"
+#include "tuner/result/places.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -5,7 +5,7 @@
 #include "tuner/cli/stored.h"
 #include "tuner/cli/terminal.h"
 #include "tuner/devices/fleet.h"
-#include "tuner/layout.h"
+#include "tuner/text/layout.h"
 
 #include <math.h>
 

@@ -4,7 +4,7 @@
 #include "tuner/cli/fleet_text.h"
 #include "tuner/cli/stored.h"
 #include "tuner/cli/terminal.h"
-#include "tuner/layout.h"
+#include "tuner/text/layout.h"
 
 static const double LONGEST_SOAK_S = 7 * 86400;
 
@@ -146,7 +146,7 @@ static status push_advice(study *subject, const inventory *listed, const argumen
                          is_given(given, OPTION_ONLY) ? "--only leaves" : "the inventory has");
     if (changes_ecn || changes_nics) {
         TRY(check_readiness(&advised, given, why));
-        TRY(run_fleet(subject->bench.db, &part, &advised, given, why));
+        TRY(run_fleet(subject->db, &part, &advised, given, why));
     } else {
         TRY(push_nothing(&advised, given, why));
     }
@@ -162,7 +162,7 @@ static status check_advice(study *subject, const inventory *listed, const argume
     recommendation_stage(&expected);
     expected.values = expected.before =
         expected.stages[(int)lesser((double)given->number[OPTION_DONE], expected.step_count)];
-    return run_fleet(subject->bench.db, listed, &expected, given, why);
+    return run_fleet(subject->db, listed, &expected, given, why);
 }
 
 static status push_study(study *subject, const arguments *given, message *why)

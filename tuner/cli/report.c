@@ -9,8 +9,7 @@ static status write_page(study *subject, const arguments *given, message *why)
 {
     const char *path = given->text[OPTION_HTML], *page;
     TRY(output_check(path, PAGE_MARK, why));
-    subject->bench.cancel = terminal_interrupted();
-    TRY(page_of_study(subject, given->text[OPTION_DB], &page, why));
+    TRY(page_of_study(subject, given->text[OPTION_DB], terminal_interrupted(), &page, why));
     return output_write(path, PAGE_MARK, output_text, page, why);
 }
 

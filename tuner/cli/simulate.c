@@ -4,10 +4,10 @@
 #include "tuner/cli/summary.h"
 #include "tuner/cli/terminal.h"
 #include "tuner/cli/trying.h"
-#include "tuner/layout.h"
 #include "tuner/report/trace.h"
-#include "tuner/study/members.h"
-#include "tuner/study/result.h"
+#include "tuner/result/members.h"
+#include "tuner/result/result.h"
+#include "tuner/text/layout.h"
 
 /* The metrics come first, at the top level. */
 static status print_as_json(json_t *described, const assay *how, message *why)

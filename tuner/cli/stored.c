@@ -3,7 +3,8 @@
 #include "tuner/cli/advice_text.h"
 #include "tuner/cli/measuring.h"
 #include "tuner/cli/terminal.h"
-#include "tuner/layout.h"
+#include "tuner/study/stored_result.h"
+#include "tuner/text/layout.h"
 
 status with_study(const arguments *given, db_access access, study_action act, message *why)
 {

@@ -1,10 +1,10 @@
 #include "tuner/cli/summary.h"
 
 #include "models/parsing/names.h"
-#include "tuner/layout.h"
-#include "tuner/study/findings.h"
-#include "tuner/study/stragglers.h"
-#include "tuner/study/tables.h"
+#include "tuner/result/remarks.h"
+#include "tuner/result/stragglers.h"
+#include "tuner/result/tables.h"
+#include "tuner/text/layout.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 /* Samples for people. They are read from the JSON, so that the two forms cannot disagree. */
 #pragma once
 
-#include "tuner/json.h"
+#include "tuner/json/json.h"
 
 /* A sample as encode_sample gives it: each workload's metrics and hottest links. */
 status print_sample(const json_t *taken, message *why);

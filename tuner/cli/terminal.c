@@ -74,11 +74,20 @@ void terminal_warn(const warnings *noticed)
         terminal_say("warning: %s", noticed->notes.items[i].text);
 }
 
+/* Standard error stays what it is, so the system is asked once. */
+static bool is_on_terminal(void)
+{
+    static int answer = -1;
+    if (answer < 0)
+        answer = isatty(STDERR_FILENO);
+    return answer;
+}
+
 /* A log gets a line now and then, and none from work that is soon done. */
 static bool is_progress_due(void)
 {
     const double now_s = clock_seconds();
-    if (isatty(STDERR_FILENO))
+    if (is_on_terminal())
         return now_s - progress_drawn_at_s >= REDRAW_PERIOD_S;
     if (log_due_s == 0)
         log_due_s = now_s + FIRST_LOG_S;
@@ -92,7 +101,7 @@ static void draw_progress(const char *activity, double left_s)
     if (isfinite(left_s))
         message_append(&line, "; about %.0f %s left", left_s < 120 ? ceil(left_s) : left_s / 60,
                        left_s < 120 ? "s" : "min");
-    if (isatty(STDERR_FILENO)) {
+    if (is_on_terminal()) {
         (void)fprintf(stderr, "\r%s\033[K", line.text);
         progress_drawn_at_s = clock_seconds();
     } else {

@@ -2,7 +2,7 @@
  * of it goes to standard error, where a failure to write is not worth stopping for. */
 #pragma once
 
-#include "tuner/study/evaluator.h"
+#include "tuner/samples/evaluator.h"
 
 enum { EXIT_INTERRUPTED = 130 };
 

@@ -1,9 +1,9 @@
 #include "tuner/cli/commands.h"
 
 #include "tuner/cli/stored.h"
-#include "tuner/layout.h"
-#include "tuner/study/codec.h"
+#include "tuner/samples/codec.h"
 #include "tuner/study/history.h"
+#include "tuner/text/layout.h"
 
 #include <math.h>
 #include <string.h>

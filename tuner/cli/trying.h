@@ -3,8 +3,8 @@
 
 #include "models/settings/knobs.h"
 #include "tuner/cli/options.h"
-#include "tuner/json.h"
-#include "tuner/study/evaluator.h"
+#include "tuner/json/json.h"
+#include "tuner/samples/evaluator.h"
 
 #define TRYING_OPTIONS \
     (TAKES(SET) | TAKES(ENGINE) | TAKES(SEED) | TAKES(SEEDS) | TAKES(TOLERANCE) | TAKES(JOBS) | TAKES(JSON))

@@ -5,48 +5,46 @@
 #include "tuner/cli/stored.h"
 #include "tuner/cli/terminal.h"
 #include "tuner/explain/causes.h"
-#include "tuner/layout.h"
 #include "tuner/measuring/measured_search.h"
+#include "tuner/text/layout.h"
+#include "tuner/tuning/new_study.h"
 
 #include <string.h>
 
 enum { SHOWN_CAUSES = 3 };
 
 /* The search may take minutes, and this may be all that the user needs. */
-static void say_prospects(const study *subject)
+static void say_prospects(const study_run *run)
 {
     const json_t *each;
     size_t i;
-    json_array_foreach (subject->causes, i, each)
+    json_array_foreach (run->known.causes, i, each)
         if (i < SHOWN_CAUSES)
             terminal_say("%s", cause_line(each).text);
-    if (subject->spares_fleet && subject->model.tuning.varied_count > 0)
+    if (run->known.spares_fleet && run->stages.model->tuning.varied_count > 0)
         terminal_say(
             "no ECN or DCQCN setting could win enough here, so only the job's settings are searched");
 }
 
-static void warn_of_small_budget(study *subject)
+static void warn_of_small_budget(const confirmation_plan *plan)
 {
-    study_prepare(subject);
-    const confirmation_plan *plan = &subject->plan;
-    if (!subject->record.result && plan->budget_bytes > 0 && plan->verdict_share == 0)
+    if (plan->budget_bytes > 0 && plan->verdict_share == 0)
         terminal_say(
             "warning: the advice will not be confirmed on packets, which needs tune.confirm of %s or more",
-            units_rounded(1.001 * plan->least_budget_bytes, UNIT_BYTES).text);
+            units_rounded(plan_budget_to_ask_bytes(plan), UNIT_BYTES).text);
 }
 
-static status measure_and_show(study *subject, experiment *trial, const arguments *given, message *why)
+static status measure_and_show(study_run *run, experiment *trial, const arguments *given, message *why)
 {
-    const worker_pool workers = options_workers(given);
+    study *subject = run->subject;
     const cell way_on =
         cell_of("'rocetune resume --study %lld' with the same --run", (long long)subject->record.id);
     json_t *measured = NULL;
     trial->site.subject = subject;
-    subject->on_prospects = NULL;
-    terminal_attend(&subject->bench, &workers);
-    const status code = measured_search(trial, (int)given->number[OPTION_MEASURED_TRIALS], &measured, why);
+    run->on_prospects = NULL;
+    const status code =
+        measured_search(trial, run, (int)given->number[OPTION_MEASURED_TRIALS], &measured, why);
     terminal_clear_progress();
-    subject->bench.workers = NULL;
     TRY(experiment_ended(trial, code, way_on.text, why));
     return show_measured_result(subject, measured, given, why);
 }
@@ -56,23 +54,26 @@ static status finish_and_show(study *subject, experiment *trial, const arguments
 {
     const worker_pool workers = options_workers(given);
     terminal_warn(&subject->model.noticed);
-    warn_of_small_budget(subject);
+    study_run run = run_of_study(subject);
+    if (!subject->record.result)
+        warn_of_small_budget(&run.stages.plan);
     const study_record *record = &subject->record;
     const int at_once = record->batch * record->seeds_per_trial * subject->model.job_count;
     if (given->ranks && workers.size > at_once && !record->result)
         terminal_say(
             "warning: a batch of trials keeps only %d of the %d ranks busy; a new study can take a larger --batch",
             at_once, workers.size);
-    subject->on_prospects = is_given(given, OPTION_JSON) ? NULL : say_prospects;
-    terminal_attend(&subject->bench, &workers);
-    const status code = study_finish(subject, why);
+    run.on_prospects = is_given(given, OPTION_JSON) ? NULL : say_prospects;
+    terminal_attend(&run.stages.bench, &workers);
+    status code = run_to_end(&run, why);
     terminal_clear_progress();
-    subject->bench.workers = NULL;
     if (code == STATUS_INTERRUPTED || code == STATUS_FAILED)
         message_append(why, "; finished trials are kept, and 'rocetune resume' goes on with study %lld of %s",
                        (long long)subject->record.id, given->text[OPTION_DB]);
-    TRY(code);
-    return trial ? measure_and_show(subject, trial, given, why) : show_result(subject, given, why);
+    if (code == STATUS_OK)
+        code = trial ? measure_and_show(&run, trial, given, why) : show_result(subject, given, why);
+    run_release(&run);
+    return code;
 }
 
 typedef status (*study_command)(experiment *trial, const arguments *given, message *why);

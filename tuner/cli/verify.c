@@ -2,8 +2,8 @@
 
 #include "tuner/cli/measuring.h"
 #include "tuner/cli/stored.h"
-#include "tuner/layout.h"
 #include "tuner/measuring/verify.h"
+#include "tuner/text/layout.h"
 
 static status choose_stages(study *subject, const arguments *given, verification *asked, message *why)
 {

@@ -2,7 +2,7 @@
 
 #include "common/clock.h"
 #include "common/threads.h"
-#include "tuner/shell_command.h"
+#include "tuner/shell/shell_command.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 #include "tuner/devices/host_script.h"
 
 #include "models/parsing/words.h"
-#include "tuner/shell_command.h"
+#include "tuner/shell/shell_command.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -3,7 +3,7 @@
  * client at a time. */
 #pragma once
 
-#include "tuner/json.h"
+#include "tuner/json/json.h"
 
 #include <stdatomic.h>
 

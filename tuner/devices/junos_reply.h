@@ -2,7 +2,7 @@
  * errors, and the results of loading and committing, come as XML. */
 #pragma once
 
-#include "tuner/json.h"
+#include "tuner/json/json.h"
 
 /* The first part that is JSON, or NULL. The caller owns it. */
 json_t *junos_reply_json(const char *reply);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "tuner/explain/evidence.h"
-#include "tuner/json.h"
+#include "tuner/json/json.h"
 
 /* An amplifier adds to other causes, so its time can overlap theirs. */
 static inline bool is_amplifier(cause_kind kind)

@@ -1,7 +1,7 @@
 #include "tuner/explain/interference.h"
 
 #include "tuner/explain/what_if.h"
-#include "tuner/json.h"
+#include "tuner/json/json.h"
 
 #include <math.h>
 #include <stdlib.h>

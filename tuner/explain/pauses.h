@@ -1,7 +1,7 @@
 /* Pause, traced back to the ports where it starts. */
 #pragma once
 
-#include "tuner/json.h"
+#include "tuner/json/json.h"
 
 #include "models/fabric/fabric.h"
 

@@ -2,7 +2,7 @@
 
 #include "models/fabric/capacity.h"
 #include "tuner/explain/what_if.h"
-#include "tuner/json.h"
+#include "tuner/json/json.h"
 
 #include <math.h>
 #include <string.h>

@@ -2,9 +2,8 @@
 
 #include "models/parsing/names.h"
 #include "models/settings/knobs.h"
-#include "tuner/layout.h"
-#include "tuner/study/codec.h"
-#include "tuner/study/reasons.h"
+#include "tuner/samples/codec.h"
+#include "tuner/text/layout.h"
 
 static message source_text(const recommendation *advised)
 {

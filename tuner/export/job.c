@@ -2,7 +2,7 @@
 #include "tuner/export/export.h"
 
 #include "models/workloads/data_parallel/training.h"
-#include "tuner/study/stragglers.h"
+#include "tuner/result/stragglers.h"
 
 #include <math.h>
 #include <string.h>

@@ -4,7 +4,7 @@
 #include "models/settings/knobs.h"
 #include "tuner/devices/eos_config.h"
 #include "tuner/devices/nxos_config.h"
-#include "tuner/layout.h"
+#include "tuner/text/layout.h"
 
 #include <ctype.h>
 #include <math.h>

@@ -1,6 +1,6 @@
 #include "tuner/measuring/account.h"
 
-#include "tuner/study/codec.h"
+#include "tuner/samples/codec.h"
 
 #include <math.h>
 #include <string.h>

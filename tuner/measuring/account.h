@@ -1,7 +1,7 @@
 /* An experiment's result in words and tables, which the text and the page share. */
 #pragma once
 
-#include "tuner/study/tables.h"
+#include "tuner/result/tables.h"
 
 bool experiment_is_search(const json_t *result);
 

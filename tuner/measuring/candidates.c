@@ -1,7 +1,6 @@
 #include "tuner/measuring/candidates.h"
 
-#include "tuner/study/explore.h"
-#include "tuner/study/final.h"
+#include "tuner/tuning/final.h"
 
 #include <math.h>
 #include <string.h>
@@ -13,6 +12,7 @@ static const double MOST_SIMULATED_LOSS = 0.02;
 
 typedef struct {
     experiment *trial;
+    trial_set *trials;
     yardstick against;
     candidate_set *chosen;
 } selection;
@@ -93,7 +93,7 @@ static status admit(selection *self, const candidate *each, search_estimate gain
     shortlist_arm *arm = &list->arms[list->arm_count];
     *arm = (shortlist_arm){.score = log1p(-gain.mean),
                            .error = isfinite(gain.error) ? gain.error / (1 - gain.mean) : 0};
-    place_arm(&self->against.owner->trials, candidate_settings(each), arm);
+    place_arm(self->trials, candidate_settings(each), arm);
     self->chosen->of[list->arm_count++] = *each;
     return STATUS_OK;
 }
@@ -118,7 +118,7 @@ static status consider(selection *self, const char *name, const settings *values
 static status consider_advice(selection *self, message *why)
 {
     recommendation advised;
-    TRY(recommendation_read(self->against.owner, THE_ADVICE, &advised, why));
+    TRY(recommendation_read(self->trial->site.subject, THE_ADVICE, &advised, why));
     const settings reached = within_reach(self, advised.values);
     if (advised.step_count == 0 || !settings_equal(&reached, &advised.values))
         return consider(self, "advice", &advised.values, why);
@@ -129,26 +129,23 @@ static status consider_advice(selection *self, message *why)
                  why);
 }
 
-status candidates_choose(experiment *trial, candidate_set *chosen, message *why)
+status candidates_choose(experiment *trial, study_run *run, candidate_set *chosen, message *why)
 {
     study *subject = trial->site.subject;
     final_round round = {0};
     int numbers[MOST_PICKED];
-    if (subject->trials.count == 0) { /* it was finished earlier; this only reads its trials again */
-        study_prepare(subject);
-        TRY(explore(subject, why));
-    }
-    const assay how = plan_choosing_assay(&subject->plan, SEEDS_CHECKS, subject->plan.check_seeds);
-    TRY(yardstick_open(subject, &how, "choosing what is safe to measure", &round.against, why));
-    selection state = {trial, final_in_full(&round), chosen};
-    chosen->list = (shortlist){.dimensions = subject->trials.space.dimensions, .arm_count = 1};
+    TRY(run_trials(run, why));
+    const assay how = plan_choosing_assay(&run->stages.plan, SEEDS_CHECKS, run->stages.plan.check_seeds);
+    TRY(yardstick_open(&run->stages, &how, "choosing what is safe to measure", &round.against, why));
+    selection state = {trial, &run->trials, final_in_full(&round), chosen};
+    chosen->list = (shortlist){.dimensions = run->trials.space.dimensions, .arm_count = 1};
     chosen->of[0] = (candidate){"today", .stages = {subject->model.current}};
-    place_arm(&subject->trials, &subject->model.current, chosen->list.arms);
+    place_arm(&run->trials, &subject->model.current, chosen->list.arms);
     TRY(consider_advice(&state, why));
-    const int count = trials_pick(&subject->trials, false, MOST_PICKED, numbers);
+    const int count = trials_pick(&run->trials, false, MOST_PICKED, numbers);
     for (int i = 0; i < count; i++) {
         char name[24];
-        const settings values = trials_settings_of(&subject->trials, numbers[i]);
+        const settings values = trials_settings_of(&run->trials, numbers[i]);
         text_format(name, sizeof name, "trial %d", numbers[i]);
         TRY(consider(&state, name, &values, why));
     }

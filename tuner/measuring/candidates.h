@@ -4,6 +4,7 @@
 
 #include "search/shortlist.h"
 #include "tuner/measuring/experiment.h"
+#include "tuner/tuning/run.h"
 
 typedef struct {
     char name[32];
@@ -22,5 +23,6 @@ static inline const settings *candidate_settings(const candidate *each)
     return &each->stages[each->step_count];
 }
 
-/* The study is finished and has workers. Each candidate is planned with the experiment. */
-status candidates_choose(experiment *trial, candidate_set *chosen, message *why);
+/* The run is of its study, which is finished, and has workers. Each candidate is planned with the experiment.
+ */
+status candidates_choose(experiment *trial, study_run *run, candidate_set *chosen, message *why);

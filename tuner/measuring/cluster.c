@@ -1,7 +1,5 @@
 #include "tuner/measuring/cluster.h"
 
-#include "tuner/study/reasons.h"
-
 enum { RESTORE_ATTEMPTS = 2 };
 
 static const atomic_bool never_cancelled;
@@ -72,7 +70,7 @@ static status act(cluster *site, action what, const recommendation *change, mess
             : inventory_part(site->listed,
                              is_change ? recommendation_changes_ecn(change) : site->moves_switches,
                              is_change ? recommendation_changes(change, PLACE_NICS) : site->moves_nics);
-    fleet all = {.db = site->subject->bench.db,
+    fleet all = {.db = site->subject->db,
                  .cancel = &never_cancelled,
                  .thread_count = site->thread_count,
                  .is_applying = what == PUSH || what == ROLL_BACK,
@@ -116,7 +114,7 @@ status cluster_restore(cluster *site, message *why)
 
 status cluster_borrow(cluster *site, message *why)
 {
-    database *db = site->subject->bench.db;
+    database *db = site->subject->db;
     TRY(db_claim_journal(db, why));
     TRY(db_find_loan(db, &site->last_kept_entry, why));
     site->is_borrowed = site->may_have_moved = site->last_kept_entry != NO_LOAN;
@@ -168,8 +166,8 @@ status cluster_return(cluster *site, status ending, message *why)
     }
     site->is_borrowed = false;
     if (ending == STATUS_OK)
-        return db_end_loan(site->subject->bench.db, why);
-    if (db_end_loan(site->subject->bench.db, &second) != STATUS_OK)
+        return db_end_loan(site->subject->db, why);
+    if (db_end_loan(site->subject->db, &second) != STATUS_OK)
         message_append(why, "; then %s", second.text);
     message_append(why, "; the fleet is as it was found%s",
                    site->unsettled.notes.count > 0 ? ", but see above for writes that may yet land" : "");

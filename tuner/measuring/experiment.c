@@ -4,7 +4,7 @@
 #include "common/random.h"
 #include "tuner/export/export.h"
 #include "tuner/measuring/timing.h"
-#include "tuner/study/codec.h"
+#include "tuner/samples/codec.h"
 
 #include <string.h>
 
@@ -50,7 +50,7 @@ status experiment_begin(experiment *self, const char *kind, int arm_count, messa
 {
     study *subject = self->site.subject;
     const inventory *listed = self->site.listed;
-    database *db = subject->bench.db;
+    database *db = subject->db;
     identify_by(self, kind);
     identify_by(self, self->command);
     identify_by(self, self->workload ? self->workload : "");
@@ -75,7 +75,7 @@ status experiment_recall(experiment *self, const char *key, double *value, messa
 {
     study *subject = self->site.subject;
     experiment_records all;
-    TRY(db_read_experiments(subject->bench.db, subject->record.id, &subject->memory, &all, why));
+    TRY(db_read_experiments(subject->db, subject->record.id, &subject->memory, &all, why));
     for (const experiment_record *record = all.items; record < LIST_END(&all); record++) {
         json_t *summary;
         if (record->id != self->id)
@@ -175,8 +175,8 @@ status experiment_run(experiment *self, arm_run arm, message *why)
     if (!taken.form || !LIST_RESERVE(&subject->memory, &self->runs))
         return OUT_OF_MEMORY(why);
     if (self->id == 0)
-        TRY(db_add_experiment(subject->bench.db, subject->record.id, self->identity, &self->id, why));
-    TRY(db_add_measurement(subject->bench.db, self->id, self->runs.count, &taken, why));
+        TRY(db_add_experiment(subject->db, subject->record.id, self->identity, &self->id, why));
+    TRY(db_add_measurement(subject->db, self->id, self->runs.count, &taken, why));
     self->runs.items[self->runs.count++] = taken;
     if (self->on_run)
         self->on_run(self, arm.name);
@@ -195,7 +195,7 @@ static status read_with_runs(study *subject, experiment_record record, json_t **
     measurements runs = {0};
     const char *form = "";
     if (record.id > 0)
-        TRY(db_read_measurements(subject->bench.db, record.id, &subject->memory, &runs, why));
+        TRY(db_read_measurements(subject->db, record.id, &subject->memory, &runs, why));
     TRY(read_json(record.summary, result, why));
     json_t *list = json_array();
     for (const measurement *run = runs.items; run < LIST_END(&runs); run++) {
@@ -218,14 +218,14 @@ status experiment_summarise(experiment *self, json_t *summary, json_t **result, 
                 json_pack("{sI sb}", "study", (json_int_t)subject->record.id, "applied", self->is_applying));
     TRY(write_json(summary, SHOWN_DIGITS, &subject->memory, &record.summary, why));
     if (self->is_applying && self->id > 0)
-        TRY(db_summarise_experiment(subject->bench.db, self->id, record.summary, is_finished, why));
+        TRY(db_summarise_experiment(subject->db, self->id, record.summary, is_finished, why));
     return result ? read_with_runs(subject, record, result, why) : STATUS_OK;
 }
 
 status experiments_add_to(study *subject, json_t *result, message *why)
 {
     experiment_records all;
-    TRY(db_read_experiments(subject->bench.db, subject->record.id, &subject->memory, &all, why));
+    TRY(db_read_experiments(subject->db, subject->record.id, &subject->memory, &all, why));
     if (all.count > 0 && json_object_set_new(result, "experiments", json_array()) != 0)
         return OUT_OF_MEMORY(why);
     for (const experiment_record *record = all.items; record < LIST_END(&all); record++) {

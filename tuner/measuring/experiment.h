@@ -4,6 +4,8 @@
 #pragma once
 
 #include "db/experiments.h"
+#include "search/search.h"
+#include "tuner/json/json.h"
 #include "tuner/measuring/cluster.h"
 
 typedef struct experiment experiment;

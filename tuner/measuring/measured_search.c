@@ -1,7 +1,7 @@
 #include "tuner/measuring/measured_search.h"
 
 #include "tuner/measuring/candidates.h"
-#include "tuner/study/codec.h"
+#include "tuner/samples/codec.h"
 
 #include <math.h>
 
@@ -127,7 +127,7 @@ static status check_baseline(experiment *trial, message *why)
 }
 
 /* The devices go back straight after every trial, so a bad one lasts for one run at most. */
-static status run_trials(campaign *self, message *why)
+static status measure_trials(campaign *self, message *why)
 {
     experiment *trial = self->trial;
     TRY(check_baseline(trial, why));
@@ -159,17 +159,17 @@ static status begin(campaign *self, message *why)
     return STATUS_OK;
 }
 
-status measured_search(experiment *self, int trial_count, json_t **result, message *why)
+status measured_search(experiment *self, study_run *run, int trial_count, json_t **result, message *why)
 {
     campaign *state = ARENA_NEW(&self->site.subject->memory, campaign, 1);
     if (!state)
         return OUT_OF_MEMORY(why);
     state->trial = self;
     state->trial_count = trial_count;
-    TRY(candidates_choose(self, &state->chosen, why));
+    TRY(candidates_choose(self, run, &state->chosen, why));
     status code = begin(state, why);
     if (code == STATUS_OK && self->is_applying)
-        code = run_trials(state, why);
+        code = measure_trials(state, why);
     TRY(cluster_return(&self->site, code, why));
     return summarise(state, self->is_applying, result, why);
 }

@@ -3,9 +3,10 @@
 #pragma once
 
 #include "tuner/measuring/experiment.h"
+#include "tuner/tuning/run.h"
 
 enum { DEFAULT_MEASURED_TRIALS = 12, MOST_MEASURED_TRIALS = 200 };
 
-/* The study is finished, and has workers. A count of 0 is that of the experiment which this resumes, or else
- * the default. The caller owns the result. */
-status measured_search(experiment *self, int trial_count, json_t **result, message *why);
+/* The run is of its study, which is finished, and has workers. A count of 0 is that of the experiment which
+ * this resumes, or else the default. The caller owns the result. */
+status measured_search(experiment *self, study_run *run, int trial_count, json_t **result, message *why);

@@ -1,7 +1,7 @@
 /* The one time that a benchmark's output stands for. docs/proving.md lists the forms. */
 #pragma once
 
-#include "tuner/shell_command.h"
+#include "tuner/shell/shell_command.h"
 
 typedef struct {
     double time_s;

@@ -1,8 +1,7 @@
 #include "tuner/measuring/verify.h"
 
 #include "search/crossover.h"
-#include "tuner/study/codec.h"
-#include "tuner/study/reasons.h"
+#include "tuner/samples/codec.h"
 
 #include <math.h>
 

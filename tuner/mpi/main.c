@@ -1,7 +1,7 @@
 /* rocetune-mpi: what rocetune turns into when it is one of several ranks. */
 #include "tuner/cli/program.h"
 #include "tuner/cli/terminal.h"
-#include "tuner/launch.h"
+#include "tuner/mpi/launch.h"
 #include "tuner/mpi/ranks.h"
 
 #include <mpi.h>

@@ -3,9 +3,9 @@
 
 #include "models/settings/knobs.h"
 #include "tuner/measuring/account.h"
-#include "tuner/study/codec.h"
+#include "tuner/result/tables.h"
+#include "tuner/samples/codec.h"
 #include "tuner/study/recommendation.h"
-#include "tuner/study/tables.h"
 
 #include <stdlib.h>
 #include <string.h>

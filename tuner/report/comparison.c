@@ -1,7 +1,7 @@
 #include "tuner/report/comparison.h"
 
-#include "tuner/layout.h"
 #include "tuner/report/gain_rows.h"
+#include "tuner/text/layout.h"
 
 const char *comparison_plot(const json_t *alternatives, arena *memory)
 {

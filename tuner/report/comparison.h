@@ -1,7 +1,7 @@
 /* A plot of `compare`'s alternatives, as an SVG file. */
 #pragma once
 
-#include "tuner/json.h"
+#include "tuner/json/json.h"
 
 #define PLOT_MARK "<!-- rocetune comparison -->\n"
 

@@ -2,7 +2,7 @@
 #include "tuner/report/sections.h"
 
 #include "tuner/report/gain_rows.h"
-#include "tuner/study/findings.h"
+#include "tuner/result/remarks.h"
 
 /* ---- Baselines ---- */
 

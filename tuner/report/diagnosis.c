@@ -1,6 +1,6 @@
 #include "tuner/report/diagnosis.h"
 
-#include "tuner/layout.h"
+#include "tuner/text/layout.h"
 
 #include <string.h>
 

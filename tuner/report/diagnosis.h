@@ -3,7 +3,7 @@
 
 #include "tuner/diagnose/model_check.h"
 #include "tuner/diagnose/symptoms.h"
-#include "tuner/json.h"
+#include "tuner/json/json.h"
 
 /* `check` may be NULL. */
 json_t *diagnosis_encode(const fabric_changes *changes, const assessment *found, const model_check *check,

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "search/search.h"
-#include "tuner/json.h"
+#include "tuner/json/json.h"
 #include "tuner/report/chart.h"
 
 /* An encoded entry's `gain`. */

@@ -2,8 +2,9 @@
 
 #include "tuner/measuring/experiment.h"
 #include "tuner/report/sections.h"
-#include "tuner/study/codec.h"
+#include "tuner/samples/codec.h"
 #include "tuner/study/history.h"
+#include "tuner/study/stored_result.h"
 
 #include <string.h>
 
@@ -94,12 +95,14 @@ static status compose(page *self, message *why)
     return STATUS_OK;
 }
 
-status page_of_study(study *subject, const char *db_path, const char **html, message *why)
+status page_of_study(study *subject, const char *db_path, const atomic_bool *cancel, const char **html,
+                     message *why)
 {
     json_t *result;
     TRY(study_result(subject, &result, why));
     page self = {.subject = subject,
                  .db_path = db_path,
+                 .cancel = cancel,
                  .result = result,
                  .is_finished = json_is_true(json_object_get(result, "finished")),
                  .is_change = strcmp(text_member(result, "verdict"), "change") == 0,

@@ -80,7 +80,7 @@ run_options page_run_options(const page *self)
     return (run_options){.engine = &sim_fluid_engine,
                          .seed = seed >= 0 && seed < 0x1p63 ? (uint64_t)seed : 1,
                          .tolerance = study_tolerance(self->subject),
-                         .cancel = self->subject->bench.cancel};
+                         .cancel = self->cancel};
 }
 
 static status record(page *self, const job *work, recording *runs, int count, message *why)

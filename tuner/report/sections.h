@@ -1,9 +1,10 @@
 /* Private: the parts of the page, in their order, and what they draw on. */
 #pragma once
 
-#include "tuner/layout.h"
 #include "tuner/report/chart.h"
 #include "tuner/study/study.h"
+#include "tuner/text/layout.h"
+#include "tuner/tuning/trials.h"
 
 #include <math.h>
 
@@ -19,6 +20,7 @@ typedef struct {
 typedef struct {
     study *subject;
     const char *db_path;
+    const atomic_bool *cancel;
     const json_t *result;
     bool is_finished, is_change;
     settings advised; /* the current ones, until the study is finished */

@@ -1,11 +1,11 @@
 /* The parts of the page that are words and tables: the verdict, and how to repeat the run. */
 #include "tuner/report/sections.h"
 
+#include "tuner/result/remarks.h"
+#include "tuner/result/stragglers.h"
+#include "tuner/result/tables.h"
+#include "tuner/samples/codec.h"
 #include "tuner/study/choice.h"
-#include "tuner/study/codec.h"
-#include "tuner/study/findings.h"
-#include "tuner/study/stragglers.h"
-#include "tuner/study/tables.h"
 
 #include <string.h>
 #include <zlib.h>

@@ -1,6 +1,6 @@
 #include "tuner/report/trace.h"
 
-#include "tuner/json.h"
+#include "tuner/json/json.h"
 
 #include <math.h>
 

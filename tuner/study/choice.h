@@ -1,14 +1,11 @@
 /* A trial that the user prefers to the advice, as another trade-off. */
 #pragma once
 
-#include "tuner/study/study.h"
+#include "tuner/json/json.h"
+#include "tuner/study/history.h"
 
 /* Refuses a trial that does not exist, or has no result. */
-status choice_check(study *self, int trial, message *why);
-
-/* Judges the trial against the current settings as a verdict would, and stores the result, which the caller
- * owns. The study must be claimed. */
-status choice_confirm(study *self, int trial, json_t **result, message *why);
+status choice_read(study *self, int trial, trial_row *row, message *why);
 
 /* What a confirmation on request, or else the study's semifinal, made of a trial: an object with `settings`,
  * `gain`, `within_limits` and `confirmed`. NULL if there was neither; else the caller owns it. Without the

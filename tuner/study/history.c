@@ -1,6 +1,6 @@
 #include "tuner/study/history.h"
 
-#include "tuner/study/codec.h"
+#include "tuner/samples/codec.h"
 
 #include <math.h>
 #include <string.h>
@@ -19,7 +19,7 @@ static status copy_trial(const trial_record *record, void *context, message *why
 status history_read(study *self, int first, int end, history *past, message *why)
 {
     *past = (history){.model = &self->model, .memory = &self->memory};
-    return db_read_trials(self->bench.db, self->record.id, first, end, copy_trial, past, why);
+    return db_read_trials(self->db, self->record.id, first, end, copy_trial, past, why);
 }
 
 status history_row(const history *past, int index, trial_row *row, message *why)

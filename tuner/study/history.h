@@ -1,6 +1,8 @@
 /* A study's stored trials, read back. */
 #pragma once
 
+#include "db/trials.h"
+#include "models/evaluation/metrics.h"
 #include "tuner/study/study.h"
 
 /* They are read in one go, so that a slow reader never holds the database. */

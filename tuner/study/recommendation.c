@@ -3,10 +3,10 @@
 #include "db/experiments.h"
 #include "models/parsing/names.h"
 #include "models/settings/knobs.h"
+#include "tuner/result/stragglers.h"
+#include "tuner/samples/codec.h"
 #include "tuner/study/choice.h"
-#include "tuner/study/codec.h"
-#include "tuner/study/reasons.h"
-#include "tuner/study/stragglers.h"
+#include "tuner/study/stored_result.h"
 
 #include <math.h>
 #include <string.h>
@@ -96,7 +96,7 @@ static status take_best(const json_t *summary, recommendation *advised, message 
 static status take_measured(study *subject, recommendation *advised, message *why)
 {
     experiment_records all;
-    TRY(db_read_experiments(subject->bench.db, subject->record.id, &subject->memory, &all, why));
+    TRY(db_read_experiments(subject->db, subject->record.id, &subject->memory, &all, why));
     for (int i = all.count - 1; i >= 0; i--) {
         json_t *summary;
         TRY(read_json(all.items[i].summary, &summary, why));
@@ -124,7 +124,7 @@ static status take_chosen(study *subject, const json_t *result, recommendation *
         return (advised->trial == TODAY ? take_today : take_advice)(result, advised, why);
     TRY(choice_find(subject, result, advised->trial, &judged, why));
     if (!judged)
-        TRY(choice_check(subject, advised->trial, why));
+        TRY(choice_read(subject, advised->trial, &(trial_row){0}, why));
     const status code = take_trial(judged, advised, why);
     json_decref(judged);
     return code;

@@ -1,7 +1,8 @@
 /* A finished study's advice, as exports and pushes need it. */
 #pragma once
 
-#include "tuner/study/steps.h"
+#include "tuner/result/places.h"
+#include "tuner/study/study.h"
 
 typedef struct {
     const scenario *model;

@@ -1,0 +1,56 @@
+/* Text for people, on standard output: aligned tables and wrapped paragraphs. Control characters in users'
+ * text are never sent to the terminal. */
+#pragma once
+
+#include "tuner/json/json.h"
+
+#include <stdint.h>
+
+enum { LAYOUT_MAX_COLUMNS = 72 };
+
+typedef struct {
+    const char **cells; /* NULL-ended */
+} text_row;
+
+/* A zeroed table is empty and ready. Columns are aligned right, except those with a bit in `left_columns`. */
+typedef struct {
+    uint64_t left_columns;
+    LIST_OF(text_row) rows;
+    arena memory;
+} text_table;
+
+/* The cells end with NULL, and are copied. */
+void table_add_cells(text_table *table, const char *const *cells);
+#define TABLE_ADD(table, ...) table_add_cells(table, (const char *const[]){__VA_ARGS__, NULL})
+
+/* Prints and releases it. */
+status table_print(text_table *table, message *why);
+
+typedef struct {
+    char text[80];
+} cell;
+
+cell cell_of(const char *format, ...) PRINTF_LIKE(1);
+
+/* "+1.25%", or "-" for NaN. */
+cell cell_percent(double share);
+
+/* The first line starts with `lead`, and the others with as many spaces. */
+void print_paragraph(const char *lead, const char *text);
+
+/* A list of objects with a `text`. */
+void print_notes(const json_t *notes);
+
+/* Takes over the value, which may be NULL from a builder. */
+status print_json(json_t *value, message *why);
+
+/* The same, on one line after `lead`, and without a line end. */
+status print_json_line(json_t *value, const char *lead, message *why);
+
+/* Takes over the value likewise, and prints it as JSON or else for people. */
+status print_either(json_t *value, bool as_json, status (*for_people)(const json_t *value, message *why),
+                    message *why);
+
+/* A field of CSV, after `separator` or a comma. Text never passes for a formula, and NaN is left empty. */
+void write_csv_text(FILE *stream, const char *separator, const char *text);
+void print_csv_number(double value);

@@ -1,0 +1,10 @@
+/* What steers a search beyond the scenario's own limits: the guards, and whether settings could be rolled
+ * out. */
+#pragma once
+
+#include "tuner/tuning/yardstick.h"
+
+typedef enum { SCREEN_QUICKLY, SCREEN_FULLY } screening_effort;
+
+/* The entrants have been measured. This raises the excess in their scores. */
+status screen(const yardstick *against, entrant *field, int count, screening_effort effort, message *why);
