@@ -3,7 +3,7 @@
 
 #include "common/random.h"
 #include "tests/support/program.h"
-#include "tuner/samples/worker_pool.h"
+#include "tuner/runs/worker_pool.h"
 #include "tuner/tuning/new_study.h"
 
 typedef struct {

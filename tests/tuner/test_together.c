@@ -1,7 +1,7 @@
 /* Jobs together, through the commands and in a study. */
 #include "tests/support/program.h"
 
-#include "tuner/samples/sample.h"
+#include "tuner/samples/comparison.h"
 
 /* Server 0 takes an incast over the uplink that the ring's link to server 1 also crosses. */
 #define SHARED                                                                                                                              \

@@ -4,7 +4,7 @@
 
 #include "db/predictors.h"
 #include "search/perceptron.h"
-#include "tuner/samples/worker_pool.h"
+#include "tuner/runs/worker_pool.h"
 
 #include <math.h>
 

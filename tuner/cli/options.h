@@ -2,7 +2,7 @@
 #pragma once
 
 #include "models/readers/reading.h"
-#include "tuner/samples/worker_pool.h"
+#include "tuner/runs/worker_pool.h"
 
 #include <stdint.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 /* All of the program but how it was launched. */
 #pragma once
 
-#include "tuner/samples/worker_pool.h"
+#include "tuner/runs/worker_pool.h"
 
 /* `words` follow the program's name. `ranks` is NULL unless it runs under MPI. Returns the exit status. */
 int program_run(char *const *words, const worker_pool *ranks);

@@ -4,7 +4,7 @@
  * MPI's own errors end the whole job, as they do by default, so its calls return nothing to check. */
 #pragma once
 
-#include "tuner/samples/worker_pool.h"
+#include "tuner/runs/worker_pool.h"
 
 typedef struct {
     const scenario *shared; /* the one that the others have. It must outlive the pool, or be the last */

@@ -24,11 +24,7 @@ static size_class_outcome mean_of_class(const sample *taken, int job_index, int 
 
 member_outcome sample_member_mean(const sample *taken, int job_index, int member)
 {
-    member_outcome mean = {0};
-    for (int s = 0; s < taken->seed_count; s++)
-        metrics_add(&mean.measured, &sample_run(taken, job_index, s)->members[member].measured, 1);
-    for (int id = 0; id < METRIC_COUNT; id++)
-        mean.measured.of[id] /= taken->seed_count;
+    member_outcome mean = {.measured = sample_member_metrics(taken, job_index, member)};
     for (int k = 0; k < SIZE_CLASSES; k++)
         mean.by_size[k] = mean_of_class(taken, job_index, member, k);
     return mean;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "tuner/json/json.h"
-#include "tuner/samples/sample.h"
+#include "tuner/samples/comparison.h"
 
 /* Means over the seeds. The sample must not have stalled. */
 member_outcome sample_member_mean(const sample *taken, int job_index, int member);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "tuner/json/json.h"
-#include "tuner/samples/sample.h"
+#include "tuner/samples/comparison.h"
 
 /* `settings` and `metrics`. */
 json_t *encode_measured(const scenario *model, const sample *taken);

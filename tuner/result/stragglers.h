@@ -2,7 +2,7 @@
 #pragma once
 
 #include "tuner/json/json.h"
-#include "tuner/samples/sample.h"
+#include "tuner/samples/comparison.h"
 
 #define ONLY_TIME_COUNTED \
     "Withholding gradients or rebalancing batches changes the training itself. Only time was counted, and not the model's accuracy."

@@ -3,8 +3,8 @@
 #pragma once
 
 #include "db/trials.h"
-#include "tuner/samples/sample.h"
-#include "tuner/samples/worker_pool.h"
+#include "tuner/runs/worker_pool.h"
+#include "tuner/samples/comparison.h"
 
 /* How a sample is taken: `options.seed` is the first of its seeds. */
 typedef struct {

@@ -1,7 +1,7 @@
 /* What the guards cost: the best gains among the settings that were tried, with and without them. */
 #pragma once
 
-#include "tuner/samples/sample.h"
+#include "tuner/samples/comparison.h"
 
 typedef struct {
     double gain;

@@ -1,4 +1,4 @@
-#include "tuner/samples/worker_pool.h"
+#include "tuner/runs/worker_pool.h"
 
 #include "common/clock.h"
 #include "common/threads.h"

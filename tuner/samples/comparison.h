@@ -1,34 +1,8 @@
-/* Settings with their simulations over several seeds, and how two such samples compare. */
+/* How two samples compare: the gain, and the limits. */
 #pragma once
 
-#include "models/evaluation/evaluate.h"
 #include "search/search.h"
-
-typedef struct {
-    settings values;
-    const settings *halfway_from; /* as in run_options */
-    job_span jobs;
-    int seed_count;
-    evaluation *runs;  /* [jobs.count][seed_count] */
-    const char *stall; /* why one of the runs stalled, or NULL */
-} sample;
-
-static inline const evaluation *sample_run(const sample *taken, int job_index, int seed_index)
-{
-    return &taken->runs[(job_index - taken->jobs.first) * taken->seed_count + seed_index];
-}
-
-/* Means over the seeds: of one job, and of all by their weights. The sample must not have stalled. */
-metrics sample_mean(const sample *taken, int job_index);
-metrics sample_overall(const scenario *model, const sample *taken);
-
-/* The limit on a metric for a job whose current settings give `current`; infinity if there is none. */
-double limit_on(const scenario *model, metric_id id, const metrics *current);
-
-#define GUARD_TIME_SHARE 0.05 /* by which a guard may be slower than today */
-
-/* The same for a job of a guard. */
-double guard_limit_on(const scenario *model, const job *work, metric_id id, const metrics *current);
+#include "tuner/runs/sample.h"
 
 /* The metric that comes nearest its limit, or goes furthest beyond it. */
 typedef struct {
