@@ -20,6 +20,9 @@ add_compile_definitions(_GNU_SOURCE)
 include_directories(${PROJECT_SOURCE_DIR})
 # Without contraction, results do not depend on whether the processor has fused multiply-add.
 add_compile_options(-Wall -Wextra -ffp-contract=off -fno-math-errno)
+# The same objects make the program and the shared library. Hidden symbols are called directly, and may be inlined.
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
 if(ROCETUNE_STRICT)
   add_compile_options(-Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Werror)
 endif()
@@ -51,7 +54,7 @@ endfunction()
 
 function(add_room name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
-  list(FILTER sources EXCLUDE REGEX "/(main|mpi/[a-z_]+)\\.c$")
+  list(FILTER sources EXCLUDE REGEX "/(main|(mpi|runs|library)/[a-z_]+)\\.c$")
   add_library(${name} STATIC ${sources})
   target_link_libraries(${name} PUBLIC ${ARGN})
 endfunction()
@@ -79,4 +82,9 @@ endif()
 if(ROCETUNE_TESTS)
   enable_testing()
   add_subdirectory(tests)
+  if(NOT ROCETUNE_SANITIZE) # Python cannot load a sanitized library
+    add_test(NAME tuner_library_python COMMAND python3 -B ${PROJECT_SOURCE_DIR}/tests/tuner/library/test_python.py)
+    set_tests_properties(tuner_library_python PROPERTIES
+                         ENVIRONMENT "PYTHONPATH=${CMAKE_BINARY_DIR}/python;ROCETUNE=$<TARGET_FILE:rocetune>")
+  endif()
 endif()

@@ -1,5 +1,6 @@
 # What `cmake --install` and the Debian package hold.
 include(GNUInstallDirs)
+include(library.cmake)
 
 set(manual ${CMAKE_CURRENT_BINARY_DIR}/rocetune.1.gz)
 add_custom_command(
@@ -28,6 +29,7 @@ set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION net)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS libopenblas0-serial)
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "bash-completion, openmpi-bin, python3")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "bash-completion, openmpi-bin, python3, python3-optuna")
 include(CPack)

@@ -27,6 +27,7 @@ test  libcmocka-dev          pkg-config --exists cmocka
 test  libopenmpi-dev         command -v mpicc
 test  openmpi-bin            command -v mpirun
 test  python3                command -v python3
+test  locales                test -e /usr/share/i18n/locales/de_DE
 test  openssl                command -v openssl
 test  python3-pyeapi         /usr/bin/python3 -c "import pyeapi"
 test  libyang2-tools         command -v yanglint
@@ -37,12 +38,15 @@ package dpkg-dev             command -v dpkg-shlibdeps
 package file                 command -v file
 package libopenblas0         dpkg -s libopenblas0
 package groff-base           command -v groff
+package g++                  command -v c++
+package python3-optuna       test -d /usr/lib/python3/dist-packages/optuna
 package git                  command -v git
 fuzz  clang                  command -v clang
 fuzz  libclang-rt-dev        has_fuzzer
 lint  clang-format           command -v clang-format
 lint  clang-tidy             command -v clang-tidy
 lint  flake8                 flake8 --version
+lint  python3-optuna         test -d /usr/lib/python3/dist-packages/optuna
 lint  mypy                   mypy --version
 '
 

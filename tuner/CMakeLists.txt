@@ -1,7 +1,9 @@
 pkg_check_modules(curl REQUIRED IMPORTED_TARGET libcurl>=7.68)
 pkg_check_modules(expat REQUIRED IMPORTED_TARGET expat)
-add_room(tuner models search db PkgConfig::jansson PkgConfig::zlib PkgConfig::curl PkgConfig::expat Threads::Threads)
-target_compile_definitions(tuner PUBLIC ROCETUNE_VERSION="${PROJECT_VERSION}")
+add_part(tuner/runs models)
+add_part(tuner/library tuner_runs)
+target_compile_definitions(tuner_library PUBLIC ROCETUNE_VERSION="${PROJECT_VERSION}")
+add_room(tuner tuner_library search db PkgConfig::jansson PkgConfig::zlib PkgConfig::curl PkgConfig::expat Threads::Threads)
 
 add_executable(rocetune main.c)
 target_link_libraries(rocetune tuner)

@@ -1,13 +1,17 @@
 #include "tuner/cli/commands.h"
 
+#include "models/scenario/changes.h"
 #include "tuner/cli/output_file.h"
 #include "tuner/cli/summary.h"
 #include "tuner/cli/terminal.h"
 #include "tuner/cli/trying.h"
+#include "tuner/library/call.h"
+#include "tuner/library/simulator.h"
 #include "tuner/report/trace.h"
-#include "tuner/result/members.h"
 #include "tuner/result/result.h"
 #include "tuner/text/layout.h"
+
+#include <string.h>
 
 /* The metrics come first, at the top level. */
 static status print_as_json(json_t *described, const assay *how, message *why)
@@ -49,61 +53,121 @@ static status write_trace(const scenario *model, const settings *values, run_opt
     return output_write(path, TIMELINE_MARK, put_trace, &made, why);
 }
 
-/* Each member's time together, over its time alone on the same servers and seeds. */
-static status add_slowdowns(const scenario *model, const arguments *given, assay how, const sample *taken,
-                            int job_index, json_t *members, arena *memory, message *why)
+static status add_slowdowns(const rocetune_simulator *opened, int job_index, json_t *members, message *why)
 {
-    const int count = together_of(&model->jobs[job_index])->count;
-    how.only = (job_span){job_index, 1};
-    for (int m = 0; m < count; m++) {
-        sample alone = *taken;
-        how.options.absent = ~(1U << m);
-        if (count > 1)
-            TRY(trying_measure(model, given, &how, &alone, 1, memory, why));
-        const double ratio = sample_member_mean(taken, job_index, m).measured.of[METRIC_ITERATION_TIME] /
-                             sample_member_mean(&alone, job_index, m).measured.of[METRIC_ITERATION_TIME];
+    for (int m = 0; m < together_of(&opened->model.jobs[job_index])->count; m++) {
+        double ratio;
+        TRY(simulator_slowdown(opened, job_index, m, &ratio, why));
         if (json_object_set_new(json_array_get(members, (size_t)m), "slowdown", encode_number(ratio)) != 0)
             return OUT_OF_MEMORY(why);
     }
+    terminal_clear_progress();
     return STATUS_OK;
 }
 
-static status simulate_on(const scenario *model, const arguments *given, arena *memory, message *why)
+static status print_simulated(const rocetune_simulator *opened, const arguments *given, const assay *how,
+                              message *why)
 {
-    sample taken = {0};
-    const assay how = trying_assay(model, given, 1);
-    TRY(trying_settings(model, given, &taken.values, why));
-    const char *trace_path = given->text[OPTION_TRACE];
-    if (trace_path)
-        TRY(output_check(trace_path, TIMELINE_MARK, why));
-    terminal_warn(&model->noticed);
-    TRY(trying_measure(model, given, &how, &taken, 1, memory, why));
-    if (trace_path)
-        TRY(write_trace(model, &taken.values, how.options, trace_path, memory, why));
-
-    json_t *described = encode_sample(model, &taken);
+    const scenario *model = &opened->model;
+    json_t *described = encode_sample(model, &opened->last.taken);
     if (!described)
         return OUT_OF_MEMORY(why);
     status code = STATUS_OK;
     for (int j = 0; j < model->job_count && code == STATUS_OK; j++)
         if (together_of(&model->jobs[j]))
             code = add_slowdowns(
-                model, given, how, &taken, j,
+                opened, j,
                 json_object_get(json_array_get(json_object_get(described, "workloads"), (size_t)j), "jobs"),
-                memory, why);
+                why);
     if (code == STATUS_OK && is_given(given, OPTION_JSON))
-        return print_as_json(described, &how, why);
+        return print_as_json(described, how, why);
     if (code == STATUS_OK) {
-        trying_introduce(model, &how, &taken);
+        trying_introduce(model, how, &opened->last.taken);
         code = print_sample(described, why);
     }
     json_decref(described);
     return code;
 }
 
+static status assign(rocetune_simulator *opened, const char *assignment, message *why)
+{
+    const int length = (int)strcspn(assignment, "=");
+    if (!assignment[length])
+        return BAD_INPUT(why, "expected NAME=VALUE, found '%.80s'", assignment);
+    setting_text name;
+    rocetune_message said;
+    text_format(name.text, sizeof name.text, "%.*s", length, assignment);
+    return call_status(rocetune_set_text(opened, name.text, assignment + length + 1, &said), &said, why);
+}
+
+static status set_all(rocetune_simulator *opened, const arguments *given, message *why)
+{
+    for (int i = 0; i < given->assignments.count; i++)
+        if (!is_scenario_change(given->assignments.items[i]))
+            TRY(assign(opened, given->assignments.items[i], why));
+    rocetune_message said;
+    return call_status(rocetune_check_settings(opened, &said), &said, why);
+}
+
+static void show_progress(void *context, double seconds_left)
+{
+    (void)context;
+    terminal_show_time_left("simulating", seconds_left);
+}
+
+static status run(rocetune_simulator *opened, const arguments *given, const assay *how, message *why)
+{
+    const rocetune_options options = {.engine = how->options.engine == &sim_packet_engine ? ROCETUNE_PACKET
+                                                                                          : ROCETUNE_FLUID,
+                                      .seed = how->options.seed,
+                                      .seed_count = how->seed_count,
+                                      .tolerance = how->options.tolerance,
+                                      .thread_count = options_threads(given).size,
+                                      .on_progress = show_progress};
+    opened->plan.workers = given->ranks;
+    opened->plan.cancel = terminal_interrupted();
+
+    rocetune_outcome outcome;
+    rocetune_message said;
+    TRY(call_status(rocetune_simulate(opened, &options, &outcome, &said), &said, why));
+    terminal_clear_progress();
+    return outcome == ROCETUNE_STALLED ? FAIL(STATUS_STALLED, why, "%s", said.text) : STATUS_OK;
+}
+
+static status simulate_on(rocetune_simulator *opened, const arguments *given, arena *memory, message *why)
+{
+    const status code = set_all(opened, given, why);
+    if (code != STATUS_OK) {
+        message_prepend(why, "--set: ");
+        return code;
+    }
+    const char *trace_path = given->text[OPTION_TRACE];
+    if (trace_path)
+        TRY(output_check(trace_path, TIMELINE_MARK, why));
+    for (int i = 0; rocetune_warning(opened, i); i++)
+        terminal_say("warning: %s", rocetune_warning(opened, i));
+
+    const assay how = trying_assay(&opened->model, given, 1);
+    TRY(run(opened, given, &how, why));
+    if (trace_path)
+        TRY(write_trace(&opened->model, &opened->values, how.options, trace_path, memory, why));
+    return print_simulated(opened, given, &how, why);
+}
+
 static status simulate(const arguments *given, message *why)
 {
-    return with_scenario(given, simulate_on, why);
+    arena memory = {0};
+    rocetune_simulator *opened = NULL;
+    rocetune_message said;
+    text_list changes = trying_scenario_changes(given, &memory);
+    status code = LIST_PUSH(&memory, &changes, NULL) && !memory.exhausted
+                      ? call_status(rocetune_load(given->operand, changes.items, &opened, &said), &said, why)
+                      : OUT_OF_MEMORY(why);
+    if (opened)
+        code = simulate_on(opened, given, &memory, why);
+    rocetune_free(opened);
+    arena_release(&memory);
+    return code;
 }
 
 const command simulate_command = {

@@ -110,10 +110,15 @@ static void draw_progress(const char *activity, double left_s)
     }
 }
 
-static void show_progress(const evaluator *bench)
+void terminal_show_time_left(const char *activity, double left_s)
 {
     if (is_progress_due())
-        draw_progress(bench->activity, evaluator_seconds_left(bench));
+        draw_progress(activity, left_s);
+}
+
+static void show_progress(const evaluator *bench)
+{
+    terminal_show_time_left(bench->activity, evaluator_seconds_left(bench));
 }
 
 void terminal_show_share(const char *activity, double share_done)

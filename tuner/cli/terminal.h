@@ -25,4 +25,5 @@ void terminal_warn(const warnings *noticed);
 
 /* Progress is one line that is drawn over on a terminal, and a line now and then elsewhere. */
 void terminal_show_share(const char *activity, double share_done);
+void terminal_show_time_left(const char *activity, double left_s);
 void terminal_clear_progress(void);
