@@ -36,8 +36,11 @@ add_part(models/readers/catalog models_readers_benchmarks models_readers_conditi
          models_readers_device_settings models_readers_flows models_readers_layers models_readers_nccl_variables
          models_readers_recorded models_readers_transformer)
 
-add_part(models/scenario models_readers_catalog models_guards models_workloads_data_parallel
-         models_workloads_megatron models_workloads_sweep)
+add_part(models/scenario/loader models_readers_catalog)
+add_part(models/scenario/fabric models_scenario_loader)
+add_part(models/scenario/workload models_scenario_loader models_workloads_data_parallel models_workloads_megatron
+         models_workloads_sweep)
+add_part(models/scenario models_scenario_fabric models_scenario_workload models_guards)
 add_part(models/evaluation models_scenario)
 
 # The whole room: evaluation uses every other part.

@@ -1,8 +1,11 @@
 #include "search/acquisition.h"
 
+#include "search/descent.h"
+
 #include <gsl/gsl_cdf.h>
 #include <gsl/gsl_randist.h>
 #include <gsl/gsl_sf_erf.h>
+#include <math.h>
 
 enum { CLIMB_EVALUATIONS = 25 };
 

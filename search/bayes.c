@@ -1,8 +1,7 @@
-/* Bayesian optimisation: a space-filling start, then the most promising point under two Gaussian processes,
- * one for the objective and one for the constraint. docs/tuning.md describes the method. */
-#include "search/acquisition.h"
+#include "search/bayes.h"
 
 #include "common/units.h"
+#include "search/acquisition.h"
 
 #include <gsl/gsl_errno.h>
 #include <gsl/gsl_qrng.h>
@@ -47,7 +46,7 @@ static int design_size(int dimensions)
 }
 
 /* A Sobol sequence, shifted round the cube by the seed. */
-static status design_point(const search *optimiser, int number, double *point, message *why)
+static status design_point(const method_state *optimiser, int number, double *point, message *why)
 {
     const int dimensions = optimiser->space->dimensions;
     gsl_qrng *sequence = gsl_qrng_alloc(gsl_qrng_sobol, (unsigned)dimensions);
@@ -215,8 +214,8 @@ static status build_goal(bayes_cache *cache, const search_history *history, cons
 /* ---- The proposal ---- */
 
 /* A third are uniform. The rest move a few coordinates of a good point, by anything from a hair to a leap. */
-static void draw_candidates(const search *optimiser, const search_history *history, const selection *latest,
-                            const double *ranks, double *candidates)
+static void draw_candidates(const method_state *optimiser, const search_history *history,
+                            const selection *latest, const double *ranks, double *candidates)
 {
     const search_space *space = optimiser->space;
     const int dimensions = space->dimensions;
@@ -242,8 +241,9 @@ static void draw_candidates(const search *optimiser, const search_history *histo
 
 /* Climbs from the two best uniform candidates and the two best of all. If they lead only to known points, the
  * next best are taken as they are. */
-static status choose_candidate(const search *optimiser, const search_history *history, acquisition *goal,
-                               const double *candidates, double *point, bool *found, message *why)
+static status choose_candidate(const method_state *optimiser, const search_history *history,
+                               acquisition *goal, const double *candidates, double *point, bool *found,
+                               message *why)
 {
     const int dimensions = optimiser->space->dimensions;
     gp_belief beliefs[CANDIDATES];
@@ -267,7 +267,7 @@ static status choose_candidate(const search *optimiser, const search_history *hi
     return STATUS_OK;
 }
 
-static bayes_cache *open_cache(search *optimiser)
+static bayes_cache *open_cache(method_state *optimiser)
 {
     const int dimensions = optimiser->space->dimensions;
     arena *memory = &optimiser->memory;
@@ -280,7 +280,7 @@ static bayes_cache *open_cache(search *optimiser)
     return memory->exhausted ? NULL : cache;
 }
 
-static status propose(search *optimiser, const search_history *history, double *point, bool *found,
+static status propose(method_state *optimiser, const search_history *history, double *point, bool *found,
                       message *why)
 {
     const int dimensions = optimiser->space->dimensions, number = history->count + history->pending_count;

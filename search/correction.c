@@ -1,7 +1,7 @@
 #include "search/correction.h"
 
 #include "common/units.h"
-#include "search/method.h"
+#include "search/libraries.h"
 
 #include <gsl/gsl_linalg.h>
 #include <string.h>

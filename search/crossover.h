@@ -1,6 +1,7 @@
 /* Comparing two arms on something that drifts. A round measures both, one straight after the other. */
 #pragma once
 
+#include "search/estimate.h"
 #include "search/search.h"
 
 /* 0 or 1: the arm of a run. It is the Thue-Morse sequence, 01 10 10 01 10 01 01 10, in which two rounds

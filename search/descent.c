@@ -1,5 +1,8 @@
-#include "search/process.h"
+#include "search/descent.h"
 
+#include "search/space.h"
+
+#include <math.h>
 #include <nlopt.h>
 #include <stdlib.h>
 #include <string.h>

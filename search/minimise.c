@@ -1,6 +1,7 @@
-#include "search/search.h"
+#include "search/minimise.h"
 
 #include "common/units.h"
+#include "search/space.h"
 
 #include <nlopt.h>
 

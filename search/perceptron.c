@@ -1,8 +1,11 @@
 #include "search/perceptron.h"
 
-#include "search/process.h"
+#include "common/random.h"
+#include "search/descent.h"
+#include "search/libraries.h"
 
 #include <gsl/gsl_cblas.h>
+#include <math.h>
 #include <string.h>
 
 /* Every layer's input ends with a constant 1, which carries its biases. */

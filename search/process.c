@@ -1,6 +1,7 @@
 #include "search/process.h"
 
 #include "common/units.h"
+#include "search/descent.h"
 
 #include <gsl/gsl_cblas.h>
 #include <gsl/gsl_errno.h>
@@ -239,31 +240,4 @@ gp_belief gp_predict_sloped(const gaussian_process *gp, const double *point, dou
 double gp_fitted_mean(const gaussian_process *gp, int index)
 {
     return gp->values[index] - gp->spread * gp->noise * gp->weights[index];
-}
-
-static status regress_in(gaussian_process *gp, const double *points, const double *values, int count,
-                         message *why)
-{
-    for (int i = count > N ? count - N : 0; i < count; i++)
-        gp_add(gp, points + (size_t)i * (size_t)gp->dimensions, values[i]);
-    gp_standardise(gp);
-    TRY(gp_fit(gp, why));
-    return gp_condition(gp, why);
-}
-
-status search_regress(int dimensions, const double *points, const double *values, int count,
-                      const double *queries, int query_count, double *estimates, message *why)
-{
-    arena memory = {0};
-    search_prepare_libraries();
-    gaussian_process *gp = gp_create(dimensions, &memory);
-    gp_belief *beliefs = ARENA_NEW(&memory, gp_belief, query_count);
-    const status code = gp && beliefs ? regress_in(gp, points, values, count, why) : OUT_OF_MEMORY(why);
-    if (code == STATUS_OK) {
-        gp_predict(gp, queries, query_count, beliefs);
-        for (int q = 0; q < query_count; q++)
-            estimates[q] = beliefs[q].mean;
-    }
-    arena_release(&memory);
-    return code;
 }

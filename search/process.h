@@ -2,9 +2,11 @@
  * standardised values. Its capacity is fixed, so nothing is allocated after gp_create. */
 #pragma once
 
-#include "search/method.h"
+#include "common/arena.h"
+#include "common/status.h"
+#include "search/space.h"
 
-enum { GP_CAPACITY = SEARCH_MOST_REGRESSED };
+enum { GP_CAPACITY = 160 };
 
 /* Natural logarithms: of each length scale, then of the signal's and the noise's variance. */
 typedef struct {
@@ -55,8 +57,3 @@ double gp_fitted_mean(const gaussian_process *gp, int index);
 
 /* Minus the log of the posterior of gp->shape, and its gradient unless that is NULL. */
 double gp_shape_cost(gaussian_process *gp, double *gradient);
-
-/* Minimises within bounds by NLopt's L-BFGS, and leaves the best point that it met in `point`. */
-typedef double (*smooth_function)(const double *point, double *gradient, void *context);
-status descend(smooth_function function, void *context, int dimensions, const double *low, const double *high,
-               int evaluations, double *point, message *why);

@@ -1,6 +1,4 @@
-/* NLopt's derivative-free methods. They own their loop and cannot be saved, so each proposal runs one from
- * its start, answering from the history, until it asks for a point that the history lacks. */
-#include "search/method.h"
+#include "search/replay.h"
 
 #include "common/units.h"
 
@@ -72,7 +70,7 @@ static status run_once(replay *state, nlopt_algorithm algorithm, double *start, 
 }
 
 /* The first run starts at the history's first point, and later ones at random. */
-static status propose(search *optimiser, const search_history *history, double *point, bool *found,
+static status propose(method_state *optimiser, const search_history *history, double *point, bool *found,
                       message *why)
 {
     const int dimensions = optimiser->space->dimensions;
@@ -87,7 +85,7 @@ static status propose(search *optimiser, const search_history *history, double *
         const int seen = state.next;
         state.repeats = 0;
         nlopt_srand((unsigned long)(random_bits(&random) >> 32));
-        TRY(run_once(&state, (nlopt_algorithm)optimiser->method->variant, start, why));
+        TRY(run_once(&state, (nlopt_algorithm)optimiser->variant, start, why));
         idle_runs = state.next > seen ? 0 : idle_runs + 1;
     }
     *found = state.found;

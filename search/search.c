@@ -1,14 +1,19 @@
-#include "search/method.h"
+#include "search/search.h"
 
-#include <gsl/gsl_cdf.h>
-#include <gsl/gsl_errno.h>
-#include <gsl/gsl_statistics_double.h>
+#include "search/bayes.h"
+#include "search/libraries.h"
+#include "search/method.h"
+#include "search/replay.h"
+
 #include <stdlib.h>
 #include <string.h>
 
 enum { RANDOM_ATTEMPTS = 2000 };
 
-void openblas_set_num_threads(int count);
+struct search {
+    const search_method *method;
+    method_state state;
+};
 
 static const search_method random_method = {.preferred_batch = 16};
 
@@ -30,12 +35,6 @@ int search_preferred_batch(const char *name)
     return method ? method->preferred_batch : 0;
 }
 
-void search_prepare_libraries(void)
-{
-    (void)gsl_set_error_handler_off();
-    openblas_set_num_threads(1); /* its sums depend on the thread count */
-}
-
 status search_create(const char *name, const search_space *space, uint64_t seed, search **created,
                      message *why)
 {
@@ -45,7 +44,7 @@ status search_create(const char *name, const search_space *space, uint64_t seed,
     *created = calloc(1, sizeof **created);
     if (!*created)
         return OUT_OF_MEMORY(why);
-    **created = (search){.method = method, .space = space, .seed = seed};
+    **created = (search){method, {.space = space, .seed = seed, .variant = method->variant}};
     search_prepare_libraries();
     return STATUS_OK;
 }
@@ -53,7 +52,7 @@ status search_create(const char *name, const search_space *space, uint64_t seed,
 void search_destroy(search *optimiser)
 {
     if (optimiser)
-        arena_release(&optimiser->memory);
+        arena_release(&optimiser->state.memory);
     free(optimiser);
 }
 
@@ -62,29 +61,14 @@ bool search_takes_revisions(const search *optimiser)
     return optimiser->method->preferred_batch > 1;
 }
 
-int history_find(const search_history *history, int dimensions, const double *point, int hint)
-{
-    const int total = history->count + history->pending_count;
-    for (int tried = 0; tried < total; tried++) {
-        const int index = (hint + tried) % total;
-        const double *known = history_point(history, dimensions, index);
-        int d = 0;
-        while (d < dimensions && known[d] == point[d])
-            d++;
-        if (d == dimensions)
-            return index;
-    }
-    return -1;
-}
-
 status search_ask(search *optimiser, const search_history *history, double *point, bool *found, message *why)
 {
-    const search_space *space = optimiser->space;
+    const search_space *space = optimiser->state.space;
     *found = false;
     if (optimiser->method->propose)
-        TRY(optimiser->method->propose(optimiser, history, point, found, why));
+        TRY(optimiser->method->propose(&optimiser->state, history, point, found, why));
 
-    random_stream random = history_random(optimiser, history);
+    random_stream random = history_random(&optimiser->state, history);
     for (int attempt = 0; !*found && attempt < RANDOM_ATTEMPTS; attempt++) {
         for (int d = 0; d < space->dimensions; d++)
             point[d] = random_unit(&random);
@@ -92,21 +76,4 @@ status search_ask(search *optimiser, const search_history *history, double *poin
         *found = history_find(history, space->dimensions, point, 0) < 0;
     }
     return STATUS_OK;
-}
-
-bool search_score_beats(search_score a, search_score b)
-{
-    if (isnan(a.objective) || isnan(b.objective))
-        return !isnan(a.objective);
-    return a.excess <= 0 && b.excess <= 0 ? a.objective < b.objective : a.excess < b.excess;
-}
-
-search_estimate search_estimate_mean(const double *samples, int count)
-{
-    const double mean = gsl_stats_mean(samples, 1, (size_t)count);
-    if (count < 2)
-        return (search_estimate){mean, INFINITY, -INFINITY, INFINITY};
-    const double error = gsl_stats_sd_m(samples, 1, (size_t)count, mean) / sqrt(count);
-    const double reach = gsl_cdf_tdist_Pinv(0.975, count - 1) * error;
-    return (search_estimate){mean, error, mean - reach, mean + reach};
 }

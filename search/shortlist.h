@@ -2,6 +2,7 @@
  * Values are logarithms of times, and an arm's score is its value less that of arm 0. */
 #pragma once
 
+#include "search/estimate.h"
 #include "search/search.h"
 
 enum { SHORTLIST_CAPACITY = 32 };

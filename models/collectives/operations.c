@@ -1,6 +1,7 @@
-/* One call of a collective, as the simulator takes it. The fabric's part is simulated. What GPUs and NVLink
- * add is NCCL's own reckoning, as a pace for the steps and as delays. */
-#include "models/collectives/collectives.h"
+#include "models/collectives/operations.h"
+
+#include "models/nccl/algorithms.h"
+#include "models/nccl/channels.h"
 
 #include <math.h>
 

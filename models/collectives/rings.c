@@ -1,20 +1,6 @@
-/* The rings and trees between servers. Each NIC that a group has in a server carries its own. */
-#include "models/collectives/collectives.h"
+#include "models/collectives/rings.h"
 
-double pattern_bytes_per_byte(const sim_pattern *pattern)
-{
-    double bytes = 0;
-    for (int i = 0; i < pattern->transfer_count; i++)
-        bytes += pattern->transfers[i].share * pattern->step_count;
-    return bytes;
-}
-
-void collective_rename(collective *built, const char *name)
-{
-    for (int i = 0; i < NCCL_ALGORITHMS; i++)
-        built->patterns[i].name = name;
-    built->looping_ring.name = name;
-}
+#include "models/nccl/channels.h"
 
 /* Transfers from one server to another, on each NIC. `transfer` is the first NIC's, and the others feed those
  * after. */
@@ -120,23 +106,16 @@ static status build_trees(const job_site *site, const located_groups *groups, nc
     return STATUS_OK;
 }
 
-status collective_build(const job_site *site, collective_kind kind, rank_groups groups, collective *built,
-                        message *why)
+status collective_rings(const job_site *site, collective_kind kind, const located_groups *groups,
+                        collective *built, message *why)
 {
-    if (kind == ALL_TO_ALL)
-        return collective_all_to_all(site, groups, (token_routing){0}, built, &(collective){0}, why);
-    located_groups located;
-    TRY(job_site_locate(site, groups, &located, why));
-    if (kind == SEND_RECEIVE)
-        return collective_send_to_next(site, &located, built, why);
-
-    *built = (collective){.kind = kind, .shape = located.shape};
-    if (located.shape.servers > 1)
-        TRY(build_ring(site, &located, built, why));
-    if (located.shape.servers > 1 && kind == ALL_REDUCE) {
-        TRY(build_trees(site, &located, NCCL_TREE, built, why));
-        if (nccl_has_nvls(site->net, &site->work->nccl, located.shape))
-            TRY(build_trees(site, &located, NCCL_NVLS_TREE, built, why));
+    *built = (collective){.kind = kind, .shape = groups->shape};
+    if (groups->shape.servers > 1)
+        TRY(build_ring(site, groups, built, why));
+    if (groups->shape.servers > 1 && kind == ALL_REDUCE) {
+        TRY(build_trees(site, groups, NCCL_TREE, built, why));
+        if (nccl_has_nvls(site->net, &site->work->nccl, groups->shape))
+            TRY(build_trees(site, groups, NCCL_NVLS_TREE, built, why));
     }
     built->fabric_bytes_per_byte = pattern_bytes_per_byte(&built->patterns[NCCL_RING]);
     collective_rename(built, collective_names[kind]);

@@ -1,6 +1,4 @@
-/* Collectives that consist of sends. With PXN a send first crosses NVLink to the NIC that is on its
- * receiver's rail, so the senders of one server share a connection to each receiver. */
-#include "models/collectives/collectives.h"
+#include "models/collectives/sends.h"
 
 #include <math.h>
 

@@ -6,6 +6,7 @@
 #include "models/evaluation/replay.h"
 #include "models/evaluation/simulation.h"
 #include "models/guards/open_facts.h"
+#include "models/workloads/data_parallel/training.h"
 
 #include <math.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "models/evaluation/metrics.h"
-#include "models/workloads/data_parallel/stragglers.h"
+#include "models/workloads/data_parallel/remedies.h"
 #include "models/workloads/together/background.h"
 #include "models/workloads/together/together.h"
 

@@ -1,5 +1,6 @@
 #include "models/evaluation/simulation.h"
 
+#include "models/nccl/channels.h"
 #include "models/routing/paths.h"
 #include "models/workloads/together/together.h"
 

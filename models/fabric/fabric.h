@@ -9,6 +9,7 @@
 enum { FABRIC_MAX_NODES = 1 << 19, FABRIC_MAX_LINKS = 1 << 21, FABRIC_MAX_PORT_CLASSES = 32 };
 enum { FABRIC_TOP_TIER = 3 /* any above count as cores too */ };
 
+#define LEAST_NVLINK_BPS 1e9
 #define FABRIC_MIN_BPS 1e6
 #define FABRIC_MAX_BPS 1e14
 #define FABRIC_MAX_DELAY_S 1e-2

@@ -8,6 +8,8 @@
 
 #include <string.h>
 
+enum { MAX_JOBS = 64 }; /* of a scenario; a sweep is a job for each size */
+
 typedef enum {
     FRAMEWORK_NONE,
     FRAMEWORK_BYTESCHEDULER,

@@ -1,14 +1,9 @@
-/* NCCL's model of its own algorithms and protocols: latency + bytes / bandwidth, and the lowest wins. */
-#include "models/nccl/nccl.h"
+#include "models/nccl/algorithms.h"
 
 #include "common/units.h"
+#include "models/nccl/channels.h"
 
 #include <math.h>
-
-const char *const collective_names[] = {
-    "all-reduce", "all-gather", "reduce-scatter", "all-to-all", "broadcast", "send-receive", NULL};
-const char *const nccl_algorithm_names[] = {"Ring", "Tree", "NVLS", "NVLSTree", NULL};
-const char *const nccl_protocol_names[] = {"LL", "LL128", "Simple", NULL};
 
 /* Microseconds, by protocol. */
 static const struct {

@@ -1,5 +1,4 @@
-/* How many channels NCCL opens, and how much each may have in flight. */
-#include "models/nccl/nccl.h"
+#include "models/nccl/channels.h"
 
 #include "common/units.h"
 

@@ -53,44 +53,6 @@ typedef struct {
     double buffer_bytes;
 } nccl;
 
-/* ---- channels.c ---- */
-
-/* What a connection is for. Each use has channels, and so queue pairs, of its own. */
-typedef enum { USE_PLAIN, USE_RING, USE_TREE, USE_NVLS_TREE, USE_SEND } nccl_use;
-
-double nccl_nic_bytes_per_s(const fabric *net);
-
-/* The most that NCCL plans on one channel, before it doubles them. */
-double nccl_channel_bytes_per_s(const fabric *net);
-
-int nccl_channels(const nccl *library, nccl_shape shape);
-int nccl_nvls_channels(const nccl *library, nccl_shape shape);
-int nccl_queue_pairs(const nccl *library, nccl_shape shape, nccl_use use);
-
-/* One rank's bytes in flight to one peer, on one channel. */
-double nccl_send_window_bytes(const nccl *library, nccl_shape shape, collective_kind kind);
-
-/* Whether servers can reduce in their NVLink switches. */
-bool nccl_has_nvls(const fabric *net, const nccl_options *options, nccl_shape shape);
-
-/* ---- algorithms.c ---- */
-
-typedef struct {
-    nccl_algorithm algorithm;
-    nccl_protocol protocol;
-    double bytes_per_s; /* of the buffer, were the fabric infinitely fast */
-    double base_s, nvlink_hop_s, network_hop_s;
-    double wire_factor;  /* bytes sent for each of data: the low-latency protocols add flags */
-    double window_bytes; /* of a channel */
-    double round_bytes;  /* of the buffer, that all channels take through the ring or the tree at once */
-} nccl_plan;
-
-/* For the kinds that do not consist of sends. */
-nccl_plan nccl_choose(const nccl *library, collective_kind kind, nccl_shape shape, double bytes);
-
-/* The latencies of a send. */
-nccl_plan nccl_plan_send(const nccl *library);
-
 static inline bool collective_is_sends(collective_kind kind)
 {
     return kind == ALL_TO_ALL || kind == SEND_RECEIVE;
@@ -107,9 +69,5 @@ static inline double collective_bus_factor(collective_kind kind, int ranks)
     return kind >= BROADCAST ? 1 : (double)nccl_ring_steps(kind, ranks) / ranks;
 }
 
-/* The hops that one chunk makes, inside servers and between them. */
-typedef struct {
-    int nvlink, network;
-} nccl_hops;
-
-nccl_hops nccl_hops_of(nccl_algorithm algorithm, collective_kind kind, nccl_shape shape);
+/* What a connection is for. Each use has channels, and so queue pairs, of its own. */
+typedef enum { USE_PLAIN, USE_RING, USE_TREE, USE_NVLS_TREE, USE_SEND } nccl_use;

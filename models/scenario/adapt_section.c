@@ -1,5 +1,4 @@
-/* The conditions that `adapt` learns, and when it changes a setting. */
-#include "models/scenario/sections.h"
+#include "models/scenario/adapt_section.h"
 
 #include "models/workloads/data_parallel/training.h"
 

@@ -1,7 +1,8 @@
-/* tune.guards. Their jobs follow the scenario's own: first other traffic, and then open facts. */
+#include "models/scenario/guards_section.h"
+
 #include "models/guards/open_facts.h"
 #include "models/guards/patterns.h"
-#include "models/scenario/sections.h"
+#include "models/scenario/workload/workload_section.h"
 
 #include <string.h>
 
@@ -28,14 +29,14 @@ static void add_guard(scenario *model, guard_kind kind, const char *name, int jo
     plan->guarding[kind].count += job_count;
 }
 
-static status add_workload(const document_node *section, file_set *files, scenario *model, message *why)
+static status add_workload(const document_node *section, const loader *load, scenario *model, message *why)
 {
     job *work = next_job(model);
     int count;
     TRY(document_require(section, KEYS("name"), why));
     if (document_as_list(document_find(section, "sizes")).count > 1)
         return BAD_NODE(document_find(section, "sizes"), why, "a guard has one size");
-    TRY(section_workload(section, files, model, work, &count, why));
+    TRY(section_workload(section, load, work, &count, why));
     for (const job *other = model->jobs; other < work; other++)
         if (strcmp(other->name, work->name) == 0)
             return BAD_NODE(section, why, "a workload or another guard is named '%s' too", work->name);
@@ -84,7 +85,7 @@ static status read_names(document_items listed, unsigned *wanted, message *why)
     return STATUS_OK;
 }
 
-status section_guards(const document_node *node, file_set *files, scenario *model, message *why)
+status section_guards(const document_node *node, const loader *load, scenario *model, message *why)
 {
     const document_items listed = document_as_list(node);
     unsigned wanted = node ? 0 : ~0U;
@@ -100,7 +101,7 @@ status section_guards(const document_node *node, file_set *files, scenario *mode
     }
     for (const document_node *each = listed.items; each < LIST_END(&listed); each++)
         if (each->kind == NODE_MAP)
-            TRY(add_workload(each, files, model, why));
+            TRY(add_workload(each, load, model, why));
     if (wanted >> OPEN_FACTS & 1)
         add_open_facts(model);
 

@@ -1,12 +1,17 @@
-#include "models/readers/catalog/catalog.h"
-#include "models/scenario/changes.h"
-#include "models/scenario/sections.h"
-#include "models/settings/presets.h"
-#include "models/workloads/data_parallel/training.h"
+#include "models/scenario/scenario.h"
 
-#include <math.h>
+#include "models/readers/catalog/catalog.h"
+#include "models/scenario/adapt_section.h"
+#include "models/scenario/changes.h"
+#include "models/scenario/fabric/fabric_section.h"
+#include "models/scenario/guards_section.h"
+#include "models/scenario/loader/servers.h"
+#include "models/scenario/loader/settings_files.h"
+#include "models/scenario/settings_section.h"
+#include "models/scenario/tune_section.h"
+#include "models/scenario/workload/workload_section.h"
+
 #include <string.h>
-#include <strings.h>
 
 static status list_tenants(const document_node *section, scenario *model, message *why)
 {
@@ -22,7 +27,7 @@ static status list_tenants(const document_node *section, scenario *model, messag
     return STATUS_OK;
 }
 
-static status read_workloads(const document_node *root, file_set *files, scenario *model, message *why)
+static status read_workloads(const document_node *root, const loader *load, scenario *model, message *why)
 {
     const document_node *one = document_find(root, "workload"), *several = document_find(root, "workloads");
     if (!one == !several)
@@ -40,7 +45,7 @@ static status read_workloads(const document_node *root, file_set *files, scenari
             TRY(document_forbid(section, KEYS("collective"), "a sweep must be the only workload", why));
             TRY(document_require(section, KEYS("name"), why));
         }
-        TRY(section_workload(section, files, model, work, &count, why));
+        TRY(section_workload(section, load, work, &count, why));
         model->job_count += count;
         for (const job *earlier = model->jobs; earlier < work; earlier++)
             if (strcmp(earlier->name, work->name) == 0)
@@ -65,33 +70,6 @@ static status time_jobs_together(const document_node *root, scenario *model, mes
             TRY(document_blame(
                 together_time((together *)together_of(work), &model->net, &model->current, work, why), root,
                 why));
-    return STATUS_OK;
-}
-
-status section_open_file(const document_node *name, file_set *files, unsigned roles,
-                         const file_format *fallback, text_file *file, const file_format **format,
-                         message *why)
-{
-    TRY(document_read_file(name, files, file, why));
-    TRY(document_blame(format_for(file, roles, fallback, format, why), name, why));
-    if (name->notes && name->section && strrchr(name->section, '.')) {
-        message section, value;
-        message_set(&section, "%.*s", (int)(strrchr(name->section, '.') - name->section), name->section);
-        message_set(&value, "%s (%s)", name->text, (*format)->name);
-        ledger_note(name->notes, section.text, name->key, value.text, "%s:%d", name->path, name->line);
-    }
-    return STATUS_OK;
-}
-
-status section_close_file(const document_node *name, const text_file *file, const reading *found,
-                          scenario *model, message *why)
-{
-    if (model->memory.exhausted)
-        return OUT_OF_MEMORY(why);
-    if (*found->obstacle.text)
-        return BAD_NODE(name, why, "%s: %s", file->path, found->obstacle.text);
-    for (int i = 0; i < found->noticed.notes.count; i++)
-        TRY(warnings_add(&model->noticed, &found->noticed.notes.items[i], why));
     return STATUS_OK;
 }
 
@@ -163,14 +141,18 @@ status scenario_load_changed(file_set *files, const char *path, text_list change
         TRY(change_apply(changes.items[i], &model->memory, &root, why));
     document_keep_ledger(&root, &model->origins);
     TRY(document_require(&root, KEYS("fabric"), why));
+    loader load = {files, &model->memory, &model->noticed, &model->origins, .net = &model->net};
     settings_files opened = {0};
-    TRY(section_open_settings(document_find(&root, "settings"), files, model, &opened, why));
-    TRY(section_fabric(document_find(&root, "fabric"), files, &opened, model, why));
+    TRY(section_open_settings(document_find(&root, "settings"), &load, &opened, why));
+    TRY(section_fabric(document_find(&root, "fabric"), &opened, &load, &model->current,
+                       &model->lossless_profiles, why));
+    TRY(section_server_names(document_find(&root, "fabric"), &load, &model->server_names, why));
+    load.server_names = model->server_names;
     TRY(read_calibration(&root, files, model, why));
-    TRY(read_workloads(&root, files, model, why));
+    TRY(read_workloads(&root, &load, model, why));
     TRY(section_settings(document_find(&root, "settings"), &opened, model, why));
     TRY(section_tune(&root, model, why));
-    TRY(section_guards(document_find(document_find(&root, "tune"), "guards"), files, model, why));
+    TRY(section_guards(document_find(document_find(&root, "tune"), "guards"), &load, model, why));
     TRY(time_jobs_together(&root, model, why));
     TRY(section_adapt(&root, model, why));
     return model->memory.exhausted ? OUT_OF_MEMORY(why) : STATUS_OK;
@@ -179,114 +161,4 @@ status scenario_load_changed(file_set *files, const char *path, text_list change
 void scenario_release(scenario *model)
 {
     arena_release(&model->memory);
-}
-
-static bool applies_to(const job *work, const setting_key *key)
-{
-    const bool names_a_job = setting_table[key->id].group == GROUP_SCHEDULER && *key->scope;
-    return job_reads_setting(work, key->id) && (!names_a_job || strcmp(work->name, key->scope) == 0);
-}
-
-bool scenario_uses_setting(const scenario *model, const setting_key *key)
-{
-    FOR_EACH_TENANT (model, work)
-        if (applies_to(work, key))
-            return true;
-    return false;
-}
-
-const char *scenario_why_inert(const scenario *model, const setting_key *key)
-{
-    const char *reason = setting_table[key->id].group == GROUP_DCQCN ? model->why_no_dcqcn : NULL;
-    FOR_EACH_TENANT (model, work)
-        if (key->id == SETTING_BUCKET && applies_to(work, key) && !(reason = work->why_no_buckets))
-            break;
-    return reason;
-}
-
-const varied_setting *scenario_varied(const scenario *model, int entry)
-{
-    for (const varied_setting *each = model->tuning.varied;
-         each < model->tuning.varied + model->tuning.varied_count; each++)
-        if (each->entry == entry)
-            return each;
-    return NULL;
-}
-
-bool scenario_shows_setting(const scenario *model, const settings *values, int entry)
-{
-    const setting_entry *own = &values->entries[entry];
-    const setting_info *info = &setting_table[own->key.id];
-    const bool is_always_shown = !info->words && own->key.id != SETTING_DYNAMIC_TH;
-    const double usual =
-        own->key.id == SETTING_DYNAMIC_TH ? log2(model->net.buffer.pfc_alpha) : info->default_value;
-    return scenario_uses_setting(model, &own->key) &&
-           (is_always_shown || *own->key.scope || scenario_varied(model, entry) || own->value != usual ||
-            model->current.entries[entry].value != usual);
-}
-
-status scenario_check_value(const scenario *model, const setting_key *key, double value, message *why)
-{
-    FOR_EACH_TENANT (model, work)
-        if (key->id == SETTING_REMEDY && applies_to(work, key) &&
-            !training_allows(&training_of(work)->plan, (remedy)value))
-            return BAD_INPUT(
-                why, "%s changes the training itself, so the workload must allow it, as in allow: {%s}",
-                setting_value_text(key->id, value).text,
-                (remedy)value == REMEDY_WITHHOLD ? "withhold: 50%" : "rebalance_from: 32");
-    return STATUS_OK;
-}
-
-static const char *jobs_with(setting_id id)
-{
-    return id == SETTING_ORDER                                   ? "sync: parameter-server"
-           : id == SETTING_REMEDY                                ? "framework: ddp or bytescheduler"
-           : id == SETTING_BUCKET                                ? "framework: ddp or megatron"
-           : id == SETTING_CHANNELS || id == SETTING_BUFFER_SIZE ? "jobs that use NCCL"
-                                                                 : "framework: bytescheduler";
-}
-
-status scenario_setting_key(const scenario *model, const char *name, setting_key *key, message *why)
-{
-    TRY(setting_parse_key(name, key, why));
-    port_class ports;
-    if (setting_table[key->id].group == GROUP_ECN && *key->scope &&
-        !knobs_scope_ports(&model->net, key->scope, &ports))
-        return BAD_INPUT(why, "%s: the fabric has no %s switch ports", setting_key_text(key).text,
-                         key->scope);
-    if (!scenario_uses_setting(model, key))
-        return BAD_INPUT(why, "%s: no workload%s has this setting, which is for %s",
-                         setting_key_text(key).text, *key->scope ? " of that name" : "", jobs_with(key->id));
-    return STATUS_OK;
-}
-
-status scenario_assign(const scenario *model, settings *values, const char *name, const char *text,
-                       message *why)
-{
-    if (strcasecmp(name, "preset") == 0) {
-        const preset *chosen;
-        TRY(preset_named(text, &chosen, why));
-        preset_apply(chosen, &model->net, values);
-        return STATUS_OK;
-    }
-    setting_key key;
-    double value;
-    TRY(scenario_setting_key(model, name, &key, why));
-    if (knobs_parse_value(&model->net, key.id, text, &value, why) != STATUS_OK ||
-        scenario_check_value(model, &key, value, why) != STATUS_OK) {
-        message_prepend(why, "%s: ", setting_key_text(&key).text);
-        return STATUS_BAD_INPUT;
-    }
-    return settings_put(values, &key, value, why);
-}
-
-status scenario_assign_text(const scenario *model, settings *values, const char *assignment, message *why)
-{
-    const char *equals = strchr(assignment, '=');
-    if (!equals)
-        return BAD_INPUT(why, "expected NAME=VALUE, found '%.80s'", assignment);
-    setting_text name;
-    text_format(name.text, sizeof name.text, "%.*s",
-                (int)lesser((double)(equals - assignment), sizeof name.text), assignment);
-    return scenario_assign(model, values, name.text, equals + 1, why);
 }

@@ -1,5 +1,6 @@
+#include "models/scenario/tune_section.h"
+
 #include "models/parsing/names.h"
-#include "models/scenario/sections.h"
 #include "models/settings/knobs.h"
 
 #include <math.h>

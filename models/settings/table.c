@@ -1,6 +1,6 @@
 /* Defaults and device ranges of the NIC settings are those of NVIDIA ConnectX firmware; ECN defaults are
  * those of Cumulus Linux's RoCE mode; scheduler defaults are ByteScheduler's, PyTorch's and NCCL's. */
-#include "models/settings/settings.h"
+#include "models/settings/table.h"
 
 #define FIELD_17_BITS 131071
 #define FIELD_32_BITS 4294967295

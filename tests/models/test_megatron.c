@@ -1,4 +1,5 @@
 /* Bytes and times of jobs from a model's shape, and of bare collectives, against arithmetic. */
+#include "models/workloads/megatron/buckets.h"
 #include "models/workloads/megatron/pipeline.h"
 #include "tests/support/jobs.h"
 

@@ -1,5 +1,7 @@
 /* What NCCL sends, against its own rules and against arithmetic. */
 #include "models/collectives/collectives.h"
+#include "models/nccl/algorithms.h"
+#include "models/nccl/channels.h"
 #include "tests/support/jobs.h"
 
 #define SAMPLES SOURCE_FOLDER "/tests/samples/"

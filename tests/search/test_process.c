@@ -1,5 +1,8 @@
 /* The Gaussian process and the acquisition, against closed forms and finite differences. */
+#include "common/random.h"
 #include "search/acquisition.h"
+#include "search/estimate.h"
+#include "search/libraries.h"
 #include "tests/support/scratch.h"
 
 static const double STEP = 1e-5;

@@ -3,6 +3,7 @@
  *     network hops * latency + max(the GPUs' time, wire time / efficiency) + filling time / efficiency.
  *
  * The simulator gives those terms, and NLopt the constants. The two take turns. */
+#include "search/minimise.h"
 #include "tuner/calibration/calibration.h"
 
 #include <math.h>

@@ -2,7 +2,7 @@
 #include "models/parsing/names.h"
 #include "models/readers/catalog/catalog.h"
 #include "models/readers/nccl_variables/nccl_settings.h"
-#include "models/readers/topology/lldp_file.h"
+#include "models/readers/topology/cabling_files.h"
 #include "tuner/cli/commands.h"
 #include "tuner/cli/draft.h"
 #include "tuner/cli/draft_inventory.h"

@@ -1,6 +1,7 @@
 #include "tuner/diagnose/snapshot_files.h"
 
 #include "models/readers/catalog/catalog.h"
+#include "models/readers/topology/cabling_files.h"
 
 #include <dirent.h>
 #include <errno.h>

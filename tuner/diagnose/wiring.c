@@ -1,6 +1,7 @@
 #include "tuner/diagnose/wiring.h"
 
 #include "models/parsing/ordering.h"
+#include "models/readers/topology/cabling_files.h"
 
 #include <ctype.h>
 #include <string.h>

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "db/experiments.h"
+#include "search/estimate.h"
 #include "search/search.h"
 #include "tuner/json/json.h"
 #include "tuner/measuring/cluster.h"

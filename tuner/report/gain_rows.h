@@ -1,6 +1,7 @@
 /* A chart with a named row for each gain and its interval. */
 #pragma once
 
+#include "search/estimate.h"
 #include "search/search.h"
 #include "tuner/json/json.h"
 #include "tuner/report/chart.h"

@@ -1,5 +1,6 @@
 /* Which settings matter, by a regression over the trials. A setting's effect is the mean change in the
  * estimated time when it alone is moved across its range, from each of the points that were fitted. */
+#include "search/regression.h"
 #include "tuner/report/sections.h"
 
 #include <stdlib.h>

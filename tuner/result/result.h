@@ -1,6 +1,7 @@
 /* Results as JSON. docs/commands.md lists the fields, which scripts rely on. */
 #pragma once
 
+#include "search/estimate.h"
 #include "tuner/json/json.h"
 #include "tuner/samples/comparison.h"
 

@@ -1,6 +1,7 @@
 /* How two samples compare: the gain, and the limits. */
 #pragma once
 
+#include "search/estimate.h"
 #include "search/search.h"
 #include "tuner/runs/sample.h"
 

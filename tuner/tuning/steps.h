@@ -1,6 +1,7 @@
 /* Advice as steps, each in one place, after any of which the user may stop. */
 #pragma once
 
+#include "search/estimate.h"
 #include "tuner/result/places.h"
 #include "tuner/tuning/final.h"
 

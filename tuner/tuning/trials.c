@@ -1,6 +1,7 @@
 #include "tuner/tuning/trials.h"
 
 #include "models/settings/knobs.h"
+#include "search/regression.h"
 
 #include <math.h>
 

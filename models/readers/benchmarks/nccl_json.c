@@ -1,8 +1,8 @@
-/* The file that nccl-tests writes with -J. */
-#include "models/readers/benchmarks/nccl_run.h"
+#include "models/readers/benchmarks/nccl_json.h"
 
 #include "models/parsing/json_file.h"
 #include "models/parsing/names.h"
+#include "models/readers/benchmarks/nccl_table.h"
 
 #include <string.h>
 

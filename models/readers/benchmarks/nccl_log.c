@@ -1,6 +1,9 @@
 #include "models/readers/benchmarks/nccl_log.h"
 
+#include "models/readers/benchmarks/nccl_json.h"
 #include "models/readers/benchmarks/nccl_run.h"
+#include "models/readers/benchmarks/nccl_table.h"
+#include "models/readers/benchmarks/rccl_report.h"
 
 static const struct {
     bool (*recognises)(const text_file *file);

@@ -2,7 +2,8 @@
  * ran. So all forms of one run give the same result. */
 #pragma once
 
-#include "models/readers/benchmarks/nccl_log.h"
+#include "models/readers/benchmarks/nccl_results.h"
+#include "models/readers/reading.h"
 
 #define KIND_BIT(kind) (1U << (kind))
 
@@ -49,13 +50,3 @@ void run_refuse_unlisted_groups(run_reader *reader);
 
 /* 0 for an unknown type. */
 double nccl_element_bytes(const char *type);
-
-/* The forms: nccl_table.c, nccl_json.c and rccl_report.c. The caller ends the last run. */
-bool nccl_table_recognises(const text_file *file);
-status nccl_table_read(run_reader *reader, message *why);
-bool nccl_json_recognises(const text_file *file);
-status nccl_json_read(run_reader *reader, message *why);
-bool rccl_json_recognises(const text_file *file);
-status rccl_json_read(run_reader *reader, message *why);
-bool rccl_csv_recognises(const text_file *file);
-status rccl_csv_read(run_reader *reader, message *why);

@@ -1,5 +1,4 @@
-/* The table that nccl-tests and rccl-tests print. */
-#include "models/readers/benchmarks/nccl_run.h"
+#include "models/readers/benchmarks/nccl_table.h"
 
 #include "models/parsing/names.h"
 #include "models/parsing/words.h"

@@ -1,6 +1,4 @@
-/* The report that rccl-tests writes with --output_file: a record for each size and placement, as CSV, as
- * lines of JSON or as a list of them. */
-#include "models/readers/benchmarks/nccl_run.h"
+#include "models/readers/benchmarks/rccl_report.h"
 
 #include "models/parsing/json_file.h"
 #include "models/parsing/names.h"

@@ -1,6 +1,4 @@
-/* Counters in JSON. Every vendor nests them in its own way, but all name a port, perhaps a queue, and then
- * the counter. So one walk serves: it remembers what the keys and members on its way have named. */
-#include "models/readers/counters/counter_reader.h"
+#include "models/readers/counters/counter_json.h"
 
 #include "models/parsing/json_file.h"
 #include "models/parsing/names.h"

@@ -1,6 +1,6 @@
-/* What devices call their counters, ports and queues. */
-#include "models/readers/counters/counter_reader.h"
+#include "models/readers/counters/counter_names.h"
 
+#include "common/units.h"
 #include "models/parsing/names.h"
 
 #include <ctype.h>

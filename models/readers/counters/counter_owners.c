@@ -1,7 +1,6 @@
-/* Whose each line of a file of counters is. A prefix says so for its own line, as clush and pdsh write them.
- * A prompt or a heading says so for the lines that follow. Before any of those, the file's name does. */
-#include "models/readers/counters/counter_reader.h"
+#include "models/readers/counters/counter_owners.h"
 
+#include "models/readers/counters/counter_text.h"
 #include "models/readers/slurm/slurm.h"
 
 #include <ctype.h>

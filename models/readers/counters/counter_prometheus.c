@@ -1,9 +1,4 @@
-/* Lines of Prometheus's text format, from node_exporter and rdma_exporter:
- *
- *     node_infiniband_np_cnp_packets_sent_total{device="mlx5_0",port="1"} 1.2e+06
- *     node_ethtool_received_prio3_pause{device="eth0",instance="gpu1:9100"} 12 1735689600000
- *     rdma_roce_pfc_pause_frames_total{device="mlx5_0",direction="rx",port="1",priority="3"} 12 */
-#include "models/readers/counters/counter_reader.h"
+#include "models/readers/counters/counter_prometheus.h"
 
 #include "models/parsing/names.h"
 

@@ -1,14 +1,9 @@
-/* One device's counters as text. The kinds of output may follow one another in any order:
- *
- *          rx_prio3_pause: 12                          ethtool -S
- *     mlx5_0/ports/1/hw_counters/np_cnp_sent:12        grep -r .
- *     link mlx5_0/1 np_cnp_sent 12 rp_cnp_handled 7    rdma statistic
- *     Port  TxQ  Counter/pkts  Counter/bytes           a table's header, and then its rows
- *       tx-ecn-stats                                   a branch of NVUE's tree, and then its leaves */
-#include "models/readers/counters/counter_reader.h"
+#include "models/readers/counters/counter_text.h"
 
 #include "models/parsing/names.h"
 #include "models/parsing/words.h"
+#include "models/readers/counters/counter_json.h"
+#include "models/readers/counters/counter_prometheus.h"
 
 #include <ctype.h>
 #include <string.h>

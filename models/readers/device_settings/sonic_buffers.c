@@ -1,5 +1,4 @@
-/* SONiC's BUFFER_POOL, BUFFER_PG and BUFFER_PROFILE. */
-#include "models/readers/device_settings/sonic.h"
+#include "models/readers/device_settings/sonic_buffers.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,7 +1,8 @@
 #include "models/readers/device_settings/sonic_config.h"
 
 #include "models/readers/device_settings/port_survey.h"
-#include "models/readers/device_settings/sonic.h"
+#include "models/readers/device_settings/sonic_buffers.h"
+#include "models/readers/device_settings/sonic_tables.h"
 
 #include <stdlib.h>
 #include <string.h>

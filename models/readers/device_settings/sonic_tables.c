@@ -1,5 +1,5 @@
 /* The few tables of a config_db.json that are read, without the memory that a tree of it all would take. */
-#include "models/readers/device_settings/sonic.h"
+#include "models/readers/device_settings/sonic_tables.h"
 
 #include "models/parsing/names.h"
 

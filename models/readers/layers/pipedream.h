@@ -7,5 +7,9 @@
 #pragma once
 
 #include "models/readers/reading.h"
+#include "models/workloads/data_parallel/training.h"
 
 extern const file_format pipedream_format;
+
+/* Appends the layers in forward order. */
+status pipedream_read(const text_file *file, reading *found, layer_list *layers, message *why);

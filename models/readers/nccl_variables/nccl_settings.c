@@ -8,6 +8,7 @@
 #include "models/parsing/names.h"
 #include "models/parsing/shell.h"
 #include "models/parsing/words.h"
+#include "models/readers/nccl_variables/nccl_variables.h"
 
 #include <stdlib.h>
 #include <string.h>

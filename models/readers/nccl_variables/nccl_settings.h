@@ -7,15 +7,4 @@
 /* What is a setting goes to the reading, and the rest changes the options. */
 status nccl_settings_read(const text_file *file, reading *found, nccl_options *options, message *why);
 
-typedef struct {
-    const char *name, *value; /* NULL to unset it */
-    const char *path;
-    int line;
-} nccl_variable;
-
-bool nccl_is_variable(const char *name);
-
-/* One that has no bearing on the model is passed over. */
-status nccl_take_variable(const nccl_variable *given, reading *found, nccl_options *options, message *why);
-
 extern const file_format nccl_settings_format;

@@ -1,5 +1,4 @@
-/* The meaning of each of NCCL's variables that the model has. */
-#include "models/readers/nccl_variables/nccl_settings.h"
+#include "models/readers/nccl_variables/nccl_variables.h"
 
 #include "models/parsing/names.h"
 #include "models/parsing/shell.h"

@@ -25,9 +25,4 @@ typedef struct {
 /* Adds one rank's file. */
 status chakra_read(const text_file *file, int rank, reading *found, chakra_trace *trace, message *why);
 
-/* Joins the ranks' collectives, and their sends with their receives. If there are more GPUs than ranks that
- * were read, there is one, and every GPU does as it does. */
-status chakra_join(const chakra_trace *trace, int rank_count, int gpus, const job_site *site,
-                   task_graph *graph, message *why);
-
 extern const file_format chakra_format;

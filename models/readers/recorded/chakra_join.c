@@ -1,7 +1,6 @@
-/* From the ranks' nodes to one graph. The members' nodes of a collective become one task, and a receive waits
- * for its send. Both are matched by their order: the k-th of a process group, or between two ranks under one
- * tag. */
-#include "models/readers/recorded/chakra.h"
+#include "models/readers/recorded/chakra_join.h"
+
+#include "models/collectives/sends.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -4,5 +4,10 @@
 #pragma once
 
 #include "models/readers/reading.h"
+#include "models/workloads/recorded/script.h"
 
 extern const file_format profiler_trace_format;
+
+/* With a NULL frame it only describes the file. */
+status profiler_trace_read(const text_file *file, const script_frame *frame, reading *found, script *listed,
+                           message *why);

@@ -1,5 +1,4 @@
-/* What a text workload's rows mean: who runs each collective, and in which order. */
-#include "models/readers/recorded/text_workload.h"
+#include "models/readers/recorded/text_script.h"
 
 #include <math.h>
 

@@ -2,6 +2,8 @@
 
 #include "models/parsing/names.h"
 #include "models/parsing/words.h"
+#include "models/readers/recorded/text_rows.h"
+#include "models/readers/recorded/text_script.h"
 
 #include <string.h>
 

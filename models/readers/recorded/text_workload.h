@@ -1,4 +1,4 @@
-/* Private: a SimAI, AICB or ASTRA-sim 1.0 workload as it is written.
+/* A SimAI, AICB or ASTRA-sim 1.0 workload, which becomes a script.
  *
  *     POLICY [key: value]...
  *     ROWS
@@ -7,43 +7,11 @@
  * The triples are the forward pass, the input gradient and the weight gradient. Times are in nanoseconds. */
 #pragma once
 
-#include "models/readers/recorded/scripts.h"
-
-typedef enum {
-    POLICY_DATA,
-    POLICY_MICRO,
-    POLICY_MODEL,
-    POLICY_TRANSFORMER,
-    POLICY_RECOMPUTING,
-    POLICY_DATA_MODEL,
-    POLICY_MODEL_DATA,
-    POLICY_DLRM,
-    POLICY_CUSTOMIZED
-} row_policy;
-typedef enum { FORWARD, INPUT_GRADIENT, WEIGHT_GRADIENT, PASS_COUNT } row_pass;
-typedef enum { GROUP_BY_COLUMN, GROUP_EXPERTS, GROUP_SAME_EXPERTS } row_group;
-
-typedef struct {
-    double compute_ns, bytes; /* 0 bytes for no collective */
-    collective_kind kind;
-    row_group group;
-} row_part;
-
-typedef struct {
-    row_part parts[PASS_COUNT];
-    double update_ns;
-    row_policy policy;
-} workload_row;
-
-typedef struct {
-    row_policy policy;
-    dialect speaks;
-    int tensor, expert, pipeline, gpus; /* the last is 0 if the header lacks it */
-    LIST_OF(workload_row) rows;
-} text_workload;
-
-/* text_script.c */
-status text_workload_script(const text_workload *read, const script_frame *frame, const char *path,
-                            reading *found, script *listed, message *why);
+#include "models/readers/reading.h"
+#include "models/workloads/recorded/script.h"
 
 extern const file_format text_workload_format;
+
+/* With a NULL frame it only describes the file. */
+status text_workload_read(const text_file *file, const script_frame *frame, reading *found, script *listed,
+                          message *why);

@@ -1,7 +1,8 @@
 /* Private: the few events of a PyTorch profiler trace that matter here. Times are in microseconds. */
 #pragma once
 
-#include "models/readers/recorded/scripts.h"
+#include "models/readers/reading.h"
+#include "models/workloads/recorded/script.h"
 
 typedef struct {
     double start_us, duration_us;

@@ -1,11 +1,10 @@
 #include "models/readers/topology/cabling_containerlab.h"
 
 #include "models/parsing/document.h"
-#include "models/readers/topology/cabling.h"
 
 #include <string.h>
 
-static bool recognises(const text_file *file)
+bool containerlab_recognises(const text_file *file)
 {
     return text_has_line_starting(file, "topology:");
 }
@@ -94,6 +93,3 @@ status containerlab_read(const text_file *file, cabling *cabled, message *why)
         TRY(take_link(link, cabled, why));
     return STATUS_OK;
 }
-
-const file_format containerlab_format = {"containerlab", "a containerlab topology", ROLE_FABRIC, recognises,
-                                         cabling_describe};

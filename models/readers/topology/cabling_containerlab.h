@@ -1,6 +1,7 @@
 /* A containerlab topology. A link's ends are "node:port", or in its long form {node, interface}. */
 #pragma once
 
-#include "models/readers/reading.h"
+#include "models/readers/topology/cabling.h"
 
-extern const file_format containerlab_format;
+bool containerlab_recognises(const text_file *file);
+status containerlab_read(const text_file *file, cabling *cabled, message *why);

@@ -1,7 +1,6 @@
 #include "models/readers/topology/cabling_dot.h"
 
 #include "models/parsing/names.h"
-#include "models/readers/topology/cabling.h"
 
 #include <cgraph.h>
 #include <pthread.h>
@@ -24,7 +23,7 @@ static const char *find_graph(const text_file *file)
     return NULL;
 }
 
-static bool recognises(const text_file *file)
+bool dot_recognises(const text_file *file)
 {
     return find_graph(file) != NULL;
 }
@@ -80,5 +79,3 @@ status dot_read(const text_file *file, cabling *cabled, message *why)
     (void)pthread_mutex_unlock(&lock);
     return in_file(code, file->path, why);
 }
-
-const file_format dot_format = {"dot", "a cabling plan in DOT", ROLE_FABRIC, recognises, cabling_describe};

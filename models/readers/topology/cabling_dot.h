@@ -5,6 +5,7 @@
  */
 #pragma once
 
-#include "models/readers/reading.h"
+#include "models/readers/topology/cabling.h"
 
-extern const file_format dot_format;
+bool dot_recognises(const text_file *file);
+status dot_read(const text_file *file, cabling *cabled, message *why);

@@ -1,6 +1,6 @@
-/* What the names of devices and ports give away. */
-#include "models/readers/topology/cabling.h"
+#include "models/readers/topology/cabling_names.h"
 
+#include "common/units.h"
 #include "models/parsing/names.h"
 
 #include <ctype.h>

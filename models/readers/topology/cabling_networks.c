@@ -1,6 +1,4 @@
-/* Servers are often cabled to a front-end network as well, whose switches are not joined to the fabric. A
- * fabric may itself have planes or rails that are not joined, but those are built alike. */
-#include "models/readers/topology/cabling.h"
+#include "models/readers/topology/cabling_networks.h"
 
 #include <stdlib.h>
 

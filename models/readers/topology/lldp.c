@@ -1,4 +1,3 @@
-/* From what each switch sees of its neighbours to cables. */
 #include "models/readers/topology/lldp.h"
 
 #include <fnmatch.h>
@@ -30,7 +29,7 @@ static const char *name_of(lldp_neighbour *seen)
     return *seen->chassis ? seen->chassis : seen->port;
 }
 
-status lldp_add(cabling *cabled, const char *reporter, lldp_neighbour seen, message *why)
+status lldp_add(lldp_survey *survey, const char *reporter, lldp_neighbour seen, message *why)
 {
     const char *name = name_of(&seen);
     const bool has_named_port =
@@ -40,16 +39,16 @@ status lldp_add(cabling *cabled, const char *reporter, lldp_neighbour seen, mess
     char own_port[sizeof seen.local_port], far_port[sizeof seen.port];
     cabling_spell_out_port(seen.local_port, own_port, sizeof own_port);
     SET_TEXT(far_port, "%s", has_named_port ? seen.description : seen.port);
-    lldp_sighting added = {.report = cabled->reporters.count,
+    lldp_sighting added = {.report = survey->reporters.count,
                            .is_on_subinterface = own_port[cabling_physical_port_length(own_port)] != '\0'};
     own_port[cabling_physical_port_length(own_port)] = far_port[cabling_physical_port_length(far_port)] =
         '\0';
     TRY(cabling_make_cable(
-        cabled, (cable_end){.name = reporter, .port = own_port, .is_first_hand = true},
+        survey->cabled, (cable_end){.name = reporter, .port = own_port, .is_first_hand = true},
         (cable_end){.name = name, .port = far_port, .alias = has_named_port ? seen.port : NULL}, seen.speed,
         &added.seen, why));
-    return LIST_PUSH(cabled->found->noticed.memory, &cabled->sightings, added) ? STATUS_OK
-                                                                               : OUT_OF_MEMORY(why);
+    return LIST_PUSH(survey->cabled->found->noticed.memory, &survey->sightings, added) ? STATUS_OK
+                                                                                       : OUT_OF_MEMORY(why);
 }
 
 /* ---- Names ---- */
@@ -67,10 +66,10 @@ static int by_host_name(const void *a, const void *b)
 }
 
 /* A prompt has no domain, and a neighbour's name may. */
-static const lldp_reporter *reporter_named(const cabling *cabled, const char *name)
+static const lldp_reporter *reporter_named(const lldp_survey *survey, const char *name)
 {
-    const lldp_reporter *found = bsearch(&(lldp_reporter){.name = name}, cabled->reporters.items,
-                                         (size_t)cabled->reporters.count, sizeof *found, by_host_name);
+    const lldp_reporter *found = bsearch(&(lldp_reporter){.name = name}, survey->reporters.items,
+                                         (size_t)survey->reporters.count, sizeof *found, by_host_name);
     const bool has_other_domain =
         found && strchr(found->name, '.') && strchr(name, '.') && strcasecmp(found->name, name) != 0;
     return has_other_domain ? NULL : found;
@@ -81,17 +80,17 @@ typedef struct {
 } reputation;
 
 /* A file that is not named as the neighbours name its switch would add a second copy of that switch. */
-static status match_names(cabling *cabled, message *why)
+static status match_names(lldp_survey *survey, message *why)
 {
-    const lldp_reporter *reporters = cabled->reporters.items;
-    reputation *of = ARENA_NEW(cabled->found->noticed.memory, reputation, cabled->reporters.count);
+    const lldp_reporter *reporters = survey->reporters.items;
+    reputation *of = ARENA_NEW(survey->cabled->found->noticed.memory, reputation, survey->reporters.count);
     if (!of)
         return OUT_OF_MEMORY(why);
-    qsort(cabled->reporters.items, (size_t)cabled->reporters.count, sizeof *reporters, by_host_name);
-    for (int s = 0; s < cabled->sightings.count; s++) {
-        cable *each = &cabled->sightings.items[s].seen;
-        const lldp_reporter *own = reporter_named(cabled, each->ends[0].name),
-                            *far = reporter_named(cabled, each->ends[1].name);
+    qsort(survey->reporters.items, (size_t)survey->reporters.count, sizeof *reporters, by_host_name);
+    for (int s = 0; s < survey->sightings.count; s++) {
+        cable *each = &survey->sightings.items[s].seen;
+        const lldp_reporter *own = reporter_named(survey, each->ends[0].name),
+                            *far = reporter_named(survey, each->ends[1].name);
         if (far) {
             each->ends[1].name = far->name;
             of[far - reporters].is_seen = true;
@@ -102,8 +101,8 @@ static status match_names(cabling *cabled, message *why)
             of[own - reporters].sees_server |= !cabling_is_switch_port(each->ends[1].port);
         }
     }
-    for (int r = 0; r < cabled->reporters.count && cabled->reporters.count > 1; r++) {
-        const lldp_reporter *own = reporter_named(cabled, reporters[r].name);
+    for (int r = 0; r < survey->reporters.count && survey->reporters.count > 1; r++) {
+        const lldp_reporter *own = reporter_named(survey, reporters[r].name);
         const reputation *known = &of[own ? own - reporters : r];
         if (reporters[r].path && !known->is_seen && (known->sees_reporter || !known->sees_server))
             return BAD_INPUT(
@@ -129,10 +128,10 @@ static int by_neighbour(const void *a, const void *b)
 }
 
 /* Some switches print a neighbour's domain and some do not. It is added where only one is known. */
-static void complete_domains(cabling *cabled)
+static void complete_domains(lldp_survey *survey)
 {
-    lldp_sighting *all = cabled->sightings.items;
-    const int count = cabled->sightings.count;
+    lldp_sighting *all = survey->sightings.items;
+    const int count = survey->sightings.count;
     qsort(all, (size_t)count, sizeof *all, by_neighbour);
     for (int first = 0, next = 0; first < count; first = next) {
         int full = first;
@@ -167,7 +166,7 @@ static int by_local_port(const void *a, const void *b)
 }
 
 /* A switch's output may be there twice, even in two forms, of which one gives only the port's address. */
-static status check_agreement(const cabling *cabled, const cable_end *a, const cable_end *b, message *why)
+static status check_agreement(const lldp_survey *survey, const cable_end *a, const cable_end *b, message *why)
 {
     const bool has_address = cabling_is_mac(a[1].port) != cabling_is_mac(b[1].port);
     if ((has_address ? cabling_compare_names(a[1].name, b[1].name) : compare_ends(a + 1, b + 1)) == 0)
@@ -175,27 +174,27 @@ static status check_agreement(const cabling *cabled, const cable_end *a, const c
     return BAD_INPUT(
         why,
         "%s: two lists of neighbours are under the name '%s', and %s leads to %s:%s in one and to %s:%s in the other; keep one for each switch, under a line such as '### leaf1'",
-        cabled->path, a->name, a->port, a[1].name, a[1].port, b[1].name, b[1].port);
+        survey->cabled->path, a->name, a->port, a[1].name, a[1].port, b[1].name, b[1].port);
 }
 
-static status keep_one_for_each_port(cabling *cabled, message *why)
+static status keep_one_for_each_port(lldp_survey *survey, message *why)
 {
-    lldp_sighting *sightings = cabled->sightings.items;
+    lldp_sighting *sightings = survey->sightings.items;
     int kept = 0, nameless_count = 0, report = 0;
-    qsort(sightings, (size_t)cabled->sightings.count, sizeof *sightings, by_local_port);
-    for (const lldp_sighting *each = sightings; each < LIST_END(&cabled->sightings); report = each++->report)
+    qsort(sightings, (size_t)survey->sightings.count, sizeof *sightings, by_local_port);
+    for (const lldp_sighting *each = sightings; each < LIST_END(&survey->sightings); report = each++->report)
         if (kept == 0 || compare_ends(each->seen.ends, sightings[kept - 1].seen.ends) != 0) {
             nameless_count += cabling_is_mac(each->seen.ends[1].name);
             sightings[kept++] = *each;
         } else if (each->report != report) {
-            TRY(check_agreement(cabled, sightings[kept - 1].seen.ends, each->seen.ends, why));
+            TRY(check_agreement(survey, sightings[kept - 1].seen.ends, each->seen.ends, why));
         }
-    cabled->sightings.count = kept;
+    survey->sightings.count = kept;
     if (nameless_count > 0)
         warnings_note(
-            &cabled->found->noticed,
+            &survey->cabled->found->noticed,
             "%s: %d neighbours give only an address, so each is taken for a server of its own; lldpd and a host name on each server would name them",
-            cabled->path, nameless_count);
+            survey->cabled->path, nameless_count);
     return STATUS_OK;
 }
 
@@ -223,7 +222,7 @@ static int by_pair_side_and_port(const void *a, const void *b)
 
 /* SONiC announces a port by its alias, so the two ends' sightings are matched by their order and not by name.
  * If one end sees more cables than the other, it is believed. */
-static void join_pair(cabling *cabled, const lldp_sighting *sightings, int count)
+static void join_pair(lldp_survey *survey, const lldp_sighting *sightings, int count)
 {
     int own_count = 0;
     while (own_count < count && first_side(&sightings[own_count].seen) == 0)
@@ -239,22 +238,22 @@ static void join_pair(cabling *cabled, const lldp_sighting *sightings, int count
             joined.ends[1].alias = believed[i].seen.ends[1].port;
             joined.speed_bps = greater(joined.speed_bps, other->speed_bps);
         }
-        (void)LIST_PUSH(cabled->found->noticed.memory, &cabled->cables, joined);
+        (void)LIST_PUSH(survey->cabled->found->noticed.memory, &survey->cabled->cables, joined);
     }
 }
 
-status lldp_join_sightings(cabling *cabled, message *why)
+status lldp_join_sightings(lldp_survey *survey, message *why)
 {
-    lldp_sighting *sightings = cabled->sightings.items;
-    TRY(match_names(cabled, why));
-    complete_domains(cabled);
-    TRY(keep_one_for_each_port(cabled, why));
-    qsort(sightings, (size_t)cabled->sightings.count, sizeof *sightings, by_pair_side_and_port);
-    for (int first = 0, next = 1; first < cabled->sightings.count; first = next) {
-        while (next < cabled->sightings.count &&
+    lldp_sighting *sightings = survey->sightings.items;
+    TRY(match_names(survey, why));
+    complete_domains(survey);
+    TRY(keep_one_for_each_port(survey, why));
+    qsort(sightings, (size_t)survey->sightings.count, sizeof *sightings, by_pair_side_and_port);
+    for (int first = 0, next = 1; first < survey->sightings.count; first = next) {
+        while (next < survey->sightings.count &&
                compare_pairs(&sightings[first].seen, &sightings[next].seen) == 0)
             next++;
-        join_pair(cabled, sightings + first, next - first);
+        join_pair(survey, sightings + first, next - first);
     }
-    return cabled->found->noticed.memory->exhausted ? OUT_OF_MEMORY(why) : STATUS_OK;
+    return survey->cabled->found->noticed.memory->exhausted ? OUT_OF_MEMORY(why) : STATUS_OK;
 }

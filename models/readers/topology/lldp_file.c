@@ -1,7 +1,8 @@
 #include "models/readers/topology/lldp_file.h"
 
 #include "models/parsing/names.h"
-#include "models/readers/topology/lldp.h"
+#include "models/readers/topology/lldp_owner.h"
+#include "models/readers/topology/lldp_text.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -38,7 +39,7 @@ static bool is_from_switch(const prefixed_line *lines, int count)
 
 /* Blanks the lines in `rest`, which is a copy of the file's text. */
 static status read_switch(const text_file *file, const prefixed_line *lines, int count, char *rest,
-                          arena *scratch, cabling *cabled, message *why)
+                          arena *scratch, lldp_survey *survey, message *why)
 {
     lldp_owner owner;
     size_t length = 0;
@@ -46,7 +47,8 @@ static status read_switch(const text_file *file, const prefixed_line *lines, int
     for (int i = 0; i < count; i++)
         length += lines[i].length;
     char *text = ARENA_NEW(scratch, char, length + 1), *end = text;
-    const char *path = arena_format(cabled->found->noticed.memory, "%s (%s's lines)", file->path, owner.name);
+    const char *path =
+        arena_format(survey->cabled->found->noticed.memory, "%s (%s's lines)", file->path, owner.name);
     if (!text || !path)
         return OUT_OF_MEMORY(why);
     for (const prefixed_line *each = lines; each < lines + count; each++) {
@@ -54,10 +56,10 @@ static status read_switch(const text_file *file, const prefixed_line *lines, int
         *end++ = '\n';
         memset(rest + (each->start - file->text), ' ', each->length);
     }
-    return lldp_read_text(&(text_file){.path = path, text}, owner, cabled, why);
+    return lldp_read_text(&(text_file){.path = path, text}, owner, survey, why);
 }
 
-static status read_all(const text_file *file, arena *scratch, cabling *cabled, message *why)
+static status read_all(const text_file *file, arena *scratch, lldp_survey *survey, message *why)
 {
     LIST_OF(prefixed_line) lines = {0};
     char *rest = arena_copy_text(scratch, file->text, strlen(file->text));
@@ -76,21 +78,21 @@ static status read_all(const text_file *file, arena *scratch, cabling *cabled, m
         while (next < lines.count && compare_prefixes(&lines.items[first], &lines.items[next]) == 0)
             next++;
         if (is_from_switch(lines.items + first, next - first))
-            TRY(read_switch(file, lines.items + first, next - first, rest, scratch, cabled, why));
+            TRY(read_switch(file, lines.items + first, next - first, rest, scratch, survey, why));
     }
-    return lldp_read_text(&(text_file){.path = file->path, rest}, lldp_owner_of_file(file->path), cabled,
+    return lldp_read_text(&(text_file){.path = file->path, rest}, lldp_owner_of_file(file->path), survey,
                           why);
 }
 
-status lldp_read(const text_file *file, cabling *cabled, message *why)
+status lldp_read(const text_file *file, lldp_survey *survey, message *why)
 {
     arena scratch = {0};
-    const status code = read_all(file, &scratch, cabled, why);
+    const status code = read_all(file, &scratch, survey, why);
     arena_release(&scratch);
     return code;
 }
 
-static bool recognises(const text_file *file)
+bool lldp_recognises(const text_file *file)
 {
     enum { HEAD_LINES = 200 };
     char line[LLDP_LINE_BYTES];
@@ -103,6 +105,3 @@ static bool recognises(const text_file *file)
     return text_has_near_start(file, KEYS("\"lldpNeighbors\"")) ||
            (text_has_near_start(file, KEYS("\"lldp\"")) && text_has_near_start(file, KEYS("\"chassis\"")));
 }
-
-const file_format lldp_format = {"lldp", "a list of LLDP neighbours", ROLE_FABRIC, recognises,
-                                 cabling_describe};

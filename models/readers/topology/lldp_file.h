@@ -2,6 +2,7 @@
  * switches' lines, so those are first sorted out into one text for each switch. */
 #pragma once
 
-#include "models/readers/reading.h"
+#include "models/readers/topology/lldp.h"
 
-extern const file_format lldp_format;
+bool lldp_recognises(const text_file *file);
+status lldp_read(const text_file *file, lldp_survey *survey, message *why);

@@ -1,8 +1,8 @@
-/* LLDP output does not say whose it is. That comes from a line above it, from a prefix on each of its lines,
- * or else from the file's name. */
-#include "models/readers/topology/lldp.h"
+#include "models/readers/topology/lldp_owner.h"
 
+#include "common/status.h"
 #include "models/parsing/names.h"
+#include "models/readers/topology/lldp.h"
 
 #include <ctype.h>
 #include <string.h>

@@ -1,5 +1,6 @@
-/* LLDP neighbours as switches print them: tables, lldpctl's blocks, or JSON. */
-#include "models/readers/topology/lldp.h"
+#include "models/readers/topology/lldp_text.h"
+
+#include "models/readers/topology/lldp_json.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -26,7 +27,7 @@ static const table_layout layouts[] = {
 
 typedef struct {
     const text_file *file;
-    cabling *cabled;
+    lldp_survey *survey;
     lldp_owner owner;
     bool has_reported, follows_rule;
     const table_layout *layout; /* of the table under way, or NULL */
@@ -50,7 +51,7 @@ static void take_owner(lldp_walk *walk, const lldp_owner *named)
 
 static status begin_report(lldp_walk *walk, const char *system, message *why)
 {
-    arena *memory = walk->cabled->found->noticed.memory;
+    arena *memory = walk->survey->cabled->found->noticed.memory;
     if (walk->has_reported && cabling_is_factory_name(walk->owner.name))
         return BAD_INPUT(
             why,
@@ -62,9 +63,9 @@ static status begin_report(lldp_walk *walk, const char *system, message *why)
     walk->has_reported = true;
     const lldp_reporter added = {arena_format(memory, "%s", walk->owner.name),
                                  walk->owner.is_sure ? NULL : walk->file->path};
-    cabling_declare(walk->cabled,
+    cabling_declare(walk->survey->cabled,
                     (cabled_device){walk->owner.name, *system ? DEVICE_SWITCH : DEVICE_UNSTATED, system, ""});
-    return added.name && LIST_PUSH(memory, &walk->cabled->reporters, added) ? STATUS_OK : OUT_OF_MEMORY(why);
+    return added.name && LIST_PUSH(memory, &walk->survey->reporters, added) ? STATUS_OK : OUT_OF_MEMORY(why);
 }
 
 /* ---- Tables ---- */
@@ -141,7 +142,7 @@ static status take_row(lldp_walk *walk, char *line, message *why)
     SET_TEXT(seen.port, "%s", cells[layout->name_column + 1]);
     SET_TEXT(seen.description, "%s",
              layout->description_column != NO_COLUMN ? cells[layout->description_column] : "");
-    return lldp_add(walk->cabled, walk->owner.name, seen, why);
+    return lldp_add(walk->survey, walk->owner.name, seen, why);
 }
 
 /* ---- lldpctl's blocks ---- */
@@ -169,7 +170,7 @@ static status end_block(lldp_walk *walk, message *why)
 {
     const lldp_neighbour seen = walk->block;
     walk->block = (lldp_neighbour){0};
-    return lldp_add(walk->cabled, walk->owner.name, seen, why);
+    return lldp_add(walk->survey, walk->owner.name, seen, why);
 }
 
 static void take_block_line(lldp_neighbour *block, const char *line)
@@ -232,9 +233,9 @@ static status take_line(lldp_walk *walk, char *line, const char *following, mess
     return walk->layout ? take_row(walk, line, why) : STATUS_OK;
 }
 
-status lldp_read_text(const text_file *file, lldp_owner owner, cabling *cabled, message *why)
+status lldp_read_text(const text_file *file, lldp_owner owner, lldp_survey *survey, message *why)
 {
-    lldp_walk walk = {.file = file, .cabled = cabled, .owner = owner};
+    lldp_walk walk = {.file = file, .survey = survey, .owner = owner};
     const char *end = file->text + strlen(file->text);
     char line[LLDP_LINE_BYTES];
     bool follows_object = false;
@@ -246,7 +247,7 @@ status lldp_read_text(const text_file *file, lldp_owner owner, cabling *cabled, 
         TRY(at_line(begins_json ? begin_report(&walk, "", why) : take_line(&walk, line, cursor.rest, why),
                     file->path, cursor.number, why));
         if (begins_json)
-            TRY(lldp_read_json(file, start, (size_t)(end - start), walk.owner.name, cabled, why));
+            TRY(lldp_read_json(file, start, (size_t)(end - start), walk.owner.name, survey, why));
     }
     return in_file(end_block(&walk, why), file->path, why);
 }

@@ -1,5 +1,4 @@
-/* What a config.json may describe that a stack of equal layers does not. */
-#include "models/readers/transformer/hf_keys.h"
+#include "models/readers/transformer/hf_caveats.h"
 
 #include <string.h>
 

@@ -1,6 +1,7 @@
 /* From the keys of a config.json to the parameters of each part of its decoder. */
 #include "models/readers/transformer/hf_config.h"
 
+#include "models/readers/transformer/hf_caveats.h"
 #include "models/readers/transformer/hf_keys.h"
 
 #include <string.h>

@@ -31,9 +31,3 @@ bool hf_flag(const hf_keys *from, const char *const *keys, bool fallback);
 bool hf_has(const hf_keys *from, const char *const *keys);
 
 /* ---- hf_caveats.c ---- */
-
-/* Refuses a model that is no stack of attention and MLP layers, and names what it has instead. */
-status hf_check_kind(const hf_keys *from);
-
-/* Notes what was assumed, and what the simulation leaves out. */
-void hf_note_caveats(hf_keys *from, const char *path, warnings *noticed);

@@ -1,4 +1,4 @@
-#include "models/workloads/data_parallel/stragglers.h"
+#include "models/workloads/data_parallel/remedies.h"
 
 #include "common/units.h"
 #include "simcore/agenda.h"

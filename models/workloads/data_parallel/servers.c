@@ -1,60 +1,65 @@
-/* The order in which a parameter server serves. Unless it takes all at once, it receives one push and sends
- * one pull at a time. */
-#include "models/workloads/data_parallel/run.h"
+#include "models/workloads/data_parallel/servers.h"
 
-static service *service_for(const training_run *run, news transfer)
+#include "models/workloads/data_parallel/turns.h"
+#include "simcore/agenda.h"
+
+/* One direction of one server. */
+typedef struct {
+    sim_agenda waiting;
+    bool is_busy;
+} service;
+
+struct server_queues {
+    const training_run *run;
+    service *inbound, *outbound; /* [parameter servers] */
+    const int *turns;            /* [workers] when staggered */
+};
+
+server_queues *servers_open(const training_run *run)
 {
-    return &(transfer.what == PIECE_PUSHED ? run->inbound
-                                           : run->outbound)[run->pieces.items[transfer.piece].server];
+    const int count = run->model->sync.parameter_server_count;
+    server_queues *queues = ARENA_NEW(run->memory, server_queues, 1);
+    if (!queues)
+        return NULL;
+    queues->run = run;
+    queues->inbound = ARENA_NEW(run->memory, service, count);
+    queues->outbound = ARENA_NEW(run->memory, service, count);
+    queues->turns = run->order == ORDER_STAGGERED ? turns_deal(run) : NULL;
+    return run->memory->exhausted ? NULL : queues;
+}
+
+static service *service_of(const server_queues *queues, int server, happening direction)
+{
+    return &(direction == PIECE_PUSHED ? queues->inbound : queues->outbound)[server];
 }
 
 /* The lowest goes first, and equals in the order in which they came. With S servers, S workers share a turn,
  * in which each server begins with another of them. */
-static int64_t rank_of(const training_run *run, news transfer)
+static int64_t rank_of(const server_queues *queues, int server, int layer_number, int worker)
 {
-    const piece *part = &run->pieces.items[transfer.piece];
-    const int layer_number = run->tensors.items[part->tensor].layer,
-              turn = run->workers[transfer.worker].turn;
-    const int server_count = run->model->sync.parameter_server_count;
-    if (run->order == ORDER_STAGGERED)
-        return (int64_t)(turn - turn % server_count + (turn + part->server) % server_count) * MAX_LAYERS +
-               layer_number;
-    return run->order == ORDER_PRIORITY ? layer_number : 0;
+    if (queues->run->order != ORDER_STAGGERED)
+        return queues->run->order == ORDER_PRIORITY ? layer_number : 0;
+    const int turn = queues->turns[worker], server_count = queues->run->model->sync.parameter_server_count;
+    return (int64_t)(turn - turn % server_count + (turn + server) % server_count) * MAX_LAYERS + layer_number;
 }
 
-static void post(const training_run *run, news transfer)
+void servers_request(server_queues *queues, int server, int layer_number, news transfer)
 {
-    const synchronisation *sync = &run->model->sync;
-    const sim_pattern *patterns = transfer.what == PIECE_PUSHED ? sync->pushes : sync->pulls;
-    pieces_post(run,
-                &patterns[run->pieces.items[transfer.piece].server * run->worker_count + transfer.worker],
-                transfer);
+    sim_agenda_add(&service_of(queues, server, transfer.what)->waiting, queues->run->memory,
+                   rank_of(queues, server, layer_number, transfer.worker), 0, news_tag(transfer));
 }
 
-void servers_request(training_run *run, news transfer)
+bool servers_take(server_queues *queues, int server, happening direction, news *transfer)
 {
-    if (run->order == ORDER_ALL_AT_ONCE)
-        post(run, transfer);
-    else
-        sim_agenda_add(&service_for(run, transfer)->waiting, run->memory, rank_of(run, transfer), 0,
-                       news_tag(transfer));
+    service *own = service_of(queues, server, direction);
+    if (own->is_busy || own->waiting.heap.count == 0)
+        return false;
+    own->is_busy = true;
+    *transfer = news_of(sim_agenda_take(&own->waiting).subject);
+    return true;
 }
 
-static void serve_next(const training_run *run, service *direction)
+void servers_release(server_queues *queues, int server, happening direction)
 {
-    if (direction->is_busy || direction->waiting.heap.count == 0)
-        return;
-    direction->is_busy = true;
-    post(run, news_of(sim_agenda_take(&direction->waiting).subject));
-}
-
-void servers_serve(training_run *run, int server)
-{
-    serve_next(run, &run->inbound[server]);
-    serve_next(run, &run->outbound[server]);
-}
-
-void servers_release(training_run *run, news transfer)
-{
-    service_for(run, transfer)->is_busy = false;
+    service_of(queues, server, direction)->is_busy = false;
 }

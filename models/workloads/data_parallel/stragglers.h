@@ -2,7 +2,7 @@
  * remedies are those of STRET (Tairin, Zhang and Shen, 2025); how each works here is our own design. */
 #pragma once
 
-#include "models/workloads/data_parallel/training.h"
+#include "models/workloads/data_parallel/plan.h"
 
 #define STRAGGLER_RATIO 1.5
 
@@ -21,10 +21,3 @@ static inline bool is_straggler(const worker_pace *pace)
 /* One for each worker, from a run of the job without remedies; NULL when memory runs out. */
 const worker_pace *stragglers_diagnose(const job *work, uint64_t seed, const sim_result *result,
                                        arena *memory);
-
-/* Remedies as a set. */
-#define REMEDY_BIT(remedy) (1U << (remedy))
-
-/* Makes a variant of the job with these remedies. It may point into the job and into `memory`. */
-status stragglers_treat(const job *work, const worker_pace *paces, unsigned remedies, arena *memory,
-                        job *treated, message *why);

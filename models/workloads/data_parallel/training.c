@@ -1,30 +1,59 @@
-#include "models/workloads/data_parallel/run.h"
+#include "models/workloads/data_parallel/training.h"
 
-#include "common/random.h"
 #include "common/units.h"
+#include "models/workloads/data_parallel/pieces.h"
 
 /* The fluid engine counts a queue pair's bytes exactly up to 2^44, and one may carry a gradient twice. */
 static const double MAX_RUN_GRADIENT_BYTES = 5e12;
 
-enum { HEALTH_PURPOSE = 0x5107 };
+typedef struct {
+    training_run run;
+    gradient_cut cut;
+    worker_passes *passes;
+    piece_flow *flow;
+} training_state;
 
-worker_health training_health(const training_plan *plan, uint64_t seed, int worker, int iteration)
+static void *begin(const void *plan, sim_runtime *runtime, arena *memory)
 {
-    worker_health health = {1, 0};
-    for (int i = 0; i < plan->slowdowns.count; i++) {
-        const slowdown *each = &plan->slowdowns.items[i];
-        if (each->worker != worker)
-            continue;
-        random_stream random =
-            random_open(hash_pair(seed, HEALTH_PURPOSE), hash_pair((uint64_t)i, (uint64_t)iteration));
-        if (random_unit(&random) >= each->chance)
-            continue;
-        health.compute_factor *= each->compute_factor;
-        if (each->link_bps > 0 && (health.link_bps == 0 || each->link_bps < health.link_bps))
-            health.link_bps = each->link_bps;
-    }
-    return health;
+    const job_run *told = plan;
+    const training *model = told->work->description;
+    const bool is_ring = model->sync.kind == SYNC_RING;
+    const bool are_alike = is_ring && model->plan.slowdowns.count == 0 && !model->sync.roles;
+    training_state *own = ARENA_NEW(memory, training_state, 1);
+    if (!own)
+        return NULL;
+    own->run = (training_run){
+        .model = model,
+        .told = told,
+        .runtime = runtime,
+        .memory = memory,
+        .order = is_ring ? ORDER_ALL_AT_ONCE
+                         : (server_order)settings_for_job(told->values, SETTING_ORDER, told->work->name),
+        .worker_count = are_alike ? 1 : model->plan.sync.worker_count};
+    if (!tensors_cut(&own->run, &own->cut))
+        return NULL;
+    own->passes = workers_start(&own->run, &own->cut);
+    own->flow = own->passes ? pieces_open(&own->run, &own->cut, own->passes) : NULL;
+    return own->flow ? own : NULL;
 }
+
+static void hear(void *state, int64_t tag)
+{
+    const training_state *own = state;
+    const news heard = news_of(tag);
+    if (heard.what != LAYER_COMPUTED) {
+        pieces_hear(own->flow, heard);
+        pieces_start(own->flow);
+        return;
+    }
+    const tensor_offer offer = workers_end_layer(own->passes, heard.worker);
+    if (offer.tensor >= 0)
+        pieces_offer(own->flow, offer);
+    pieces_start(own->flow);
+    workers_compute_if_ready(own->passes, heard.worker);
+}
+
+static const sim_workload training_workload = {begin, hear, NULL};
 
 status training_compile(const training_plan *plan, const fabric *net, arena *memory, job *work, message *why)
 {

@@ -1,10 +1,7 @@
-/* Staggered turns, as a scheduler that has profiled its workers would deal them. The slowest go first, since
- * they have the longest way to go. But that can bring all back at once, so among a few workers the order is
- * then improved on a plain model: each in turn pulls the whole model, computes, and pushes when the servers
- * are free. */
-#include "models/workloads/data_parallel/run.h"
+#include "models/workloads/data_parallel/turns.h"
 
 #include "common/units.h"
+#include "simcore/agenda.h"
 
 #include <string.h>
 
@@ -66,18 +63,19 @@ static double mean_compute_s(const training_run *run, int worker, double model_s
     return total / iterations * model_s * role_of(run, worker)->batch_factor;
 }
 
-void turns_deal(training_run *run)
+const int *turns_deal(const training_run *run)
 {
     const synchronisation *sync = &run->model->sync;
     double *compute_s = ARENA_NEW(run->memory, double, run->worker_count);
-    int *order = ARENA_NEW(run->memory, int, run->worker_count);
+    int *order = ARENA_NEW(run->memory, int, run->worker_count),
+        *turns = ARENA_NEW(run->memory, int, run->worker_count);
     sim_agenda by_pace = {0};
     for (int w = 0; compute_s && w < run->worker_count; w++) {
         compute_s[w] = mean_compute_s(run, w, run->model->compute_s);
         sim_agenda_add(&by_pace, run->memory, -(sim_ps)lesser(1e6 * compute_s[w], 0x1p60), 0, w);
     }
-    if (!order || !compute_s || run->memory->exhausted)
-        return;
+    if (!order || !turns || !compute_s || run->memory->exhausted)
+        return NULL;
     for (int place = 0; place < run->worker_count; place++)
         order[place] = (int)sim_agenda_take(&by_pace).subject;
 
@@ -88,5 +86,6 @@ void turns_deal(training_run *run)
     while (model.count <= MOST_TO_IMPROVE && improve(&model, order)) {
     }
     for (int place = 0; place < run->worker_count; place++)
-        run->workers[order[place]].turn = place;
+        turns[order[place]] = place;
+    return turns;
 }

@@ -1,6 +1,4 @@
-/* Which gradients travel together. Megatron adds whole tensors, last first, until a bucket is full. FSDP
- * takes a layer at a time. */
-#include "models/workloads/megatron/pipeline.h"
+#include "models/workloads/megatron/buckets.h"
 
 static void close_bucket(bucket *open, arena *memory, bucket_list *buckets)
 {

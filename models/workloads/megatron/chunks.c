@@ -1,5 +1,4 @@
-/* What each chunk of the model holds, and what its passes compute and send. */
-#include "models/workloads/megatron/pipeline.h"
+#include "models/workloads/megatron/chunks.h"
 
 typedef enum { BLOCK_EMBEDDING, BLOCK_ATTENTION, BLOCK_MLP, BLOCK_EXPERTS, BLOCK_HEAD } block_kind;
 

@@ -1,7 +1,12 @@
 /* From a plan to its groups of ranks, and to the job's totals. */
-#include "models/workloads/megatron/pipeline.h"
+#include "models/workloads/megatron/megatron.h"
 
 #include "common/random.h"
+#include "models/collectives/sends.h"
+#include "models/workloads/megatron/chunks.h"
+#include "models/workloads/megatron/pipeline.h"
+#include "models/workloads/megatron/pipeline_run.h"
+#include "models/workloads/megatron/schedules.h"
 
 enum { SKEW_PURPOSE = 0x5CE3 };
 

@@ -2,7 +2,7 @@
  * and backward passes of them in a fixed order. A pass is a list of actions. */
 #pragma once
 
-#include "models/workloads/megatron/megatron.h"
+#include "models/workloads/megatron/plan.h"
 
 enum { WEIGHT_BYTES = 2, ACTIVATION_BYTES = 2 };
 
@@ -86,24 +86,3 @@ static inline double pipeline_sent_bytes(const pipeline *model)
     return (double)ACTIVATION_BYTES * plan->micro_batch * plan->sequence * plan->shape.hidden /
            plan->context / (plan->is_sequence_parallel ? plan->tensor : 1);
 }
-
-/* chunks.c and schedules.c. The arena tells if memory ran out. */
-void chunks_build(pipeline *model, arena *memory);
-void schedules_build(pipeline *model, arena *memory);
-
-/* ---- buckets.c ---- */
-
-typedef struct {
-    parameter_kind kind;
-    double parameters;
-    int first_block, last_block;
-} bucket;
-
-/* In the order in which a backward pass completes them. */
-typedef LIST_OF(bucket) bucket_list;
-
-void buckets_cut(const pipeline *model, const model_chunk *chunk, double bucket_bytes, arena *memory,
-                 bucket_list *buckets);
-
-/* pipeline.c. The job's description is a pipeline. */
-extern const sim_workload pipeline_workload;

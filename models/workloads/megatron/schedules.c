@@ -1,5 +1,4 @@
-/* The order of each stage's passes, and who sends to whom. */
-#include "models/workloads/megatron/pipeline.h"
+#include "models/workloads/megatron/schedules.h"
 
 static void add_pass(pipeline *model, int stage, int held, direction way, arena *memory)
 {

@@ -1,5 +1,6 @@
 #include "models/workloads/recorded/graph.h"
 
+#include "models/collectives/operations.h"
 #include "models/workloads/recorded/script.h"
 
 #include <string.h>

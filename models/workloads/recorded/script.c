@@ -1,5 +1,6 @@
 #include "models/workloads/recorded/script.h"
 
+#include "models/collectives/operations.h"
 #include "simcore/agenda.h"
 
 static const double MAX_RUN_COMPUTE_S = 1e6, MAX_RUN_BYTES_PER_GPU = 5e12;

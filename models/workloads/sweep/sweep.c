@@ -1,5 +1,7 @@
 #include "models/workloads/sweep/sweep.h"
 
+#include "models/collectives/operations.h"
+
 typedef struct {
     const job_run *told;
     sim_runtime *runtime;
