@@ -2,11 +2,9 @@
 
 #include "db/sql.h"
 
-enum { FIRST_VERSION_WITH_CONFIRMATIONS = 2 };
-
 status db_put_confirmation(database *db, int64_t study, int trial, const char *result, message *why)
 {
-    return sql_run(db,
+    return sql_run(db_sql(db),
                    SQL("REPLACE INTO confirmation VALUES (?, ?, ?)", AS_INTEGER(study), AS_INTEGER(trial),
                        AS_TEXT(result)),
                    why);
@@ -28,9 +26,7 @@ status db_find_confirmation(database *db, int64_t study, int trial, arena *memor
                             message *why)
 {
     *result = NULL;
-    if (db->version < FIRST_VERSION_WITH_CONFIRMATIONS)
-        return STATUS_OK;
-    return sql_each(db,
+    return sql_each(db_sql(db),
                     SQL("SELECT result FROM confirmation WHERE study = ? AND trial = ?", AS_INTEGER(study),
                         AS_INTEGER(trial)),
                     read_result, &(result_target){result, memory}, why);

@@ -1,3 +1,5 @@
+#include "db/database.h"
+
 #include "db/schema.h"
 
 #include <ctype.h>
@@ -11,7 +13,16 @@
 #include <sys/vfs.h>
 #include <unistd.h>
 
-enum { BUSY_TIMEOUT_MS = 30000, BUSY_POLL_MS = 10 };
+struct database {
+    sql_connection *sql;
+    int descriptor; /* for claims. Closing it drops SQLite's own locks, so it outlives the connection */
+    char path[];
+};
+
+enum { BUSY_POLL_MS = 10 };
+
+/* Claims are locks on bytes far beyond any that SQLite uses. */
+static const int64_t FIRST_CLAIM_BYTE = INT64_C(1) << 60;
 
 /* Places in SQLite's file header. */
 enum { HEADER_BYTES = 100, WRITE_VERSION_AT = 18, USER_VERSION_AT = 60, APPLICATION_ID_AT = 68 };
@@ -59,10 +70,7 @@ static status connect_to_file(database *db, bool may_be_frozen, message *why)
         text_format(end, 4, isalnum(*c) || *c == '/' ? "%c" : "%%%02X", *c);
     if (may_be_frozen && is_frozen(real_path))
         text_format(end, 16, "?immutable=1");
-    if (sqlite3_open_v2(uri, &db->connection, SQLITE_OPEN_READWRITE | SQLITE_OPEN_URI, NULL) != SQLITE_OK)
-        return db->connection ? sql_failure(db, why) : OUT_OF_MEMORY(why);
-    return sqlite3_busy_timeout(db->connection, BUSY_TIMEOUT_MS) == SQLITE_OK ? STATUS_OK
-                                                                              : sql_failure(db, why);
+    return sql_open(uri, db->path, &db->sql, why);
 }
 
 /* A write-ahead log needs memory that all its users share, which hosts on a network cannot. */
@@ -87,18 +95,31 @@ static status choose_journal(database *db, message *why)
     const char *pragmas = is_on_network(db->descriptor)
                               ? "PRAGMA journal_mode = DELETE"
                               : "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL";
-    int code = sqlite3_exec(db->connection, pragmas, NULL, NULL, NULL);
-    for (int waited_ms = 0; code == SQLITE_BUSY && waited_ms < BUSY_TIMEOUT_MS; waited_ms += BUSY_POLL_MS) {
+    int code = sqlite3_exec(sql_handle(db->sql), pragmas, NULL, NULL, NULL);
+    for (int waited_ms = 0; code == SQLITE_BUSY && waited_ms < SQL_BUSY_TIMEOUT_MS;
+         waited_ms += BUSY_POLL_MS) {
         (void)sqlite3_sleep(BUSY_POLL_MS);
-        code = sqlite3_exec(db->connection, pragmas, NULL, NULL, NULL);
+        code = sqlite3_exec(sql_handle(db->sql), pragmas, NULL, NULL, NULL);
     }
-    return code == SQLITE_OK ? STATUS_OK : sql_failure(db, why);
+    return code == SQLITE_OK ? STATUS_OK : sql_failure(db->sql, why);
 }
 
 static status allow_checkpoint_on_close(database *db, bool is_allowed, message *why)
 {
-    const int code = sqlite3_db_config(db->connection, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, !is_allowed, NULL);
-    return code == SQLITE_OK ? STATUS_OK : sql_failure(db, why);
+    const int code =
+        sqlite3_db_config(sql_handle(db->sql), SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, !is_allowed, NULL);
+    return code == SQLITE_OK ? STATUS_OK : sql_failure(db->sql, why);
+}
+
+/* The copy refuses writes, which would be lost with it. */
+static status read_through_copy(database *db, message *why)
+{
+    sql_connection *file = db->sql;
+    const status code = sql_open_copy(file, &db->sql, why);
+    sql_close(file);
+    TRY(code);
+    TRY(schema_update(db->sql, why));
+    return sql_script(db->sql, "PRAGMA query_only = ON", why);
 }
 
 static status open_file(database *db, db_access access, message *why)
@@ -111,18 +132,20 @@ static status open_file(database *db, db_access access, message *why)
     if (db->descriptor < 0)
         return FAIL(errno == ENOSPC || errno == EDQUOT ? STATUS_FAILED : STATUS_BAD_INPUT, why, "%s: %s",
                     db->path, strerror(errno));
-    bool uses_log = false;
+    bool uses_log = false, is_current = false;
     TRY(check_header(db, access, &uses_log, why));
     TRY(connect_to_file(db, access == DB_READ && uses_log, why));
 
     /* The header may lag behind the log. The tables come first, so that it never lacks our marks. */
     TRY(allow_checkpoint_on_close(db, false, why));
-    TRY(schema_update(db, access, why));
+    TRY(schema_is_current(db->sql, &is_current, why));
+    if (!is_current && access != DB_READ)
+        TRY(schema_update(db->sql, why));
     TRY(allow_checkpoint_on_close(db, true, why));
     if (access == DB_READ)
-        return STATUS_OK;
+        return is_current ? STATUS_OK : read_through_copy(db, why);
     TRY(choose_journal(db, why));
-    return sql_run(db, PLAIN_SQL("PRAGMA foreign_keys = ON"), why);
+    return sql_run(db->sql, PLAIN_SQL("PRAGMA foreign_keys = ON"), why);
 }
 
 status db_open(const char *path, db_access access, database **opened, message *why)
@@ -141,15 +164,31 @@ status db_open(const char *path, db_access access, database **opened, message *w
     return code;
 }
 
-/* All that was written has been committed, so there is no failure to report. */
 void db_close(database *db)
 {
     if (!db)
         return;
-    for (int slot = 0; slot < SQL_CACHE_SIZE; slot++)
-        (void)sqlite3_finalize(db->cache[slot].statement);
-    (void)sqlite3_close(db->connection);
+    sql_close(db->sql);
     if (db->descriptor >= 0)
         (void)close(db->descriptor);
     free(db);
+}
+
+sql_connection *db_sql(database *db)
+{
+    return db->sql;
+}
+
+const char *db_file_name(const database *db)
+{
+    return db->path;
+}
+
+status db_claim(database *db, int64_t claim, bool *is_ours, message *why)
+{
+    const struct flock byte = {.l_type = F_WRLCK, .l_start = FIRST_CLAIM_BYTE + claim, .l_len = 1};
+    *is_ours = fcntl(db->descriptor, F_OFD_SETLK, &byte) == 0;
+    if (*is_ours || errno == EAGAIN || errno == EACCES)
+        return STATUS_OK;
+    return FAIL(STATUS_FAILED, why, "%s: cannot lock it: %s", db->path, strerror(errno));
 }

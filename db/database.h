@@ -6,15 +6,24 @@
 
 #include "common/status.h"
 
-enum { DB_APPLICATION_ID = 0x526F4345 /* "RoCE" */, DB_SCHEMA_VERSION = 3 };
+#include <stdbool.h>
+#include <stdint.h>
 
 typedef struct database database;
 
 typedef enum { DB_READ, DB_WRITE, DB_CREATE } db_access;
 
-/* A file that is missing, foreign or newer is bad input, and is left untouched. An older one is migrated,
- * unless it is only to be read. */
+/* A file that is missing, foreign or newer is bad input, and is left untouched. An older one is migrated.
+ * If it is only to be read, a private copy is migrated in its place. */
 status db_open(const char *path, db_access access, database **opened, message *why);
 
 /* Accepts NULL. Gives up every claim. */
 void db_close(database *db);
+
+/* ---- For the tables in db/ ---- */
+
+struct sql_connection *db_sql(database *db);
+const char *db_file_name(const database *db);
+
+/* Takes one of the file's numbered claims. It lasts until the database is closed or the process dies. */
+status db_claim(database *db, int64_t claim, bool *is_ours, message *why);

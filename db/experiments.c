@@ -5,10 +5,8 @@
 status db_find_experiment(database *db, int64_t study, uint64_t identity, int64_t *id, message *why)
 {
     *id = 0;
-    if (db->version < FIRST_VERSION_WITH_EXPERIMENTS)
-        return STATUS_OK;
     return sql_integer(
-        db,
+        db_sql(db),
         SQL("SELECT id FROM experiment WHERE study = ? AND identity = ? AND NOT is_finished ORDER BY id",
             AS_INTEGER(study), AS_INTEGER(identity)),
         id, why);
@@ -16,7 +14,7 @@ status db_find_experiment(database *db, int64_t study, uint64_t identity, int64_
 
 status db_add_experiment(database *db, int64_t study, uint64_t identity, int64_t *id, message *why)
 {
-    return sql_integer(db,
+    return sql_integer(db_sql(db),
                        SQL("INSERT INTO experiment (study, identity) VALUES (?, ?) RETURNING id",
                            AS_INTEGER(study), AS_INTEGER(identity)),
                        id, why);
@@ -24,7 +22,7 @@ status db_add_experiment(database *db, int64_t study, uint64_t identity, int64_t
 
 status db_summarise_experiment(database *db, int64_t id, const char *summary, bool is_finished, message *why)
 {
-    return sql_run(db,
+    return sql_run(db_sql(db),
                    SQL("UPDATE experiment SET summary = ?, is_finished = ? WHERE id = ?", AS_TEXT(summary),
                        AS_INTEGER(is_finished), AS_INTEGER(id)),
                    why);
@@ -47,10 +45,8 @@ static status read_experiment(sqlite3_stmt *row, void *context, message *why)
 status db_read_experiments(database *db, int64_t study, arena *memory, experiment_records *all, message *why)
 {
     *all = (experiment_records){0};
-    if (db->version < FIRST_VERSION_WITH_EXPERIMENTS)
-        return STATUS_OK;
     return sql_each(
-        db,
+        db_sql(db),
         SQL("SELECT id, summary FROM experiment WHERE study = ? AND summary IS NOT NULL ORDER BY id",
             AS_INTEGER(study)),
         read_experiment, &(row_target){memory, .experiments = all}, why);
@@ -60,7 +56,7 @@ status db_add_measurement(database *db, int64_t experiment, int number, const me
                           message *why)
 {
     return sql_run(
-        db,
+        db_sql(db),
         SQL("INSERT INTO measurement (experiment, number, arm, form, time_s, wall_s) VALUES (?, ?, ?, ?, ?, ?)",
             AS_INTEGER(experiment), AS_INTEGER(number), AS_INTEGER(taken->arm), AS_TEXT(taken->form),
             AS_REAL(taken->time_s), AS_REAL(taken->wall_s)),
@@ -80,7 +76,7 @@ status db_read_measurements(database *db, int64_t experiment, arena *memory, mea
 {
     *all = (measurements){0};
     return sql_each(
-        db,
+        db_sql(db),
         SQL("SELECT arm, form, time_s, wall_s, created FROM measurement WHERE experiment = ? ORDER BY number",
             AS_INTEGER(experiment)),
         read_measurement, &(row_target){memory, .runs = all}, why);

@@ -1,7 +1,7 @@
 #include "db/files.h"
 
-status files_insert(database *db, const char *statement, int64_t owner, const stored_file *files, int count,
-                    message *why)
+status files_insert(sql_connection *db, const char *statement, int64_t owner, const stored_file *files,
+                    int count, message *why)
 {
     for (const stored_file *file = files; file < files + count; file++)
         TRY(sql_run(
@@ -26,7 +26,7 @@ static status read_file(sqlite3_stmt *row, void *context, message *why)
     return target->read(&(stored_file){path, bytes ? bytes : "", length}, target->context, why);
 }
 
-status files_select(database *db, const char *statement, int64_t owner, stored_file_reader read,
+status files_select(sql_connection *db, const char *statement, int64_t owner, stored_file_reader read,
                     void *context, message *why)
 {
     return sql_each(db, SQL(statement, AS_INTEGER(owner)), read_file, &(file_target){read, context}, why);

@@ -2,12 +2,12 @@
 #pragma once
 
 #include "db/sql.h"
-#include "db/studies.h"
+#include "db/stored_file.h"
 
 /* The statement takes the owner, a path and its content. */
-status files_insert(database *db, const char *statement, int64_t owner, const stored_file *files, int count,
-                    message *why);
+status files_insert(sql_connection *db, const char *statement, int64_t owner, const stored_file *files,
+                    int count, message *why);
 
 /* The statement takes the owner, and gives paths and contents. */
-status files_select(database *db, const char *statement, int64_t owner, stored_file_reader read,
+status files_select(sql_connection *db, const char *statement, int64_t owner, stored_file_reader read,
                     void *context, message *why);

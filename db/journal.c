@@ -15,11 +15,11 @@ static const char *const state_names[] = {[ENTRY_PLANNED] = "planned",
 status db_claim_journal(database *db, message *why)
 {
     bool is_ours;
-    TRY(sql_claim(db, JOURNAL_CLAIM, &is_ours, why));
+    TRY(db_claim(db, JOURNAL_CLAIM, &is_ours, why));
     if (!is_ours)
         return FAIL(STATUS_FAILED, why, "%s: another push or rollback is running, or a measurement",
-                    db->path);
-    return sql_run(db, PLAIN_SQL("PRAGMA synchronous = FULL"), why);
+                    db_file_name(db));
+    return sql_run(db_sql(db), PLAIN_SQL("PRAGMA synchronous = FULL"), why);
 }
 
 static status insert_entries(database *db, int64_t study, journal_entry *const *entries, int count,
@@ -27,7 +27,7 @@ static status insert_entries(database *db, int64_t study, journal_entry *const *
 {
     for (int i = 0; i < count; i++) {
         journal_entry *entry = entries[i];
-        TRY(sql_integer(db,
+        TRY(sql_integer(db_sql(db),
                         SQL("INSERT INTO journal (study, switch, url, change, state, handle)"
                             " VALUES (?, ?, ?, ?, ?, ?) RETURNING id",
                             AS_INTEGER(study), AS_TEXT(entry->switch_name), AS_TEXT(entry->url),
@@ -40,13 +40,13 @@ static status insert_entries(database *db, int64_t study, journal_entry *const *
 
 status db_add_entries(database *db, int64_t study, journal_entry *const *entries, int count, message *why)
 {
-    TRY(sql_begin(db, why));
-    return sql_end(db, insert_entries(db, study, entries, count, why), why);
+    TRY(sql_begin(db_sql(db), why));
+    return sql_end(db_sql(db), insert_entries(db, study, entries, count, why), why);
 }
 
 status db_update_entry(database *db, const journal_entry *entry, message *why)
 {
-    return sql_run(db,
+    return sql_run(db_sql(db),
                    SQL("UPDATE journal SET change = ?, state = ?, handle = ?,"
                        " updated = CAST(strftime('%s') AS INTEGER) WHERE id = ?",
                        AS_TEXT(entry->change), AS_TEXT(state_names[entry->state]), AS_TEXT(entry->handle),
@@ -56,7 +56,8 @@ status db_update_entry(database *db, const journal_entry *entry, message *why)
 
 status db_count_entries(database *db, const char *url, int64_t *count, message *why)
 {
-    return sql_integer(db, SQL("SELECT count(*) FROM journal WHERE url = ?", AS_TEXT(url)), count, why);
+    return sql_integer(db_sql(db), SQL("SELECT count(*) FROM journal WHERE url = ?", AS_TEXT(url)), count,
+                       why);
 }
 
 typedef struct {
@@ -86,7 +87,7 @@ static status read_entry(sqlite3_stmt *row, void *context, message *why)
 status db_open_entries(database *db, arena *memory, journal_entries *entries, message *why)
 {
     *entries = (journal_entries){0};
-    return sql_each(db,
+    return sql_each(db_sql(db),
                     PLAIN_SQL("SELECT id, switch, url, change, state, handle, strftime('%s') - updated"
                               " FROM journal"
                               " WHERE state != 'closed' ORDER BY url, id DESC"),
@@ -95,18 +96,16 @@ status db_open_entries(database *db, arena *memory, journal_entries *entries, me
 
 status db_begin_loan(database *db, message *why)
 {
-    return sql_run(db, PLAIN_SQL("INSERT INTO loan SELECT coalesce(max(id), 0) FROM journal"), why);
+    return sql_run(db_sql(db), PLAIN_SQL("INSERT INTO loan SELECT coalesce(max(id), 0) FROM journal"), why);
 }
 
 status db_end_loan(database *db, message *why)
 {
-    return sql_run(db, PLAIN_SQL("DELETE FROM loan"), why);
+    return sql_run(db_sql(db), PLAIN_SQL("DELETE FROM loan"), why);
 }
 
 status db_find_loan(database *db, int64_t *last_kept_entry, message *why)
 {
     *last_kept_entry = NO_LOAN;
-    return db->version < FIRST_VERSION_WITH_EXPERIMENTS
-               ? STATUS_OK
-               : sql_integer(db, PLAIN_SQL("SELECT last_kept_entry FROM loan"), last_kept_entry, why);
+    return sql_integer(db_sql(db), PLAIN_SQL("SELECT last_kept_entry FROM loan"), last_kept_entry, why);
 }

@@ -2,8 +2,6 @@
 
 #include "db/files.h"
 
-enum { FIRST_VERSION_WITH_PREDICTORS = 2 };
-
 /* Claims under this are studies'. */
 static const int64_t FIRST_PREDICTOR_CLAIM = (int64_t)1 << 40;
 
@@ -14,19 +12,19 @@ static status find_unfinished(database *db, predictor_record *record, const stor
     int64_t id = 0, alike_count = 0;
     bool is_ours = false;
     TRY(sql_integer(
-        db,
+        db_sql(db),
         SQL("SELECT id FROM predictor WHERE model IS NULL AND scenario_path = ? AND seed = ? ORDER BY id",
             AS_TEXT(record->scenario_path), AS_INTEGER(record->seed)),
         &id, why));
     for (const stored_file *file = files; file < files + file_count; file++)
         TRY(sql_integer(
-            db,
+            db_sql(db),
             SQL("SELECT ? + count(*) FROM predictor_file WHERE predictor = ? AND path = ? AND content = ?",
                 AS_INTEGER(alike_count), AS_INTEGER(id), AS_TEXT(file->path),
                 AS_BLOB(file->bytes, file->length)),
             &alike_count, why));
     if (id != 0 && alike_count == file_count)
-        TRY(sql_claim(db, FIRST_PREDICTOR_CLAIM + id, &is_ours, why));
+        TRY(db_claim(db, FIRST_PREDICTOR_CLAIM + id, &is_ours, why));
     record->id = is_ours ? id : 0;
     return STATUS_OK;
 }
@@ -38,27 +36,27 @@ static status insert_predictor(database *db, predictor_record *record, const sto
     TRY(find_unfinished(db, record, files, file_count, why));
     if (record->id != 0)
         return STATUS_OK;
-    TRY(sql_integer(db,
+    TRY(sql_integer(db_sql(db),
                     SQL("INSERT INTO predictor (scenario_path, seed) VALUES (?, ?) RETURNING id",
                         AS_TEXT(record->scenario_path), AS_INTEGER(record->seed)),
                     &record->id, why));
-    TRY(sql_claim(db, FIRST_PREDICTOR_CLAIM + record->id, &is_ours, why));
-    return files_insert(db, "INSERT INTO predictor_file VALUES (?, ?, ?)", record->id, files, file_count,
-                        why);
+    TRY(db_claim(db, FIRST_PREDICTOR_CLAIM + record->id, &is_ours, why));
+    return files_insert(db_sql(db), "INSERT INTO predictor_file VALUES (?, ?, ?)", record->id, files,
+                        file_count, why);
 }
 
 status db_add_predictor(database *db, predictor_record *record, const stored_file *files, int file_count,
                         message *why)
 {
-    TRY(sql_begin(db, why));
-    return sql_end(db, insert_predictor(db, record, files, file_count, why), why);
+    TRY(sql_begin(db_sql(db), why));
+    return sql_end(db_sql(db), insert_predictor(db, record, files, file_count, why), why);
 }
 
 static status insert_trials(database *db, int64_t predictor, int model_version, const predictor_trial *trials,
                             int count, message *why)
 {
     for (const predictor_trial *trial = trials; trial < trials + count; trial++)
-        TRY(sql_run(db,
+        TRY(sql_run(db_sql(db),
                     SQL("INSERT OR REPLACE INTO predictor_trial VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
                         AS_INTEGER(predictor), AS_INTEGER(trial->number), AS_INTEGER(model_version),
                         AS_REAL(trial->bandwidth_bps), AS_REAL(trial->compute_speed),
@@ -71,8 +69,8 @@ static status insert_trials(database *db, int64_t predictor, int model_version, 
 status db_add_predictor_trials(database *db, int64_t predictor, int model_version,
                                const predictor_trial *trials, int count, message *why)
 {
-    TRY(sql_begin(db, why));
-    return sql_end(db, insert_trials(db, predictor, model_version, trials, count, why), why);
+    TRY(sql_begin(db_sql(db), why));
+    return sql_end(db_sql(db), insert_trials(db, predictor, model_version, trials, count, why), why);
 }
 
 typedef struct {
@@ -94,7 +92,7 @@ status db_find_predictor_trial(database *db, int64_t predictor, int model_versio
 {
     *is_found = false;
     return sql_each(
-        db,
+        db_sql(db),
         SQL("SELECT iteration_time_us FROM predictor_trial WHERE (predictor, number, model_version, bandwidth_bps, "
             "compute_speed, workers, partition_bytes, credit_bytes) = (?, ?, ?, ?, ?, ?, ?, ?)",
             AS_INTEGER(predictor), AS_INTEGER(trial->number), AS_INTEGER(model_version),
@@ -105,8 +103,9 @@ status db_find_predictor_trial(database *db, int64_t predictor, int model_versio
 
 status db_finish_predictor(database *db, int64_t predictor, const char *model, message *why)
 {
-    return sql_run(
-        db, SQL("UPDATE predictor SET model = ? WHERE id = ?", AS_TEXT(model), AS_INTEGER(predictor)), why);
+    return sql_run(db_sql(db),
+                   SQL("UPDATE predictor SET model = ? WHERE id = ?", AS_TEXT(model), AS_INTEGER(predictor)),
+                   why);
 }
 
 typedef struct {
@@ -126,21 +125,21 @@ static status read_predictor(sqlite3_stmt *row, void *context, message *why)
 status db_find_predictor(database *db, int64_t id, arena *memory, predictor_record *record, message *why)
 {
     *record = (predictor_record){0};
-    if (db->version >= FIRST_VERSION_WITH_PREDICTORS)
-        TRY(sql_each(
-            db,
-            SQL("SELECT id, scenario_path, seed, model FROM predictor WHERE ? IN (0, id) AND model NOT NULL ORDER BY id DESC LIMIT 1",
-                AS_INTEGER(id)),
-            read_predictor, &(predictor_target){record, memory}, why));
+    TRY(sql_each(
+        db_sql(db),
+        SQL("SELECT id, scenario_path, seed, model FROM predictor WHERE ? IN (0, id) AND model NOT NULL ORDER BY id DESC LIMIT 1",
+            AS_INTEGER(id)),
+        read_predictor, &(predictor_target){record, memory}, why));
     return record->id != 0
                ? STATUS_OK
                : BAD_INPUT(why, "%s holds no %spredictor; 'rocetune adapt train SCENARIO' makes one",
-                           db->path, id ? "such " : "");
+                           db_file_name(db), id ? "such " : "");
 }
 
 status db_read_predictor_files(database *db, int64_t predictor, stored_file_reader read, void *context,
                                message *why)
 {
-    return files_select(db, "SELECT path, content FROM predictor_file WHERE predictor = ? ORDER BY rowid",
+    return files_select(db_sql(db),
+                        "SELECT path, content FROM predictor_file WHERE predictor = ? ORDER BY rowid",
                         predictor, read, context, why);
 }

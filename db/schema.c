@@ -150,36 +150,38 @@ status schema_check(const char *path, int64_t application_id, int64_t version, m
 }
 
 /* Version 0 is a file with nothing in it. */
-static status read_version(database *db, int64_t *version, message *why)
+static status read_version(sql_connection *db, int64_t *version, message *why)
 {
     int64_t marks[3] = {0};
     TRY(sql_integer(db, PLAIN_SQL("SELECT count(*) FROM sqlite_schema"), &marks[0], why));
     TRY(sql_integer(db, PLAIN_SQL("PRAGMA user_version"), &marks[1], why));
     TRY(sql_integer(db, PLAIN_SQL("PRAGMA application_id"), &marks[2], why));
     *version = marks[1];
-    return marks[0] == 0 && *version == 0 ? STATUS_OK : schema_check(db->path, marks[2], *version, why);
+    return marks[0] == 0 && *version == 0 ? STATUS_OK : schema_check(sql_path(db), marks[2], *version, why);
 }
 
-static status take_steps(database *db, message *why)
+static status take_steps(sql_connection *db, message *why)
 {
     int64_t version;
     TRY(read_version(db, &version, why)); /* again: another process may have been first */
     for (; version < DB_SCHEMA_VERSION; version++)
-        if (sqlite3_exec(db->connection, steps[version], NULL, NULL, NULL) != SQLITE_OK)
-            return sql_failure(db, why);
+        TRY(sql_script(db, steps[version], why));
     char marks[80];
     text_format(marks, sizeof marks, "PRAGMA application_id = %d; PRAGMA user_version = %d",
                 DB_APPLICATION_ID, DB_SCHEMA_VERSION);
-    return sqlite3_exec(db->connection, marks, NULL, NULL, NULL) == SQLITE_OK ? STATUS_OK
-                                                                              : sql_failure(db, why);
+    return sql_script(db, marks, why);
 }
 
-status schema_update(database *db, db_access access, message *why)
+status schema_is_current(sql_connection *db, bool *is_current, message *why)
 {
-    TRY(read_version(db, &db->version, why));
-    if (db->version == DB_SCHEMA_VERSION || (access == DB_READ && db->version > 0))
-        return STATUS_OK;
-    db->version = DB_SCHEMA_VERSION;
+    int64_t version;
+    TRY(read_version(db, &version, why));
+    *is_current = version == DB_SCHEMA_VERSION;
+    return STATUS_OK;
+}
+
+status schema_update(sql_connection *db, message *why)
+{
     TRY(sql_begin(db, why));
     return sql_end(db, take_steps(db, why), why);
 }

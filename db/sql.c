@@ -1,14 +1,71 @@
 #include "db/sql.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
-/* Claims are locks on bytes far beyond any that SQLite uses. */
-static const int64_t FIRST_CLAIM_BYTE = INT64_C(1) << 60;
+enum { SQL_CACHE_SIZE = 64 };
 
-status sql_failure(const database *db, message *why)
+struct sql_connection {
+    sqlite3 *connection;
+    const char *path;
+    struct {
+        const char *text;
+        sqlite3_stmt *statement;
+    } cache[SQL_CACHE_SIZE];
+};
+
+status sql_open(const char *uri, const char *path, sql_connection **opened, message *why)
+{
+    sql_connection *db = *opened = calloc(1, sizeof *db);
+    if (!db)
+        return OUT_OF_MEMORY(why);
+    db->path = path;
+    if (sqlite3_open_v2(uri, &db->connection, SQLITE_OPEN_READWRITE | SQLITE_OPEN_URI, NULL) != SQLITE_OK)
+        return db->connection ? sql_failure(db, why) : OUT_OF_MEMORY(why);
+    return sqlite3_busy_timeout(db->connection, SQL_BUSY_TIMEOUT_MS) == SQLITE_OK ? STATUS_OK
+                                                                                  : sql_failure(db, why);
+}
+
+/* A database without a name stays in SQLite's cache, and only a large one spills to a temporary file. */
+status sql_open_copy(sql_connection *source, sql_connection **opened, message *why)
+{
+    TRY(sql_open("", source->path, opened, why));
+    sqlite3_backup *copying = sqlite3_backup_init((*opened)->connection, "main", source->connection, "main");
+    if (!copying)
+        return sql_failure(*opened, why);
+    const int step = sqlite3_backup_step(copying, -1), end = sqlite3_backup_finish(copying);
+    return step == SQLITE_DONE && end == SQLITE_OK ? STATUS_OK : sql_failure(*opened, why);
+}
+
+/* All that was written has been committed, so there is no failure to report. */
+void sql_close(sql_connection *db)
+{
+    if (!db)
+        return;
+    for (int slot = 0; slot < SQL_CACHE_SIZE; slot++)
+        (void)sqlite3_finalize(db->cache[slot].statement);
+    (void)sqlite3_close(db->connection);
+    free(db);
+}
+
+const char *sql_path(const sql_connection *db)
+{
+    return db->path;
+}
+
+sqlite3 *sql_handle(const sql_connection *db)
+{
+    return db->connection;
+}
+
+status sql_script(sql_connection *db, const char *text, message *why)
+{
+    return sqlite3_exec(db->connection, text, NULL, NULL, NULL) == SQLITE_OK ? STATUS_OK
+                                                                             : sql_failure(db, why);
+}
+
+status sql_failure(const sql_connection *db, message *why)
 {
     const int code = sqlite3_errcode(db->connection) & 0xFF, cause = sqlite3_system_errno(db->connection);
     message_set(why, "%s: %s", db->path, sqlite3_errmsg(db->connection));
@@ -17,7 +74,7 @@ status sql_failure(const database *db, message *why)
     return code == SQLITE_CORRUPT || code == SQLITE_NOTADB ? STATUS_BAD_INPUT : STATUS_FAILED;
 }
 
-static status prepare(database *db, const char *text, sqlite3_stmt **statement, message *why)
+static status prepare(sql_connection *db, const char *text, sqlite3_stmt **statement, message *why)
 {
     int slot = 0;
     while (slot < SQL_CACHE_SIZE && db->cache[slot].text && db->cache[slot].text != text)
@@ -46,7 +103,7 @@ static int bind(sqlite3_stmt *statement, int place, const sql_value *value)
     }
 }
 
-static status step_through(database *db, sqlite3_stmt *statement, const sql_value *values,
+static status step_through(sql_connection *db, sqlite3_stmt *statement, const sql_value *values,
                            sql_row_reader read, void *context, message *why)
 {
     for (int i = 0; values[i].type; i++)
@@ -59,7 +116,7 @@ static status step_through(database *db, sqlite3_stmt *statement, const sql_valu
     return code == SQLITE_DONE ? STATUS_OK : sql_failure(db, why);
 }
 
-status sql_each(database *db, sql_query query, sql_row_reader read, void *context, message *why)
+status sql_each(sql_connection *db, sql_query query, sql_row_reader read, void *context, message *why)
 {
     sqlite3_stmt *statement = NULL;
     TRY(prepare(db, query.text, &statement, why));
@@ -68,7 +125,7 @@ status sql_each(database *db, sql_query query, sql_row_reader read, void *contex
     return code;
 }
 
-status sql_run(database *db, sql_query query, message *why)
+status sql_run(sql_connection *db, sql_query query, message *why)
 {
     return sql_each(db, query, NULL, NULL, why);
 }
@@ -80,7 +137,7 @@ static status read_integer(sqlite3_stmt *row, void *value, message *why)
     return STATUS_OK;
 }
 
-status sql_integer(database *db, sql_query query, int64_t *value, message *why)
+status sql_integer(sql_connection *db, sql_query query, int64_t *value, message *why)
 {
     return sql_each(db, query, read_integer, value, why);
 }
@@ -100,24 +157,15 @@ double sql_real(sqlite3_stmt *row, int column)
 }
 
 /* A transaction that began by reading could not wait for another writer. */
-status sql_begin(database *db, message *why)
+status sql_begin(sql_connection *db, message *why)
 {
     return sql_run(db, PLAIN_SQL("BEGIN IMMEDIATE"), why);
 }
 
-status sql_end(database *db, status work, message *why)
+status sql_end(sql_connection *db, status work, message *why)
 {
     const status code = work == STATUS_OK ? sql_run(db, PLAIN_SQL("COMMIT"), why) : work;
     if (!sqlite3_get_autocommit(db->connection)) /* if this fails too, closing the file rolls back */
         (void)sqlite3_exec(db->connection, "ROLLBACK", NULL, NULL, NULL);
     return code;
-}
-
-status sql_claim(database *db, int64_t claim, bool *is_ours, message *why)
-{
-    const struct flock byte = {.l_type = F_WRLCK, .l_start = FIRST_CLAIM_BYTE + claim, .l_len = 1};
-    *is_ours = fcntl(db->descriptor, F_OFD_SETLK, &byte) == 0;
-    if (*is_ours || errno == EAGAIN || errno == EACCES)
-        return STATUS_OK;
-    return FAIL(STATUS_FAILED, why, "%s: cannot lock it: %s", db->path, strerror(errno));
 }

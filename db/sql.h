@@ -2,23 +2,31 @@
 #pragma once
 
 #include "common/arena.h"
-#include "db/database.h"
+#include "common/status.h"
 
 #include <sqlite3.h>
 #include <stdint.h>
 
-enum { SQL_CACHE_SIZE = 64, FIRST_VERSION_WITH_EXPERIMENTS = 3 };
+typedef struct sql_connection sql_connection;
 
-struct database {
-    sqlite3 *connection;
-    int64_t version; /* of its schema, which is older than ours only in a file that is just read */
-    int descriptor;  /* for claims. Closing it drops SQLite's own locks, so it outlives the connection */
-    struct {
-        const char *text;
-        sqlite3_stmt *statement;
-    } cache[SQL_CACHE_SIZE];
-    char path[];
-};
+enum { SQL_BUSY_TIMEOUT_MS = 30000 };
+
+/* Messages name `path`, which must outlive the connection. Close it whether or not this succeeds. */
+status sql_open(const char *uri, const char *path, sql_connection **opened, message *why);
+
+/* Likewise, for a private copy of a database, which goes when it is closed. */
+status sql_open_copy(sql_connection *source, sql_connection **opened, message *why);
+
+/* Accepts NULL. */
+void sql_close(sql_connection *db);
+
+const char *sql_path(const sql_connection *db);
+
+/* For SQLite's calls that have no counterpart here. */
+sqlite3 *sql_handle(const sql_connection *db);
+
+/* Several statements, without values. */
+status sql_script(sql_connection *db, const char *text, message *why);
 
 typedef struct {
     int type; /* SQLITE_INTEGER and so on; 0 ends a list */
@@ -56,11 +64,11 @@ typedef struct {
 
 typedef status (*sql_row_reader)(sqlite3_stmt *row, void *context, message *why);
 
-status sql_each(database *db, sql_query query, sql_row_reader read, void *context, message *why);
-status sql_run(database *db, sql_query query, message *why);
+status sql_each(sql_connection *db, sql_query query, sql_row_reader read, void *context, message *why);
+status sql_run(sql_connection *db, sql_query query, message *why);
 
 /* The first column of the last row; the value is left as it is if there are no rows. */
-status sql_integer(database *db, sql_query query, int64_t *value, message *why);
+status sql_integer(sql_connection *db, sql_query query, int64_t *value, message *why);
 
 /* NULL for NULL, and when memory runs out, which sets memory->exhausted. */
 const char *sql_copy_text(sqlite3_stmt *row, int column, arena *memory);
@@ -68,13 +76,10 @@ const char *sql_copy_text(sqlite3_stmt *row, int column, arena *memory);
 /* NaN for NULL. */
 double sql_real(sqlite3_stmt *row, int column);
 
-status sql_begin(database *db, message *why);
+status sql_begin(sql_connection *db, message *why);
 
 /* Commits if the work succeeded, and otherwise rolls back and passes its status on. */
-status sql_end(database *db, status work, message *why);
+status sql_end(sql_connection *db, status work, message *why);
 
 /* The status and message for SQLite's latest error. */
-status sql_failure(const database *db, message *why);
-
-/* Takes one of the file's numbered claims. It lasts until the database is closed or the process dies. */
-status sql_claim(database *db, int64_t claim, bool *is_ours, message *why);
+status sql_failure(const sql_connection *db, message *why);

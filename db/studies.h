@@ -3,6 +3,7 @@
 
 #include "common/arena.h"
 #include "db/database.h"
+#include "db/stored_file.h"
 
 #include <stdint.h>
 
@@ -17,12 +18,6 @@ typedef struct {
     const char *result; /* JSON, or NULL while the study is unfinished */
 } study_record;
 
-typedef struct {
-    const char *path;
-    const void *bytes;
-    size_t length;
-} stored_file;
-
 /* Sets the record's id, and claims the study. */
 status db_add_study(database *db, study_record *record, const stored_file *files, int file_count,
                     message *why);
@@ -33,8 +28,6 @@ status db_find_study(database *db, int64_t id, arena *memory, study_record *reco
 /* Makes this the study's only writer, or says that another process is. */
 status db_claim_study(database *db, int64_t id, message *why);
 
-/* The file lasts only as long as the call. */
-typedef status (*stored_file_reader)(const stored_file *file, void *context, message *why);
 status db_read_files(database *db, int64_t study, stored_file_reader read, void *context, message *why);
 
 /* Sets a new total, which makes the study unfinished. Trials beyond it are dropped unless they

@@ -5,13 +5,13 @@
 status db_candidate(database *db, int64_t study, const char *settings, int64_t *id, message *why)
 {
     *id = 0;
-    TRY(sql_integer(db,
+    TRY(sql_integer(db_sql(db),
                     SQL("SELECT id FROM candidate WHERE study = ? AND settings = ?", AS_INTEGER(study),
                         AS_TEXT(settings)),
                     id, why));
     if (*id != 0)
         return STATUS_OK;
-    return sql_integer(db,
+    return sql_integer(db_sql(db),
                        SQL("INSERT INTO candidate (study, settings) VALUES (?, ?) RETURNING id",
                            AS_INTEGER(study), AS_TEXT(settings)),
                        id, why);
@@ -21,7 +21,7 @@ static status insert_trial(database *db, int64_t study, int number, const char *
 {
     int64_t candidate;
     TRY(db_candidate(db, study, settings, &candidate, why));
-    return sql_run(db,
+    return sql_run(db_sql(db),
                    SQL("INSERT INTO trial (study, number, candidate) VALUES (?, ?, ?) ON CONFLICT DO NOTHING",
                        AS_INTEGER(study), AS_INTEGER(number), AS_INTEGER(candidate)),
                    why);
@@ -29,13 +29,13 @@ static status insert_trial(database *db, int64_t study, int number, const char *
 
 status db_start_trial(database *db, int64_t study, int number, const char *settings, message *why)
 {
-    TRY(sql_begin(db, why));
-    return sql_end(db, insert_trial(db, study, number, settings, why), why);
+    TRY(sql_begin(db_sql(db), why));
+    return sql_end(db_sql(db), insert_trial(db, study, number, settings, why), why);
 }
 
 status db_finish_trial(database *db, int64_t study, const trial_record *record, message *why)
 {
-    return sql_run(db,
+    return sql_run(db_sql(db),
                    SQL("UPDATE trial SET model_version = ?1, metrics = ?2, objective = ?3, excess = ?4"
                        " WHERE study = ?5 AND number = ?6 AND model_version IS NOT ?1",
                        AS_INTEGER(record->model_version), AS_TEXT(record->metrics),
@@ -67,7 +67,7 @@ static status read_trial(sqlite3_stmt *row, void *context, message *why)
 status db_read_trials(database *db, int64_t study, int first, int end, trial_reader read, void *context,
                       message *why)
 {
-    return sql_each(db,
+    return sql_each(db_sql(db),
                     SQL("SELECT number, settings, model_version, metrics, objective, excess"
                         " FROM trial JOIN candidate ON candidate.id = trial.candidate"
                         " WHERE trial.study = ? AND number >= ? AND number < ? ORDER BY number",
@@ -79,7 +79,7 @@ static status insert_evaluations(database *db, const evaluation_key *key, const 
                                  int count, message *why)
 {
     for (const evaluation_record *record = records; record < records + count; record++)
-        TRY(sql_run(db,
+        TRY(sql_run(db_sql(db),
                     SQL("INSERT INTO evaluation VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
                         AS_INTEGER(key->candidate), AS_INTEGER(key->model_version), AS_TEXT(key->engine),
                         AS_REAL(key->phase_share), AS_INTEGER(record->workload), AS_INTEGER(record->seed),
@@ -91,8 +91,8 @@ static status insert_evaluations(database *db, const evaluation_key *key, const 
 status db_add_evaluations(database *db, const evaluation_key *key, const evaluation_record *records,
                           int count, message *why)
 {
-    TRY(sql_begin(db, why));
-    return sql_end(db, insert_evaluations(db, key, records, count, why), why);
+    TRY(sql_begin(db_sql(db), why));
+    return sql_end(db_sql(db), insert_evaluations(db, key, records, count, why), why);
 }
 
 typedef struct {
@@ -111,7 +111,7 @@ static status read_evaluation(sqlite3_stmt *row, void *context, message *why)
 status db_read_evaluations(database *db, const evaluation_key *key, evaluation_reader read, void *context,
                            message *why)
 {
-    return sql_each(db,
+    return sql_each(db_sql(db),
                     SQL("SELECT workload, seed, outcome FROM evaluation"
                         " WHERE candidate = ? AND model_version = ? AND engine = ? AND phase_share = ?"
                         " AND tolerance = ?",

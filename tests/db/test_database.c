@@ -1,3 +1,4 @@
+#include "db/schema.h"
 #include "db/studies.h"
 #include "db/trials.h"
 #include "tests/support/scratch.h"

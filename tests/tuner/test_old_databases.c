@@ -1,6 +1,7 @@
 /* tests/databases has a file of each schema version, written by the program of that time. Each holds a
  * finished study that says change, one that was not confirmed, and one that was interrupted. */
 #include "db/database.h"
+#include "db/schema.h"
 #include "tests/support/program.h"
 
 #include <sqlite3.h>
