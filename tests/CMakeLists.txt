@@ -33,3 +33,5 @@ foreach(source ${sources})
   endif()
 endforeach()
 target_link_libraries(db_migrations PkgConfig::zlib)
+
+add_test(NAME scripts_circles COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/scripts/circles_test.py ${CMAKE_COMMAND})
