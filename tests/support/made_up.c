@@ -47,9 +47,7 @@ status finish_study(study *subject, const worker_pool *workers)
 {
     study_run run = run_of_study(subject);
     run.stages.bench.workers = workers;
-    const status code = run_to_end(&run, &said);
-    run_release(&run);
-    return code;
+    return run_to_end(&run, &said);
 }
 
 status run_study(const char *fabric_keys, const char *tune, study_request request, json_t **result)

@@ -5,6 +5,35 @@
 
 enum { NOISE_PURPOSE = 0x7015E };
 
+static const json_field timed_fields[] = {{"partition", SCALAR(timed_schedule, used.partition_bytes)},
+                                          {"credit", SCALAR(timed_schedule, used.credit_bytes)},
+                                          {"iteration_time_us", SCALAR(timed_schedule, iteration_time_us)},
+                                          {0}};
+static const json_form timed_form = STRUCT_FORM(timed_schedule, timed_fields);
+
+static const json_field phase_fields[] = {{"iterations", SCALAR(replayed_phase, iterations)},
+                                          {"bandwidth_gbps", SCALAR(replayed_phase, bandwidth_gbps)},
+                                          {"compute_speed", SCALAR(replayed_phase, compute_speed)},
+                                          {"workers", SCALAR(replayed_phase, workers)},
+                                          {"changes", SCALAR(replayed_phase, change_count)},
+                                          {"adapted", IN_PLACE(replayed_phase, adapted, timed_form)},
+                                          {"best", IN_PLACE(replayed_phase, best, timed_form)},
+                                          {"over_best", SCALAR(replayed_phase, over_best)},
+                                          {0}};
+static const json_form phase_form = STRUCT_FORM(replayed_phase, phase_fields);
+
+static const json_field replay_fields[] = {
+    {"iteration_time_us", SCALAR(replay_result, iteration_time_us)},
+    {"changes", SCALAR(replay_result, change_count)},
+    {"over_best", SCALAR(replay_result, over_best)},
+    {"gain_over_best_fixed", SCALAR(replay_result, gain_over_best_fixed)},
+    {"gain_over_current", SCALAR(replay_result, gain_over_current)},
+    {"best_fixed", IN_PLACE(replay_result, best_fixed, timed_form)},
+    {"current", IN_PLACE(replay_result, current, timed_form)},
+    {"phases", IN_LIST(replay_result, phases, phase_form)},
+    {0}};
+const json_form replay_form = STRUCT_FORM(replay_result, replay_fields);
+
 typedef struct {
     const predictor *model;
     adviser follower;
@@ -85,14 +114,12 @@ static double live_through(replay *state, const condition_phase *phase)
     return total_us;
 }
 
-static json_t *encode_outcome_of(const replay *state, int candidate, double time_us)
+static timed_schedule timed(const replay *state, int candidate, double time_us)
 {
-    const schedule *used = &state->model->candidates.items[candidate];
-    return json_pack("{so so so}", "partition", encode_number(used->partition_bytes), "credit",
-                     encode_number(used->credit_bytes), "iteration_time_us", encode_number(time_us));
+    return (timed_schedule){state->model->candidates.items[candidate], time_us};
 }
 
-static json_t *run_phase(replay *state, const condition_phase *phase)
+static replayed_phase run_phase(replay *state, const condition_phase *phase)
 {
     const int count = state->model->candidates.count, best = least_of(state->times_us, count),
               earlier_changes = state->change_count;
@@ -101,30 +128,31 @@ static json_t *run_phase(replay *state, const condition_phase *phase)
     state->best_total_us += state->times_us[best] * phase->iterations;
     for (int c = 0; c < count; c++)
         state->fixed_total_us[c] += state->times_us[c] * phase->iterations;
-    return json_pack("{si so so si si so so so}", "iterations", phase->iterations, "bandwidth_gbps",
-                     encode_number(phase->under.bandwidth_bps / 1e9), "compute_speed",
-                     encode_number(phase->under.compute_speed), "workers", phase->under.workers, "changes",
-                     state->change_count - earlier_changes, "adapted",
-                     encode_outcome_of(state, candidate_in_use(state), mean_us), "best",
-                     encode_outcome_of(state, best, state->times_us[best]), "over_best",
-                     encode_number(mean_us / state->times_us[best] - 1));
+    return (replayed_phase){.iterations = phase->iterations,
+                            .bandwidth_gbps = phase->under.bandwidth_bps / 1e9,
+                            .compute_speed = phase->under.compute_speed,
+                            .workers = phase->under.workers,
+                            .change_count = state->change_count - earlier_changes,
+                            .adapted = timed(state, candidate_in_use(state), mean_us),
+                            .best = timed(state, best, state->times_us[best]),
+                            .over_best = mean_us / state->times_us[best] - 1};
 }
 
-static json_t *encode_totals(const replay *state, double iterations, json_t *phases)
+static void add_totals(const replay *state, double iterations, replay_result *result)
 {
     const double *fixed_us = state->fixed_total_us;
     const int best = least_of(fixed_us, state->model->candidates.count);
-    return json_pack("{so si so so so so so so}", "iteration_time_us",
-                     encode_number(state->total_us / iterations), "changes", state->change_count, "over_best",
-                     encode_number(state->total_us / state->best_total_us - 1), "gain_over_best_fixed",
-                     encode_number(1 - state->total_us / fixed_us[best]), "gain_over_current",
-                     encode_number(1 - state->total_us / fixed_us[0]), "best_fixed",
-                     encode_outcome_of(state, best, fixed_us[best] / iterations), "current",
-                     encode_outcome_of(state, 0, fixed_us[0] / iterations), "phases", phases);
+    result->iteration_time_us = state->total_us / iterations;
+    result->change_count = state->change_count;
+    result->over_best = state->total_us / state->best_total_us - 1;
+    result->gain_over_best_fixed = 1 - state->total_us / fixed_us[best];
+    result->gain_over_current = 1 - state->total_us / fixed_us[0];
+    result->best_fixed = timed(state, best, fixed_us[best] / iterations);
+    result->current = timed(state, 0, fixed_us[0] / iterations);
 }
 
 status replay_run(predictor *model, const predictor_workers *with, const condition_trace *trace,
-                  uint64_t seed, int seed_count, json_t **result, message *why)
+                  uint64_t seed, int seed_count, replay_result *result, message *why)
 {
     replay state = {.model = model,
                     .follower = adviser_open(model),
@@ -133,18 +161,15 @@ status replay_run(predictor *model, const predictor_workers *with, const conditi
                     .fixed_total_us = ARENA_NEW(&model->memory, double, model->candidates.count)};
     if (model->memory.exhausted)
         return OUT_OF_MEMORY(why);
-    json_t *phases = json_array();
     double iterations = 0;
+    *result = (replay_result){0};
     for (int p = 0; p < trace->count; p++) {
         with->on_progress("replaying", (double)p / trace->count);
-        const status code = time_candidates(&state, with, &trace->items[p].under, seed, seed_count, why);
-        if (code != STATUS_OK) {
-            json_decref(phases);
-            return code;
-        }
-        append_item(&phases, run_phase(&state, &trace->items[p]));
+        TRY(time_candidates(&state, with, &trace->items[p].under, seed, seed_count, why));
+        if (!LIST_PUSH(&model->memory, &result->phases, run_phase(&state, &trace->items[p])))
+            return OUT_OF_MEMORY(why);
         iterations += trace->items[p].iterations;
     }
-    *result = encode_totals(&state, iterations, phases);
-    return *result ? STATUS_OK : OUT_OF_MEMORY(why);
+    add_totals(&state, iterations, result);
+    return STATUS_OK;
 }

@@ -4,7 +4,6 @@
 
 #include "models/readers/benchmarks/nccl_log.h"
 #include "models/scenario/benchmark.h"
-#include "tuner/json/json.h"
 #include "tuner/samples/evaluator.h"
 
 typedef enum {
@@ -62,15 +61,6 @@ status calibration_add_log(calibration *self, const text_file *file, log_hints h
 
 /* Sets the constants, and each row's simulated time with them. */
 status calibration_fit(calibration *self, message *why);
-
-/* Whether most of the fitted sizes are not explained. */
-bool calibration_is_poor(const calibration *self);
-
-/* The line for a scenario. */
-message calibration_block(const calibration *self);
-
-/* docs/commands.md lists the fields. */
-json_t *encode_calibration(const calibration *self);
 
 /* It sorts them. There is at least one. */
 static inline double median_of(double *values, int count)

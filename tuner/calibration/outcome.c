@@ -1,5 +1,4 @@
-/* What a calibration found, and what it could not explain. */
-#include "tuner/calibration/calibration.h"
+#include "tuner/calibration/outcome.h"
 
 #include <math.h>
 #include <string.h>
@@ -30,7 +29,7 @@ static const struct {
 };
 
 /* What an earlier calibration set is kept. Anything else would override the scenario's own keys. */
-message calibration_block(const calibration *self)
+static message calibration_block(const calibration *self)
 {
     const double step_latency_s = self->bench.model->net.step_latency_s;
     message keys = {""}, block;
@@ -47,7 +46,7 @@ message calibration_block(const calibration *self)
     return block;
 }
 
-bool calibration_is_poor(const calibration *self)
+static bool calibration_is_poor(const calibration *self)
 {
     int balances[2] = {0}; /* of nccl-tests and of perftest, so that neither outvotes the other */
     for (const calibration_log *log = self->logs.items; log < LIST_END(&self->logs); log++)
@@ -60,11 +59,6 @@ bool calibration_is_poor(const calibration *self)
 
 /* ---- Notes ---- */
 
-static void add_note(json_t **notes, const char *kind, const message *text)
-{
-    append_item(notes, json_pack("{ss so}", "kind", kind, "text", encode_text(text->text)));
-}
-
 typedef enum { EXPLAINED, COLLAPSE, SLOWER, FASTER, MISFIT_COUNT } misfit_kind;
 
 static misfit_kind misfit_of(const calibration_row *row)
@@ -74,7 +68,7 @@ static misfit_kind misfit_of(const calibration_row *row)
     return row_error(row) > 0 ? FASTER : row->use == ROW_COLLAPSED ? COLLAPSE : SLOWER;
 }
 
-static void note_misfit(const calibration_log *log, misfit_kind kind, json_t **notes)
+static void note_misfit(const calibration_log *log, misfit_kind kind, note_taker *notes)
 {
     static const char *const accounts[MISFIT_COUNT] = {
         [COLLAPSE] =
@@ -101,7 +95,7 @@ static void note_misfit(const calibration_log *log, misfit_kind kind, json_t **n
     add_note(notes, kind == COLLAPSE ? "collapse" : "unexplained", &text);
 }
 
-static void note_constants(const calibration *self, json_t **notes)
+static void note_constants(const calibration *self, note_taker *notes)
 {
     message text;
     for (int c = 0; c < CONSTANT_COUNT; c++) {
@@ -130,7 +124,7 @@ static void note_constants(const calibration *self, json_t **notes)
                 "Hosts fill less than half of their links. That is seldom a constant of the hosts: check that the scenario has the cluster's link speed, and its NICs."});
 }
 
-static void note_reach(const calibration *self, json_t **notes)
+static void note_reach(const calibration *self, note_taker *notes)
 {
     message text;
     int most_gpus = 0;
@@ -150,9 +144,9 @@ static void note_reach(const calibration *self, json_t **notes)
         add_note(notes, "extrapolated", &text);
 }
 
-static json_t *encode_notes(const calibration *self)
+static note_list list_notes(const calibration *self)
 {
-    json_t *notes = json_array();
+    note_taker notes = {.memory = self->noticed.memory};
     for (const calibration_log *log = self->logs.items; log < LIST_END(&self->logs); log++)
         for (misfit_kind kind = COLLAPSE; kind < MISFIT_COUNT; kind++)
             note_misfit(log, kind, &notes);
@@ -163,22 +157,28 @@ static json_t *encode_notes(const calibration *self)
                 "Most sizes are not explained, so the scenario is not that of these logs. Do not use this fit."});
     note_reach(self, &notes);
     note_constants(self, &notes);
-    for (const message *note = self->noticed.notes.items; note < LIST_END(&self->noticed.notes); note++)
-        add_note(&notes, "reading", note);
-    return notes;
+    for (const message *each = self->noticed.notes.items; each < LIST_END(&self->noticed.notes); each++)
+        add_note(&notes, "reading", each);
+    return notes.notes;
 }
 
 /* ---- Rows ---- */
 
+const char *const row_use_names[] = {"fitted", "held-out", "small", "collapsed"};
+
+bool is_unexplained(const calibration_row *row)
+{
+    return misfit_of(row) != EXPLAINED;
+}
+
 static json_t *encode_log(const calibration_log *log)
 {
-    static const char *const uses[] = {"fitted", "held-out", "small", "collapsed"};
     json_t *rows = json_array();
     for (const calibration_row *row = log->rows.items; row < LIST_END(&log->rows); row++)
         append_item(&rows,
                     json_pack("{so sf sf sf ss sb}", "size_bytes", encode_number(row->bytes), "measured_us",
                               row->measured_us, "simulated_us", row->simulated_us, "error", row_error(row),
-                              "use", uses[row->use], "unexplained", misfit_of(row) != EXPLAINED));
+                              "use", row_use_names[row->use], "unexplained", is_unexplained(row)));
     if (log->link_test)
         return json_pack("{so ss so sf sb so}", "file", encode_text(log->path), "kind", "perftest", "test",
                          encode_text(log->link_test), "efficiency", log->efficiency, "crosses_fabric", true,
@@ -189,20 +189,32 @@ static json_t *encode_log(const calibration_log *log)
                      log->crosses_fabric, "rows", rows);
 }
 
-/* Null if no row has this use. */
-static json_t *encode_median_error(const calibration *self, row_use use)
+/* NaN if no row has this use. */
+static double median_error(const calibration *self, row_use use)
 {
     LIST_OF(double) errors = {0};
     for (const calibration_log *log = self->logs.items; log < LIST_END(&self->logs); log++)
         for (const calibration_row *row = log->rows.items; row < LIST_END(&log->rows); row++)
             if (row->use == use && !LIST_PUSH(self->noticed.memory, &errors, fabs(row_error(row))))
-                return NULL;
-    return errors.count == 0 ? json_null() : encode_number(median_of(errors.items, errors.count));
+                return NAN;
+    return errors.count == 0 ? NAN : median_of(errors.items, errors.count);
 }
 
-json_t *encode_calibration(const calibration *self)
+status calibration_conclude(const calibration *self, calibration_outcome *outcome, message *why)
 {
-    json_t *constants = json_object(), *fitted = json_array(), *logs = json_array();
+    *outcome = (calibration_outcome){self,
+                                     calibration_block(self),
+                                     calibration_is_poor(self),
+                                     median_error(self, ROW_FITTED),
+                                     median_error(self, ROW_HELD_OUT),
+                                     list_notes(self)};
+    return self->noticed.memory->exhausted ? OUT_OF_MEMORY(why) : STATUS_OK;
+}
+
+json_t *encode_calibration(const calibration_outcome *outcome)
+{
+    const calibration *self = outcome->fit;
+    json_t *constants = json_object(), *fitted = json_array(), *logs = json_array(), *notes = json_array();
     put_member(&constants, "step_latency_us",
                encode_number(1e6 * greater(self->bench.model->net.step_latency_s, 0)));
     for (int c = 0; c < CONSTANT_COUNT; c++) {
@@ -213,8 +225,10 @@ json_t *encode_calibration(const calibration *self)
     }
     for (const calibration_log *log = self->logs.items; log < LIST_END(&self->logs); log++)
         append_item(&logs, encode_log(log));
+    for (const note *each = outcome->notes.items; each < LIST_END(&outcome->notes); each++)
+        append_item(&notes, form_encode(&note_form, each));
     return json_pack("{so so ss so so so so}", "calibration", constants, "fitted", fitted, "block",
-                     calibration_block(self).text, "median_error", encode_median_error(self, ROW_FITTED),
-                     "held_out_median_error", encode_median_error(self, ROW_HELD_OUT), "notes",
-                     encode_notes(self), "logs", logs);
+                     outcome->block.text, "median_error", encode_number(outcome->median_error),
+                     "held_out_median_error", encode_number(outcome->held_out_median_error), "notes", notes,
+                     "logs", logs);
 }

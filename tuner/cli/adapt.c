@@ -110,32 +110,24 @@ static status serve(const arguments *given, message *why)
 
 /* ---- replay ---- */
 
-static cell schedule_text(const json_t *outcome)
+static cell schedule_text(const timed_schedule *outcome)
 {
-    return cell_of("%s / %s", units_rounded(number_member(outcome, "partition"), UNIT_BYTES).text,
-                   units_rounded(number_member(outcome, "credit"), UNIT_BYTES).text);
+    return cell_of("%s / %s", units_rounded(outcome->used.partition_bytes, UNIT_BYTES).text,
+                   units_rounded(outcome->used.credit_bytes, UNIT_BYTES).text);
 }
 
-static unit_text time_text(const json_t *outcome)
-{
-    return metric_text(METRIC_ITERATION_TIME, number_member(outcome, "iteration_time_us"));
-}
-
-static status print_replay(const json_t *result, message *why)
+static status print_replay(const replay_result *result, message *why)
 {
     text_table table = {0};
     TABLE_ADD(&table, "Gb/s", "compute", "workers", "changes", "ends on", "iteration",
               "best partition / credit", "over it");
-    size_t p;
-    const json_t *phase;
-    json_array_foreach (json_object_get(result, "phases"), p, phase) {
-        const json_t *adapted = json_object_get(phase, "adapted");
-        TABLE_ADD(&table, cell_of("%g", number_member(phase, "bandwidth_gbps")).text,
-                  cell_of("%gx", number_member(phase, "compute_speed")).text,
-                  cell_of("%g", number_member(phase, "workers")).text,
-                  cell_of("%g", number_member(phase, "changes")).text, schedule_text(adapted).text,
-                  time_text(adapted).text, schedule_text(json_object_get(phase, "best")).text,
-                  cell_percent(number_member(phase, "over_best")).text);
+    for (const replayed_phase *phase = result->phases.items; phase < LIST_END(&result->phases); phase++) {
+        const timed_schedule *adapted = &phase->adapted;
+        TABLE_ADD(&table, cell_of("%g", phase->bandwidth_gbps).text,
+                  cell_of("%gx", phase->compute_speed).text, cell_of("%d", phase->workers).text,
+                  cell_of("%d", phase->change_count).text, schedule_text(adapted).text,
+                  metric_text(METRIC_ITERATION_TIME, adapted->iteration_time_us).text,
+                  schedule_text(&phase->best).text, cell_percent(phase->over_best).text);
     }
     puts("Simulated on the fluid engine. Times include the cost of changes, and the wait for each.\n");
     TRY(table_print(&table, why));
@@ -143,9 +135,9 @@ static status print_replay(const json_t *result, message *why)
     message_set(
         &text,
         "Adapting takes %s an iteration: %s against the best fixed schedule (%s), and %s against the scenario's own.",
-        time_text(result).text, cell_percent(-number_member(result, "gain_over_best_fixed")).text,
-        schedule_text(json_object_get(result, "best_fixed")).text,
-        cell_percent(-number_member(result, "gain_over_current")).text);
+        metric_text(METRIC_ITERATION_TIME, result->iteration_time_us).text,
+        cell_percent(-result->gain_over_best_fixed).text, schedule_text(&result->best_fixed).text,
+        cell_percent(-result->gain_over_current).text);
     putchar('\n');
     print_paragraph("", text.text);
     return STATUS_OK;
@@ -168,12 +160,13 @@ static status replay_trace(predictor *model, const arguments *given, message *wh
                              &trace, why));
     terminal_warn(&noticed);
 
-    json_t *result;
+    replay_result result;
     const worker_pool workers = options_workers(given);
     TRY(replay_run(model, &(predictor_workers){&workers, terminal_interrupted(), terminal_show_share}, &trace,
                    (uint64_t)given->number[OPTION_SEED], seed_count, &result, why));
     terminal_clear_progress();
-    return print_either(result, is_given(given, OPTION_JSON), print_replay, why);
+    return is_given(given, OPTION_JSON) ? print_json(form_encode(&replay_form, &result), why)
+                                        : print_replay(&result, why);
 }
 
 static status replay(const arguments *given, message *why)

@@ -1,120 +1,135 @@
 #include "tuner/cli/advice_text.h"
 
 #include "tuner/cli/summary.h"
-#include "tuner/explain/causes.h"
+#include "tuner/result/account.h"
 #include "tuner/result/remarks.h"
-#include "tuner/result/stragglers.h"
 #include "tuner/result/tables.h"
-#include "tuner/samples/codec.h"
 
 #include <stdio.h>
 #include <string.h>
 
-static void add_row(void *table, const char *const *cells)
-{
-    table_add_cells(table, cells);
-}
-
-static status print_table(const json_t *result, result_table fill, uint64_t left_columns, message *why)
+static status print_table(const study_result *result, result_table fill, uint64_t left_columns, message *why)
 {
     text_table table = {.left_columns = left_columns};
-    fill(result, add_row, &table);
-    if (table.rows.count > 0)
-        putchar('\n');
-    return table_print(&table, why);
+    fill(result, table_sink(&table));
+    return table_print_apart(&table, why);
 }
 
-static void add_changes(text_table *table, const json_t *before, const json_t *after)
+static void add_changes(text_table *table, const text_list *names, const sample_summary *before,
+                        const sample_summary *after)
 {
-    size_t i;
-    const json_t *name;
     setting_change change;
-    json_array_foreach (json_object_get(after, "changed"), i, name)
-        if (decode_change(name, before, after, &change))
-            TABLE_ADD(table, cell_of("  %s", change.name).text, change.before.text, change.after.text);
+    for (int i = 0; i < names->count; i++)
+        if (setting_list_change(names->items[i], &before->values, &after->values, &change))
+            TABLE_ADD(table, cell_of("  %s", names->items[i]).text, change.before.text, change.after.text);
 }
 
-static status print_steps(const json_t *result, message *why)
+static status print_steps(const study_result *result, message *why)
 {
     text_table table = {.left_columns = 1};
-    const json_t *before = json_object_get(result, "current"), *each;
-    size_t k;
-    json_array_foreach (json_object_get(result, "steps"), k, each) {
+    for (int k = 0; k < result->steps.count; k++) {
+        const step_summary *each = &result->steps.items[k];
         TABLE_ADD(&table, "");
         TABLE_ADD(&table, step_title(result, k).text, "from", "to");
-        add_changes(&table, before, each);
-        before = each;
+        add_changes(&table, &each->changed, before_step(result, k), &each->after);
     }
     TRY(table_print(&table, why));
     return print_table(result, table_of_steps, 1, why);
 }
 
-static void print_causes(const json_t *causes)
+static void print_causes(const cause_summaries *causes)
 {
-    const json_t *each;
-    size_t i;
-    json_array_foreach (causes, i, each) {
-        if (i == 0)
-            puts("\nWhy it is slow today ('rocetune explain' tries remedies)");
+    if (causes->count > 0)
+        puts("\nWhy it is slow today ('rocetune explain' tries remedies)");
+    for (const cause_summary *each = causes->items; each < LIST_END(causes); each++)
         print_paragraph("  ", cause_line(each).text);
-    }
 }
 
-static void print_verdict(const json_t *result)
+static void print_verdict(const study_result *result)
 {
-    const json_t *best = json_object_get(result, "best_trial");
+    const result_heading *heading = &result->heading;
     message text;
-    message_set(&text, "Study %.0f of %s: %.0f trial%s by %s. %s", number_member(result, "study"),
-                text_member(result, "scenario"), number_member(result, "trials"),
-                number_member(result, "trials") == 1 ? "" : "s", text_member(result, "search"),
+    message_set(&text, "Study %lld of %s: %d trial%s by %s. %s", (long long)heading->study, heading->scenario,
+                heading->trial_count, heading->trial_count == 1 ? "" : "s", heading->search,
                 calibration_remark(result));
     print_paragraph("", text.text);
     putchar('\n');
-    message_set(&text, "%s", text_member(result, "reason"));
-    if (json_is_true(json_object_get(result, "finished")))
-        message_prepend(&text, "Verdict: %s. ", text_member(result, "verdict"));
-    message_append(&text, " %s %s %s", confirmation_remark(result).text, unstaged_remark(result),
-                   weighting_remark(json_object_get(result, "current")));
-    if (best)
-        message_append(&text, " So far the best is trial %.0f, which is %.2f%% faster on the fluid engine.",
-                       number_member(best, "trial"), 100 * number_member(best, "fluid_gain"));
+    message_set(&text, "%s", result->reason);
+    if (heading->is_finished)
+        message_prepend(&text, "Verdict: %s. ", verdict_form.words[result->is_change]);
+    message_append(&text, " %s %s %s", confirmation_remark(&result->confirmation).text,
+                   unstaged_remark(result), weighting_remark(&result->current));
+    if (result->best_so_far)
+        message_append(&text, " So far the best is trial %d, which is %.2f%% faster on the fluid engine.",
+                       result->best_so_far->number, 100 * result->best_so_far->fluid_gain);
     print_paragraph("", text.text);
 }
 
-status print_result(const json_t *result, message *why)
+status print_result(const study_result *result, message *why)
 {
-    const bool is_change = strcmp(text_member(result, "verdict"), "change") == 0;
     print_verdict(result);
-    if (!json_is_true(json_object_get(result, "finished")))
+    if (!result->heading.is_finished)
         return STATUS_OK;
     TRY(print_steps(result, why));
-    print_causes(json_object_get(result, "causes"));
-    TRY(print_comparison(result, is_change ? json_object_get(result, "recommended") : NULL, "recommended",
-                         why));
-    if (is_change)
+    print_causes(&result->causes);
+    TRY(print_comparison(&result->current, &result->limits, result->is_change ? &result->recommended : NULL,
+                         "recommended", why));
+    if (result->is_change)
         TRY(print_table(result, table_of_guards, 1, why));
     TRY(print_table(result, table_of_baselines, 1 | 1 << 2, why));
-    TRY(print_trouble_spots(json_object_get(result, "current"), why));
-    print_remedies(json_object_get(result, "recommended"), " in the advice", ""); /* a note has the caveat */
-    print_notes(json_object_get(result, "notes"));
-    if (is_change)
+    TRY(print_trouble_spots(&result->current, why));
+    print_remedies(&result->recommended, " in the advice", ""); /* a note has the caveat */
+    print_notes(&result->notes);
+    if (result->is_change)
         print_paragraph(
             "- ", "'rocetune report --html FILE' writes a change request, with the commands for each step.");
     return STATUS_OK;
 }
 
-status print_choice(const json_t *result, message *why)
+status print_choice(const choice_result *result, message *why)
 {
     message text;
     text_table table = {.left_columns = 1};
-    message_set(&text, "%s %s", text_member(result, "reason"), confirmation_remark(result).text);
+    message_set(&text, "%s %s", result->reason, confirmation_remark(&result->confirmation).text);
     print_paragraph("", text.text);
-    TABLE_ADD(&table, "");
     TABLE_ADD(&table, "Settings to change", "from", "to");
-    add_changes(&table, json_object_get(result, "current"), result);
-    TRY(table_print(&table, why));
-    TRY(print_comparison(result, result, "chosen", why));
-    print_remedies(result, "", training_remark(result));
-    print_notes(json_object_get(result, "notes"));
+    add_changes(&table, &result->changed, &result->current, &result->chosen);
+    TRY(table_print_apart(&table, why));
+    TRY(print_comparison(&result->current, &result->limits, &result->chosen, "chosen", why));
+    print_remedies(&result->chosen, "", training_remark(&result->chosen));
+    print_notes(&result->notes);
+    return STATUS_OK;
+}
+
+static void print_variables(const arm_summary *arm)
+{
+    for (int i = 0; i < arm->variables.count; i++) {
+        const char *text = arm->variables.items[i];
+        message line;
+        message_set(&line, "Under '%s' the benchmark gets %s%s.", arm->name, strchr(text, '=') ? "" : "no ",
+                    text);
+        print_paragraph("- ", line.text);
+    }
+}
+
+status print_experiment(const experiment_result *result, message *why)
+{
+    static const experiment_table tables[] = {table_of_differences, table_of_arms, table_of_measurements};
+    print_paragraph("", experiment_sentences(result).text);
+    for (int t = 0; t < COUNT_OF(tables); t++) {
+        text_table table = {.left_columns = tables[t] == table_of_measurements ? 1 << 1 : 1};
+        tables[t](result, table_sink(&table));
+        TRY(table_print_apart(&table, why));
+    }
+    putchar('\n');
+    for (const arm_summary *arm = result->arms.items; arm < LIST_END(&result->arms); arm++)
+        print_variables(arm);
+    if (!result->is_applied && (result->is_search || result->round_count > 0))
+        print_paragraph(
+            "- ", "Nothing was run or changed. Add --apply to measure; the fleet ends as it was found.");
+    if (result->is_change)
+        print_paragraph(
+            "- ", "The best of several tends to flatter, so prove it with 'rocetune verify --measured'. "
+                  "'push' and 'export' take --measured too.");
     return STATUS_OK;
 }

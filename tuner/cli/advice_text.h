@@ -1,9 +1,11 @@
-/* A study's advice for people. It is read from the JSON, so that the two forms cannot disagree. */
+/* A study's results, for people. */
 #pragma once
 
-#include "tuner/json/json.h"
+#include "tuner/result/experiment_result.h"
 
-status print_result(const json_t *result, message *why);
+status print_result(const study_result *result, message *why);
 
 /* A trial that was judged on request. */
-status print_choice(const json_t *result, message *why);
+status print_choice(const choice_result *result, message *why);
+
+status print_experiment(const experiment_result *result, message *why);

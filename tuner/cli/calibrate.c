@@ -1,8 +1,9 @@
 #include "tuner/cli/commands.h"
 
 #include "models/parsing/document.h"
-#include "tuner/calibration/calibration.h"
+#include "tuner/calibration/outcome.h"
 #include "tuner/cli/output_file.h"
+#include "tuner/cli/summary.h"
 #include "tuner/cli/terminal.h"
 #include "tuner/cli/trying.h"
 #include "tuner/text/layout.h"
@@ -15,52 +16,48 @@
 
 #define BLOCK_MARK "# Fitted by rocetune calibrate.\n"
 
-static message heading_of(const json_t *log)
+static message heading_of(const calibration_log *log)
 {
     message heading;
-    if (json_object_get(log, "test")) {
-        message_set(&heading, "%s: perftest's %s, which fills %.1f%% of a link", text_member(log, "file"),
-                    text_member(log, "test"), 100 * number_member(log, "efficiency"));
+    if (log->link_test) {
+        message_set(&heading, "%s: perftest's %s, which fills %.1f%% of a link", log->path, log->link_test,
+                    100 * log->efficiency);
         return heading;
     }
-    message_set(&heading, "%s: %s on %.0f GPUs, %.0f to a server", text_member(log, "file"),
-                text_member(log, "collective"), number_member(log, "gpus"),
-                number_member(log, "gpus_per_server"));
-    if (number_member(log, "groups") > 1)
-        message_append(&heading, ", in %.0f groups at once", number_member(log, "groups"));
+    message_set(&heading, "%s: %s on %d GPUs, %d to a server", log->path, collective_names[log->run.kind],
+                log->run.gpus, log->run.gpus_per_server);
+    if (log->run.groups > 1)
+        message_append(&heading, ", in %d groups at once", log->run.groups);
     return heading;
 }
 
-static status print_log(const json_t *log, message *why)
+static status print_log(const calibration_log *log, message *why)
 {
     print_paragraph("", heading_of(log).text);
     text_table table = {.left_columns = 3 << 4};
     TABLE_ADD(&table, "size", "measured", "simulated", "error");
-    size_t r;
-    const json_t *row;
-    json_array_foreach (json_object_get(log, "rows"), r, row)
-        TABLE_ADD(&table, units_exact(number_member(row, "size_bytes"), UNIT_BYTES).text,
-                  units_rounded(number_member(row, "measured_us") / 1e6, UNIT_TIME).text,
-                  units_rounded(number_member(row, "simulated_us") / 1e6, UNIT_TIME).text,
-                  cell_of("%+.1f%%", 100 * number_member(row, "error")).text,
-                  strcmp(text_member(row, "use"), "small") == 0 ? "too small to fit"
-                                                                : text_member(row, "use"),
-                  json_is_true(json_object_get(row, "unexplained")) ? "not explained" : "");
+    for (const calibration_row *row = log->rows.items; row < LIST_END(&log->rows); row++)
+        TABLE_ADD(&table, units_exact(row->bytes, UNIT_BYTES).text,
+                  units_rounded(row->measured_us / 1e6, UNIT_TIME).text,
+                  units_rounded(row->simulated_us / 1e6, UNIT_TIME).text,
+                  cell_of("%+.1f%%", 100 * row_error(row)).text,
+                  row->use == ROW_SMALL ? "too small to fit" : row_use_names[row->use],
+                  is_unexplained(row) ? "not explained" : "");
     TABLE_ADD(&table, "");
     return table_print(&table, why);
 }
 
-static status print_calibration(const json_t *found, message *why)
+static status print_calibration(const calibration_outcome *found, message *why)
 {
-    size_t i;
-    const json_t *log;
-    json_array_foreach (json_object_get(found, "logs"), i, log)
+    for (const calibration_log *log = found->fit->logs.items; log < LIST_END(&found->fit->logs); log++)
         TRY(print_log(log, why));
-    printf("The median error is %.1f%% on the fitted sizes", 100 * number_member(found, "median_error"));
-    if (!isnan(number_member(found, "held_out_median_error")))
-        printf(", and %.1f%% on those held out", 100 * number_member(found, "held_out_median_error"));
+    printf("The median error is %.1f%% on the fitted sizes", 100 * found->median_error);
+    if (!isnan(found->held_out_median_error))
+        printf(", and %.1f%% on those held out", 100 * found->held_out_median_error);
     puts(".");
-    print_notes(json_object_get(found, "notes"));
+    print_notes(&found->notes);
+    if (!found->is_poor)
+        printf("\nFor the scenario:\n\n%s\n", found->block.text);
     return STATUS_OK;
 }
 
@@ -96,14 +93,14 @@ static status fit_to_logs(const scenario *model, const arguments *given, file_se
     }
     terminal_warn(&model->noticed);
     TRY(calibration_fit(&fit, why));
-    const message block = calibration_block(&fit);
-    const char *marked = arena_format(&files->memory, BLOCK_MARK "%s\n", block.text);
+    calibration_outcome found;
+    TRY(calibration_conclude(&fit, &found, why));
+    const char *marked = arena_format(&files->memory, BLOCK_MARK "%s\n", found.block.text);
     if (!marked)
         return OUT_OF_MEMORY(why);
-    TRY(print_either(encode_calibration(&fit), is_given(given, OPTION_JSON), print_calibration, why));
-    if (!is_given(given, OPTION_JSON) && !calibration_is_poor(&fit))
-        printf("\nFor the scenario:\n\n%s\n", block.text);
-    if (output && calibration_is_poor(&fit))
+    TRY(is_given(given, OPTION_JSON) ? print_json(encode_calibration(&found), why)
+                                     : print_calibration(&found, why));
+    if (output && found.is_poor)
         return BAD_INPUT(why, "%s was not written, since the fit explains few of the sizes", output);
     return output ? output_write(output, BLOCK_MARK, output_text, marked, why) : STATUS_OK;
 }

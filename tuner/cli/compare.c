@@ -7,7 +7,7 @@
 #include "tuner/cli/terminal.h"
 #include "tuner/cli/trying.h"
 #include "tuner/report/comparison.h"
-#include "tuner/result/result.h"
+#include "tuner/result/summarise.h"
 #include "tuner/text/layout.h"
 
 enum { DEFAULT_SEEDS = 8 };
@@ -77,29 +77,38 @@ static status measure(field *all, const assay *how, message *why)
     return STATUS_OK;
 }
 
-static json_t *encode_alternatives(const field *all)
+static alternative_summaries summarise(const field *all)
 {
-    json_t *list = json_array();
+    alternative_summaries list = {0};
     for (int i = 0; i < all->asked.count; i++) {
         const comparison result = sample_compare(all->model, &all->samples[0], &all->samples[i]);
-        json_t *item = json_pack("{so so sb}", "name", encode_text(all->asked.items[i].name), "gain",
-                                 encode_gain(result.gain), "within_limits", keeps_limits(&result));
-        put_members(&item, encode_sample(all->loaded[i].model, &all->samples[i]));
-        append_item(&list, item);
+        (void)LIST_PUSH(all->memory, &list,
+                        (alternative_summary){
+                            all->asked.items[i].name, summarise_gain(result.gain), keeps_limits(&result),
+                            summarise_sample(all->loaded[i].model, &all->samples[i], all->memory)});
     }
     return list;
 }
 
-static status show(const field *all, const assay *how, const json_t *reply, message *why)
+static json_t *encode_comparison(const assay *how, const alternative_summaries *alternatives)
 {
-    const json_t *alternatives = json_object_get(reply, "alternatives");
+    json_t *reply = trying_encode(how), *list = json_array();
+    for (const alternative_summary *each = alternatives->items; each < LIST_END(alternatives); each++)
+        append_item(&list, form_encode(&alternative_form, each));
+    put_member(&reply, "alternatives", list);
+    return reply;
+}
+
+static status show(const field *all, const assay *how, const alternative_summaries *alternatives,
+                   message *why)
+{
     if (is_given(all->given, OPTION_PLOT)) {
         const char *plot = comparison_plot(alternatives, all->memory);
         TRY(plot ? output_write(all->given->text[OPTION_PLOT], PLOT_MARK, output_text, plot, why)
                  : OUT_OF_MEMORY(why));
     }
     if (is_given(all->given, OPTION_JSON))
-        return print_json(json_incref((json_t *)reply), why);
+        return print_json(encode_comparison(how, alternatives), why);
     if (is_given(all->given, OPTION_CSV)) {
         print_alternatives_as_csv(alternatives);
         return STATUS_OK;
@@ -122,11 +131,8 @@ static status run_field(field *all, message *why)
         TRY(code);
     }
     TRY(measure(all, &how, why));
-    json_t *reply = trying_encode(&how);
-    put_member(&reply, "alternatives", encode_alternatives(all));
-    const status code = reply ? show(all, &how, reply, why) : OUT_OF_MEMORY(why);
-    json_decref(reply);
-    return code;
+    const alternative_summaries alternatives = summarise(all);
+    return all->memory->exhausted ? OUT_OF_MEMORY(why) : show(all, &how, &alternatives, why);
 }
 
 static status compare_on(const scenario *model, const arguments *given, arena *memory, message *why)

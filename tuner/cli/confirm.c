@@ -10,13 +10,15 @@
 static status confirm_trial(study *subject, const arguments *given, message *why)
 {
     const worker_pool workers = options_workers(given);
-    json_t *result;
+    choice_result result;
     TRY(study_claim(subject, why));
     study_run run = run_of_study(subject);
     terminal_attend(&run.stages.bench, &workers);
     const status code = run_confirmation(&run, (int)given->number[OPTION_TRIAL], &result, why);
     terminal_clear_progress();
-    return code == STATUS_OK ? print_either(result, is_given(given, OPTION_JSON), print_choice, why) : code;
+    TRY(code);
+    return is_given(given, OPTION_JSON) ? print_json(encode_choice(&result), why)
+                                        : print_choice(&result, why);
 }
 
 static status check_trial(study *subject, const arguments *given, message *why)

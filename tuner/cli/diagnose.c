@@ -74,8 +74,9 @@ static status diagnose(inspection *self, const arguments *given, message *why)
     TRY(symptoms_assess(&self->changes, &self->memory, &found, why));
     if (self->memory.exhausted)
         return OUT_OF_MEMORY(why);
-    return print_either(diagnosis_encode(&self->changes, &found, has_model ? &check : NULL, &self->noticed),
-                        is_given(given, OPTION_JSON), diagnosis_print, why);
+    const diagnosis made = {&self->changes, &found, has_model ? &check : NULL, &self->noticed};
+    return is_given(given, OPTION_JSON) ? print_json(diagnosis_encode(&made), why)
+                                        : diagnosis_print(&made, why);
 }
 
 static status run(const arguments *given, message *why)

@@ -2,10 +2,8 @@
 
 #include "tuner/cli/stored.h"
 #include "tuner/cli/terminal.h"
-#include "tuner/measuring/account.h"
 
 #include <math.h>
-#include <string.h>
 #include <unistd.h>
 
 static const double LONGEST_TIMEOUT_S = 7 * 86400;
@@ -47,47 +45,4 @@ status experiment_ended(const experiment *trial, status ending, const char *way_
         message_append(why, "; %d measurement%s kept, and %s goes on from there", trial->runs.count,
                        trial->runs.count == 1 ? " is" : "s are", way_on);
     return ending;
-}
-
-static void add_row(void *table, const char *const *cells)
-{
-    table_add_cells(table, cells);
-}
-
-static void print_variables(const json_t *result)
-{
-    const json_t *arm, *variable;
-    size_t a, i;
-    json_array_foreach (json_object_get(result, "arms"), a, arm)
-        json_array_foreach (json_object_get(arm, "variables"), i, variable) {
-            const char *text = json_is_string(variable) ? json_string_value(variable) : "";
-            message line;
-            message_set(&line, "Under '%s' the benchmark gets %s%s.", text_member(arm, "name"),
-                        strchr(text, '=') ? "" : "no ", text);
-            print_paragraph("- ", line.text);
-        }
-}
-
-status print_experiment(const json_t *result, message *why)
-{
-    static const result_table tables[] = {table_of_differences, table_of_arms, table_of_measurements};
-    const bool is_plan = !json_is_true(json_object_get(result, "applied"));
-    print_paragraph("", experiment_sentences(result).text);
-    for (int t = 0; t < COUNT_OF(tables); t++) {
-        text_table table = {.left_columns = tables[t] == table_of_measurements ? 1 << 1 : 1};
-        tables[t](result, add_row, &table);
-        if (table.rows.count > 0)
-            putchar('\n');
-        TRY(table_print(&table, why));
-    }
-    putchar('\n');
-    print_variables(result);
-    if (is_plan && number_member(result, "rounds") != 0)
-        print_paragraph(
-            "- ", "Nothing was run or changed. Add --apply to measure; the fleet ends as it was found.");
-    if (strcmp(text_member(result, "verdict"), "change") == 0)
-        print_paragraph(
-            "- ", "The best of several tends to flatter, so prove it with 'rocetune verify --measured'. "
-                  "'push' and 'export' take --measured too.");
-    return STATUS_OK;
 }

@@ -14,5 +14,3 @@ status chosen_experiment(const arguments *given, inventory *listed, experiment *
 /* Says what it noticed and which devices need care, and passes its ending on. `way_on` is how to resume it.
  */
 status experiment_ended(const experiment *trial, status ending, const char *way_on, message *why);
-
-status print_experiment(const json_t *result, message *why);

@@ -8,18 +8,18 @@
 #include "tuner/library/call.h"
 #include "tuner/library/simulator.h"
 #include "tuner/report/trace.h"
-#include "tuner/result/result.h"
+#include "tuner/result/summarise.h"
 #include "tuner/text/layout.h"
 
 #include <string.h>
 
 /* The metrics come first, at the top level. */
-static status print_as_json(json_t *described, const assay *how, message *why)
+static status print_as_json(const sample_summary *shown, const assay *how, message *why)
 {
-    json_t *reply = json_incref(json_object_get(described, "metrics"));
-    (void)json_object_del(described, "metrics"); /* it is there */
+    json_t *reply = form_encode(&metrics_form, &shown->measured), *rest = form_encode(&sample_form, shown);
+    (void)json_object_del(rest, "metrics"); /* it is there, unless memory ran out */
     put_members(&reply, trying_encode(how));
-    put_members(&reply, described);
+    put_members(&reply, rest);
     return print_json(reply, why);
 }
 
@@ -53,40 +53,23 @@ static status write_trace(const scenario *model, const settings *values, run_opt
     return output_write(path, TIMELINE_MARK, put_trace, &made, why);
 }
 
-static status add_slowdowns(const rocetune_simulator *opened, int job_index, json_t *members, message *why)
-{
-    for (int m = 0; m < together_of(&opened->model.jobs[job_index])->count; m++) {
-        double ratio;
-        TRY(simulator_slowdown(opened, job_index, m, &ratio, why));
-        if (json_object_set_new(json_array_get(members, (size_t)m), "slowdown", encode_number(ratio)) != 0)
-            return OUT_OF_MEMORY(why);
-    }
-    terminal_clear_progress();
-    return STATUS_OK;
-}
-
 static status print_simulated(const rocetune_simulator *opened, const arguments *given, const assay *how,
-                              message *why)
+                              arena *memory, message *why)
 {
     const scenario *model = &opened->model;
-    json_t *described = encode_sample(model, &opened->last.taken);
-    if (!described)
+    const sample_summary shown = summarise_sample(model, &opened->last.taken, memory);
+    if (memory->exhausted)
         return OUT_OF_MEMORY(why);
-    status code = STATUS_OK;
-    for (int j = 0; j < model->job_count && code == STATUS_OK; j++)
-        if (together_of(&model->jobs[j]))
-            code = add_slowdowns(
-                opened, j,
-                json_object_get(json_array_get(json_object_get(described, "workloads"), (size_t)j), "jobs"),
-                why);
-    if (code == STATUS_OK && is_given(given, OPTION_JSON))
-        return print_as_json(described, how, why);
-    if (code == STATUS_OK) {
-        trying_introduce(model, how, &opened->last.taken);
-        code = print_sample(described, why);
+    for (int j = 0; j < shown.workloads.count; j++) {
+        const member_summaries *members = &shown.workloads.items[j].members;
+        for (int m = 0; m < members->count; m++)
+            TRY(simulator_slowdown(opened, j, m, &members->items[m].slowdown, why));
     }
-    json_decref(described);
-    return code;
+    terminal_clear_progress();
+    if (is_given(given, OPTION_JSON))
+        return print_as_json(&shown, how, why);
+    trying_introduce(model, how, &opened->last.taken);
+    return print_sample(&shown, why);
 }
 
 static status assign(rocetune_simulator *opened, const char *assignment, message *why)
@@ -151,7 +134,7 @@ static status simulate_on(rocetune_simulator *opened, const arguments *given, ar
     TRY(run(opened, given, &how, why));
     if (trace_path)
         TRY(write_trace(&opened->model, &opened->values, how.options, trace_path, memory, why));
-    return print_simulated(opened, given, &how, why);
+    return print_simulated(opened, given, &how, memory, why);
 }
 
 static status simulate(const arguments *given, message *why)

@@ -1,7 +1,6 @@
 #include "tuner/cli/stored.h"
 
 #include "tuner/cli/advice_text.h"
-#include "tuner/cli/measuring.h"
 #include "tuner/cli/terminal.h"
 #include "tuner/study/stored_result.h"
 #include "tuner/text/layout.h"
@@ -57,35 +56,40 @@ status check_confirmed(const recommendation *advised, const arguments *given, me
     return advised->is_confirmed ? STATUS_OK : raise_doubt(given, &doubt, is_allowed, why);
 }
 
-static status print_with_experiments(const json_t *result, message *why)
+static json_t *encode_with_experiments(const study_result *result, const experiment_results *all,
+                                       const experiment_result *measured)
 {
-    const json_t *measured = json_object_get(result, "measured"), *each;
-    size_t i;
-    TRY(print_result(result, why));
-    json_array_foreach (measured ? NULL : json_object_get(result, "experiments"), i, each) {
-        printf("\nOn the cluster, experiment %zu\n", i + 1);
-        TRY(print_experiment(each, why));
+    json_t *reply = encode_result(result);
+    if (all->count > 0) {
+        json_t *list = json_array();
+        for (const experiment_result *each = all->items; each < LIST_END(all); each++)
+            append_item(&list, encode_experiment(each));
+        put_member(&reply, "experiments", list);
     }
     if (measured)
-        puts("\nOn the cluster");
-    return measured ? print_experiment(measured, why) : STATUS_OK;
+        put_member(&reply, "measured", encode_experiment(measured));
+    return reply;
 }
 
-status show_measured_result(study *subject, json_t *measured, const arguments *given, message *why)
+status show_measured_result(study *subject, const experiment_result *measured, const arguments *given,
+                            message *why)
 {
-    json_t *result;
-    status code = study_result(subject, &result, why);
-    if (code != STATUS_OK) {
-        json_decref(measured);
-        return code;
+    study_result result;
+    experiment_results all;
+    TRY(study_read_result(subject, &result, why));
+    TRY(study_read_experiments(subject, &all, why));
+    if (is_given(given, OPTION_JSON))
+        return print_json(encode_with_experiments(&result, &all, measured), why);
+    TRY(print_result(&result, why));
+    if (measured) {
+        puts("\nOn the cluster");
+        return print_experiment(measured, why);
     }
-    code = experiments_add_to(subject, result, why);
-    if (measured)
-        put_member(&result, "measured", measured);
-    if (code == STATUS_OK)
-        return print_either(result, is_given(given, OPTION_JSON), print_with_experiments, why);
-    json_decref(result);
-    return code;
+    for (int i = 0; i < all.count; i++) {
+        printf("\nOn the cluster, experiment %d\n", i + 1);
+        TRY(print_experiment(&all.items[i], why));
+    }
+    return STATUS_OK;
 }
 
 status show_result(study *subject, const arguments *given, message *why)

@@ -3,6 +3,7 @@
 
 #include "tuner/cli/options.h"
 #include "tuner/devices/inventory.h"
+#include "tuner/result/experiment_result.h"
 #include "tuner/study/recommendation.h"
 
 /* Opens the study that --db and --study name, acts on it, and closes it. */
@@ -38,5 +39,6 @@ status chosen_inventory(const arguments *given, inventory *listed, message *why)
 /* Prints its result and its experiments, as text or as --json says. */
 status show_result(study *subject, const arguments *given, message *why);
 
-/* The same with one more, which it takes over: the JSON has that as `measured`. */
-status show_measured_result(study *subject, json_t *measured, const arguments *given, message *why);
+/* The same with one more, which the JSON has as `measured`. */
+status show_measured_result(study *subject, const experiment_result *measured, const arguments *given,
+                            message *why);

@@ -2,7 +2,6 @@
 
 #include "models/parsing/names.h"
 #include "tuner/result/remarks.h"
-#include "tuner/result/stragglers.h"
 #include "tuner/result/tables.h"
 #include "tuner/text/layout.h"
 
@@ -19,114 +18,105 @@ static bool is_worth_a_row(metric_id id, double value, double other)
 }
 
 /* `after` and `limits` may be NULL. */
-static void add_metrics(text_table *table, const json_t *before, const json_t *after, const json_t *limits)
+static void add_metrics(text_table *table, const metrics *before, const metrics *after,
+                        const workload_limits *limits)
 {
     for (metric_id id = 0; id < METRIC_COUNT; id++) {
-        const double old_value = number_member(before, metric_table[id].name),
-                     new_value = number_member(after, metric_table[id].name);
+        const double old_value = before->of[id], new_value = after ? after->of[id] : NAN;
         cell remark = {""};
         if (id == METRIC_ITERATION_TIME && after)
             remark = cell_percent(new_value / old_value - 1);
-        else if (!isnan(number_member(limits, metric_table[id].name)))
-            remark = cell_of("limit %s", metric_cell(limits, id).text);
+        else if (!isnan(limit_for(limits, id)))
+            remark = cell_of("limit %s", metric_cell(id, limit_for(limits, id)).text);
         if (is_worth_a_row(id, old_value, new_value))
-            TABLE_ADD(table, metric_table[id].label, metric_cell(before, id).text,
-                      after ? metric_cell(after, id).text : "", remark.text);
+            TABLE_ADD(table, metric_table[id].label, metric_cell(id, old_value).text,
+                      after ? metric_cell(id, new_value).text : "", remark.text);
     }
 }
 
-static bool is_sweep(const json_t *workloads)
+static bool is_sweep(const workload_summaries *workloads)
 {
-    return json_object_get(json_array_get(workloads, 0), "collective") != NULL;
+    for (const workload_summary *each = workloads->items; each < LIST_END(workloads); each++)
+        if (!each->collective)
+            return false;
+    return workloads->count > 0;
 }
 
 /* In the columns of nccl-tests. */
-static void print_sweep(const json_t *workloads, const char *title)
+static void print_sweep(const workload_summaries *workloads, const char *title)
 {
-    const json_t *first = json_object_get(json_array_get(workloads, 0), "collective"), *workload;
-    const char *name = text_member(first, "name");
-    const double gpus = number_member(first, "gpus");
+    const char *name = workloads->items->collective->name;
+    const int gpus = workloads->items->collective->gpu_count;
+    const int parts = names_find(KEYS("all-gather", "reduce-scatter", "all-to-all"), name) >= 0 ? gpus : 1;
     double total_busbw = 0;
-    size_t w;
-    printf("\n# %s on %.0f GPUs%s\n", name, gpus, title);
+    printf("\n# %s on %d GPUs%s\n", name, gpus, title);
     printf("#%11s  %12s  %8s  %6s  %6s  %9s  %7s  %7s\n", "size", "count", "type", "redop", "root", "time",
            "algbw", "busbw");
     printf("#%11s  %12s  %8s  %6s  %6s  %9s  %7s  %7s\n", "(B)", "(elements)", "", "", "", "(us)", "(GB/s)",
            "(GB/s)");
-    json_array_foreach (workloads, w, workload) {
-        const json_t *row = json_object_get(workload, "collective");
-        const double bytes = number_member(row, "size_bytes");
-        total_busbw += number_member(row, "busbw");
-        printf("%12.0f  %12.0f  %8s  %6s  %6d  %9.1f  %7.2f  %7.2f\n", bytes,
-               floor(bytes / sizeof(float) /
-                     (names_find(KEYS("all-gather", "reduce-scatter", "all-to-all"), name) >= 0 ? gpus : 1)),
-               "float", strstr(name, "reduce") ? "sum" : "none", -1,
-               number_member(json_object_get(workload, "metrics"), metric_table[METRIC_ITERATION_TIME].name),
-               number_member(row, "algbw"), number_member(row, "busbw"));
+    for (const workload_summary *each = workloads->items; each < LIST_END(workloads); each++) {
+        const collective_summary *row = each->collective;
+        total_busbw += row->busbw;
+        printf("%12.0f  %12.0f  %8s  %6s  %6d  %9.1f  %7.2f  %7.2f\n", row->size_bytes,
+               floor(row->size_bytes / sizeof(float) / parts), "float",
+               strstr(name, "reduce") ? "sum" : "none", -1, each->measured.of[METRIC_ITERATION_TIME],
+               row->algbw, row->busbw);
     }
-    printf("# Avg bus bandwidth    : %.4g\n", total_busbw / (double)json_array_size(workloads));
+    printf("# Avg bus bandwidth    : %.4g\n", total_busbw / workloads->count);
 }
 
-static cell workload_title(const json_t *workloads, size_t index, const char *plain_title)
+static cell workload_title(const workload_summaries *workloads, int index)
 {
-    const json_t *workload = json_array_get(workloads, index);
-    cell title;
-    if (json_array_size(workloads) > 1)
-        title = cell_of("Workload %s (weight %.3g)", text_member(workload, "name"),
-                        number_member(workload, "weight"));
-    else
-        title = cell_of("%s", plain_title);
-    return title;
+    const workload_summary *own = &workloads->items[index];
+    return workloads->count > 1 ? cell_of("Workload %s (weight %.3g)", own->name, own->weight)
+                                : (cell){"Per iteration"};
 }
 
-static status print_hot_links(const json_t *workloads, const char *title, message *why)
+/* "dense: ", to tell its rows from other workloads'; or "". */
+static message workload_prefix(const workload_summaries *workloads, const workload_summary *own)
+{
+    message prefix = {""};
+    if (workloads->count > 1)
+        message_set(&prefix, "%s: ", own->name);
+    return prefix;
+}
+
+static status print_hot_links(const workload_summaries *workloads, const char *title, message *why)
 {
     text_table table = {.left_columns = 1};
-    TABLE_ADD(&table, title, "busy", "mean queue", "peak queue", "paused");
-    size_t w, l;
-    const json_t *workload, *link;
-    json_array_foreach (workloads, w, workload)
-        json_array_foreach (json_object_get(workload, "hot_links"), l, link) {
-            const bool is_named = json_array_size(workloads) > 1;
-            message name;
-            cell busy;
-            message_set(&name, "%s%s%s", is_named ? text_member(workload, "name") : "", is_named ? ": " : "",
-                        text_member(link, "link"));
-            busy = cell_of("%.0f%%", 100 * number_member(link, "utilisation"));
-            TABLE_ADD(&table, name.text, busy.text, metric_cell(link, METRIC_MEAN_QUEUE).text,
-                      metric_cell(link, METRIC_PEAK_QUEUE).text, metric_cell(link, METRIC_PAUSE_TIME).text);
+    for (const workload_summary *each = workloads->items; each < LIST_END(workloads); each++)
+        for (const link_summary *link = each->hot_links.items; link < LIST_END(&each->hot_links); link++) {
+            message name = workload_prefix(workloads, each);
+            message_append(&name, "%s", link->link);
+            if (table.rows.count == 0)
+                TABLE_ADD(&table, title, "busy", "mean queue", "peak queue", "paused");
+            TABLE_ADD(&table, name.text, cell_of("%.0f%%", 100 * link->utilisation).text,
+                      metric_cell(METRIC_MEAN_QUEUE, link->mean_queue_bytes).text,
+                      metric_cell(METRIC_PEAK_QUEUE, link->peak_queue_bytes).text,
+                      metric_cell(METRIC_PAUSE_TIME, link->pause_time_us).text);
         }
-    if (table.rows.count == 1)
-        table.rows.count = 0;
-    else
-        putchar('\n');
-    return table_print(&table, why);
+    return table_print_apart(&table, why);
 }
 
-static status print_stragglers(const json_t *workloads, const char *title, message *why)
+static status print_stragglers(const workload_summaries *workloads, const char *title, message *why)
 {
     text_table table = {.left_columns = 3};
-    size_t w, s;
-    const json_t *workload, *straggler;
-    json_array_foreach (workloads, w, workload)
-        json_array_foreach (json_object_get(workload, "stragglers"), s, straggler) {
-            const bool is_named = json_array_size(workloads) > 1;
-            cell cells[3];
-            cells[0] = cell_of("%s%sworker %.0f (server %.0f)", is_named ? text_member(workload, "name") : "",
-                               is_named ? ": " : "", number_member(straggler, "worker"),
-                               number_member(straggler, "server"));
-            cells[1] = cell_of("%.2fx", number_member(straggler, "compute_ratio"));
-            cells[2] = cell_of("%.2fx", number_member(straggler, "communication_ratio"));
-            if (table.rows.count == 0) {
-                TABLE_ADD(&table, "");
+    for (const workload_summary *each = workloads->items; each < LIST_END(workloads); each++)
+        for (int s = 0; each->training && s < each->training->stragglers.count; s++) {
+            const straggler_summary *slow = &each->training->stragglers.items[s];
+            if (table.rows.count == 0)
                 TABLE_ADD(&table, title, "cause", "compute", "communication");
-            }
-            TABLE_ADD(&table, cells[0].text, text_member(straggler, "cause"), cells[1].text, cells[2].text);
+            TABLE_ADD(&table,
+                      cell_of("%sworker %d (server %d)", workload_prefix(workloads, each).text, slow->worker,
+                              slow->server)
+                          .text,
+                      slow->cause, cell_of("%.2fx", slow->compute_ratio).text,
+                      cell_of("%.2fx", slow->communication_ratio).text);
         }
-    return table_print(&table, why);
+    return table_print_apart(&table, why);
 }
 
-void print_remedies(const json_t *taken, const char *whose, const char *caveat)
+void print_remedies(const sample_summary *taken, const char *whose, const char *caveat)
 {
     message text = remedies_remark(taken, whose);
     if (!*text.text)
@@ -135,26 +125,28 @@ void print_remedies(const json_t *taken, const char *whose, const char *caveat)
     print_paragraph("- ", text.text);
 }
 
+void print_notes(const note_list *notes)
+{
+    if (notes->count > 0)
+        putchar('\n');
+    for (const note *each = notes->items; each < LIST_END(notes); each++)
+        print_paragraph("- ", each->text);
+}
+
 /* As comments, which scripts that read nccl-tests' table pass over. */
-static status print_congestion(const json_t *workloads, message *why)
+static status print_congestion(const workload_summaries *workloads, message *why)
 {
     text_table table = {.left_columns = 1 | 1 << 5};
     bool is_congested = false;
-    size_t w;
-    const json_t *workload;
     TABLE_ADD(&table, "#");
     TABLE_ADD(&table, "#", "bytes", "PFC pause", "peak queue", "mean queue", "at");
-    json_array_foreach (workloads, w, workload) {
-        const json_t *measured = json_object_get(workload, "metrics");
-        is_congested |= number_member(measured, metric_table[METRIC_PEAK_OVER_KMIN].name) > 1 ||
-                        number_member(measured, metric_table[METRIC_PAUSE_TIME].name) > 0;
-        TABLE_ADD(
-            &table, "#",
-            units_exact(number_member(json_object_get(workload, "collective"), "size_bytes"), UNIT_BYTES)
-                .text,
-            metric_cell(measured, METRIC_PAUSE_TIME).text, metric_cell(measured, METRIC_PEAK_QUEUE).text,
-            metric_cell(measured, METRIC_MEAN_QUEUE).text,
-            text_member(json_array_get(json_object_get(workload, "hot_links"), 0), "link"));
+    for (const workload_summary *each = workloads->items; each < LIST_END(workloads); each++) {
+        const metrics *measured = &each->measured;
+        is_congested |= measured->of[METRIC_PEAK_OVER_KMIN] > 1 || measured->of[METRIC_PAUSE_TIME] > 0;
+        TABLE_ADD(&table, "#", units_exact(each->collective->size_bytes, UNIT_BYTES).text,
+                  cell_from(measured, METRIC_PAUSE_TIME).text, cell_from(measured, METRIC_PEAK_QUEUE).text,
+                  cell_from(measured, METRIC_MEAN_QUEUE).text,
+                  each->hot_links.count > 0 ? each->hot_links.items->link : "");
     }
     TRY(table_print(&table, why));
     if (is_congested)
@@ -162,112 +154,108 @@ static status print_congestion(const json_t *workloads, message *why)
     return STATUS_OK;
 }
 
-static status print_sizes(const json_t *member, const char *title, message *why)
+static status print_sizes(const member_summary *member, const char *title, message *why)
 {
     text_table table = {.left_columns = 1};
-    size_t k;
-    const json_t *each;
-    json_array_foreach (json_object_get(member, "by_size"), k, each) {
-        const bool is_last = isnan(number_member(each, "up_to_bytes"));
-        if (k == 0) {
-            TABLE_ADD(&table, "");
-            TABLE_ADD(&table, cell_of("Slowdown of %s's flows%s", text_member(member, "name"), title).text,
-                      "flows", "median", "99th percentile");
-        }
-        TABLE_ADD(
-            &table,
-            cell_of("%s %s", is_last ? "over" : "up to",
-                    units_exact(number_member(each, is_last ? "over_bytes" : "up_to_bytes"), UNIT_BYTES).text)
-                .text,
-            cell_of("%.0f", number_member(each, "flows")).text,
-            cell_of("%.2f", number_member(each, "median_slowdown")).text,
-            cell_of("%.2f", number_member(each, "p99_slowdown")).text);
+    if (member->by_size.count > 0)
+        TABLE_ADD(&table, cell_of("Slowdown of %s's flows%s", member->name, title).text, "flows", "median",
+                  "99th percentile");
+    for (const size_class_summary *each = member->by_size.items; each < LIST_END(&member->by_size); each++) {
+        const bool is_last = isnan(each->up_to_bytes);
+        TABLE_ADD(&table,
+                  cell_of("%s %s", is_last ? "over" : "up to",
+                          units_exact(is_last ? each->over_bytes : each->up_to_bytes, UNIT_BYTES).text)
+                      .text,
+                  cell_of("%.0f", each->flow_count).text, cell_of("%.2f", each->median_slowdown).text,
+                  cell_of("%.2f", each->tail_slowdown).text);
     }
-    return table_print(&table, why);
+    return table_print_apart(&table, why);
 }
 
-static void add_member(text_table *table, const json_t *member, const json_t *changed)
+static void add_member(text_table *table, const member_summary *member, const member_summary *changed)
 {
-    const json_t *before = json_object_get(member, "metrics"), *after = json_object_get(changed, "metrics");
-    const char *time_name = metric_table[METRIC_ITERATION_TIME].name;
+    const metrics *before = &member->measured;
     const cell remark =
-        changed ? cell_percent(number_member(after, time_name) / number_member(before, time_name) - 1)
-        : json_object_get(member, "slowdown") ? cell_of("%.3f", number_member(member, "slowdown"))
-                                              : (cell){""};
-    TABLE_ADD(table, text_member(member, "name"), cell_of("%.0f", number_member(member, "servers")).text,
-              metric_cell(before, METRIC_PAUSE_TIME).text, metric_cell(before, METRIC_ITERATION_TIME).text,
-              changed ? metric_cell(after, METRIC_ITERATION_TIME).text : "", remark.text);
+        changed ? cell_percent(
+                      changed->measured.of[METRIC_ITERATION_TIME] / before->of[METRIC_ITERATION_TIME] - 1)
+        : isnan(member->slowdown) ? (cell){""}
+                                  : cell_of("%.3f", member->slowdown);
+    TABLE_ADD(table, member->name, cell_of("%d", member->server_count).text,
+              cell_from(before, METRIC_PAUSE_TIME).text, cell_from(before, METRIC_ITERATION_TIME).text,
+              changed ? cell_from(&changed->measured, METRIC_ITERATION_TIME).text : "", remark.text);
 }
 
-/* Of jobs together. `changed` is the same workloads under other settings, or NULL. */
-static status print_members(const json_t *workloads, const json_t *changed, const char *title, message *why)
+/* Of jobs together. `others` are the same under other settings, if there are any. */
+static status print_members(const member_summaries *members, const member_summaries *others,
+                            const char *title, message *why)
 {
-    size_t w, m;
-    const json_t *workload, *member;
-    json_array_foreach (workloads, w, workload) {
-        const json_t *members = json_object_get(workload, "jobs"),
-                     *others = json_object_get(json_array_get(changed, w), "jobs");
-        text_table table = {.left_columns = 1};
-        if (json_array_size(members) > 1) {
-            TABLE_ADD(&table, "");
-            TABLE_ADD(&table, "Job", "servers", "PFC pause on its links", "time", others ? title : "",
-                      json_object_get(json_array_get(members, 0), "slowdown") ? "over its time alone" : "");
-            json_array_foreach (members, m, member)
-                add_member(&table, member, json_array_get(others, m));
-        }
-        TRY(table_print(&table, why));
-        json_array_foreach (members, m, member) {
-            TRY(print_sizes(member, others ? ", current" : "", why));
-            TRY(print_sizes(json_array_get(others, m), cell_of(", %s", title).text, why));
-        }
+    text_table table = {.left_columns = 1};
+    if (members->count > 1)
+        TABLE_ADD(&table, "Job", "servers", "PFC pause on its links", "time", others->count > 0 ? title : "",
+                  isnan(members->items->slowdown) ? "" : "over its time alone");
+    for (int m = 0; members->count > 1 && m < members->count; m++)
+        add_member(&table, &members->items[m], ITEM_AT(others, m));
+    TRY(table_print_apart(&table, why));
+    for (int m = 0; m < members->count; m++) {
+        TRY(print_sizes(&members->items[m], others->count > 0 ? ", current" : "", why));
+        if (m < others->count)
+            TRY(print_sizes(&others->items[m], cell_of(", %s", title).text, why));
     }
     return STATUS_OK;
 }
 
-status print_sample(const json_t *taken, message *why)
+/* `after` are the same workloads under other settings, if there are any. */
+static status print_all_members(const workload_summaries *before, const workload_summaries *after,
+                                const char *title, message *why)
 {
-    const json_t *workloads = json_object_get(taken, "workloads");
+    for (int w = 0; w < before->count; w++)
+        TRY(print_members(&before->items[w].members,
+                          w < after->count ? &after->items[w].members : &(member_summaries){0}, title, why));
+    return STATUS_OK;
+}
+
+status print_sample(const sample_summary *taken, message *why)
+{
+    const workload_summaries *workloads = &taken->workloads;
     if (is_sweep(workloads)) {
         print_sweep(workloads, "");
         return print_congestion(workloads, why);
     }
     text_table table = {.left_columns = 1};
-    for (size_t w = 0; w < json_array_size(workloads); w++) {
+    for (int w = 0; w < workloads->count; w++) {
         TABLE_ADD(&table, "");
-        TABLE_ADD(&table, workload_title(workloads, w, "Per iteration").text);
-        add_metrics(&table, json_object_get(json_array_get(workloads, w), "metrics"), NULL, NULL);
+        TABLE_ADD(&table, workload_title(workloads, w).text);
+        add_metrics(&table, &workloads->items[w].measured, NULL, NULL);
     }
     TRY(table_print(&table, why));
-    TRY(print_members(workloads, NULL, "", why));
+    TRY(print_all_members(workloads, &(workload_summaries){0}, "", why));
     TRY(print_hot_links(workloads, "Hottest links, first seed", why));
     TRY(print_stragglers(workloads, "Stragglers, before any remedy", why));
     print_remedies(taken, "", training_remark(taken));
     return STATUS_OK;
 }
 
-status print_trouble_spots(const json_t *current, message *why)
+status print_trouble_spots(const sample_summary *current, message *why)
 {
-    const json_t *workloads = json_object_get(current, "workloads");
-    if (!is_sweep(workloads))
-        TRY(print_hot_links(workloads, "Hottest links today", why));
-    return print_stragglers(workloads, "Stragglers today", why);
+    if (!is_sweep(&current->workloads))
+        TRY(print_hot_links(&current->workloads, "Hottest links today", why));
+    return print_stragglers(&current->workloads, "Stragglers today", why);
 }
 
-status print_comparison(const json_t *result, const json_t *other, const char *title, message *why)
+status print_comparison(const sample_summary *current, const limit_list *limits, const sample_summary *other,
+                        const char *title, message *why)
 {
-    const json_t *current = json_object_get(result, "current"),
-                 *before = json_object_get(current, "workloads");
-    const json_t *after = json_object_get(other, "workloads");
+    const workload_summaries none = {0}, *before = &current->workloads,
+                             *after = other ? &other->workloads : &none;
     text_table table = {.left_columns = 1 | 1 << 3};
-    for (size_t w = 0; !is_sweep(before) && w < json_array_size(before); w++) {
+    for (int w = 0; !is_sweep(before) && w < before->count; w++) {
         TABLE_ADD(&table, "");
-        TABLE_ADD(&table, workload_title(before, w, "Per iteration").text, "current", other ? title : "");
-        add_metrics(&table, json_object_get(json_array_get(before, w), "metrics"),
-                    json_object_get(json_array_get(after, w), "metrics"),
-                    json_array_get(json_object_get(result, "limits"), w));
+        TABLE_ADD(&table, workload_title(before, w).text, "current", other ? title : "");
+        add_metrics(&table, &before->items[w].measured, w < after->count ? &after->items[w].measured : NULL,
+                    ITEM_AT(limits, w));
     }
     TRY(table_print(&table, why));
-    TRY(print_members(before, after, title, why));
+    TRY(print_all_members(before, after, title, why));
     if (is_sweep(before))
         print_sweep(before, ", with the current settings");
     if (is_sweep(after))
@@ -276,57 +264,47 @@ status print_comparison(const json_t *result, const json_t *other, const char *t
 }
 
 /* The first is what the others are measured by. */
-static status print_field(const json_t *field, message *why)
+static status print_field(const alternative_summaries *field, message *why)
 {
     text_table table = {.left_columns = 1 | 1 << 5};
-    TABLE_ADD(&table, "");
     TABLE_ADD(&table, "Alternative", "iteration", "change", "95% interval", "PFC pause");
-    size_t i;
-    const json_t *each;
-    json_array_foreach (field, i, each) {
-        const json_t *measured = json_object_get(each, "metrics"), *gain = json_object_get(each, "gain");
-        const char *remark = json_object_get(each, "stall")                         ? "stalls"
-                             : json_is_true(json_object_get(each, "within_limits")) ? ""
-                                                                                    : "breaks a limit";
-        const cell range = i > 0 ? change_interval(gain) : (cell){""};
-        TABLE_ADD(&table, text_member(each, "name"), metric_cell(measured, METRIC_ITERATION_TIME).text,
-                  i == 0 ? "" : cell_percent(-number_member(gain, "mean")).text, range.text,
-                  metric_cell(measured, METRIC_PAUSE_TIME).text, remark);
+    for (const alternative_summary *each = field->items; each < LIST_END(field); each++) {
+        const metrics *measured = &each->taken.measured;
+        const bool is_first = each == field->items;
+        TABLE_ADD(&table, each->name, cell_from(measured, METRIC_ITERATION_TIME).text,
+                  is_first ? "" : cell_percent(-each->gain.mean).text,
+                  is_first ? "" : change_interval(each->gain).text,
+                  cell_from(measured, METRIC_PAUSE_TIME).text,
+                  fault_text(&each->taken, each->is_within_limits));
     }
-    return table_print(&table, why);
+    return table_print_apart(&table, why);
 }
 
-status print_alternatives(const json_t *alternatives, message *why)
+status print_alternatives(const alternative_summaries *alternatives, message *why)
 {
-    const char *weighting = weighting_remark(json_array_get(alternatives, 0));
-    if (*weighting)
-        print_paragraph("", weighting);
+    const sample_summary *current = &alternatives->items->taken;
+    if (*weighting_remark(current))
+        print_paragraph("", weighting_remark(current));
     TRY(print_field(alternatives, why));
-    TRY(print_stragglers(json_object_get(json_array_get(alternatives, 0), "workloads"), "Stragglers today",
-                         why));
-    size_t i;
-    const json_t *each;
-    json_array_foreach (alternatives, i, each) {
-        const cell whose = cell_of(" in %s", text_member(each, "name"));
-        print_remedies(each, whose.text, training_remark(each));
-    }
+    TRY(print_stragglers(&current->workloads, "Stragglers today", why));
+    for (const alternative_summary *each = alternatives->items; each < LIST_END(alternatives); each++)
+        print_remedies(&each->taken, cell_of(" in %s", each->name).text, training_remark(&each->taken));
     return STATUS_OK;
 }
 
-void print_alternatives_as_csv(const json_t *alternatives)
+void print_alternatives_as_csv(const alternative_summaries *alternatives)
 {
     printf("name,gain,gain_low,gain_high,within_limits");
     for (int id = 0; id < METRIC_COUNT; id++)
         write_csv_text(stdout, ",", metric_table[id].name);
-    size_t i;
-    const json_t *each;
-    json_array_foreach (alternatives, i, each) {
-        write_csv_text(stdout, "\n", text_member(each, "name"));
-        for (const char *const *end = KEYS("mean", "low", "high"); *end; end++)
-            print_csv_number(number_member(json_object_get(each, "gain"), *end));
-        printf(json_is_true(json_object_get(each, "within_limits")) ? ",true" : ",false");
+    for (const alternative_summary *each = alternatives->items; each < LIST_END(alternatives); each++) {
+        write_csv_text(stdout, "\n", each->name);
+        print_csv_number(each->gain.mean);
+        print_csv_number(each->gain.low);
+        print_csv_number(each->gain.high);
+        printf(each->is_within_limits ? ",true" : ",false");
         for (int id = 0; id < METRIC_COUNT; id++)
-            print_csv_number(number_member(json_object_get(each, "metrics"), metric_table[id].name));
+            print_csv_number(each->taken.measured.of[id]);
     }
     putchar('\n');
 }

@@ -1,20 +1,23 @@
-/* Samples for people. They are read from the JSON, so that the two forms cannot disagree. */
+/* Samples and notes, for people. */
 #pragma once
 
-#include "tuner/json/json.h"
+#include "tuner/result/result.h"
 
-/* A sample as encode_sample gives it: each workload's metrics and hottest links. */
-status print_sample(const json_t *taken, message *why);
+/* Each workload's metrics and hottest links. */
+status print_sample(const sample_summary *taken, message *why);
 
 /* Those of a comparison, the current settings first. */
-status print_alternatives(const json_t *alternatives, message *why);
-void print_alternatives_as_csv(const json_t *alternatives);
+status print_alternatives(const alternative_summaries *alternatives, message *why);
+void print_alternatives_as_csv(const alternative_summaries *alternatives);
 
-/* A result's current metrics, with its limits. `other` is a sample to show beside them, or NULL. */
-status print_comparison(const json_t *result, const json_t *other, const char *title, message *why);
+/* The current metrics, with their limits. `other` is a sample to show beside them, or NULL. */
+status print_comparison(const sample_summary *current, const limit_list *limits, const sample_summary *other,
+                        const char *title, message *why);
 
 /* The hottest links and the stragglers of the current settings' sample. */
-status print_trouble_spots(const json_t *current, message *why);
+status print_trouble_spots(const sample_summary *current, message *why);
 
 /* `whose` and the caveat may be "". */
-void print_remedies(const json_t *taken, const char *whose, const char *caveat);
+void print_remedies(const sample_summary *taken, const char *whose, const char *caveat);
+
+void print_notes(const note_list *notes);

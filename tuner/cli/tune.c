@@ -4,7 +4,6 @@
 #include "tuner/cli/measuring.h"
 #include "tuner/cli/stored.h"
 #include "tuner/cli/terminal.h"
-#include "tuner/explain/causes.h"
 #include "tuner/measuring/measured_search.h"
 #include "tuner/text/layout.h"
 #include "tuner/tuning/new_study.h"
@@ -16,11 +15,8 @@ enum { SHOWN_CAUSES = 3 };
 /* The search may take minutes, and this may be all that the user needs. */
 static void say_prospects(const study_run *run)
 {
-    const json_t *each;
-    size_t i;
-    json_array_foreach (run->known.causes, i, each)
-        if (i < SHOWN_CAUSES)
-            terminal_say("%s", cause_line(each).text);
+    for (int i = 0; i < run->known.causes.count && i < SHOWN_CAUSES; i++)
+        terminal_say("%s", cause_line(&run->known.causes.items[i]).text);
     if (run->known.spares_fleet && run->stages.model->tuning.varied_count > 0)
         terminal_say(
             "no ECN or DCQCN setting could win enough here, so only the job's settings are searched");
@@ -39,14 +35,14 @@ static status measure_and_show(study_run *run, experiment *trial, const argument
     study *subject = run->subject;
     const cell way_on =
         cell_of("'rocetune resume --study %lld' with the same --run", (long long)subject->record.id);
-    json_t *measured = NULL;
+    experiment_result measured;
     trial->site.subject = subject;
     run->on_prospects = NULL;
     const status code =
         measured_search(trial, run, (int)given->number[OPTION_MEASURED_TRIALS], &measured, why);
     terminal_clear_progress();
     TRY(experiment_ended(trial, code, way_on.text, why));
-    return show_measured_result(subject, measured, given, why);
+    return show_measured_result(subject, &measured, given, why);
 }
 
 /* `trial` is NULL without --run. */
@@ -65,15 +61,13 @@ static status finish_and_show(study *subject, experiment *trial, const arguments
             at_once, workers.size);
     run.on_prospects = is_given(given, OPTION_JSON) ? NULL : say_prospects;
     terminal_attend(&run.stages.bench, &workers);
-    status code = run_to_end(&run, why);
+    const status code = run_to_end(&run, why);
     terminal_clear_progress();
     if (code == STATUS_INTERRUPTED || code == STATUS_FAILED)
         message_append(why, "; finished trials are kept, and 'rocetune resume' goes on with study %lld of %s",
                        (long long)subject->record.id, given->text[OPTION_DB]);
-    if (code == STATUS_OK)
-        code = trial ? measure_and_show(&run, trial, given, why) : show_result(subject, given, why);
-    run_release(&run);
-    return code;
+    TRY(code);
+    return trial ? measure_and_show(&run, trial, given, why) : show_result(subject, given, why);
 }
 
 typedef status (*study_command)(experiment *trial, const arguments *given, message *why);

@@ -1,5 +1,6 @@
 #include "tuner/cli/commands.h"
 
+#include "tuner/cli/advice_text.h"
 #include "tuner/cli/measuring.h"
 #include "tuner/cli/stored.h"
 #include "tuner/measuring/verify.h"
@@ -22,10 +23,11 @@ static status choose_stages(study *subject, const arguments *given, verification
 static status verify_with(experiment *trial, const arguments *given, message *why)
 {
     verification asked;
-    json_t *result = NULL;
+    experiment_result result;
     TRY(choose_stages(trial->site.subject, given, &asked, why));
     TRY(experiment_ended(trial, verify_advice(trial, &asked, &result, why), "the same command", why));
-    return print_either(result, is_given(given, OPTION_JSON), print_experiment, why);
+    return is_given(given, OPTION_JSON) ? print_json(encode_experiment(&result), why)
+                                        : print_experiment(&result, why);
 }
 
 static status verify_study(study *subject, const arguments *given, message *why)

@@ -2,15 +2,6 @@
 
 #include <math.h>
 
-const char *const cause_names[CAUSE_COUNT] = {[CAUSE_STRAGGLER] = "straggler",
-                                              [CAUSE_SLOW_LINK] = "slow-link",
-                                              [CAUSE_OVERSUBSCRIPTION] = "oversubscription",
-                                              [CAUSE_HASH_COLLISIONS] = "hash-collisions",
-                                              [CAUSE_INCAST] = "incast",
-                                              [CAUSE_HOST_OVERHEAD] = "host-overhead",
-                                              [CAUSE_PAUSE_SPREADING] = "pause-spreading",
-                                              [CAUSE_SLOW_RECOVERY] = "slow-recovery"};
-
 /* "leaf 8 - spine 11 and 3 more". */
 static message links_text(const evidence *seen)
 {
@@ -89,54 +80,40 @@ static message cause_text(const observed_run *run, const cause *each)
 }
 
 /* A straggler's NICs, or the hosts at the ends of the named links. */
-static json_t *encode_hosts(const observed_run *run, const cause *each)
+static text_list list_hosts(const observed_run *run, const cause *each, arena *memory)
 {
     const fabric *net = &run->model->net;
     const training *slowed = each->kind == CAUSE_STRAGGLER ? training_of(run->work) : NULL;
-    json_t *hosts = json_array();
-    for (int i = 0; slowed && i < slowed->plan.slowdowns.count && i < NAMED_LINKS; i++)
-        append_item(
-            &hosts,
-            json_string(sim_node_name(
-                            &net->network,
-                            fabric_nic(net, slowed->sync.workers[slowed->plan.slowdowns.items[i].worker], 0))
-                            .text));
+    text_list hosts = {0};
+    for (int i = 0; slowed && i < slowed->plan.slowdowns.count && i < NAMED_LINKS; i++) {
+        const int nic = fabric_nic(net, slowed->sync.workers[slowed->plan.slowdowns.items[i].worker], 0);
+        (void)LIST_PUSH(memory, &hosts, kept_text(memory, sim_node_name(&net->network, nic).text));
+    }
     for (const link_ends *ends = each->seen.links; ends < each->seen.links + each->seen.link_count; ends++)
         if (ends->starts_at_host)
-            append_item(&hosts, json_string(ends->a.text));
+            (void)LIST_PUSH(memory, &hosts, kept_text(memory, ends->a.text));
     return hosts;
 }
 
-static json_t *encode_cause(const explanation *found, const cause *each)
+static cause_summary summarise_cause(const explanation *found, const cause *each, arena *memory)
 {
-    json_t *links = json_array(), *remedies = json_array();
-    for (const link_ends *ends = each->seen.links; ends < each->seen.links + each->seen.link_count; ends++)
-        append_item(&links, json_pack("[ss]", ends->a.text, ends->b.text));
-    for (const tried_remedy *one = each->remedies; one < each->remedies + each->remedy_count; one++)
-        append_item(&remedies, json_pack("{ss ss? so}", "text", one->advice, "changes", one->changes, "gain",
-                                         encode_number(one->gain)));
-    json_t *object =
-        json_pack("{ss so so so so so so}", "kind", cause_names[each->kind], "time_us",
-                  encode_number(each->time_us), "share", encode_number(each->time_us / found->time_us),
-                  "text", encode_text(cause_text(&found->today, each).text), "links", links, "hosts",
-                  encode_hosts(&found->today, each), "remedies", remedies);
-    if (each->kind == CAUSE_OVERSUBSCRIPTION)
-        put_member(&object, "ratio", encode_number(each->seen.ratio));
-    return object;
+    cause_summary shown = {.kind = each->kind,
+                           .time_us = each->time_us,
+                           .share = each->time_us / found->time_us,
+                           .text = kept_text(memory, cause_text(&found->today, each).text),
+                           .hosts = list_hosts(&found->today, each, memory),
+                           .ratio = each->kind == CAUSE_OVERSUBSCRIPTION ? each->seen.ratio : NAN};
+    for (int i = 0; i < each->seen.link_count; i++)
+        (void)LIST_PUSH(memory, &shown.links, name_link(&each->seen.links[i], memory));
+    for (int r = 0; r < each->remedy_count; r++)
+        (void)LIST_PUSH(memory, &shown.remedies, each->remedies[r]);
+    return shown;
 }
 
-json_t *encode_causes(const explanation *found)
+cause_summaries summarise_causes(const explanation *found, arena *memory)
 {
-    json_t *list = json_array();
+    cause_summaries list = {0};
     for (const cause *each = found->causes; each < found->causes + found->cause_count; each++)
-        append_item(&list, encode_cause(found, each));
+        (void)LIST_PUSH(memory, &list, summarise_cause(found, each, memory));
     return list;
-}
-
-message cause_line(const json_t *encoded)
-{
-    message line;
-    message_set(&line, "%.0f%% of the iteration: %s", 100 * number_member(encoded, "share"),
-                text_member(encoded, "text"));
-    return line;
 }

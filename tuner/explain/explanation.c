@@ -15,6 +15,9 @@ static const double LEAST_SHARE = 0.01;
  * only the rest. Collisions can be mended, so they need more. A fault of the fabric is never one. */
 static const double TRIGGER_SHARES[CAUSE_COUNT] = {[CAUSE_HASH_COLLISIONS] = 0.8, [CAUSE_INCAST] = 2.0 / 3};
 
+/* For the time left, until the real counts are known: causes that are simulated, and remedies for each. */
+enum { USUAL_SUSPECTS = 3, USUAL_REMEDIES = 1 };
+
 int explain_default_job(const scenario *model)
 {
     int heaviest = 0;
@@ -93,8 +96,13 @@ status explain(const inquiry *asked, arena *memory, explanation *found, message 
     observed_run *run = &found->today;
     evidence seen[CAUSE_COUNT];
     *found = (explanation){.today = {.model = model, .work = &model->jobs[asked->job]}};
-    TRY(evaluate_ports(model, run->work, &asked->values, &asked->options, memory, &run->outcome,
-                       &run->counters, why));
+    run_options options = asked->options;
+    metered_run metered;
+    expect_cases(asked, "simulating the job", 1 + USUAL_SUSPECTS * (1 + USUAL_REMEDIES));
+    meter_begin(asked->meter, run->work->run_bytes, &metered, &options);
+    TRY(evaluate_ports(model, run->work, &asked->values, &options, memory, &run->outcome, &run->counters,
+                       why));
+    meter_end(&metered);
     TRY(evidence_gather(run, seen, why));
 
     what_if cases[1 + CAUSE_COUNT] = {0};
@@ -103,6 +111,7 @@ status explain(const inquiry *asked, arena *memory, explanation *found, message 
     const int count = list_cases(model, seen, cases + 1, kinds), known = asked->seed_count == 1;
     cases[0].time_us = of[METRIC_ITERATION_TIME];
     cases[0].error_us = of[METRIC_ITERATION_TIME] * of[METRIC_TIME_ERROR];
+    expect_cases(asked, "weighing the causes", 1 + count - known + count * USUAL_REMEDIES);
     TRY(what_if_run(asked, cases + known, 1 + count - known, why));
     if (isnan(cases[0].time_us))
         return FAIL(STATUS_STALLED, why,
@@ -110,5 +119,7 @@ status explain(const inquiry *asked, arena *memory, explanation *found, message 
     found->time_us = cases[0].time_us;
     found->simulation_count = 1 + count;
     weigh_causes(cases, cases + 1, kinds, count, seen, found);
-    return asked->wants_remedies ? remedies_try(asked, memory, found, why) : STATUS_OK;
+    return asked->wants_remedies ? remedies_try(asked, found->time_us, found->causes, found->cause_count,
+                                                &found->simulation_count, memory, why)
+                                 : STATUS_OK;
 }

@@ -1,7 +1,6 @@
 #include "tuner/explain/interference.h"
 
 #include "tuner/explain/what_if.h"
-#include "tuner/json/json.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -29,10 +28,10 @@ static double held_ps(const observed_run *today, unsigned tenants, int link)
     return total_ps;
 }
 
-static json_t *worst_links(const observed_run *today, unsigned tenants)
+static named_links worst_links(const observed_run *today, unsigned tenants, arena *memory)
 {
     const sim_network *network = &today->model->net.network;
-    json_t *links = json_array();
+    named_links links = {0};
     double ceiling_ps = INFINITY;
     for (int named = 0; named < NAMED_LINKS; named++) {
         int worst = -1;
@@ -47,29 +46,26 @@ static json_t *worst_links(const observed_run *today, unsigned tenants)
         if (worst < 0)
             break;
         const link_ends ends = fabric_link_ends(network, 2 * worst);
-        append_item(&links, json_pack("[ss]", ends.a.text, ends.b.text));
+        (void)LIST_PUSH(memory, &links, name_link(&ends, memory));
         ceiling_ps = worst_ps;
     }
     return links;
 }
 
 /* Two jobs that share no link can still share a buffer, and then the victim's own links show it. */
-static json_t *encode_harm(const observed_run *today, const what_if *cases, harm found)
+static interference describe(const observed_run *today, const what_if *cases, harm found, arena *memory)
 {
     const together *jobs = together_of(today->work);
     const unsigned victim = 1U << found.victim;
     const double time_us = cases[TODAY].member_times_us[found.victim], lost_us = found.share * time_us;
-    json_t *links = worst_links(today, victim | 1U << found.culprit);
-    if (links && json_array_size(links) == 0) {
-        json_decref(links);
-        links = worst_links(today, victim);
-    }
-    return json_pack(
-        "{so so so so so so}", "job", encode_text(jobs->members[found.victim].name), "slowed_by",
-        encode_text(jobs->members[found.culprit].name), "time_us", encode_number(lost_us), "share",
-        encode_number(found.share), "pause_spreading",
-        encode_number(clamped((time_us - cases[NO_PAUSE].member_times_us[found.victim]) / lost_us, 0, 1)),
-        "links", links);
+    const named_links shared = worst_links(today, victim | 1U << found.culprit, memory);
+    return (interference){
+        jobs->members[found.victim].name,
+        jobs->members[found.culprit].name,
+        lost_us,
+        found.share,
+        finite_or_nan(clamped((time_us - cases[NO_PAUSE].member_times_us[found.victim]) / lost_us, 0, 1)),
+        shared.count > 0 ? shared : worst_links(today, victim, memory)};
 }
 
 static int by_share(const void *a, const void *b)
@@ -80,7 +76,8 @@ static int by_share(const void *a, const void *b)
                : (own->victim - other->victim) * MAX_MEMBERS + own->culprit - other->culprit;
 }
 
-status interference_find(const inquiry *asked, const observed_run *today, json_t **found, message *why)
+status interference_find(const inquiry *asked, const observed_run *today, arena *memory, interferences *found,
+                         message *why)
 {
     const int count = together_of(today->work)->count;
     what_if cases[FIRST_WITHOUT + MAX_MEMBERS] = {[NO_PAUSE].without = CAUSE_BIT(CAUSE_PAUSE_SPREADING)};
@@ -88,6 +85,7 @@ status interference_find(const inquiry *asked, const observed_run *today, json_t
     size_t harm_count = 0;
     for (int m = 0; m < count; m++)
         cases[FIRST_WITHOUT + m].absent = 1U << m;
+    expect_cases(asked, "finding who slows whom", 0);
     TRY(what_if_run(asked, cases, FIRST_WITHOUT + count, why));
     for (int victim = 0; victim < count; victim++)
         for (int culprit = 0; culprit < count; culprit++) {
@@ -98,29 +96,24 @@ status interference_find(const inquiry *asked, const observed_run *today, json_t
                 harms[harm_count++] = (harm){victim, culprit, share};
         }
     qsort(harms, harm_count, sizeof *harms, by_share);
-    *found = json_array();
+    *found = (interferences){0};
+    (void)LIST_RESERVE(memory, found);
     for (size_t i = 0; i < harm_count; i++)
-        append_item(found, encode_harm(today, cases, harms[i]));
-    return *found ? STATUS_OK : OUT_OF_MEMORY(why);
+        (void)LIST_PUSH(memory, found, describe(today, cases, harms[i], memory));
+    return memory->exhausted ? OUT_OF_MEMORY(why) : STATUS_OK;
 }
 
-message interference_line(const json_t *entry)
+message interference_line(const interference *entry)
 {
-    const json_t *link;
-    size_t i;
     message text;
-    message_set(&text, "%s loses %.0f%% of its time (%s) to %s", text_member(entry, "job"),
-                100 * number_member(entry, "share"),
-                metric_text(METRIC_ITERATION_TIME, number_member(entry, "time_us")).text,
-                text_member(entry, "slowed_by"));
-    json_array_foreach (json_object_get(entry, "links"), i, link)
-        if (i < 3)
-            message_append(&text, "%s%s - %s", i == 0 ? ", most at " : ", ",
-                           json_string_value(json_array_get(link, 0)),
-                           json_string_value(json_array_get(link, 1)));
-    if (number_member(entry, "pause_spreading") >= 0.05)
+    message_set(&text, "%s loses %.0f%% of its time (%s) to %s", entry->job, 100 * entry->share,
+                metric_text(METRIC_ITERATION_TIME, entry->time_us).text, entry->slowed_by);
+    for (int i = 0; i < entry->links.count && i < 3; i++)
+        message_append(&text, "%s%s - %s", i == 0 ? ", most at " : ", ", entry->links.items[i].a,
+                       entry->links.items[i].b);
+    if (entry->pause_share >= 0.05)
         message_append(&text, ". %.0f%% of that is pause, spreading from congestion elsewhere",
-                       100 * number_member(entry, "pause_spreading"));
+                       100 * entry->pause_share);
     message_append(&text, ".");
     return text;
 }

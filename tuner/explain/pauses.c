@@ -4,6 +4,7 @@
 #include "tuner/explain/pauses.h"
 
 #include "tuner/explain/evidence.h"
+#include "tuner/json/form.h"
 
 #include <string.h>
 
@@ -52,7 +53,7 @@ static double *find_starts(const sim_network *network, const sim_port_counters *
     return started;
 }
 
-static json_t *encode_tiers(const sim_network *network, const double *started)
+static void add_tiers(const sim_network *network, const double *started, arena *memory, pause_trace *trace)
 {
     double shares[TIERS * TIERS] = {0};
     int counts[TIERS * TIERS] = {0}, order[TIERS * TIERS];
@@ -62,31 +63,27 @@ static json_t *encode_tiers(const sim_network *network, const double *started)
         shares[kind] += started[p];
         counts[kind] += started[p] > 1e-6;
     }
-    json_t *list = json_array();
     for (int i = 0, count = pick_largest(shares, TIERS * TIERS, TIERS * TIERS, 0.01, order); i < count; i++)
-        append_item(&list, json_pack("{ss ss si sf}", "from", sim_tier_name(order[i] / TIERS), "to",
-                                     sim_tier_name(order[i] % TIERS), "ports", counts[order[i]], "share",
-                                     shares[order[i]]));
-    return list;
+        (void)LIST_PUSH(memory, &trace->tiers,
+                        (tier_pause){sim_tier_name(order[i] / TIERS), sim_tier_name(order[i] % TIERS),
+                                     counts[order[i]], shares[order[i]]});
 }
 
-json_t *pauses_trace(const fabric *net, const sim_port_counters *counters, double total_us)
+status pauses_trace(const fabric *net, const sim_port_counters *counters, double total_us, arena *memory,
+                    pause_trace *trace, message *why)
 {
-    arena scratch = {0};
-    const double *started = find_starts(&net->network, counters, &scratch);
-    json_t *ports = started ? json_array() : NULL;
+    const double *started = find_starts(&net->network, counters, memory);
+    if (!started)
+        return OUT_OF_MEMORY(why);
     int order[NAMED_PORTS];
-    double explained = 0;
-    for (int i = 0,
-             count = started ? pick_largest(started, net->network.port_count, NAMED_PORTS, 0.05, order) : 0;
+    *trace = (pause_trace){.total_us = total_us};
+    add_tiers(&net->network, started, memory, trace);
+    for (int i = 0, count = pick_largest(started, net->network.port_count, NAMED_PORTS, 0.05, order);
          i < count; i++) {
-        append_item(&ports, json_pack("{ss sf}", "link", fabric_link_name(net, order[i]).text, "share",
-                                      started[order[i]]));
-        explained += started[order[i]];
+        (void)LIST_PUSH(
+            memory, &trace->ports,
+            (port_pause){kept_text(memory, fabric_link_name(net, order[i]).text), started[order[i]]});
+        trace->explained += started[order[i]];
     }
-    json_t *trace = json_pack("{so so so sf}", "total_us", encode_number(total_us), "tiers",
-                              started ? encode_tiers(&net->network, started) : NULL, "ports", ports,
-                              "explained", explained);
-    arena_release(&scratch);
-    return trace;
+    return memory->exhausted ? OUT_OF_MEMORY(why) : STATUS_OK;
 }

@@ -1,10 +1,26 @@
 /* Pause, traced back to the ports where it starts. */
 #pragma once
 
-#include "tuner/json/json.h"
-
 #include "models/fabric/fabric.h"
 
-/* `total_us`; `tiers`, with the share that starts at each kind of port; the `ports` with the largest shares;
- * and the share that those `explain`. NULL when memory runs out. */
-json_t *pauses_trace(const fabric *net, const sim_port_counters *counters, double total_us);
+/* The share of all pause that starts at one kind of port. */
+typedef struct {
+    const char *from, *to;
+    int port_count;
+    double share;
+} tier_pause;
+
+typedef struct {
+    const char *link;
+    double share;
+} port_pause;
+
+typedef struct {
+    double total_us;
+    LIST_OF(tier_pause) tiers;
+    LIST_OF(port_pause) ports; /* with the largest shares */
+    double explained;          /* the share of those together */
+} pause_trace;
+
+status pauses_trace(const fabric *net, const sim_port_counters *counters, double total_us, arena *memory,
+                    pause_trace *trace, message *why);

@@ -230,16 +230,19 @@ static void rank_remedies(const remedy_list *list, double today_us, cause *owner
     owner->remedy_count = kept;
 }
 
-status remedies_try(const inquiry *asked, arena *memory, explanation *found, message *why)
+status remedies_try(const inquiry *asked, double today_us, cause *causes, int cause_count,
+                    int *simulation_count, arena *memory, message *why)
 {
-    remedy_list list = {asked, found->today.work, memory, .room = MAX_SIMULATIONS - found->simulation_count};
-    for (cause *each = found->causes; each < found->causes + found->cause_count; each++)
+    remedy_list list = {asked, &asked->model->jobs[asked->job], memory,
+                        .room = MAX_SIMULATIONS - *simulation_count};
+    for (cause *each = causes; each < causes + cause_count; each++)
         offer_all(&list, each);
     if (memory->exhausted)
         return OUT_OF_MEMORY(why);
+    expect_cases(asked, "trying remedies", list.count);
     TRY(what_if_run(asked, list.cases, list.count, why));
-    found->simulation_count += list.count;
-    for (cause *each = found->causes; each < found->causes + found->cause_count; each++)
-        rank_remedies(&list, found->time_us, each);
+    *simulation_count += list.count;
+    for (cause *each = causes; each < causes + cause_count; each++)
+        rank_remedies(&list, today_us, each);
     return STATUS_OK;
 }

@@ -25,7 +25,11 @@ static status simulate(const inquiry *asked, const scenario *model, what_if *one
     options.absent = one->absent;
     for (int s = 0; s < asked->seed_count; s++, options.seed++) {
         evaluation outcome;
-        TRY(evaluate_job(model, &model->jobs[asked->job], &values, &options, &outcome, why));
+        metered_run metered;
+        meter_begin(asked->meter, model->jobs[asked->job].run_bytes, &metered, &options);
+        const status code = evaluate_job(model, &model->jobs[asked->job], &values, &options, &outcome, why);
+        meter_end(&metered);
+        TRY(code);
         const double *of = outcome.measured.of;
         one->time_us += of[METRIC_ITERATION_TIME] / asked->seed_count;
         for (int m = 0; m < outcome.member_count; m++)

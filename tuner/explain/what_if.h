@@ -1,7 +1,7 @@
 /* The job of an inquiry, simulated again with something changed. */
 #pragma once
 
-#include "tuner/explain/explanation.h"
+#include "tuner/explain/inquiry.h"
 
 enum { MAX_WHAT_IF_CHANGES = 6 };
 

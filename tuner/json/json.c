@@ -112,3 +112,9 @@ status read_json(const char *text, json_t **value, message *why)
     *value = NULL;
     return OUT_OF_MEMORY(why);
 }
+
+json_t *stored_json(const char *text)
+{
+    json_t *value;
+    return read_json(text, &value, &(message){""}) == STATUS_OK ? value : NULL;
+}

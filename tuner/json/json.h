@@ -29,3 +29,6 @@ status write_json(json_t *value, int digits, arena *memory, const char **text, m
 
 /* For text from the database. The caller owns the value. */
 status read_json(const char *text, json_t **value, message *why);
+
+/* The same as a builder, for text that has been read once already. */
+json_t *stored_json(const char *text);

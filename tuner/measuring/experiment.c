@@ -5,6 +5,7 @@
 #include "tuner/export/export.h"
 #include "tuner/measuring/timing.h"
 #include "tuner/samples/codec.h"
+#include "tuner/study/stored_result.h"
 
 #include <string.h>
 
@@ -71,18 +72,18 @@ status experiment_begin(experiment *self, const char *kind, int arm_count, messa
     return STATUS_OK;
 }
 
-status experiment_recall(experiment *self, const char *key, double *value, message *why)
+status experiment_recall(experiment *self, int *planned, message *why)
 {
     study *subject = self->site.subject;
     experiment_records all;
     TRY(db_read_experiments(subject->db, subject->record.id, &subject->memory, &all, why));
     for (const experiment_record *record = all.items; record < LIST_END(&all); record++) {
-        json_t *summary;
+        experiment_result earlier;
         if (record->id != self->id)
             continue;
-        TRY(read_json(record->summary, &summary, why));
-        *value = number_member(summary, key) >= 1 ? number_member(summary, key) : *value;
-        json_decref(summary);
+        TRY(read_experiment_summary(record->summary, &subject->memory, &earlier, why));
+        const int count = earlier.is_search ? earlier.trial_count : earlier.round_count;
+        *planned = count >= 1 ? count : *planned;
     }
     return STATUS_OK;
 }
@@ -183,56 +184,25 @@ status experiment_run(experiment *self, arm_run arm, message *why)
     return STATUS_OK;
 }
 
-json_t *encode_saving(search_estimate log_ratio)
+search_estimate saving_of(search_estimate log_ratio)
 {
-    return json_pack("{so so so}", "mean", encode_number(0 - expm1(log_ratio.mean)), "low",
-                     encode_number(0 - expm1(log_ratio.high)), "high",
-                     encode_number(0 - expm1(log_ratio.low)));
+    return (search_estimate){.mean = 0 - expm1(log_ratio.mean),
+                             .low = 0 - expm1(log_ratio.high),
+                             .high = 0 - expm1(log_ratio.low)};
 }
 
-static status read_with_runs(study *subject, experiment_record record, json_t **result, message *why)
-{
-    measurements runs = {0};
-    const char *form = "";
-    if (record.id > 0)
-        TRY(db_read_measurements(subject->db, record.id, &subject->memory, &runs, why));
-    TRY(read_json(record.summary, result, why));
-    json_t *list = json_array();
-    for (const measurement *run = runs.items; run < LIST_END(&runs); run++) {
-        const json_t *arm = json_array_get(json_object_get(*result, "arms"), (size_t)run->arm);
-        form = isnan(run->time_s) ? form : run->form;
-        append_item(&list, json_pack("{so so so}", "arm", encode_text(text_member(arm, "name")), "time_us",
-                                     encode_number(1e6 * run->time_s), "at", encode_text(run->created)));
-    }
-    put_members(result,
-                json_pack("{si so so}", "runs", runs.count, "form", encode_text(form), "measurements", list));
-    return *result ? STATUS_OK : OUT_OF_MEMORY(why);
-}
-
-status experiment_summarise(experiment *self, json_t *summary, json_t **result, message *why)
+status experiment_summarise(experiment *self, experiment_result summary, experiment_result *result,
+                            message *why)
 {
     study *subject = self->site.subject;
-    const bool is_finished = json_is_true(json_object_get(summary, "finished"));
     experiment_record record = {.id = self->id};
-    put_members(&summary,
-                json_pack("{sI sb}", "study", (json_int_t)subject->record.id, "applied", self->is_applying));
-    TRY(write_json(summary, SHOWN_DIGITS, &subject->memory, &record.summary, why));
-    if (self->is_applying && self->id > 0)
-        TRY(db_summarise_experiment(subject->db, self->id, record.summary, is_finished, why));
-    return result ? read_with_runs(subject, record, result, why) : STATUS_OK;
-}
-
-status experiments_add_to(study *subject, json_t *result, message *why)
-{
-    experiment_records all;
-    TRY(db_read_experiments(subject->db, subject->record.id, &subject->memory, &all, why));
-    if (all.count > 0 && json_object_set_new(result, "experiments", json_array()) != 0)
+    summary.study = subject->record.id;
+    summary.is_applied = self->is_applying;
+    if (subject->memory.exhausted)
         return OUT_OF_MEMORY(why);
-    for (const experiment_record *record = all.items; record < LIST_END(&all); record++) {
-        json_t *each = NULL;
-        TRY(read_with_runs(subject, *record, &each, why));
-        if (json_array_append_new(json_object_get(result, "experiments"), each) != 0)
-            return OUT_OF_MEMORY(why);
-    }
-    return STATUS_OK;
+    TRY(write_json(encode_experiment_summary(&summary), SHOWN_DIGITS, &subject->memory, &record.summary,
+                   why));
+    if (self->is_applying && self->id > 0)
+        TRY(db_summarise_experiment(subject->db, self->id, record.summary, summary.is_finished, why));
+    return result ? study_read_experiment(subject, record, result, why) : STATUS_OK;
 }

@@ -5,9 +5,8 @@
 
 #include "db/experiments.h"
 #include "search/estimate.h"
-#include "search/search.h"
-#include "tuner/json/json.h"
 #include "tuner/measuring/cluster.h"
+#include "tuner/result/experiment_result.h"
 
 typedef struct experiment experiment;
 struct experiment {
@@ -36,8 +35,8 @@ status experiment_plan(experiment *self, const settings *stages, int last, messa
  * end with cluster_return whether or not this succeeds. `kind` and the plans tell experiments apart. */
 status experiment_begin(experiment *self, const char *kind, int arm_count, message *why);
 
-/* A number in the summary of the experiment that this resumes. Without one, the value stays. */
-status experiment_recall(experiment *self, const char *key, double *value, message *why);
+/* The rounds or trials that the experiment which this resumes had planned. Without one, the count stays. */
+status experiment_recall(experiment *self, int *planned, message *why);
 
 /* The job's variables, as a benchmark gets them under these settings. */
 status experiment_variables(experiment *self, const settings *values, text_list *variables, message *why);
@@ -53,11 +52,10 @@ typedef struct {
 /* Runs the benchmark, sees that the devices still hold the settings, and stores the measurement. */
 status experiment_run(experiment *self, arm_run arm, message *why);
 
-/* Stores the summary, which it takes over. The caller owns the result, which has the measurements too. */
-status experiment_summarise(experiment *self, json_t *summary, json_t **result, message *why);
+/* Stores the summary, which was built in the study's memory. The result may be NULL; it has the measurements
+ * too. */
+status experiment_summarise(experiment *self, experiment_result summary, experiment_result *result,
+                            message *why);
 
-/* A log of one time over another as the share of time saved: `mean`, `low` and `high`. */
-json_t *encode_saving(search_estimate log_ratio);
-
-/* Gives a study's result `experiments`, oldest first, if it has any. */
-status experiments_add_to(study *subject, json_t *result, message *why);
+/* A log of one time over another, as the share of time saved. */
+search_estimate saving_of(search_estimate log_ratio);

@@ -1,7 +1,6 @@
 #include "tuner/measuring/measured_search.h"
 
 #include "tuner/measuring/candidates.h"
-#include "tuner/samples/codec.h"
 
 #include <math.h>
 
@@ -74,43 +73,45 @@ static int best_arm(const campaign *self)
     return best;
 }
 
-static json_t *encode_arm(const campaign *self, int a)
+static arm_summary summarise_arm(const campaign *self, int a)
 {
+    study *subject = self->trial->site.subject;
     const candidate *each = &self->chosen.of[a];
     const shortlist_arm *arm = &self->chosen.list.arms[a];
-    return json_pack("{ss so so so si sb}", "name", each->name, "settings",
-                     encode_settings(&self->trial->site.subject->model, candidate_settings(each)),
-                     "predicted_gain", encode_number(0 - expm1(arm->score)), "gain",
-                     encode_saving(self->belief.scores[a]), "runs", self->run_counts[a], "barred",
-                     arm->is_barred);
+    return (arm_summary){each->name,
+                         setting_list_of(&subject->model, candidate_settings(each), &subject->memory),
+                         .predicted_gain = 0 - expm1(arm->score),
+                         .gain = saving_of(self->belief.scores[a]),
+                         .run_count = self->run_counts[a],
+                         .is_barred = arm->is_barred};
 }
 
-/* In the shape of a study's result, so that the same code reads both. */
-static json_t *encode_best(const campaign *self, int best)
+static arm_summary summarise_with_steps(const campaign *self, int a)
 {
-    const candidate *each = &self->chosen.of[best];
-    json_t *steps = json_array(), *arm = encode_arm(self, best);
+    study *subject = self->trial->site.subject;
+    const candidate *each = &self->chosen.of[a];
+    arm_summary shown = summarise_arm(self, a);
     for (int k = 0; k < each->step_count; k++)
-        append_item(&steps,
-                    json_pack("{ss so s{}}", "where", place_names[each->places[k]], "settings",
-                              encode_settings(&self->trial->site.subject->model, &each->stages[k + 1]),
-                              "gain"));
-    put_member(&arm, "steps", steps);
-    return arm;
+        (void)LIST_PUSH(&subject->memory, &shown.steps,
+                        (arm_step){each->places[k],
+                                   setting_list_of(&subject->model, &each->stages[k + 1], &subject->memory)});
+    return shown;
 }
 
-static status summarise(const campaign *self, bool is_finished, json_t **result, message *why)
+static status summarise(const campaign *self, bool is_finished, experiment_result *result, message *why)
 {
+    arena *memory = &self->trial->site.subject->memory;
     const int best = best_arm(self);
-    json_t *arms = json_array();
+    experiment_result summary = {
+        .is_search = true,
+        .is_finished = is_finished,
+        .is_change =
+            is_finished && self->belief.scores[best].high<0, .trial_count = self->trial_count, .best = best> 0
+                ? BOXED(memory, arm_summary, summarise_with_steps(self, best))
+                : NULL};
     for (int a = 0; a < self->chosen.list.arm_count; a++)
-        append_item(&arms, encode_arm(self, a));
-    return experiment_summarise(
-        self->trial,
-        json_pack("{ss sb ss si so so}", "kind", "search", "finished", is_finished, "verdict",
-                  is_finished && self->belief.scores[best].high < 0 ? "change" : "keep", "trials",
-                  self->trial_count, "best", best > 0 ? encode_best(self, best) : json_null(), "arms", arms),
-        result, why);
+        (void)LIST_PUSH(memory, &summary.arms, summarise_arm(self, a));
+    return experiment_summarise(self->trial, summary, result, why);
 }
 
 static status check_baseline(experiment *trial, message *why)
@@ -150,16 +151,17 @@ static status measure_trials(campaign *self, message *why)
 
 static status begin(campaign *self, message *why)
 {
-    double planned = DEFAULT_MEASURED_TRIALS;
+    int planned = DEFAULT_MEASURED_TRIALS;
     TRY(experiment_begin(self->trial, "search", self->chosen.list.arm_count, why));
-    TRY(experiment_recall(self->trial, "trials", &planned, why));
+    TRY(experiment_recall(self->trial, &planned, why));
     self->trial_count =
         self->trial_count > 0 ? self->trial_count : (int)clamped(planned, 1, MOST_MEASURED_TRIALS);
     review(self);
     return STATUS_OK;
 }
 
-status measured_search(experiment *self, study_run *run, int trial_count, json_t **result, message *why)
+status measured_search(experiment *self, study_run *run, int trial_count, experiment_result *result,
+                       message *why)
 {
     campaign *state = ARENA_NEW(&self->site.subject->memory, campaign, 1);
     if (!state)

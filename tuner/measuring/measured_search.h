@@ -8,5 +8,6 @@
 enum { DEFAULT_MEASURED_TRIALS = 12, MOST_MEASURED_TRIALS = 200 };
 
 /* The run is of its study, which is finished, and has workers. A count of 0 is that of the experiment which
- * this resumes, or else the default. The caller owns the result. */
-status measured_search(experiment *self, study_run *run, int trial_count, json_t **result, message *why);
+ * this resumes, or else the default. The result is in the study's memory. */
+status measured_search(experiment *self, study_run *run, int trial_count, experiment_result *result,
+                       message *why);

@@ -1,7 +1,6 @@
 #include "tuner/measuring/verify.h"
 
 #include "search/crossover.h"
-#include "tuner/samples/codec.h"
 
 #include <math.h>
 
@@ -46,21 +45,16 @@ static status check_means(const contest *self, message *why)
     return STATUS_OK;
 }
 
-static json_t *encode_arm(const contest *self, int arm)
+static status summarise_arm(const contest *self, int arm, arm_summary *shown, message *why)
 {
-    text_list variables = {0};
-    message ignored; /* they were made once already, so only memory can lack */
-    json_t *list =
-        experiment_variables(self->trial, arm_settings(self, arm), &variables, &ignored) == STATUS_OK
-            ? json_array()
-            : NULL;
-    for (int i = 0; i < variables.count; i++)
-        append_item(&list, encode_text(variables.items[i]));
-    return json_pack("{ss si so so}", "name", arm_name(self, arm), "steps", self->stages[arm], "settings",
-                     encode_settings(self->advised->model, arm_settings(self, arm)), "variables", list);
+    *shown = (arm_summary){
+        arm_name(self, arm),
+        setting_list_of(self->advised->model, arm_settings(self, arm), &self->trial->site.subject->memory),
+        .step_count = self->stages[arm]};
+    return experiment_variables(self->trial, arm_settings(self, arm), &shown->variables, why);
 }
 
-static status summarise(const contest *self, bool is_finished, json_t **result, message *why)
+static status summarise(const contest *self, bool is_finished, experiment_result *result, message *why)
 {
     const measurements *runs = &self->trial->runs;
     const int done = (int)lesser(runs->count, 2 * MOST_ROUNDS) / 2;
@@ -72,14 +66,17 @@ static status summarise(const contest *self, bool is_finished, json_t **result, 
     const char *outcome = is_finished && ratio.high < -LEAST_LOG_RATIO ? "faster"
                           : is_finished && ratio.low > LEAST_LOG_RATIO ? "slower"
                                                                        : "undecided";
-    return experiment_summarise(
-        self->trial,
-        json_pack("{ss sb ss so so si s[oo]}", "kind", "verify", "finished", is_finished, "outcome", outcome,
-                  "gain", encode_saving(done == 1 ? (search_estimate){ratio.mean, NAN, NAN, NAN} : ratio),
-                  "predicted_gain",
-                  encode_number(recommendation_gain(self->advised, self->stages[0], self->stages[1])),
-                  "rounds", self->round_count, "arms", encode_arm(self, 0), encode_arm(self, 1)),
-        result, why);
+    arm_summary arms[2];
+    for (int arm = 0; arm < COUNT_OF(arms); arm++)
+        TRY(summarise_arm(self, arm, &arms[arm], why));
+    const experiment_result summary = {
+        .is_finished = is_finished,
+        .arms = {arms, .count = COUNT_OF(arms)},
+        .outcome = outcome,
+        .gain = saving_of(done == 1 ? (search_estimate){ratio.mean, NAN, NAN, NAN} : ratio),
+        .predicted_gain = recommendation_gain(self->advised, self->stages[0], self->stages[1]),
+        .round_count = self->round_count};
+    return experiment_summarise(self->trial, summary, result, why);
 }
 
 /* The advice may have been pushed already, in whole or in part. */
@@ -134,16 +131,16 @@ static status begin(contest *self, message *why)
 {
     experiment *trial = self->trial;
     char kind[32];
-    double planned = DEFAULT_ROUNDS;
+    int planned = DEFAULT_ROUNDS;
     text_format(kind, sizeof kind, "verify %d %d", self->stages[0], self->stages[1]);
     TRY(experiment_begin(trial, kind, 2, why));
-    TRY(experiment_recall(trial, "rounds", &planned, why));
+    TRY(experiment_recall(trial, &planned, why));
     const int begun = (trial->runs.count + 1) / 2;
     self->round_count = (int)clamped(self->round_count > 0 ? self->round_count : planned, begun, MOST_ROUNDS);
     return STATUS_OK;
 }
 
-status verify_advice(experiment *self, const verification *asked, json_t **result, message *why)
+status verify_advice(experiment *self, const verification *asked, experiment_result *result, message *why)
 {
     contest match = {self, &asked->advised, {asked->from, asked->to}, asked->round_count};
     if (asked->from == asked->to) {

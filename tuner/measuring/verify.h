@@ -11,5 +11,5 @@ typedef struct {
     int round_count;        /* 0 for that of the experiment which this resumes, or else the default */
 } verification;
 
-/* The caller owns the result. */
-status verify_advice(experiment *self, const verification *asked, json_t **result, message *why);
+/* The result is in the study's memory. */
+status verify_advice(experiment *self, const verification *asked, experiment_result *result, message *why);

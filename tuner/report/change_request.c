@@ -2,9 +2,8 @@
 #include "tuner/report/sections.h"
 
 #include "models/settings/knobs.h"
-#include "tuner/measuring/account.h"
+#include "tuner/result/account.h"
 #include "tuner/result/tables.h"
-#include "tuner/samples/codec.h"
 #include "tuner/study/recommendation.h"
 
 #include <stdlib.h>
@@ -24,17 +23,18 @@ static void put_row(void *context, const char *const *cells)
     markup_row(table->out, table->row_count == 1 ? "th" : "td", cells);
 }
 
-static bool put_table_of(page *self, const json_t *source, const char *id, result_table fill)
+/* Whether it had any rows. */
+static bool end_table(const table_writer *table)
 {
-    table_writer table = {&self->out, id, 0};
-    fill(source, put_row, &table);
-    markup_add(&self->out, "%s", table.row_count > 0 ? "</table>\n" : "");
-    return table.row_count > 0;
+    markup_add(table->out, "%s", table->row_count > 0 ? "</table>\n" : "");
+    return table->row_count > 0;
 }
 
 static bool put_table(page *self, const char *id, result_table fill)
 {
-    return put_table_of(self, self->result, id, fill);
+    table_writer table = {&self->out, id, 0};
+    fill(&self->result, (row_sink){put_row, &table});
+    return end_table(&table);
 }
 
 void section_step_table(page *self)
@@ -48,19 +48,18 @@ void section_step_table(page *self)
 
 /* ---- Each step ---- */
 
-static void put_changes(page *self, const json_t *before, const json_t *after)
+static void put_changes(page *self, const sample_summary *before, const step_summary *step)
 {
-    size_t i;
-    const json_t *name;
     setting_change change;
     markup_add(&self->out, "<ul class=\"changes\">");
-    json_array_foreach (json_object_get(after, "changed"), i, name) {
-        if (!decode_change(name, before, after, &change))
+    for (int i = 0; i < step->changed.count; i++) {
+        const char *name = step->changed.items[i];
+        if (!setting_list_change(name, &before->values, &step->after.values, &change))
             continue;
         const setting_info *info = &setting_table[change.id];
         const char *effect = change.is_raised ? info->if_raised : info->if_lowered;
         markup_add(&self->out, "<li><b>%s</b> (%s) goes from %s to <b>%s</b>%s%s.</li>\n",
-                   escaped(&self->out, change.name), escaped(&self->out, info->help),
+                   escaped(&self->out, name), escaped(&self->out, info->help),
                    escaped(&self->out, change.before.text), escaped(&self->out, change.after.text),
                    effect ? ", so " : "", effect ? escaped(&self->out, effect) : "");
     }
@@ -155,45 +154,49 @@ status section_steps(page *self, message *why)
 {
     recommendation advised;
     TRY(recommendation_read(self->subject, THE_ADVICE, &advised, why));
-    const json_t *before = json_object_get(self->result, "current"), *each;
-    size_t k;
-    json_array_foreach (json_object_get(self->result, "steps"), k, each) {
-        const place_id where = step_place(each);
+    for (int k = 0; k < self->result.steps.count; k++) {
+        const step_summary *each = &self->result.steps.items[k];
+        const place_id where = each->where;
         recommendation change = advised;
-        TRY(recommendation_narrow(
-            &change, (step_choice){where, .step = advised.step_count > 0 ? (int)k + 1 : 0}, why));
-        markup_element(&self->out, "h2", step_title(self->result, k).text);
-        put_changes(self, before, each);
+        TRY(recommendation_narrow(&change, (step_choice){where, .step = advised.step_count > 0 ? k + 1 : 0},
+                                  why));
+        markup_element(&self->out, "h2", step_title(&self->result, k).text);
+        put_changes(self, before_step(&self->result, k), each);
         if (where == PLACE_SWITCHES)
             put_ports(self, &change);
         put_commands(self, where, &change, false);
         put_commands(self, where, &change, true);
-        before = each;
     }
     return STATUS_OK;
 }
 
 /* ---- Guards ---- */
 
+static void put_experiment_table(page *self, int index, const char *name, experiment_table fill)
+{
+    const cell id = cell_of("%s-%d", name, index + 1);
+    table_writer table = {&self->out, id.text, 0};
+    fill(&self->experiments.items[index], (row_sink){put_row, &table});
+    (void)end_table(&table);
+}
+
 void section_experiments(page *self)
 {
-    const json_t *each;
-    size_t i;
-    json_array_foreach (json_object_get(self->result, "experiments"), i, each) {
-        markup_add(&self->out, "<h2>On the cluster, experiment %zu</h2>\n", i + 1);
-        markup_element(&self->out, "p", experiment_sentences(each).text);
-        (void)put_table_of(self, each, cell_of("differences-%zu", i + 1).text, table_of_differences);
-        (void)put_table_of(self, each, cell_of("arms-%zu", i + 1).text, table_of_arms);
-        (void)put_table_of(self, each, cell_of("measurements-%zu", i + 1).text, table_of_measurements);
+    for (int i = 0; i < self->experiments.count; i++) {
+        markup_add(&self->out, "<h2>On the cluster, experiment %d</h2>\n", i + 1);
+        markup_element(&self->out, "p", experiment_sentences(&self->experiments.items[i]).text);
+        put_experiment_table(self, i, "differences", table_of_differences);
+        put_experiment_table(self, i, "arms", table_of_arms);
+        put_experiment_table(self, i, "measurements", table_of_measurements);
     }
 }
 
 void section_guard_table(page *self)
 {
-    if (!json_object_get(self->result, "guards"))
+    if (!self->result.has_guards)
         return;
     markup_add(&self->out, "<h2>Guards</h2>\n");
-    if (json_array_size(json_object_get(self->result, "guards")) == 0) {
+    if (self->result.guards.count == 0) {
         markup_element(&self->out, "p",
                        "This study had no guards, so it says nothing of other traffic on the fabric.");
         return;
@@ -203,7 +206,7 @@ void section_guard_table(page *self)
         "<p class=\"aside\">Traffic that the study was not tuned for, and the job under other values of what the "
         "scenario does not state. No step may slow one by more than %g%%, or take its pause over the limit. They "
         "cost %.2f%% in gain, as far as the search saw.</p>\n",
-        100 * GUARD_TIME_SHARE, 100 * number_member(json_object_get(self->result, "guard_cost"), "gain"));
+        100 * GUARD_TIME_SHARE, 100 * self->result.toll.gain);
     (void)put_table(self, "guards", table_of_guards);
 }
 

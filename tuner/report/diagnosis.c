@@ -110,11 +110,8 @@ static cell count_text(double count)
                          : cell_of("%.4g billion", count / 1e9);
 }
 
-/* ---- JSON ---- */
-
-static json_t *encode_symptom(symptom_kind kind, const symptom *found)
+static message symptom_text(symptom_kind kind, const symptom *found)
 {
-    json_t *places = json_array();
     message text;
     message_set(&text, "%s:", symptom_words[kind].what);
     for (int i = 0; i < found->place_count && i < NAMED_PLACES; i++) {
@@ -129,30 +126,19 @@ static json_t *encode_symptom(symptom_kind kind, const symptom *found)
         message_append(
             &text, "%s)",
             isnan(seen->paused_share) ? "" : cell_of(", %.1f%% of the time", 100 * seen->paused_share).text);
-        append_item(&places,
-                    json_pack("{so so so so}", "name", encode_text(seen->place.text), "peer",
-                              seen->peer ? encode_text(seen->peer) : json_null(), "value",
-                              encode_number(seen->value), "paused_share", encode_number(seen->paused_share)));
     }
     if (found->place_count > NAMED_PLACES)
         message_append(&text, " and %d more", found->place_count - NAMED_PLACES);
     message_append(&text, ".");
-    return json_pack("{ss sb si so so ss}", "kind", symptom_words[kind].kind, "tuning_can_help",
-                     tuning_helps_with(kind), "place_count", found->place_count, "places", places, "text",
-                     encode_text(text.text), "advice", symptom_words[kind].advice);
+    return text;
 }
 
-static json_t *encode_counts(const counts *counted)
-{
-    json_t *object = json_object();
-    for (int id = 0; id < COUNTER_COUNT; id++)
-        put_member(&object, counter_table[id].name, encode_number(counted->of[id]));
-    return object;
-}
-
+/* "" if it agrees. */
 static const char *likely_cause(const model_row *row)
 {
     const bool is_low = row->fit == MODEL_TOO_LOW;
+    if (row->fit == MODEL_AGREES)
+        return "";
     switch (row->id) {
     case COUNTER_SENT_BYTES:
         return is_low
@@ -173,35 +159,67 @@ static const char *likely_cause(const model_row *row)
     }
 }
 
+/* By a row's tier, from -1. */
+static const char *const scopes[] = {"switches", "nics", "leaves", "spines", "cores"};
+
+static bool model_agrees(const model_check *check)
+{
+    for (const model_row *row = check->rows.items; row < LIST_END(&check->rows); row++)
+        if (row->fit != MODEL_AGREES)
+            return false;
+    return true;
+}
+
+/* ---- JSON ---- */
+
+static json_t *encode_symptom(symptom_kind kind, const symptom *found)
+{
+    json_t *places = json_array();
+    for (const sighting *seen = found->worst;
+         seen < found->worst + (int)lesser(found->place_count, NAMED_PLACES); seen++)
+        append_item(&places,
+                    json_pack("{so so so so}", "name", encode_text(seen->place.text), "peer",
+                              seen->peer ? encode_text(seen->peer) : json_null(), "value",
+                              encode_number(seen->value), "paused_share", encode_number(seen->paused_share)));
+    return json_pack("{ss sb si so so ss}", "kind", symptom_words[kind].kind, "tuning_can_help",
+                     tuning_helps_with(kind), "place_count", found->place_count, "places", places, "text",
+                     encode_text(symptom_text(kind, found).text), "advice", symptom_words[kind].advice);
+}
+
+static json_t *encode_counts(const counts *counted)
+{
+    json_t *object = json_object();
+    for (int id = 0; id < COUNTER_COUNT; id++)
+        put_member(&object, counter_table[id].name, encode_number(counted->of[id]));
+    return object;
+}
+
 static json_t *encode_row(const model_row *row)
 {
     static const char *const fit_names[] = {"agrees", "too-low", "too-high"};
-    static const char *const scopes[] = {"switches", "nics", "leaves", "spines", "cores"};
-    return json_pack("{ss ss ss so so sb ss so ss}", "at", scopes[row->tier + 1], "counter",
-                     counter_table[row->id].name, "per",
-                     row->id == COUNTER_SENT_BYTES ? "port-second" : "gigabyte", "measured",
-                     encode_number(row->measured), "simulated", encode_number(row->simulated),
-                     "assumes_traffic", row->assumes_traffic, "fit", fit_names[row->fit], "worst",
-                     *row->worst.text ? encode_text(row->worst.text) : json_null(), "advice",
-                     row->fit == MODEL_AGREES ? "" : likely_cause(row));
+    return json_pack(
+        "{ss ss ss so so sb ss so ss}", "at", scopes[row->tier + 1], "counter", counter_table[row->id].name,
+        "per", row->id == COUNTER_SENT_BYTES ? "port-second" : "gigabyte", "measured",
+        encode_number(row->measured), "simulated", encode_number(row->simulated), "assumes_traffic",
+        row->assumes_traffic, "fit", fit_names[row->fit], "worst",
+        *row->worst.text ? encode_text(row->worst.text) : json_null(), "advice", likely_cause(row));
 }
 
 static json_t *encode_check(const model_check *check)
 {
     json_t *rows = json_array();
-    bool agrees = true;
-    for (const model_row *row = check->rows.items; row < LIST_END(&check->rows); row++) {
+    for (const model_row *row = check->rows.items; row < LIST_END(&check->rows); row++)
         append_item(&rows, encode_row(row));
-        agrees &= row->fit == MODEL_AGREES;
-    }
     return json_pack("{so ss si so so}", "workload", encode_text(check->job_name), "engine",
                      sim_engine_name(check->engine), "named_devices", check->named_count, "agrees",
-                     check->rows.count > 0 ? json_boolean(agrees) : json_null(), "rows", rows);
+                     check->rows.count > 0 ? json_boolean(model_agrees(check)) : json_null(), "rows", rows);
 }
 
-json_t *diagnosis_encode(const fabric_changes *changes, const assessment *found, const model_check *check,
-                         const warnings *noticed)
+json_t *diagnosis_encode(const diagnosis *made)
 {
+    const fabric_changes *changes = made->changes;
+    const assessment *found = made->found;
+    const warnings *noticed = made->noticed;
     json_t *findings = json_array(), *gaps = json_array(), *notes = json_array();
     for (symptom_kind kind = 0; kind < SYMPTOM_COUNT; kind++)
         if (found->symptoms[kind].place_count > 0)
@@ -218,8 +236,8 @@ json_t *diagnosis_encode(const fabric_changes *changes, const assessment *found,
                      "queue", changes->queue, "interval_s", encode_number(changes->seconds),
                      "wrapped_counters", changes->wrapped_count, "cleared_counters", changes->cleared_count,
                      "counted", "nics", encode_counts(&changes->at_nics), "switches",
-                     encode_counts(&changes->at_switches), "model", check ? encode_check(check) : json_null(),
-                     "notes", notes);
+                     encode_counts(&changes->at_switches), "model",
+                     made->check ? encode_check(made->check) : json_null(), "notes", notes);
 }
 
 /* ---- Text ---- */
@@ -245,93 +263,56 @@ static cell amount_text(const char *name, double value)
                                              : units_rounded(value, UNIT_BYTES).text);
 }
 
-static status print_counts(const json_t *reply, message *why)
+static status print_counts(const fabric_changes *changes, message *why)
 {
-    const json_t *counted = json_object_get(reply, "counted");
-    const double hosts = number_member(reply, "hosts"), switches = number_member(reply, "switches"),
-                 seconds = number_member(reply, "interval_s");
+    const int hosts = changes->host_count, switches = changes->devices.count - hosts;
+    const bool is_timed = isfinite(changes->seconds);
     text_table table = {.left_columns = 1};
-    TABLE_ADD(&table, "");
     TABLE_ADD(&table,
-              cell_of("Queue %.0f%s%s", number_member(reply, "queue"), isnan(seconds) ? "" : ", in ",
-                      isnan(seconds) ? "" : units_rounded(seconds, UNIT_TIME).text)
+              cell_of("Queue %d%s%s", changes->queue, is_timed ? ", in " : "",
+                      is_timed ? units_rounded(changes->seconds, UNIT_TIME).text : "")
                   .text,
-              cell_of("%.0f host%s", hosts, hosts == 1 ? "" : "s").text,
-              cell_of("%.0f switch%s", switches, switches == 1 ? "" : "es").text);
-    for (const counter_info *each = counter_table; each < counter_table + COUNTER_COUNT; each++) {
-        const double at_nics = number_member(json_object_get(counted, "nics"), each->name),
-                     at_switches = number_member(json_object_get(counted, "switches"), each->name);
+              cell_of("%d host%s", hosts, hosts == 1 ? "" : "s").text,
+              cell_of("%d switch%s", switches, switches == 1 ? "" : "es").text);
+    for (int id = 0; id < COUNTER_COUNT; id++) {
+        const char *name = counter_table[id].name;
+        const double at_nics = changes->at_nics.of[id], at_switches = changes->at_switches.of[id];
         if (!isnan(at_nics) || !isnan(at_switches))
-            TABLE_ADD(&table, label_of(each->name).text, amount_text(each->name, at_nics).text,
-                      amount_text(each->name, at_switches).text);
+            TABLE_ADD(&table, label_of(name).text, amount_text(name, at_nics).text,
+                      amount_text(name, at_switches).text);
     }
-    return table_print(&table, why);
+    return table_print_apart(&table, why);
 }
 
-static cell row_value(const json_t *row, const char *side)
+static cell row_value(const model_row *row, double value)
 {
-    const double value = number_member(row, side);
-    return strcmp(text_member(row, "per"), "gigabyte") == 0
-               ? amount_text(text_member(row, "counter"), value)
-               : cell_of("%s", units_rounded(8 * value, UNIT_RATE).text);
+    return row->id == COUNTER_SENT_BYTES ? cell_of("%s", units_rounded(8 * value, UNIT_RATE).text)
+                                         : amount_text(counter_table[row->id].name, value);
 }
 
-static cell row_label(const json_t *row)
+static cell row_label(const model_row *row)
 {
-    const char *at = text_member(row, "at");
     return cell_of("%s at %s",
-                   strcmp(text_member(row, "per"), "gigabyte") == 0
-                       ? label_of(text_member(row, "counter")).text
-                       : "a port's mean rate",
-                   strcmp(at, "nics") == 0 ? "NICs" : at);
+                   row->id == COUNTER_SENT_BYTES ? "a port's mean rate"
+                                                 : label_of(counter_table[row->id].name).text,
+                   row->tier == 0 ? "NICs" : scopes[row->tier + 1]);
 }
 
-static status print_model(const json_t *model, message *why)
+/* Each likely cause once. */
+static void print_misfits(const model_check *check)
 {
-    const json_t *rows = json_object_get(model, "rows"), *row;
-    size_t i;
-    bool assumes_traffic = false;
-    putchar('\n');
-    if (json_array_size(rows) == 0) {
-        print_paragraph(
-            "",
-            "Nothing can be set beside the simulation: that takes traffic between the snapshots, and its counters or the snapshots' times.");
-        return STATUS_OK;
-    }
-    message text;
-    message_set(&text, "The model %s. The %s engine simulated it, and counts are for each GB sent.",
-                json_is_true(json_object_get(model, "agrees"))
-                    ? cell_of("agrees with the counters, within a factor of %g", MODEL_OFF_FACTOR).text
-                    : "is off",
-                text_member(model, "engine"));
-    if (number_member(model, "named_devices") == 0)
-        message_append(&text,
-                       " The scenario names none of these devices, so they are set against all of its own.");
-    print_paragraph("", text.text);
-    text_table table = {.left_columns = 1 | 1 << 3};
-    TABLE_ADD(&table, "");
-    TABLE_ADD(&table, "", "measured", "simulated");
-    json_array_foreach (rows, i, row) {
-        const char *fit = text_member(row, "fit");
-        TABLE_ADD(&table, row_label(row).text, row_value(row, "measured").text,
-                  row_value(row, "simulated").text,
-                  strcmp(fit, "agrees") == 0    ? NULL
-                  : strcmp(fit, "too-low") == 0 ? "too low"
-                                                : "too high");
-        assumes_traffic |= json_is_true(json_object_get(row, "assumes_traffic"));
-    }
-    TRY(table_print(&table, why));
     const char *lead = "\n";
-    json_array_foreach (rows, i, row) {
-        bool is_said = !*text_member(row, "advice");
-        for (size_t earlier = 0; earlier < i; earlier++)
-            is_said |=
-                strcmp(text_member(json_array_get(rows, earlier), "advice"), text_member(row, "advice")) == 0;
+    bool assumes_traffic = false;
+    for (const model_row *row = check->rows.items; row < LIST_END(&check->rows); row++) {
+        bool is_said = row->fit == MODEL_AGREES;
+        assumes_traffic |= row->assumes_traffic;
+        for (const model_row *earlier = check->rows.items; earlier < row; earlier++)
+            is_said |= strcmp(likely_cause(earlier), likely_cause(row)) == 0;
         if (is_said)
             continue;
+        message text;
         message_set(&text, "It is off in %s%s%s. %s", row_label(row).text,
-                    *text_member(row, "worst") ? ", most of all at " : "", text_member(row, "worst"),
-                    text_member(row, "advice"));
+                    *row->worst.text ? ", most of all at " : "", row->worst.text, likely_cause(row));
         printf("%s", lead);
         lead = "";
         print_paragraph("- ", text.text);
@@ -342,29 +323,64 @@ static status print_model(const json_t *model, message *why)
             "- ",
             "Where no counter gives the traffic, the job is taken to have run all the time, at the simulated rate.");
     }
+}
+
+static status print_model(const model_check *check, message *why)
+{
+    putchar('\n');
+    if (check->rows.count == 0) {
+        print_paragraph(
+            "",
+            "Nothing can be set beside the simulation: that takes traffic between the snapshots, and its counters or the snapshots' times.");
+        return STATUS_OK;
+    }
+    message text;
+    message_set(&text, "The model %s. The %s engine simulated it, and counts are for each GB sent.",
+                model_agrees(check)
+                    ? cell_of("agrees with the counters, within a factor of %g", MODEL_OFF_FACTOR).text
+                    : "is off",
+                sim_engine_name(check->engine));
+    if (check->named_count == 0)
+        message_append(&text,
+                       " The scenario names none of these devices, so they are set against all of its own.");
+    print_paragraph("", text.text);
+    text_table table = {.left_columns = 1 | 1 << 3};
+    TABLE_ADD(&table, "", "measured", "simulated");
+    for (const model_row *row = check->rows.items; row < LIST_END(&check->rows); row++)
+        TABLE_ADD(&table, row_label(row).text, row_value(row, row->measured).text,
+                  row_value(row, row->simulated).text,
+                  row->fit == MODEL_AGREES    ? NULL
+                  : row->fit == MODEL_TOO_LOW ? "too low"
+                                              : "too high");
+    TRY(table_print_apart(&table, why));
+    print_misfits(check);
     return STATUS_OK;
 }
 
-status diagnosis_print(const json_t *reply, message *why)
+status diagnosis_print(const diagnosis *made, message *why)
 {
-    const json_t *each;
-    size_t i;
-    print_paragraph("", text_member(reply, "text"));
-    json_array_foreach (json_object_get(reply, "findings"), i, each) {
+    const assessment *found = made->found;
+    int symptom_count = 0, gap_count = 0;
+    print_paragraph("", verdict_text(made->changes, found).text);
+    for (symptom_kind kind = 0; kind < SYMPTOM_COUNT; kind++) {
+        if (found->symptoms[kind].place_count == 0)
+            continue;
         putchar('\n');
-        print_paragraph(cell_of("%zu. ", i + 1).text, text_member(each, "text"));
-        print_paragraph(i < 9 ? "   " : "    ", text_member(each, "advice"));
+        print_paragraph(cell_of("%d. ", ++symptom_count).text,
+                        symptom_text(kind, &found->symptoms[kind]).text);
+        print_paragraph(symptom_count < 10 ? "   " : "    ", symptom_words[kind].advice);
     }
-    TRY(print_counts(reply, why));
-    if (json_is_object(json_object_get(reply, "model")))
-        TRY(print_model(json_object_get(reply, "model"), why));
-    json_array_foreach (json_object_get(reply, "unjudged"), i, each) {
-        printf("%s", i == 0 ? "\nNot judged, for want of counters\n" : "");
-        print_paragraph("- ", text_member(each, "text"));
-    }
-    json_array_foreach (json_object_get(reply, "notes"), i, each) {
+    TRY(print_counts(made->changes, why));
+    if (made->check)
+        TRY(print_model(made->check, why));
+    for (gap_kind gap = 0; gap < GAP_COUNT; gap++)
+        if (found->has_gap[gap]) {
+            printf("%s", gap_count++ == 0 ? "\nNot judged, for want of counters\n" : "");
+            print_paragraph("- ", gap_words[gap][1]);
+        }
+    for (int i = 0; i < made->noticed->notes.count; i++) {
         printf("%s", i == 0 ? "\nNotes\n" : "");
-        print_paragraph("- ", text_member(each, "text"));
+        print_paragraph("- ", made->noticed->notes.items[i].text);
     }
     return STATUS_OK;
 }

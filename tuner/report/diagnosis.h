@@ -1,12 +1,16 @@
-/* A diagnosis in words, as JSON that the text is printed from. */
+/* A diagnosis as JSON and as text, which have the same words. */
 #pragma once
 
 #include "tuner/diagnose/model_check.h"
 #include "tuner/diagnose/symptoms.h"
 #include "tuner/json/json.h"
 
-/* `check` may be NULL. */
-json_t *diagnosis_encode(const fabric_changes *changes, const assessment *found, const model_check *check,
-                         const warnings *noticed);
+typedef struct {
+    const fabric_changes *changes;
+    const assessment *found;
+    const model_check *check; /* or NULL */
+    const warnings *noticed;
+} diagnosis;
 
-status diagnosis_print(const json_t *reply, message *why);
+json_t *diagnosis_encode(const diagnosis *made);
+status diagnosis_print(const diagnosis *made, message *why);

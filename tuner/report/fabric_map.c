@@ -3,7 +3,7 @@
  * size. */
 #include "tuner/report/sections.h"
 
-#include "tuner/explain/causes.h"
+#include "tuner/explain/explanation.h"
 
 enum { MOST_CELLS = 128, STRIP_HEIGHT = 22, LABEL_WIDTH = 130, MAP_TOP = 24 };
 
@@ -87,14 +87,13 @@ static void put_map(markup *out, fabric_map map, int *ports)
 
 static void put_causes(page *self)
 {
-    const json_t *causes = json_object_get(self->result, "causes"), *each;
-    size_t i;
-    if (causes && json_array_size(causes) == 0)
+    const cause_summaries *causes = &self->result.causes;
+    if (self->result.has_causes && causes->count == 0)
         markup_element(&self->out, "p", NO_CAUSE_FOUND);
-    if (json_array_size(causes) == 0)
+    if (causes->count == 0)
         return;
     markup_add(&self->out, "<ol id=\"causes\">");
-    json_array_foreach (causes, i, each)
+    for (const cause_summary *each = causes->items; each < LIST_END(causes); each++)
         markup_element(&self->out, "li", cause_line(each).text);
     markup_add(&self->out,
                "</ol>\n<p class=\"aside\"><code>rocetune explain</code> tries a remedy for each.</p>\n");

@@ -2,14 +2,6 @@
 
 enum { ROW_HEIGHT = 26, MARGINS_HEIGHT = 84, NAMES_WIDTH = 250 };
 
-search_estimate gain_of(const json_t *entry)
-{
-    const json_t *gain = json_object_get(entry, "gain");
-    return (search_estimate){.mean = number_member(gain, "mean"),
-                             .low = number_member(gain, "low"),
-                             .high = number_member(gain, "high")};
-}
-
 interval range_with_gain(interval range, search_estimate gain)
 {
     return range_with(range_with(range_with(range, gain.mean), gain.low), gain.high);

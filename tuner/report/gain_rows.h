@@ -3,11 +3,7 @@
 
 #include "search/estimate.h"
 #include "search/search.h"
-#include "tuner/json/json.h"
 #include "tuner/report/chart.h"
-
-/* An encoded entry's `gain`. */
-search_estimate gain_of(const json_t *entry);
 
 interval range_with_gain(interval range, search_estimate gain);
 

@@ -1,12 +1,8 @@
 #include "tuner/report/page.h"
 
-#include "tuner/measuring/experiment.h"
 #include "tuner/report/sections.h"
-#include "tuner/samples/codec.h"
 #include "tuner/study/history.h"
 #include "tuner/study/stored_result.h"
-
-#include <string.h>
 
 static const char STYLE[] =
     "body{font:15px/1.5 system-ui,sans-serif;color:#222;background:#fff;max-width:920px;margin:2em auto;padding:0 1em}\n"
@@ -70,14 +66,14 @@ static status compose(page *self, message *why)
         "<html lang=\"en\">\n<meta charset=\"utf-8\">\n"
         "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src 'unsafe-inline'\">\n"
         "<meta name=\"viewport\" content=\"width=device-width\">\n<title>rocetune: %s</title>\n<style>\n%s</style>\n",
-        escaped(&self->out, text_member(self->result, "scenario")), STYLE);
-    if (self->is_finished)
-        TRY(decode_settings((json_t *)result_part(self, "recommended", "settings"), &self->advised, why));
+        escaped(&self->out, self->result.heading.scenario), STYLE);
+    if (self->result.heading.is_finished)
+        TRY(setting_list_apply(&self->result.recommended.values, &self->advised, why));
     TRY(section_verdict(self, why));
     section_experiments(self);
     section_guard_table(self);
     section_cluster(self);
-    if (self->is_finished) {
+    if (self->result.heading.is_finished) {
         TRY(section_causes(self, why));
         section_baselines(self);
     }
@@ -86,7 +82,7 @@ static status compose(page *self, message *why)
         section_progress(self);
         TRY(section_importance(self, why));
     }
-    if (self->is_finished) {
+    if (self->result.heading.is_finished) {
         TRY(section_hottest_port(self, why));
         section_engines(self);
     }
@@ -98,20 +94,14 @@ static status compose(page *self, message *why)
 status page_of_study(study *subject, const char *db_path, const atomic_bool *cancel, const char **html,
                      message *why)
 {
-    json_t *result;
-    TRY(study_result(subject, &result, why));
     page self = {.subject = subject,
                  .db_path = db_path,
                  .cancel = cancel,
-                 .result = result,
-                 .is_finished = json_is_true(json_object_get(result, "finished")),
-                 .is_change = strcmp(text_member(result, "verdict"), "change") == 0,
                  .advised = subject->model.current,
                  .out.memory = &subject->memory};
-    status code = experiments_add_to(subject, result, why);
-    if (code == STATUS_OK)
-        code = compose(&self, why);
-    json_decref(result);
+    TRY(study_read_result(subject, &self.result, why));
+    TRY(study_read_experiments(subject, &self.experiments, why));
+    TRY(compose(&self, why));
     *html = markup_finish(&self.out);
-    return code == STATUS_OK && !*html ? OUT_OF_MEMORY(why) : code;
+    return *html ? STATUS_OK : OUT_OF_MEMORY(why);
 }

@@ -76,9 +76,8 @@ static bool has_queue(const sim_timeline *timeline)
 
 run_options page_run_options(const page *self)
 {
-    const double seed = number_member(json_object_get(self->result, "confirmation"), "first_seed");
     return (run_options){.engine = &sim_fluid_engine,
-                         .seed = seed >= 0 && seed < 0x1p63 ? (uint64_t)seed : 1,
+                         .seed = self->result.confirmation.first_seed,
                          .tolerance = study_tolerance(self->subject),
                          .cancel = self->cancel};
 }
@@ -99,7 +98,7 @@ status section_hottest_port(page *self, message *why)
 {
     const scenario *model = &self->subject->model;
     const job *work = &model->jobs[explain_default_job(model)];
-    const int count = self->is_change ? 2 : 1;
+    const int count = self->result.is_change ? 2 : 1;
     recording runs[2] = {{"current", COLOUR_CURRENT, model->current, {0}},
                          {"advised", COLOUR_CHOSEN, self->advised, {0}}};
     const status code = record(self, work, runs, count, why);

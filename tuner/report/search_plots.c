@@ -104,11 +104,11 @@ static void list_front(page *self, const plotted_trial *front, int count)
                    cell_percent(each->change).text, metric_text(METRIC_PAUSE_TIME, each->pause_us).text,
                    each->is_within_limits ? "kept" : "broken");
     markup_add(&self->out, "</table>\n<p class=\"aside\">");
-    const json_t *source = result_part(self, "challenger", "trial");
-    if (self->is_change && source)
+    const trial_summary *source = self->result.challenger.trial;
+    if (self->result.is_change && source)
         markup_add(&self->out,
-                   "The advice comes from trial %.0f, less any changes that proved needless or unsafe. ",
-                   json_number_value(source));
+                   "The advice comes from trial %d, less any changes that proved needless or unsafe. ",
+                   source->number);
     markup_add(
         &self->out,
         "To take one of these in place of the advice, run <code>rocetune confirm --study %lld --trial N</code>, "

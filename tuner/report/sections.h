@@ -2,6 +2,7 @@
 #pragma once
 
 #include "tuner/report/chart.h"
+#include "tuner/result/experiment_result.h"
 #include "tuner/study/study.h"
 #include "tuner/text/layout.h"
 #include "tuner/tuning/trials.h"
@@ -21,8 +22,8 @@ typedef struct {
     study *subject;
     const char *db_path;
     const atomic_bool *cancel;
-    const json_t *result;
-    bool is_finished, is_change;
+    study_result result;
+    experiment_results experiments;
     settings advised; /* the current ones, until the study is finished */
     trial_set space;  /* holds the points */
     LIST_OF(plotted_trial) trials;
@@ -49,8 +50,3 @@ void section_repeat(page *self);
 
 /* For the runs that the page makes itself. */
 run_options page_run_options(const page *self);
-
-static inline const json_t *result_part(const page *self, const char *name, const char *key)
-{
-    return json_object_get(json_object_get(self->result, name), key);
-}

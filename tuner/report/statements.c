@@ -2,9 +2,6 @@
 #include "tuner/report/sections.h"
 
 #include "tuner/result/remarks.h"
-#include "tuner/result/stragglers.h"
-#include "tuner/result/tables.h"
-#include "tuner/samples/codec.h"
 #include "tuner/study/choice.h"
 
 #include <string.h>
@@ -12,29 +9,27 @@
 
 enum { LONGEST_SHOWN_SCENARIO_BYTES = 20000 };
 
-static void put_limit(page *self, const char *label, metric_id id, const json_t *limits)
+static void put_limit(page *self, const char *label, metric_id id, const workload_limits *limits)
 {
-    const double most = number_member(limits, metric_table[id].name);
+    const double most = limit_for(limits, id);
     if (!isnan(most))
         MARKUP_ROW(&self->out, "td", label, metric_text(id, most).text,
-                   self->is_change ? metric_text(id, most).text : NULL);
+                   self->result.is_change ? metric_text(id, most).text : NULL);
 }
 
 /* `limits` may be NULL. */
-static void put_metrics(page *self, const char *title, const json_t *current, const json_t *advised,
-                        const json_t *limits)
+static void put_metrics(page *self, const char *title, const metrics *before, const metrics *after,
+                        const workload_limits *limits)
 {
     static const metric_id shown[] = {METRIC_ITERATION_TIME, METRIC_EXPOSED_FABRIC_TIME,
                                       METRIC_PAUSE_TIME,     METRIC_PEAK_QUEUE,
                                       METRIC_MEAN_QUEUE,     METRIC_SHORT_FLOW_TAIL};
-    const metrics before = decode_metrics(json_object_get(current, "metrics")),
-                  after = decode_metrics(json_object_get(advised, "metrics"));
     markup_add(&self->out, "<table>");
-    MARKUP_ROW(&self->out, "th", title, "Current", self->is_change ? "Advised" : NULL);
+    MARKUP_ROW(&self->out, "th", title, "Current", self->result.is_change ? "Advised" : NULL);
     for (const metric_id *id = shown; id < shown + COUNT_OF(shown); id++)
-        if (!isnan(before.of[*id]))
-            MARKUP_ROW(&self->out, "td", metric_table[*id].label, metric_text(*id, before.of[*id]).text,
-                       self->is_change ? metric_text(*id, after.of[*id]).text : NULL);
+        if (!isnan(before->of[*id]))
+            MARKUP_ROW(&self->out, "td", metric_table[*id].label, metric_text(*id, before->of[*id]).text,
+                       self->result.is_change ? metric_text(*id, after->of[*id]).text : NULL);
     put_limit(self, "PFC pause limit", METRIC_PAUSE_TIME, limits);
     put_limit(self, "queueing delay limit", METRIC_PEAK_QUEUE_DELAY, limits);
     put_limit(self, "limit on short flows' slowdown", METRIC_SHORT_FLOW_TAIL, limits);
@@ -42,35 +37,28 @@ static void put_metrics(page *self, const char *title, const json_t *current, co
 }
 
 /* Of jobs together. */
-static void put_members_of(page *self, size_t workload)
+static void put_members_of(page *self, const member_summaries *current, const member_summaries *advised)
 {
-    const json_t *current = json_object_get(
-                     json_array_get(result_part(self, "current", "workloads"), workload), "jobs"),
-                 *member;
-    const json_t *advised =
-        json_object_get(json_array_get(result_part(self, "recommended", "workloads"), workload), "jobs");
-    size_t m;
-    json_array_foreach (current, m, member)
-        if (json_array_size(current) > 1)
-            put_metrics(self, text_member(member, "name"), member, json_array_get(advised, m), NULL);
+    for (int m = 0; current->count > 1 && m < current->count && m < advised->count; m++)
+        put_metrics(self, current->items[m].name, &current->items[m].measured, &advised->items[m].measured,
+                    NULL);
 }
 
 static void put_workloads(page *self)
 {
     const scenario *model = &self->subject->model;
-    const json_t *limits = json_object_get(self->result, "limits");
-    if (!scenario_has_several_workloads(model)) {
+    const study_result *result = &self->result;
+    const workload_summaries *current = &result->current.workloads, *advised = &result->recommended.workloads;
+    const bool is_named = scenario_has_several_workloads(model);
+    if (!is_named)
         put_metrics(self, model->job_count > 1 ? "Mean over the sizes" : "Per iteration",
-                    json_object_get(self->result, "current"), json_object_get(self->result, "recommended"),
-                    model->job_count > 1 ? NULL : json_array_get(limits, 0));
-        put_members_of(self, 0);
-        return;
-    }
-    for (size_t j = 0; j < (size_t)model->job_count; j++) {
-        put_metrics(self, model->jobs[j].name, json_array_get(result_part(self, "current", "workloads"), j),
-                    json_array_get(result_part(self, "recommended", "workloads"), j),
-                    json_array_get(limits, j));
-        put_members_of(self, j);
+                    &result->current.measured, &result->recommended.measured,
+                    model->job_count > 1 ? NULL : ITEM_AT(&result->limits, 0));
+    for (int j = 0; j < current->count && j < advised->count; j++) {
+        if (is_named)
+            put_metrics(self, current->items[j].name, &current->items[j].measured,
+                        &advised->items[j].measured, ITEM_AT(&result->limits, j));
+        put_members_of(self, &current->items[j].members, &advised->items[j].members);
     }
 }
 
@@ -83,23 +71,22 @@ static void put_remark(markup *out, const char *text)
 static status put_choices(page *self, message *why)
 {
     for (const plotted_trial *each = self->trials.items; each < LIST_END(&self->trials); each++) {
-        json_t *judged;
+        const choice_result *judged;
         TRY(choice_find(self->subject, NULL, each->number, &judged, why));
         if (!judged)
             continue;
         markup_add(&self->out, "<li>Judged on request, apart from the advice: %s",
-                   escaped(&self->out, text_member(judged, "reason")));
-        markup_add(&self->out, " %s %s", escaped(&self->out, remedies_remark(judged, "").text),
-                   escaped(&self->out, training_remark(judged)));
-        size_t i;
-        const json_t *name;
+                   escaped(&self->out, judged->reason));
+        markup_add(&self->out, " %s %s", escaped(&self->out, remedies_remark(&judged->chosen, "").text),
+                   escaped(&self->out, training_remark(&judged->chosen)));
         setting_change change;
-        json_array_foreach (json_object_get(judged, "changed"), i, name)
-            if (decode_change(name, json_object_get(judged, "current"), judged, &change))
+        for (int i = 0; i < judged->changed.count; i++)
+            if (setting_list_change(judged->changed.items[i], &judged->current.values, &judged->chosen.values,
+                                    &change))
                 markup_add(&self->out, "%s %s=%s", i == 0 ? " It sets" : ",",
-                           escaped(&self->out, change.name), escaped(&self->out, change.after.text));
+                           escaped(&self->out, judged->changed.items[i]),
+                           escaped(&self->out, change.after.text));
         markup_add(&self->out, "</li>\n");
-        json_decref(judged);
     }
     return STATUS_OK;
 }
@@ -107,32 +94,30 @@ static status put_choices(page *self, message *why)
 status section_verdict(page *self, message *why)
 {
     markup *out = &self->out;
-    markup_add(out, "<p class=\"aside\">rocetune study %.0f of %s</p>\n",
-               number_member(self->result, "study"), escaped(out, text_member(self->result, "scenario")));
+    markup_add(out, "<p class=\"aside\">rocetune study %lld of %s</p>\n",
+               (long long)self->result.heading.study, escaped(out, self->result.heading.scenario));
     markup_element(out, "h1",
-                   !self->is_finished ? "No verdict yet"
-                   : self->is_change  ? "Verdict: change the settings"
-                                      : "Verdict: keep the current settings");
-    markup_add(out, "\n<p class=\"lead\">%s</p>\n", escaped(out, text_member(self->result, "reason")));
+                   !self->result.heading.is_finished ? "No verdict yet"
+                   : self->result.is_change          ? "Verdict: change the settings"
+                                                     : "Verdict: keep the current settings");
+    markup_add(out, "\n<p class=\"lead\">%s</p>\n", escaped(out, self->result.reason));
     section_step_table(self);
-    if (self->is_change)
+    if (self->result.is_change)
         TRY(section_steps(self, why));
-    markup_add(out, "%s<div class=\"row\">", self->is_change ? "<h2>With all steps</h2>\n" : "");
-    if (self->is_finished)
+    markup_add(out, "%s<div class=\"row\">", self->result.is_change ? "<h2>With all steps</h2>\n" : "");
+    if (self->result.heading.is_finished)
         put_workloads(self);
     markup_add(out, "</div>\n<ul>\n<li>Every figure here is simulated.%s</li>\n",
-               self->is_change ? " Try the change on part of the cluster first." : "");
-    put_remark(out, unstaged_remark(self->result));
-    put_remark(out, stragglers_remark(json_object_get(self->result, "current")).text);
-    put_remark(out, remedies_remark(json_object_get(self->result, "recommended"), " in the advice").text);
-    put_remark(out, weighting_remark(json_object_get(self->result, "current")));
-    if (self->is_finished)
-        markup_element(out, "li", confirmation_remark(self->result).text);
-    markup_element(out, "li", calibration_remark(self->result));
-    size_t i;
-    const json_t *note;
-    json_array_foreach (json_object_get(self->result, "notes"), i, note)
-        markup_element(out, "li", text_member(note, "text"));
+               self->result.is_change ? " Try the change on part of the cluster first." : "");
+    put_remark(out, unstaged_remark(&self->result));
+    put_remark(out, stragglers_remark(&self->result.current).text);
+    put_remark(out, remedies_remark(&self->result.recommended, " in the advice").text);
+    put_remark(out, weighting_remark(&self->result.current));
+    if (self->result.heading.is_finished)
+        markup_element(out, "li", confirmation_remark(&self->result.confirmation).text);
+    markup_element(out, "li", calibration_remark(&self->result));
+    for (const note *each = self->result.notes.items; each < LIST_END(&self->result.notes); each++)
+        markup_element(out, "li", each->text);
     TRY(put_choices(self, why));
     markup_add(out, "</ul>\n");
     return STATUS_OK;
@@ -165,11 +150,11 @@ void section_repeat(page *self)
     const study_record *record = &self->subject->record;
     markup_add(
         out,
-        "<h2>To repeat this run</h2>\n<p>It was begun at %s by rocetune %s, and its figures are from version %.0f of the "
+        "<h2>To repeat this run</h2>\n<p>It was begun at %s by rocetune %s, and its figures are from version %d of the "
         "model. With that release and these files, which the database also holds, this command gives the same trials on any "
         "number of cores%s:</p>\n<pre id=\"command\">rocetune tune ",
         escaped(out, record->created), escaped(out, record->program_version),
-        number_member(self->result, "model_version"),
+        self->result.heading.model_version,
         strcmp(record->program_version, ROCETUNE_VERSION) == 0
             ? ""
             : ", unless another release has resumed the study");

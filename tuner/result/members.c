@@ -1,7 +1,5 @@
 #include "tuner/result/members.h"
 
-#include "tuner/samples/codec.h"
-
 #include <math.h>
 
 /* A seed may have no flow of some size. */
@@ -30,33 +28,31 @@ member_outcome sample_member_mean(const sample *taken, int job_index, int member
     return mean;
 }
 
-static json_t *encode_sizes(const member_outcome *mean)
+static void add_sizes(const member_outcome *mean, member_summary *shown, arena *memory)
 {
-    json_t *classes = json_array();
-    for (int k = 0; k < SIZE_CLASSES; k++)
-        if (mean->by_size[k].flow_count > 0)
-            append_item(&classes, json_pack("{so so so so so}", "over_bytes",
-                                            encode_number(k > 0 ? size_class_end_bytes(k - 1) : 0),
-                                            "up_to_bytes", encode_number(size_class_end_bytes(k)), "flows",
-                                            encode_number(mean->by_size[k].flow_count), "median_slowdown",
-                                            encode_number(mean->by_size[k].median_slowdown), "p99_slowdown",
-                                            encode_number(mean->by_size[k].tail_slowdown)));
-    return classes;
+    (void)LIST_RESERVE(memory, &shown->by_size);
+    for (int k = 0; k < SIZE_CLASSES; k++) {
+        const size_class_outcome *own = &mean->by_size[k];
+        if (own->flow_count > 0)
+            (void)LIST_PUSH(memory, &shown->by_size,
+                            (size_class_summary){k > 0 ? size_class_end_bytes(k - 1) : 0,
+                                                 finite_or_nan(size_class_end_bytes(k)), own->flow_count,
+                                                 own->median_slowdown, own->tail_slowdown});
+    }
 }
 
-json_t *encode_members(const scenario *model, const sample *taken, int job_index)
+member_summaries summarise_members(const scenario *model, const sample *taken, int job_index, arena *memory)
 {
     const together *jobs = together_of(&model->jobs[job_index]);
-    json_t *list = json_array();
-    for (int m = 0; m < jobs->count; m++) {
+    member_summaries list = {0};
+    for (int m = 0; jobs && m < jobs->count; m++) {
         const job *member = &jobs->members[m];
         const member_outcome mean = sample_member_mean(taken, job_index, m);
-        json_t *item =
-            json_pack("{so sf si so}", "name", encode_text(member->name), "weight", member->weight, "servers",
-                      fabric_server_count(member->servers), "metrics", encode_metrics(&mean.measured));
+        member_summary shown = {member->name, member->weight, fabric_server_count(member->servers),
+                                mean.measured, .slowdown = NAN};
         if (member->uses == FRAMEWORK_BACKGROUND)
-            put_member(&item, "by_size", encode_sizes(&mean));
-        append_item(&list, item);
+            add_sizes(&mean, &shown, memory);
+        (void)LIST_PUSH(memory, &list, shown);
     }
     return list;
 }

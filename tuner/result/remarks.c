@@ -1,33 +1,75 @@
 #include "tuner/result/remarks.h"
 
-message confirmation_remark(const json_t *result)
+#include "tuner/result/stragglers.h"
+
+message confirmation_remark(const confirmation_summary *how)
 {
-    const json_t *confirmation = json_object_get(result, "confirmation");
-    const double share = number_member(confirmation, "traffic_share");
     message text = {""};
-    if (confirmation)
-        message_set(&text, "Simulated %son the %s engine, with %.0f seeds that played no part in the choice.",
-                    share > 0 && share < 0.99 ? "in part " : "", text_member(confirmation, "engine"),
-                    number_member(confirmation, "seeds"));
+    if (how->seed_count > 0)
+        message_set(&text, "Simulated %son the %s engine, with %d seeds that played no part in the choice.",
+                    how->traffic_share > 0 && how->traffic_share < 0.99 ? "in part " : "", how->engine,
+                    how->seed_count);
     return text;
 }
 
-bool semifinal_was_on_packets(const json_t *result)
+const char *calibration_remark(const study_result *result)
 {
-    return json_is_true(json_object_get(result, "confirmed")) &&
-           !json_is_false(json_object_get(json_object_get(result, "confirmation"), "heat_on_packets"));
+    return result->heading.is_calibrated
+               ? "The scenario is calibrated."
+               : "The scenario is not calibrated against a cluster; see 'rocetune calibrate'.";
 }
 
-const char *weighting_remark(const json_t *taken)
+const char *unstaged_remark(const study_result *result)
 {
-    return json_array_size(json_object_get(taken, "workloads")) > 1
+    return result->steps.count > 1 && !result->steps.items->gain
+               ? "An earlier release measured this advice only as a whole, so a part of it may do worse than none."
+               : "";
+}
+
+const char *weighting_remark(const sample_summary *taken)
+{
+    return taken->workloads.count > 1
                ? "A percentage is the weighted mean of the workloads' own, so it need not match the mean times."
                : "";
 }
 
-const char *calibration_remark(const json_t *result)
+static unsigned applied_remedies(const sample_summary *taken)
 {
-    return json_is_true(json_object_get(result, "calibrated"))
-               ? "The scenario is calibrated."
-               : "The scenario is not calibrated against a cluster; see 'rocetune calibrate'.";
+    unsigned applied = 0;
+    for (const workload_summary *each = taken->workloads.items; each < LIST_END(&taken->workloads); each++)
+        for (int r = 0; each->training && r < each->training->remedies.count; r++)
+            applied |= REMEDY_BIT(each->training->remedies.items[r]);
+    return applied;
+}
+
+message remedies_remark(const sample_summary *taken, const char *whose)
+{
+    message names = {""}, text = {""};
+    for (remedy each = REMEDY_RELAY; each <= REMEDY_REBALANCE; each++)
+        if (applied_remedies(taken) & REMEDY_BIT(each))
+            message_append(&names, "%s%s", *names.text ? ", " : "",
+                           setting_table[SETTING_REMEDY].words[each]);
+    if (*names.text)
+        message_set(&text, "Remedies applied%s: %s.", whose, names.text);
+    return text;
+}
+
+const char *training_remark(const sample_summary *taken)
+{
+    return changes_training(applied_remedies(taken)) ? ONLY_TIME_COUNTED : "";
+}
+
+message stragglers_remark(const sample_summary *taken)
+{
+    const bool is_named = taken->workloads.count > 1;
+    message text = {""};
+    for (const workload_summary *each = taken->workloads.items; each < LIST_END(&taken->workloads); each++)
+        for (int s = 0; each->training && s < each->training->stragglers.count; s++) {
+            const straggler_summary *slow = &each->training->stragglers.items[s];
+            message_append(&text, "%s worker %d%s%s (%s)",
+                           *text.text ? "," : "Stragglers today:", slow->worker, is_named ? " of " : "",
+                           is_named ? each->name : "", slow->cause);
+        }
+    message_append(&text, "%s", *text.text ? "." : "");
+    return text;
 }

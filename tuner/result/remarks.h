@@ -1,16 +1,24 @@
-/* Sentences about a result that the text and the page share. */
+/* Sentences about a result that the text and the page share. Each is "" if there is nothing to say. */
 #pragma once
 
-#include "tuner/json/json.h"
+#include "tuner/result/result.h"
 
-/* How a verdict or a choice was simulated, as a sentence; "" if it was not. */
-message confirmation_remark(const json_t *result);
+/* How a verdict or a choice was simulated. */
+message confirmation_remark(const confirmation_summary *how);
 
-/* For a sample of several workloads or sizes; else "". */
-const char *weighting_remark(const json_t *taken);
+const char *calibration_remark(const study_result *result);
 
-/* Whether a result's scenario was calibrated, as a sentence. */
-const char *calibration_remark(const json_t *result);
+/* For the advice of an earlier release. */
+const char *unstaged_remark(const study_result *result);
 
-/* Whether the finalists and baselines of a result ran on packets. */
-bool semifinal_was_on_packets(const json_t *result);
+/* For a sample of several workloads or sizes. */
+const char *weighting_remark(const sample_summary *taken);
+
+/* "Remedies applied: relay, withhold.", with `whose` before the colon. */
+message remedies_remark(const sample_summary *taken, const char *whose);
+
+/* If a remedy changes the training itself. */
+const char *training_remark(const sample_summary *taken);
+
+/* "Stragglers today: worker 2 (compute).". */
+message stragglers_remark(const sample_summary *taken);

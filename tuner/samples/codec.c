@@ -4,27 +4,34 @@
 
 #include <math.h>
 
+json_t *encode_setting_value(const setting_entry *entry)
+{
+    return setting_table[entry->key.id].words
+               ? json_string(setting_value_text(entry->key.id, entry->value).text)
+               : encode_number(entry->value);
+}
+
 json_t *encode_settings(const scenario *model, const settings *values)
 {
     json_t *object = json_object();
     for (const setting_entry *entry = values->entries; entry < values->entries + values->count; entry++)
         if (scenario_shows_setting(model, values, (int)(entry - values->entries)))
-            put_member(&object, setting_key_text(&entry->key).text,
-                       setting_table[entry->key.id].words
-                           ? json_string(setting_value_text(entry->key.id, entry->value).text)
-                           : encode_number(entry->value));
+            put_member(&object, setting_key_text(&entry->key).text, encode_setting_value(entry));
     return object;
 }
 
-/* NaN if the object lacks it. */
-static double setting_member(const json_t *object, const setting_key *key)
+status decode_setting(const char *name, const json_t *value, setting_entry *entry, message *why)
 {
-    const char *const *words = setting_table[key->id].words;
-    const setting_text name = setting_key_text(key);
-    if (!words)
-        return number_member(object, name.text);
-    const int index = names_find(words, text_member(object, name.text));
-    return index >= 0 ? (double)index : NAN;
+    TRY(setting_parse_key(name, &entry->key, why));
+    const setting_info *info = &setting_table[entry->key.id];
+    const int word =
+        info->words && json_is_string(value) ? names_find(info->words, json_string_value(value)) : -1;
+    entry->value = word >= 0                               ? (double)word
+                   : !info->words && json_is_number(value) ? json_number_value(value)
+                                                           : NAN;
+    return entry->value >= info->simulated.low && entry->value <= info->simulated.high
+               ? STATUS_OK
+               : BAD_INPUT(why, "the database holds a damaged value of %s", name);
 }
 
 status decode_settings(json_t *object, settings *values, message *why)
@@ -32,30 +39,11 @@ status decode_settings(json_t *object, settings *values, message *why)
     const char *name;
     json_t *value;
     json_object_foreach (object, name, value) {
-        setting_key key;
-        TRY(setting_parse_key(name, &key, why));
-        const interval *range = &setting_table[key.id].simulated;
-        const double number = setting_member(object, &key);
-        if (!(number >= range->low && number <= range->high))
-            return BAD_INPUT(why, "the database holds a damaged value of %s", name);
-        TRY(settings_put(values, &key, number, why));
+        setting_entry entry;
+        TRY(decode_setting(name, value, &entry, why));
+        TRY(settings_put(values, &entry.key, entry.value, why));
     }
     return STATUS_OK;
-}
-
-bool decode_change(const json_t *name, const json_t *before, const json_t *after, setting_change *change)
-{
-    setting_key key;
-    message ignored;
-    if (!json_is_string(name) || setting_parse_key(json_string_value(name), &key, &ignored) != STATUS_OK)
-        return false;
-    const double old_value = setting_member(json_object_get(before, "settings"), &key),
-                 new_value = setting_member(json_object_get(after, "settings"), &key);
-    if (isnan(old_value + new_value))
-        return false;
-    *change = (setting_change){json_string_value(name), key.id, setting_value_text(key.id, old_value),
-                               setting_value_text(key.id, new_value), new_value > old_value};
-    return true;
 }
 
 status write_candidate(const scenario *model, const settings *values, const settings *halfway_from,

@@ -4,21 +4,14 @@
 #include "models/evaluation/evaluate.h"
 #include "tuner/json/json.h"
 
+json_t *encode_setting_value(const setting_entry *entry);
+status decode_setting(const char *name, const json_t *value, setting_entry *entry, message *why);
+
 /* Those that the scenario shows, in the table's order. */
 json_t *encode_settings(const scenario *model, const settings *values);
 
 /* Changes the values that the object names. */
 status decode_settings(json_t *object, settings *values, message *why);
-
-typedef struct {
-    const char *name;
-    setting_id id;
-    setting_text before, after;
-    bool is_raised;
-} setting_change;
-
-/* The change to a setting of this name, between two encoded samples. False if any of the three is damaged. */
-bool decode_change(const json_t *name, const json_t *before, const json_t *after, setting_change *change);
 
 /* The text that identifies settings in the database. `halfway_from` may be NULL. */
 status write_candidate(const scenario *model, const settings *values, const settings *halfway_from,

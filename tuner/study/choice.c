@@ -1,7 +1,6 @@
 #include "tuner/study/choice.h"
 
 #include "db/confirmations.h"
-#include "tuner/result/remarks.h"
 
 #include <math.h>
 
@@ -18,20 +17,23 @@ status choice_read(study *self, int trial, trial_row *row, message *why)
                : STATUS_OK;
 }
 
-status choice_find(study *self, const json_t *study_result, int trial, json_t **found, message *why)
+status choice_find(study *self, const study_result *result, int trial, const choice_result **found,
+                   message *why)
 {
     const char *text;
-    *found = NULL;
+    choice_result judged = {.trial = -1};
     TRY(db_find_confirmation(self->db, self->record.id, trial, &self->memory, &text, why));
     if (text)
-        return read_json(text, found, why);
-    size_t i;
-    json_t *finalist;
-    json_array_foreach (json_object_get(study_result, "finalists"), i, finalist)
-        if (number_member(finalist, "trial") == trial) {
-            *found = json_copy(finalist);
-            put_member(found, "confirmed", json_boolean(semifinal_was_on_packets(study_result)));
-            return *found ? STATUS_OK : OUT_OF_MEMORY(why);
-        }
-    return STATUS_OK;
+        TRY(read_choice(text, &self->memory, &judged, why));
+    for (int i = 0; !text && result && i < result->finalists.count; i++) {
+        const entrant_summary *each = &result->finalists.items[i];
+        if (each->trial && each->trial->number == trial)
+            judged = (choice_result){.trial = trial,
+                                     .is_confirmed = result->confirmation.is_semifinal_on_packets,
+                                     .gain = each->gain,
+                                     .is_within_limits = each->is_within_limits,
+                                     .chosen = each->taken};
+    }
+    *found = text || judged.trial == trial ? BOXED(&self->memory, choice_result, judged) : NULL;
+    return self->memory.exhausted ? OUT_OF_MEMORY(why) : STATUS_OK;
 }

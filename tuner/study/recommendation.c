@@ -1,146 +1,115 @@
 #include "tuner/study/recommendation.h"
 
-#include "db/experiments.h"
-#include "models/parsing/names.h"
 #include "models/settings/knobs.h"
-#include "tuner/result/stragglers.h"
-#include "tuner/samples/codec.h"
+#include "tuner/result/remarks.h"
 #include "tuner/study/choice.h"
 #include "tuner/study/stored_result.h"
 
 #include <math.h>
-#include <string.h>
 
-static status take_steps(const json_t *steps, recommendation *advised, message *why)
+static status take_step(recommendation *advised, place_id where, const setting_list *values, double gain,
+                        message *why)
 {
-    size_t k;
-    const json_t *each;
-    advised->stages[0] = advised->before;
-    json_array_foreach (steps, k, each) {
-        const int where = names_find(place_names, text_member(each, "where"));
-        if (!json_is_object(json_object_get(each, "gain")))
-            break;
-        if (where < 0 || k == MAX_STEPS)
-            return BAD_INPUT(why, "the database holds damaged steps");
-        advised->step_gains[k] = number_member(json_object_get(each, "gain"), "mean");
-        advised->places[advised->step_count++] = (place_id)where;
-        advised->stages[k + 1] = advised->stages[k];
-        TRY(decode_settings(json_object_get(each, "settings"), &advised->stages[k + 1], why));
-    }
-    return STATUS_OK;
+    const int k = advised->step_count++;
+    if (k == MAX_STEPS)
+        return BAD_INPUT(why, "the database holds damaged steps");
+    advised->step_gains[k] = gain;
+    advised->places[k] = where;
+    advised->stages[k + 1] = advised->stages[k];
+    return setting_list_apply(values, &advised->stages[k + 1], why);
 }
 
-static status take_advice(const json_t *result, recommendation *advised, message *why)
+static status take_advice(const study_result *result, recommendation *advised, message *why)
 {
-    if (!json_is_true(json_object_get(result, "finished")))
+    if (!result->heading.is_finished)
         return BAD_INPUT(why,
                          "study %lld is not finished, so it has no confirmed advice; run 'rocetune resume'",
                          (long long)advised->study_id);
-    advised->is_change = strcmp(text_member(result, "verdict"), "change") == 0;
-    advised->is_confirmed = json_is_true(json_object_get(result, "confirmed"));
-    advised->remedies = remedies_remark(json_object_get(result, "recommended"), "");
-    advised->gain = number_member(json_object_get(result, "gain"), "mean");
-    TRY(take_steps(json_object_get(result, "steps"), advised, why));
-    return decode_settings(json_object_get(json_object_get(result, "recommended"), "settings"),
-                           &advised->values, why);
+    advised->is_change = result->is_change;
+    advised->is_confirmed = result->is_confirmed;
+    advised->remedies = remedies_remark(&result->recommended, "");
+    advised->gain = result->gain.mean;
+    for (const step_summary *each = result->steps.items; each < LIST_END(&result->steps) && each->gain;
+         each++)
+        TRY(take_step(advised, each->where, &each->after.values, each->gain->mean, why));
+    return setting_list_apply(&result->recommended.values, &advised->values, why);
 }
 
-/* `judged` is NULL if the trial never was. */
-static status take_trial(const json_t *judged, recommendation *advised, message *why)
+static status take_trial(study *subject, const study_result *result, recommendation *advised, message *why)
 {
     const int trial = advised->trial;
-    if (!judged)
+    const choice_result *judged;
+    TRY(choice_find(subject, result, trial, &judged, why));
+    if (!judged) {
+        TRY(choice_read(subject, trial, &(trial_row){0}, why));
         return BAD_INPUT(
             why, "trial %d was not a finalist, and has not been confirmed; run 'rocetune confirm --trial %d'",
             trial, trial);
-    if (json_object_get(judged, "stall"))
-        return BAD_INPUT(why, "trial %d stalled when it was confirmed: %s", trial,
-                         text_member(judged, "stall"));
-    TRY(decode_settings(json_object_get(judged, "settings"), &advised->values, why));
+    }
+    if (judged->chosen.stall)
+        return BAD_INPUT(why, "trial %d stalled when it was confirmed: %s", trial, judged->chosen.stall);
+    TRY(setting_list_apply(&judged->chosen.values, &advised->values, why));
     advised->is_change = !settings_equal(&advised->values, &advised->before);
-    advised->is_confirmed = json_is_true(json_object_get(judged, "confirmed"));
-    advised->remedies = remedies_remark(judged, "");
-    advised->gain = number_member(json_object_get(judged, "gain"), "mean");
-    if (!json_is_true(json_object_get(judged, "within_limits")))
+    advised->is_confirmed = judged->is_confirmed;
+    advised->remedies = remedies_remark(&judged->chosen, "");
+    advised->gain = judged->gain.mean;
+    if (!judged->is_within_limits)
         message_set(&advised->caution, "trial %d breaks a limit of the scenario", trial);
-    else if (json_array_size(json_object_get(judged, "broken_guards")) > 0)
+    else if (judged->broken_guards.count > 0)
         message_set(&advised->caution, "trial %d breaks a guard", trial);
-    else if (advised->is_change && !(number_member(json_object_get(judged, "gain"), "low") > 0))
+    else if (advised->is_change && !(judged->gain.low > 0))
         message_set(&advised->caution, "trial %d %s than the current settings", trial,
-                    number_member(json_object_get(judged, "gain"), "high") < 0 ? "is slower"
-                                                                               : "may be no faster");
+                    judged->gain.high < 0 ? "is slower" : "may be no faster");
     return STATUS_OK;
 }
 
 /* Whatever was advised may be what the devices hold now. */
-static status take_today(const json_t *result, recommendation *advised, message *why)
+static status take_today(const study_result *result, recommendation *advised, message *why)
 {
     advised->is_confirmed = true;
-    return decode_settings(json_object_get(json_object_get(result, "recommended"), "settings"),
-                           &advised->before, why);
+    return setting_list_apply(&result->recommended.values, &advised->before, why);
 }
 
-static status take_best(const json_t *summary, recommendation *advised, message *why)
+static status take_best(const experiment_result *searched, recommendation *advised, message *why)
 {
-    const json_t *best = json_object_get(summary, "best");
-    if (!json_is_object(best))
+    const arm_summary *best = searched->best;
+    if (!best)
         return BAD_INPUT(why, "no trial of study %lld measured well", (long long)advised->study_id);
-    if (strcmp(text_member(summary, "verdict"), "change") != 0)
+    if (!searched->is_change)
         message_set(&advised->caution, "the best measured trial may be no faster than the current settings");
     advised->is_change = advised->is_confirmed = true;
-    advised->gain = number_member(best, "predicted_gain");
-    TRY(take_steps(json_object_get(best, "steps"), advised, why));
-    return decode_settings(json_object_get(best, "settings"), &advised->values, why);
+    advised->gain = best->predicted_gain;
+    for (const arm_step *each = best->steps.items; each < LIST_END(&best->steps); each++)
+        TRY(take_step(advised, each->where, &each->values, NAN, why));
+    return setting_list_apply(&best->values, &advised->values, why);
 }
 
 static status take_measured(study *subject, recommendation *advised, message *why)
 {
-    experiment_records all;
-    TRY(db_read_experiments(subject->db, subject->record.id, &subject->memory, &all, why));
-    for (int i = all.count - 1; i >= 0; i--) {
-        json_t *summary;
-        TRY(read_json(all.items[i].summary, &summary, why));
-        const bool is_search =
-            json_object_get(summary, "best") && json_is_true(json_object_get(summary, "finished"));
-        const status code = is_search ? take_best(summary, advised, why) : STATUS_OK;
-        json_decref(summary);
-        if (is_search)
-            return code;
-    }
+    experiment_results all;
+    TRY(study_read_experiments(subject, &all, why));
+    for (int i = all.count - 1; i >= 0; i--)
+        if (all.items[i].is_search && all.items[i].is_finished)
+            return take_best(&all.items[i], advised, why);
     return BAD_INPUT(why,
                      "study %lld has no finished search on the cluster; 'rocetune resume --run' makes one",
                      (long long)advised->study_id);
 }
 
-static status take_chosen(study *subject, const json_t *result, recommendation *advised, message *why)
-{
-    json_t *judged;
-    TRY(decode_settings(json_object_get(json_object_get(result, "current"), "settings"), &advised->before,
-                        why));
-    advised->values = advised->before;
-    if (advised->trial == MEASURED)
-        return take_measured(subject, advised, why);
-    if (advised->trial < 0)
-        return (advised->trial == TODAY ? take_today : take_advice)(result, advised, why);
-    TRY(choice_find(subject, result, advised->trial, &judged, why));
-    if (!judged)
-        TRY(choice_read(subject, advised->trial, &(trial_row){0}, why));
-    const status code = take_trial(judged, advised, why);
-    json_decref(judged);
-    return code;
-}
-
 status recommendation_read(study *subject, int trial, recommendation *advised, message *why)
 {
-    json_t *result;
-    TRY(study_result(subject, &result, why));
+    study_result result;
+    TRY(study_read_result(subject, &result, why));
     *advised = (recommendation){.model = &subject->model,
                                 .study_id = subject->record.id,
                                 .trial = trial,
                                 .before = subject->model.current};
-    const status code = take_chosen(subject, result, advised, why);
-    json_decref(result);
-    return code;
+    TRY(setting_list_apply(&result.current.values, &advised->before, why));
+    advised->values = advised->stages[0] = advised->before;
+    return trial == THE_ADVICE ? take_advice(&result, advised, why)
+           : trial == TODAY    ? take_today(&result, advised, why)
+           : trial == MEASURED ? take_measured(subject, advised, why)
+                               : take_trial(subject, &result, advised, why);
 }
 
 recommendation recommendation_of_today(const scenario *model)

@@ -31,6 +31,16 @@ void table_add_cells(text_table *table, const char *const *cells)
             row.cells[c] = arena_copy_text(&table->memory, cells[c], strlen(cells[c]));
 }
 
+static void add_row(void *table, const char *const *cells)
+{
+    table_add_cells(table, cells);
+}
+
+row_sink table_sink(text_table *table)
+{
+    return (row_sink){add_row, table};
+}
+
 static void print_row(const text_table *table, const text_row *row, const int *widths)
 {
     int owed_spaces = 0; /* so that no line ends in them */
@@ -62,6 +72,13 @@ status table_print(text_table *table, message *why)
         print_row(table, &table->rows.items[r], widths);
     arena_release(&table->memory);
     return is_whole ? STATUS_OK : OUT_OF_MEMORY(why);
+}
+
+status table_print_apart(text_table *table, message *why)
+{
+    if (table->rows.count > 0)
+        putchar('\n');
+    return table_print(table, why);
 }
 
 cell cell_of(const char *format, ...)
@@ -99,16 +116,6 @@ void print_paragraph(const char *lead, const char *text)
     putchar('\n');
 }
 
-void print_notes(const json_t *notes)
-{
-    size_t i;
-    const json_t *note;
-    json_array_foreach (notes, i, note) {
-        printf("%s", i == 0 ? "\n" : "");
-        print_paragraph("- ", text_member(note, "text"));
-    }
-}
-
 status print_json(json_t *value, message *why)
 {
     const int code = json_dumpf(value, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(SHOWN_DIGITS));
@@ -125,16 +132,6 @@ status print_json_line(json_t *value, const char *lead, message *why)
     if (code == STATUS_OK)
         printf("%s%s", lead, text);
     arena_release(&line);
-    return code;
-}
-
-status print_either(json_t *value, bool as_json, status (*for_people)(const json_t *value, message *why),
-                    message *why)
-{
-    if (as_json || !value)
-        return print_json(value, why);
-    const status code = for_people(value, why);
-    json_decref(value);
     return code;
 }
 

@@ -23,8 +23,21 @@ typedef struct {
 void table_add_cells(text_table *table, const char *const *cells);
 #define TABLE_ADD(table, ...) table_add_cells(table, (const char *const[]){__VA_ARGS__, NULL})
 
+/* Takes rows for a table in text or in HTML. The cells end with NULL, and the first row is the heading. */
+typedef struct {
+    void (*take)(void *context, const char *const *cells);
+    void *context;
+} row_sink;
+
+#define PUT_ROW(sink, ...) (sink).take((sink).context, (const char *const[]){__VA_ARGS__, NULL})
+
+row_sink table_sink(text_table *table);
+
 /* Prints and releases it. */
 status table_print(text_table *table, message *why);
+
+/* The same after an empty line, unless it has no rows. */
+status table_print_apart(text_table *table, message *why);
 
 typedef struct {
     char text[80];
@@ -38,18 +51,11 @@ cell cell_percent(double share);
 /* The first line starts with `lead`, and the others with as many spaces. */
 void print_paragraph(const char *lead, const char *text);
 
-/* A list of objects with a `text`. */
-void print_notes(const json_t *notes);
-
 /* Takes over the value, which may be NULL from a builder. */
 status print_json(json_t *value, message *why);
 
 /* The same, on one line after `lead`, and without a line end. */
 status print_json_line(json_t *value, const char *lead, message *why);
-
-/* Takes over the value likewise, and prints it as JSON or else for people. */
-status print_either(json_t *value, bool as_json, status (*for_people)(const json_t *value, message *why),
-                    message *why);
 
 /* A field of CSV, after `separator` or a comma. Text never passes for a formula, and NaN is left empty. */
 void write_csv_text(FILE *stream, const char *separator, const char *text);

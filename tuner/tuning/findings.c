@@ -1,12 +1,10 @@
 #include "tuner/tuning/findings.h"
 
 #include "models/settings/knobs.h"
-#include "tuner/explain/causes.h"
 #include "tuner/result/stragglers.h"
 #include "tuner/tuning/reasons.h"
 
 #include <math.h>
-#include <string.h>
 
 static const double NOTABLE_COLLISION_SHARE = 0.02;
 
@@ -22,13 +20,8 @@ bool is_on_search_bound(const scenario *model, const settings *values, int entry
             (value == varied->range.high && value < info->device.high));
 }
 
-static void add_note(json_t **notes, const char *kind, const message *text)
-{
-    append_item(notes, json_pack("{ss so}", "kind", kind, "text", encode_text(text->text)));
-}
-
 static void note_confirmation(const scenario *model, const confirmation_plan *plan, const verdict *reached,
-                              json_t **notes)
+                              note_taker *notes)
 {
     message text;
     if (plan->verdict_share == 0) {
@@ -55,7 +48,7 @@ static void note_confirmation(const scenario *model, const confirmation_plan *pl
     }
 }
 
-static void note_sampling(const scenario *model, const sample *current, json_t **notes)
+static void note_sampling(const scenario *model, const sample *current, note_taker *notes)
 {
     const metrics overall = sample_overall(model, current);
     message text;
@@ -68,7 +61,7 @@ static void note_sampling(const scenario *model, const sample *current, json_t *
         add_note(notes, "skipped", &text);
 }
 
-static void note_idle_marking(const scenario *model, const sample *current, json_t **notes)
+static void note_idle_marking(const scenario *model, const sample *current, note_taker *notes)
 {
     double peak = 0;
     for (int run = 0; run < model->job_count * current->seed_count; run++)
@@ -83,23 +76,20 @@ static void note_idle_marking(const scenario *model, const sample *current, json
         add_note(notes, "no-marking", &text);
 }
 
-static void note_collisions(const json_t *causes, json_t **notes)
+static void note_collisions(const cause_summaries *causes, note_taker *notes)
 {
-    const json_t *each;
-    size_t i;
-    json_array_foreach (causes, i, each) {
+    for (const cause_summary *each = causes->items; each < LIST_END(causes); each++) {
         message text;
         message_set(
             &text,
             "Hash collisions cost %.0f%% of today's iteration. No threshold can mend that; more queue pairs or better routing can.",
-            100 * number_member(each, "share"));
-        if (strcmp(text_member(each, "kind"), cause_names[CAUSE_HASH_COLLISIONS]) == 0 &&
-            number_member(each, "share") >= NOTABLE_COLLISION_SHARE)
+            100 * each->share);
+        if (each->kind == CAUSE_HASH_COLLISIONS && each->share >= NOTABLE_COLLISION_SHARE)
             add_note(notes, "hash-collisions", &text);
     }
 }
 
-static void note_current_breach(const scenario *model, const sample *current, json_t **notes)
+static void note_current_breach(const scenario *model, const sample *current, note_taker *notes)
 {
     const comparison own = sample_compare(model, current, current);
     if (keeps_limits(&own))
@@ -113,7 +103,7 @@ static void note_current_breach(const scenario *model, const sample *current, js
 }
 
 /* The verdict is then to keep only because no safe steps lead there. */
-static void note_way_to_comply(const scenario *model, const verdict *reached, json_t **notes)
+static void note_way_to_comply(const scenario *model, const verdict *reached, note_taker *notes)
 {
     const entrant *challenger = &reached->challenger;
     if (reached->steps.count > 0 || keeps_limits(&reached->current.versus_current) ||
@@ -132,7 +122,7 @@ static void note_way_to_comply(const scenario *model, const verdict *reached, js
     add_note(notes, "way-to-comply", &text);
 }
 
-static void note_dropped_steps(const scenario *model, const advice *found, json_t **notes)
+static void note_dropped_steps(const scenario *model, const advice *found, note_taker *notes)
 {
     const rollout *steps = &found->reached.steps;
     message text, spared = {""};
@@ -154,7 +144,7 @@ static void note_dropped_steps(const scenario *model, const advice *found, json_
     add_note(notes, "dropped-step", &text);
 }
 
-static void note_guards(const scenario *model, const advice *found, json_t **notes)
+static void note_guards(const scenario *model, const advice *found, note_taker *notes)
 {
     const barred_gain *barred = &found->toll.by_any;
     message text;
@@ -172,7 +162,7 @@ static void note_guards(const scenario *model, const advice *found, json_t **not
         add_note(notes, "open-fact", &text);
 }
 
-static void note_disagreement(const advice *found, json_t **notes)
+static void note_disagreement(const advice *found, note_taker *notes)
 {
     const search_estimate *gap = &found->fluid_shortfall;
     if (!(gap->low > NOTABLE_DISAGREEMENT || gap->high < -NOTABLE_DISAGREEMENT))
@@ -186,7 +176,7 @@ static void note_disagreement(const advice *found, json_t **notes)
     add_note(notes, "engines-disagree", &text);
 }
 
-static void note_bounds(const scenario *model, const advice *found, json_t **notes)
+static void note_bounds(const scenario *model, const advice *found, note_taker *notes)
 {
     const settings *values = &verdict_advice(&found->reached)->taken.values;
     message text = {""};
@@ -213,7 +203,7 @@ static void note_bounds(const scenario *model, const advice *found, json_t **not
     add_note(notes, "on-bound", &text);
 }
 
-static void note_changed_training(const scenario *model, const sample *recommended, json_t **notes)
+static void note_changed_training(const scenario *model, const sample *recommended, note_taker *notes)
 {
     bool is_changed = false;
     for (int run = 0; run < model->job_count * recommended->seed_count; run++)
@@ -222,7 +212,7 @@ static void note_changed_training(const scenario *model, const sample *recommend
         add_note(notes, "only-time-counted", &(message){ONLY_TIME_COUNTED});
 }
 
-static void note_barred_baseline(const advice *found, json_t **notes)
+static void note_barred_baseline(const advice *found, note_taker *notes)
 {
     double best_gain = greater(verdict_advice(&found->reached)->versus_current.gain.mean, LEAST_GAIN);
     const entrant *best = NULL;
@@ -240,7 +230,7 @@ static void note_barred_baseline(const advice *found, json_t **notes)
     add_note(notes, "better-baseline", &text);
 }
 
-static void note_other_ports(const scenario *model, const settings *values, json_t **notes)
+static void note_other_ports(const scenario *model, const settings *values, note_taker *notes)
 {
     if (knobs_marking_changes_by_port(&model->current, values, &model->net))
         add_note(
@@ -249,21 +239,22 @@ static void note_other_ports(const scenario *model, const settings *values, json
                        "'rocetune export --format json' lists them."});
 }
 
-json_t *encode_choice_findings(const scenario *model, const confirmation_plan *plan, const verdict *reached)
+note_list notes_on_choice(const scenario *model, const confirmation_plan *plan, const verdict *reached,
+                          arena *memory)
 {
-    json_t *notes = json_array();
+    note_taker notes = {.memory = memory};
     note_confirmation(model, plan, reached, &notes);
     note_sampling(model, &reached->current.taken, &notes);
     note_other_ports(model, &reached->challenger.taken.values, &notes);
-    return notes;
+    return notes.notes;
 }
 
-json_t *encode_findings(const scenario *model, const study_findings *all)
+note_list notes_on_study(const scenario *model, const study_findings *all, arena *memory)
 {
     const advice *found = all->found;
     const verdict *reached = &found->reached;
     const sample *current = &reached->current.taken, *recommended = &verdict_advice(reached)->taken;
-    json_t *notes = json_array();
+    note_taker notes = {.memory = memory};
     if (model->tuning.varied_count > 0)
         note_confirmation(model, all->plan, reached, &notes);
     note_sampling(model, current, &notes);
@@ -275,7 +266,7 @@ json_t *encode_findings(const scenario *model, const study_findings *all)
     note_idle_marking(model, current, &notes);
     if (all->known->spares_fleet && model->tuning.varied_count > 0)
         add_note(&notes, "not-searched", &(message){FLEET_CANNOT_HELP});
-    note_collisions(all->known->causes, &notes);
+    note_collisions(&all->known->causes, &notes);
     note_changed_training(model, recommended, &notes);
     note_other_ports(model, &recommended->values, &notes);
     note_bounds(model, found, &notes);
@@ -287,5 +278,5 @@ json_t *encode_findings(const scenario *model, const study_findings *all)
                     all->trials->count);
         add_note(&notes, "exhausted", &text);
     }
-    return notes;
+    return notes.notes;
 }

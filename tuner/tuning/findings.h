@@ -1,6 +1,7 @@
 /* What the operator should know beside the verdict. */
 #pragma once
 
+#include "tuner/result/notes.h"
 #include "tuner/tuning/advice.h"
 #include "tuner/tuning/prospects.h"
 
@@ -13,11 +14,12 @@ typedef struct {
     const advice *found;
 } study_findings;
 
-/* A list of notes, each with a `kind` for scripts and a `text` for people. */
-json_t *encode_findings(const scenario *model, const study_findings *all);
+/* When memory runs out, the arena says so. */
+note_list notes_on_study(const scenario *model, const study_findings *all, arena *memory);
 
 /* Those of them that concern a trial which was judged on request. */
-json_t *encode_choice_findings(const scenario *model, const confirmation_plan *plan, const verdict *reached);
+note_list notes_on_choice(const scenario *model, const confirmation_plan *plan, const verdict *reached,
+                          arena *memory);
 
 /* Whether the value is at an end of its searched range that a device would allow to be widened. */
 bool is_on_search_bound(const scenario *model, const settings *values, int entry);

@@ -2,58 +2,47 @@
 
 #include "tuner/tuning/reasons.h"
 
-static json_t *encode_figures(const sample *taken, int job_index)
+static guard_figures figures_of(const sample *taken, int job_index)
 {
-    static const metric_id shown[] = {METRIC_ITERATION_TIME, METRIC_PAUSE_TIME, METRIC_MEAN_FCT};
     const metrics mean = sample_mean(taken, job_index);
-    json_t *object = json_object();
-    for (const metric_id *id = shown; id < shown + COUNT_OF(shown); id++)
-        put_member(&object, metric_table[*id].name, encode_number(mean.of[*id]));
-    return object;
+    return (guard_figures){mean.of[METRIC_ITERATION_TIME], mean.of[METRIC_PAUSE_TIME],
+                           mean.of[METRIC_MEAN_FCT]};
 }
 
-static json_t *encode_guard_job(const scenario *model, const advice *found, const guard *owner, int job_index)
+static guard_summary summarise_job(const scenario *model, const advice *found, const guard *owner,
+                                   int job_index, arena *memory)
 {
     const assay *how = &found->guarded_by[owner->kind];
     const sample *samples = found->guarded[owner->kind];
-    json_t *object = json_pack("{so so ss si}", "guard", encode_text(owner->name), "name",
-                               encode_text(guard_job_text(model, job_index).text), "engine",
-                               sim_engine_name(how->options.engine), "seeds", how->seed_count);
-    if (samples->stall) {
-        put_member(&object, "stall", encode_text(samples->stall));
-        return object;
-    }
-    json_t *steps = json_array();
-    for (int k = 1; k <= found->reached.steps.count; k++)
-        append_item(&steps, encode_figures(&samples[k], job_index));
+    guard_summary shown = {owner->name, kept_text(memory, guard_job_text(model, job_index).text),
+                           sim_engine_name(how->options.engine), how->seed_count, .stall = samples->stall};
+    if (samples->stall)
+        return shown;
     const metrics current = sample_mean(samples, job_index);
-    const double limit_us = guard_limit_on(model, &model->jobs[job_index], METRIC_PAUSE_TIME, &current);
-    put_members(&object, json_pack("{so so so}", "current", encode_figures(samples, job_index),
-                                   "pause_limit_us", encode_number(limit_us), "steps", steps));
-    return object;
+    guard_course course = {figures_of(samples, job_index),
+                           .pause_limit_us = finite_or_nan(
+                               guard_limit_on(model, &model->jobs[job_index], METRIC_PAUSE_TIME, &current))};
+    for (int k = 1; k <= found->reached.steps.count; k++)
+        (void)LIST_PUSH(memory, &course.steps, figures_of(&samples[k], job_index));
+    shown.course = BOXED(memory, guard_course, course);
+    return shown;
 }
 
-json_t *encode_guards(const scenario *model, const advice *found)
+guard_summaries summarise_guards(const scenario *model, const advice *found, arena *memory)
 {
-    json_t *list = json_array();
+    guard_summaries list = {0};
     for (const guard *each = model->tuning.guards; each < model->tuning.guards + model->tuning.guard_count;
          each++)
         for (int j = 0; found->guarded[each->kind]->runs && j < each->jobs.count; j++)
-            append_item(&list, encode_guard_job(model, found, each, each->jobs.first + j));
+            (void)LIST_PUSH(memory, &list, summarise_job(model, found, each, each->jobs.first + j, memory));
     return list;
 }
 
-json_t *encode_guard_names(const scenario *model, unsigned guards)
+text_list list_guards(const scenario *model, unsigned guards, arena *memory)
 {
-    json_t *names = json_array();
+    text_list names = {0};
     for (int g = 0; g < model->tuning.guard_count; g++)
         if (guards >> g & 1)
-            append_item(&names, encode_text(model->tuning.guards[g].name));
+            (void)LIST_PUSH(memory, &names, model->tuning.guards[g].name);
     return names;
-}
-
-json_t *encode_toll(const scenario *model, barred_gain barred)
-{
-    return json_pack("{so so}", "gain", encode_number(barred.gain), "guards",
-                     encode_guard_names(model, barred.broken_guards));
 }

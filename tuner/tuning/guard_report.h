@@ -1,13 +1,11 @@
-/* The guards of a study's advice, as JSON. */
+/* The guards of a study's advice, as its result shows them. When memory runs out, the arena says so. */
 #pragma once
 
-#include "tuner/json/json.h"
+#include "tuner/result/result.h"
 #include "tuner/tuning/advice.h"
 
-/* One item for each job of each guard that ran, with its figures today and after each step. */
-json_t *encode_guards(const scenario *model, const advice *found);
+/* One for each job of each guard that ran, with its figures today and after each step. */
+guard_summaries summarise_guards(const scenario *model, const advice *found, arena *memory);
 
 /* The names of those whose bits are set. */
-json_t *encode_guard_names(const scenario *model, unsigned guards);
-
-json_t *encode_toll(const scenario *model, barred_gain barred);
+text_list list_guards(const scenario *model, unsigned guards, arena *memory);

@@ -56,8 +56,8 @@ static status find_causes(const yardstick *against, arena *scratch, prospects *k
     asked.options.tolerance = lesser(CAUSE_TOLERANCES * self->plan.tolerance, asked.options.tolerance);
     begin_activity(self, "the causes of delay");
     TRY(explain(&asked, scratch, found, why));
-    known->causes = encode_causes(found);
-    return known->causes ? STATUS_OK : OUT_OF_MEMORY(why);
+    known->causes = summarise_causes(found, self->memory);
+    return self->memory->exhausted ? OUT_OF_MEMORY(why) : STATUS_OK;
 }
 
 status prospects_review(const yardstick *against, prospects *known, message *why)

@@ -1,11 +1,11 @@
 /* What a study learns from today's settings before it searches: why the job is slow, and what cannot help. */
 #pragma once
 
-#include "tuner/json/json.h"
+#include "tuner/result/cause.h"
 #include "tuner/tuning/yardstick.h"
 
 typedef struct {
-    json_t *causes;
+    cause_summaries causes;
     bool can_fleet_help; /* by other ECN or DCQCN settings */
     bool spares_fleet;   /* it cannot, and those have been taken out of the search */
 } prospects;

@@ -17,11 +17,6 @@ study_run run_of_study(study *subject)
                             .memory = &subject->memory}};
 }
 
-void run_release(study_run *self)
-{
-    json_decref(self->known.causes);
-}
-
 /* A study that an earlier release began goes on with the settings that its trials have. */
 static status narrow_search(study_run *self, message *why)
 {
@@ -88,14 +83,17 @@ status run_to_end(study_run *self, message *why)
 
     const study_findings all = {&self->stages.plan, &self->known, &self->trials, subject->record.trial_count,
                                 found};
+    const study_result result = conclude_study(subject, &all);
     const char *text;
-    TRY(write_json(encode_result(subject, &all), SHOWN_DIGITS, &subject->memory, &text, why));
+    if (subject->memory.exhausted)
+        return OUT_OF_MEMORY(why);
+    TRY(write_json(encode_result(&result), SHOWN_DIGITS, &subject->memory, &text, why));
     TRY(db_finish_study(subject->db, subject->record.id, text, why));
     subject->record.result = text;
     return STATUS_OK;
 }
 
-status run_confirmation(study_run *self, int trial, json_t **result, message *why)
+status run_confirmation(study_run *self, int trial, choice_result *result, message *why)
 {
     study *subject = self->subject;
     trial_row row;
@@ -105,8 +103,10 @@ status run_confirmation(study_run *self, int trial, json_t **result, message *wh
         return OUT_OF_MEMORY(why);
     TRY(choice_read(subject, trial, &row, why));
     TRY(verdict_on_choice(&self->stages, &row.values, reached, why));
-    TRY(write_json(encode_choice(subject, &self->stages.plan, trial, reached), SHOWN_DIGITS, &subject->memory,
-                   &text, why));
+    *result = conclude_choice(subject, &self->stages.plan, trial, reached);
+    if (subject->memory.exhausted)
+        return OUT_OF_MEMORY(why);
+    TRY(write_json(encode_choice(result), SHOWN_DIGITS, &subject->memory, &text, why));
     TRY(db_put_confirmation(subject->db, subject->record.id, trial, text, why));
-    return read_json(text, result, why);
+    return read_choice(text, &subject->memory, result, why);
 }

@@ -2,6 +2,7 @@
  * the stored scenario, the record and earlier stages. docs/tuning.md has the method. */
 #pragma once
 
+#include "tuner/result/result.h"
 #include "tuner/study/study.h"
 #include "tuner/tuning/prospects.h"
 #include "tuner/tuning/trials.h"
@@ -18,7 +19,6 @@ struct study_run {
 
 /* The study must be claimed, and have the size that it is to reach. The run lives in its memory. */
 study_run run_of_study(study *subject);
-void run_release(study_run *self);
 
 /* Fills the trials, unless that is done. For a finished study this only reads them again. */
 status run_trials(study_run *self, message *why);
@@ -26,6 +26,5 @@ status run_trials(study_run *self, message *why);
 /* Does whatever is left to do, and stores the result. */
 status run_to_end(study_run *self, message *why);
 
-/* Judges a trial against the current settings as a verdict would, and stores the result, which the caller
- * owns. */
-status run_confirmation(study_run *self, int trial, json_t **result, message *why);
+/* Judges a trial against the current settings as a verdict would, and stores the result. */
+status run_confirmation(study_run *self, int trial, choice_result *result, message *why);
