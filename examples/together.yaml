@@ -1,5 +1,5 @@
 # Two jobs whose traffic meets on one pair of uplinks. Alone, the bulk job gains from deep queues and the
-# other never meets one. Together, its short messages wait in them. See docs/together.md.
+# other never meets one. Together, its short messages wait in them. See docs/reference/workloads.md.
 fabric:
   servers: 8
   leaves: 2

@@ -1,5 +1,5 @@
 /* DCQCN: marking at the switch, CNP pacing at the receiver, and the sender's state machine. Both engines
- * use these rules and no others; docs/model.md has them as equations.
+ * use these rules and no others; docs/methods/model.md has them as equations.
  *
  * The sender's timers are lazy. It changes rate only inside these calls, so a caller that wants every
  * change calls dcqcn_fire_timer at each dcqcn_next_timer_ps. Times must not go backwards. */

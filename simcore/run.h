@@ -78,7 +78,7 @@ typedef struct {
     const sim_engine *engine; /* NULL for an infinitely fast fabric, which gives only the span */
     uint64_t seed;
     double tolerance;     /* the error allowed in the span, as a share of it; 0 simulates everything */
-    double window_effort; /* see docs/sampling.md; 0 for the usual, and less to sample even a small job */
+    double window_effort; /* docs/methods/sampling.md; 0 is the usual, and less samples even a small job */
     bool plain_steps; /* the fluid engine steps every busy port, at a round trip: the check on its short cuts
                        */
     bool no_avx2;     /* use the portable kernel on any processor */

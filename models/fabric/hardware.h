@@ -1,4 +1,4 @@
-/* The GPUs and switch chips that a scenario can name. docs/scenario.md gives the sources. */
+/* The GPUs and switch chips that a scenario can name. docs/reference/scenario.md gives the sources. */
 #pragma once
 
 #include "simcore/network.h"

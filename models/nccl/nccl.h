@@ -1,5 +1,5 @@
 /* What NCCL decides for a communicator: its channels, and for each call an algorithm and a protocol. The
- * constants are those of NCCL 2.30; docs/nccl.md has the method. */
+ * constants are those of NCCL 2.30; docs/methods/traffic.md has the method. */
 #pragma once
 
 #include "models/fabric/fabric.h"

@@ -1,4 +1,4 @@
-/* Compiles a scenario file. docs/scenario.md has the format. */
+/* Compiles a scenario file. docs/reference/scenario.md has the format. */
 #pragma once
 
 #include "models/scenario/model.h"

@@ -1,4 +1,4 @@
-/* docs/settings.md gives the origin of each preset. */
+/* docs/reference/settings.md gives the origin of each preset. */
 #include "models/settings/presets.h"
 
 #include "models/parsing/names.h"

@@ -1,5 +1,5 @@
-/* Simulates some of the operations that repeat, and projects the others from them. docs/sampling.md has the
- * method. The runtime hands it those operations, and their ends. */
+/* Simulates some of the operations that repeat, and projects the others from them. docs/methods/sampling.md
+ * has the method. The runtime hands it those operations, and their ends. */
 #pragma once
 
 #include "simcore/runtime/state.h"

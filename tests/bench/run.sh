@@ -1,5 +1,5 @@
 #!/bin/sh
-# Every benchmark behind docs/validation.md and docs/proving.md.
+# Every benchmark behind docs/validation.md and docs/validation-more.md.
 # OPTUNA_PYTHON names a Python that has optuna, scipy and torch.
 cd "$(dirname "$0")" || exit
 export PYTHONDONTWRITEBYTECODE=1

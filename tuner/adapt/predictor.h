@@ -1,5 +1,5 @@
 /* Predicts a ByteScheduler job's iteration time from its conditions, partition and credit. The idea is
- * AutoByte's (Ma et al., 2022); the model is our own. docs/adapting.md has the method. */
+ * AutoByte's (Ma et al., 2022); the model is our own. docs/methods/adapting.md has the method. */
 #pragma once
 
 #include "db/predictors.h"

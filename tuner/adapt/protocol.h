@@ -1,4 +1,5 @@
-/* A running job's reports and the answers to them, as lines of JSON. docs/adapting.md lists the fields. */
+/* A running job's reports and the answers to them, as lines of JSON. docs/methods/adapting.md lists the
+ * fields. */
 #pragma once
 
 #include "tuner/adapt/adviser.h"

@@ -28,7 +28,7 @@ typedef struct {
     LIST_OF(replayed_phase) phases;
 } replay_result;
 
-/* docs/adapting.md lists the fields. */
+/* docs/methods/adapting.md lists the fields. */
 extern const json_form replay_form;
 
 /* The job's time under a schedule is the mean over so many seeds from `seed` on. The result is in the

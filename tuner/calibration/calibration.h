@@ -1,5 +1,5 @@
-/* Fits the model's host-side constants to the logs of nccl-tests and perftest. docs/calibration.md has the
- * method. */
+/* Fits the model's host-side constants to the logs of nccl-tests and perftest. docs/methods/calibration.md
+ * has the method. */
 #pragma once
 
 #include "models/readers/benchmarks/nccl_log.h"

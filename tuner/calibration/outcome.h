@@ -19,5 +19,5 @@ extern const char *const row_use_names[];
 
 bool is_unexplained(const calibration_row *row);
 
-/* docs/commands.md lists the fields. */
+/* docs/reference/json.md lists the fields. */
 json_t *encode_calibration(const calibration_outcome *outcome);

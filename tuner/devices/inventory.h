@@ -1,4 +1,4 @@
-/* The list of switches and hosts, and how to reach each. docs/devices.md has the format. */
+/* The list of switches and hosts, and how to reach each. docs/reference/devices.md has the format. */
 #pragma once
 
 #include "models/parsing/document.h"

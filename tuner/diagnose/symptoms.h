@@ -1,5 +1,5 @@
-/* What the changes in a fabric's counters show, and whether tuning can help. docs/diagnosing.md has the
- * rules. */
+/* What the changes in a fabric's counters show, and whether tuning can help. docs/reference/counters.md has
+ * the rules. */
 #pragma once
 
 #include "tuner/diagnose/changes.h"

@@ -14,7 +14,7 @@ typedef struct {
     interferences harms; /* it has no array unless there are several jobs together */
 } explain_answer;
 
-/* docs/explaining.md lists the fields. */
+/* docs/reference/json.md lists the fields. */
 extern const json_form explain_answer_form;
 
 /* What it points at is in `memory`. */

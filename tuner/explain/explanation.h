@@ -1,4 +1,4 @@
-/* Why a job is slow. docs/explaining.md has the method. */
+/* Why a job is slow. docs/methods/causes.md has the method. */
 #pragma once
 
 #include "tuner/explain/inquiry.h"

@@ -1,5 +1,5 @@
-/* `tune --run`: a few trials on the cluster, chosen with the simulator as the prior. docs/proving.md has the
- * method. */
+/* `tune --run`: a few trials on the cluster, chosen with the simulator as the prior.
+ * docs/methods/measuring.md has the method. */
 #pragma once
 
 #include "tuner/measuring/experiment.h"

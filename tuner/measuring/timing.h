@@ -1,4 +1,4 @@
-/* The one time that a benchmark's output stands for. docs/proving.md lists the forms. */
+/* The one time that a benchmark's output stands for. docs/reference/benchmark.md lists the forms. */
 #pragma once
 
 #include "tuner/shell/shell_command.h"

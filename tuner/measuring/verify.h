@@ -1,4 +1,4 @@
-/* Measuring the advice against today's settings on the cluster. docs/proving.md has the method. */
+/* Measuring the advice against today's settings on the cluster. docs/methods/measuring.md has the method. */
 #pragma once
 
 #include "tuner/measuring/experiment.h"

@@ -1,4 +1,4 @@
-/* A cause of delay, as a study or `explain` shows it. docs/explaining.md lists the fields. */
+/* A cause of delay, as a study or `explain` shows it. docs/reference/json.md lists the fields. */
 #pragma once
 
 #include "models/evaluation/relief.h"

@@ -1,5 +1,5 @@
 /* What was measured on the cluster, by `verify` or by a search. The database holds its summary as JSON, and
- * each measurement as a row. docs/proving.md lists the fields. */
+ * each measurement as a row. docs/reference/json.md lists the fields. */
 #pragma once
 
 #include "tuner/result/result.h"

@@ -1,5 +1,5 @@
 /* What a study found, and a trial that was judged on request. The database holds both as JSON, whose fields
- * docs/commands.md lists and scripts rely on. */
+ * docs/reference/json.md lists and scripts rely on. */
 #pragma once
 
 #include "search/estimate.h"

@@ -1,5 +1,5 @@
 /* Running a study: explore on the fluid engine, then choose and judge on packets. Each stage is a function of
- * the stored scenario, the record and earlier stages. docs/tuning.md has the method. */
+ * the stored scenario, the record and earlier stages. docs/methods/study.md has the method. */
 #pragma once
 
 #include "tuner/result/result.h"

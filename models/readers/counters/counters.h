@@ -1,5 +1,5 @@
 /* Counters of NICs and switches at one moment, as their own tools and Prometheus exporters print them.
- * docs/diagnosing.md lists the forms. A counter that is absent, or N/A, has no reading. */
+ * docs/reference/counters.md lists the forms. A counter that is absent, or N/A, has no reading. */
 #pragma once
 
 #include "models/readers/counters/snapshot.h"

@@ -1,4 +1,4 @@
-/* Jobs that share a fabric, as one job. docs/together.md says what is measured, and when. */
+/* Jobs that share a fabric, as one job. docs/methods/traffic.md says what is measured, and when. */
 #pragma once
 
 #include "models/job/job.h"
