@@ -54,7 +54,6 @@ endfunction()
 
 function(add_room name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
-  list(FILTER sources EXCLUDE REGEX "/(main|(mpi|runs|library)/[a-z_]+)\\.c$")
   add_library(${name} STATIC ${sources})
   target_link_libraries(${name} PUBLIC ${ARGN})
 endfunction()

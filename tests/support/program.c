@@ -14,7 +14,6 @@ enum { MAX_WORDS = 128, CANNOT_START = 127 };
 
 const char program_path[] = PROGRAM_PATH;
 
-static json_t *kept_values;
 static LIST_OF(pid_t) children; /* 0 once waited for */
 
 static _Noreturn void become(const char *const *words, const child *self, long file_limit_bytes)
@@ -87,17 +86,6 @@ const char *output_of(const char *line)
     return run.out;
 }
 
-json_t *parsed(const char *text)
-{
-    json_t *value;
-    assert_ok(read_json(text, &value, &said));
-    if (!kept_values)
-        kept_values = json_array();
-    append_item(&kept_values, value);
-    require(kept_values);
-    return value;
-}
-
 static void assert_metrics_possible(json_t *value)
 {
     if (json_object_get(value, "mean_queue_bytes") && json_object_get(value, "bandwidth_bound_us")) {
@@ -120,30 +108,6 @@ json_t *json_of(const char *line)
     return value;
 }
 
-json_t *at(json_t *value, const char *path)
-{
-    for (char *rest = formatted("%s", path); rest;) {
-        const char *step = strsep(&rest, ".");
-        value = json_is_array(value) ? json_array_get(value, strtoul(step, NULL, 10))
-                                     : json_object_get(value, step);
-        if (!value)
-            fail_at(__FILE__, __LINE__, "the JSON has no '%s' of '%s'", step, path);
-    }
-    return value;
-}
-
-double number_at(json_t *value, const char *path)
-{
-    require(json_is_number(at(value, path)));
-    return json_number_value(at(value, path));
-}
-
-const char *text_at(json_t *value, const char *path)
-{
-    require(json_is_string(at(value, path)));
-    return json_string_value(at(value, path));
-}
-
 void check_exits(const char *line, int code, const char *text, const char *file, int file_line)
 {
     const finished run = rocetune(line);
@@ -163,7 +127,6 @@ int program_leave(void **state)
         if (children.items[i] != 0 && kill(children.items[i], SIGKILL) == 0)
             (void)waitpid(children.items[i], NULL, 0);
     memset(&children, 0, sizeof children);
-    json_decref(kept_values);
-    kept_values = NULL;
+    values_release();
     return jobs_leave(state);
 }

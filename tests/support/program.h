@@ -2,7 +2,7 @@
 #pragma once
 
 #include "tests/support/jobs.h"
-#include "tuner/json/json.h"
+#include "tests/support/values.h"
 
 #include <sys/types.h>
 
@@ -37,12 +37,6 @@ const char *output_of(const char *line);
 
 /* The same with --json. The value lasts until the end of the test. */
 json_t *json_of(const char *line);
-json_t *parsed(const char *text);
-
-/* A part of the value by a path such as "current.metrics.pause_time_us" or "notes.0.kind". It must exist. */
-json_t *at(json_t *value, const char *path);
-double number_at(json_t *value, const char *path);
-const char *text_at(json_t *value, const char *path);
 
 /* The line must end with this status, and say so in one line on standard error. */
 #define assert_exits(line, code, text) check_exits(line, code, text, __FILE__, __LINE__)

@@ -1,8 +1,6 @@
 /* Jobs together, through the commands and in a study. */
 #include "tests/support/program.h"
 
-#include "tuner/samples/comparison.h"
-
 /* Server 0 takes an incast over the uplink that the ring's link to server 1 also crosses. */
 #define SHARED                                                                                                                              \
     "fabric: {servers: 8, leaves: 2, spines: 1, link: 100G, uplink: 400G, switch_buffer: 2MB}\n"                                            \
@@ -42,34 +40,6 @@ TEST(each_job_has_its_own_job_settings)
                    number_at(today, "jobs.0.metrics.exposed_overhead_time_us"));
 }
 
-static comparison compare_times(const char *limits, double ring_share, double ps_share)
-{
-    evaluation *runs = ARENA_NEW(&test_memory, evaluation, 2);
-    require(runs);
-    assert_ok(load_text(formatted(SHARED "tune: {limits: {%s}}\n", limits)));
-    for (int i = 0; i < 2; i++) {
-        runs[i].measured.of[METRIC_ITERATION_TIME] = 1;
-        runs[i].members[0].measured.of[METRIC_ITERATION_TIME] = 100 * (i ? ring_share : 1);
-        runs[i].members[1].measured.of[METRIC_ITERATION_TIME] = 5000 * (i ? ps_share : 1);
-    }
-    return sample_compare(&loaded, &(sample){.jobs = {0, 1}, .seed_count = 1, .runs = runs},
-                          &(sample){.jobs = {0, 1}, .seed_count = 1, .runs = runs + 1});
-}
-
-TEST(the_goal_is_weighted_and_no_job_pays_for_the_others)
-{
-    comparison found = compare_times("", 1.009, 0.8);
-    assert_near(found.gain.mean, 1 - (1.009 + 3 * 0.8) / 4, 1e-9);
-    assert_true(keeps_limits(&found));
-    found = compare_times("", 1.011, 0.8);
-    assert_false(keeps_limits(&found));
-    assert_string_equal(found.tightest.harmed, "ring");
-    found = compare_times("harm: 5%", 1.04, 0.8);
-    assert_true(keeps_limits(&found));
-    found = compare_times("harm: none", 1.5, 0.8);
-    assert_true(keeps_limits(&found));
-}
-
 TEST(a_study_stores_each_job_and_resumes)
 {
     write_text("job.yaml", SHARED "tune: {seeds: 2, confirm: 0, guards: none}\n");
@@ -105,7 +75,6 @@ int main(void)
     const struct CMUnitTest tests[] = {
         WITH_PROGRAM(simulate_and_explain_say_who_is_slowed_and_by_what),
         WITH_PROGRAM(each_job_has_its_own_job_settings),
-        WITH_PROGRAM(the_goal_is_weighted_and_no_job_pays_for_the_others),
         WITH_PROGRAM(a_study_stores_each_job_and_resumes),
         WITH_PROGRAM(the_tail_of_short_flows_can_be_limited),
     };

@@ -1,15 +1,17 @@
 #include "tuner/cli/fleet_text.h"
 
 #include "tuner/cli/terminal.h"
+#include "tuner/devices/catalog.h"
+#include "tuner/fleet/hosts.h"
 #include "tuner/text/layout.h"
 
 #include <string.h>
 
 static json_t *encode_thresholds(const profile *values)
 {
-    return json_pack("{so so so}", "kmin", encode_number(values->leaves[LEAF_KMIN].number), "kmax",
-                     encode_number(values->leaves[LEAF_KMAX].number), "pmax",
-                     encode_number(values->leaves[LEAF_PMAX].number / 100));
+    return json_pack("{so so so}", "kmin", encode_number(values->ecn[ECN_KMIN].number), "kmax",
+                     encode_number(values->ecn[ECN_KMAX].number), "pmax",
+                     encode_number(values->ecn[ECN_PMAX].number / 100));
 }
 
 static json_t *encode_host(const fleet *all, const fleet_host *one)
@@ -33,7 +35,7 @@ static json_t *encode_fleet(const fleet *all)
     json_t *list = json_array(), *hosts = json_array();
     for (int i = 0; i < all->host_count; i++)
         append_item(&hosts, encode_host(all, &all->hosts[i]));
-    for (const member *one = all->members; one < all->members + all->count; one++) {
+    for (const fleet_switch *one = all->switches; one < all->switches + all->count; one++) {
         json_t *profiles = json_array();
         for (int p = 0; p < one->wanted.count; p++)
             append_item(&profiles, json_pack("{so so so}", "name", encode_text(one->held.of[p].name), "from",
@@ -47,12 +49,12 @@ static json_t *encode_fleet(const fleet *all)
     return json_pack("{sb so so}", "applied", all->is_applying, "switches", list, "hosts", hosts);
 }
 
-static status print_members(const fleet *all, bool is_check, message *why)
+static status print_switches(const fleet *all, bool is_check, message *why)
 {
     text_table table = {.left_columns = UINT64_MAX};
     TABLE_ADD(&table, "switch", "state", "profile",
               is_check ? "kmin / kmax / pmax" : "from kmin / kmax / pmax", is_check ? "expected" : "to");
-    for (const member *one = all->members; one < all->members + all->count; one++) {
+    for (const fleet_switch *one = all->switches; one < all->switches + all->count; one++) {
         if (one->wanted.count == 0)
             TABLE_ADD(&table, one->listed->name, fleet_state_name(all, one->state));
         for (int p = 0; p < one->wanted.count; p++)
@@ -87,7 +89,7 @@ static status print_hosts(const fleet *all, bool is_check, message *why)
 static const char *text_of(const fleet *all, int device, bool is_problem)
 {
     if (device < all->count)
-        return is_problem ? all->members[device].problem.text : all->members[device].link.remark.text;
+        return is_problem ? all->switches[device].problem.text : all->switches[device].link.remark.text;
     return is_problem ? all->hosts[device - all->count].problem.text
                       : all->hosts[device - all->count].remark.text;
 }
@@ -106,7 +108,7 @@ static void print_texts(const fleet *all, bool are_problems)
             continue;
         message line;
         message_set(&line, "%s",
-                    one < all->count ? all->members[one].listed->name : all->hosts[one - all->count].name);
+                    one < all->count ? all->switches[one].listed->name : all->hosts[one - all->count].name);
         if (later > 0)
             message_append(&line, " and %d more", later);
         message_append(&line, ": %s%s", text, text[strlen(text) - 1] == '.' ? "" : ".");
@@ -118,7 +120,7 @@ static void print_persistence(const fleet *all)
 {
     const switch_driver *told[SWITCH_DRIVER_COUNT] = {0};
     int saved_count = 0;
-    for (const member *one = all->members; one < all->members + all->count; one++) {
+    for (const fleet_switch *one = all->switches; one < all->switches + all->count; one++) {
         const switch_driver *driver = one->listed->driver;
         const bool is_concerned = all->is_applying
                                       ? one->state == SWITCH_CHANGED || one->state == SWITCH_RESTORED
@@ -150,7 +152,7 @@ status print_fleet(const fleet *all, bool is_check, bool as_json, message *why)
     if (as_json)
         return print_json(encode_fleet(all), why);
     if (all->count > 0) {
-        TRY(print_members(all, is_check, why));
+        TRY(print_switches(all, is_check, why));
         putchar('\n');
     }
     if (all->host_count > 0) {

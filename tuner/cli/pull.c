@@ -4,7 +4,8 @@
 #include "tuner/cli/output_file.h"
 #include "tuner/cli/stored.h"
 #include "tuner/cli/terminal.h"
-#include "tuner/devices/fleet.h"
+#include "tuner/fleet/fleet.h"
+#include "tuner/fleet/push.h"
 #include "tuner/text/layout.h"
 
 #include <math.h>
@@ -12,15 +13,15 @@
 #define HEADER "switch,tier,speed,profile,kmin,kmax,pmax\n"
 
 /* A unit that the driver cannot convert, such as segments, is left to the scenario. */
-static const char *threshold_text(const profile *values, leaf_id id, unit_text *room)
+static const char *threshold_text(const profile *values, ecn_value_id id, unit_text *room)
 {
-    *room = units_exact(values->leaves[id].number, UNIT_COUNT);
-    return values->leaves[LEAF_MARKS].number == 0 ? "off"
-           : isnan(values->leaves[id].number)     ? values->leaves[id].text
-                                                  : room->text;
+    *room = units_exact(values->ecn[id].number, UNIT_COUNT);
+    return values->ecn[ECN_MARKS].number == 0 ? "off"
+           : isnan(values->ecn[id].number)    ? values->ecn[id].text
+                                              : room->text;
 }
 
-static void write_row(FILE *stream, const member *one, int index)
+static void write_row(FILE *stream, const fleet_switch *one, int index)
 {
     const listed_switch *listed = one->listed;
     const profile *values = &one->held.of[index];
@@ -30,16 +31,16 @@ static void write_row(FILE *stream, const member *one, int index)
     write_csv_text(stream, ",", listed->tier > 0 ? switch_tier_names[listed->tier - 1] : "");
     write_csv_text(stream, ",", speed_bps > 0 ? units_exact(speed_bps, UNIT_RATE).text : "");
     write_csv_text(stream, ",", values->name);
-    write_csv_text(stream, ",", threshold_text(values, LEAF_KMIN, &room));
-    write_csv_text(stream, ",", threshold_text(values, LEAF_KMAX, &room));
-    (void)fprintf(stream, ",%.0f%%\n", values->leaves[LEAF_PMAX].number);
+    write_csv_text(stream, ",", threshold_text(values, ECN_KMIN, &room));
+    write_csv_text(stream, ",", threshold_text(values, ECN_KMAX, &room));
+    (void)fprintf(stream, ",%.0f%%\n", values->ecn[ECN_PMAX].number);
 }
 
 static status write_table(FILE *stream, const void *context, message *why)
 {
     const fleet *all = context;
     TRY(output_text(stream, HEADER, why));
-    for (const member *one = all->members; one < all->members + all->count; one++)
+    for (const fleet_switch *one = all->switches; one < all->switches + all->count; one++)
         for (int p = 0; p < one->held.count; p++)
             write_row(stream, one, p);
     return ferror(stream) ? FAIL(STATUS_FAILED, why, "cannot write the table") : STATUS_OK;
@@ -57,7 +58,7 @@ static status pull_fleet(fleet *all, const inventory *listed, const char *output
                     each->driver->name);
     TRY(fleet_open(all, listed, why));
     const status code = fleet_read(all, why);
-    for (const member *one = all->members; one < all->members + all->count; one++)
+    for (const fleet_switch *one = all->switches; one < all->switches + all->count; one++)
         if (*one->problem.text || *one->link.remark.text)
             terminal_say("%s: %s", one->listed->name,
                          *one->problem.text ? one->problem.text : one->link.remark.text);

@@ -4,6 +4,8 @@
 #include "tuner/cli/fleet_text.h"
 #include "tuner/cli/stored.h"
 #include "tuner/cli/terminal.h"
+#include "tuner/fleet/push.h"
+#include "tuner/fleet/rollback.h"
 #include "tuner/text/layout.h"
 
 static const double LONGEST_SOAK_S = 7 * 86400;

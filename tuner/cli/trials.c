@@ -8,7 +8,7 @@
 #include <math.h>
 #include <string.h>
 
-static status list_as_json(const history *list, message *why)
+static status list_as_json(const stored_trials *list, message *why)
 {
     putchar('[');
     for (int i = 0; i < list->records.count; i++) {
@@ -32,7 +32,7 @@ static void print_csv_setting(const setting_entry *entry)
         print_csv_number(entry->value);
 }
 
-static status list_as_csv(const history *list, message *why)
+static status list_as_csv(const stored_trials *list, message *why)
 {
     const settings *current = &list->model->current;
     printf("number,state");
@@ -90,7 +90,7 @@ static void add_table_row(text_table *table, const scenario *model, const trial_
     table_add_cells(table, cells);
 }
 
-static status list_as_table(const history *list, message *why)
+static status list_as_table(const stored_trials *list, message *why)
 {
     text_table table = {.left_columns = 1 << 1};
     add_table_row(&table, list->model, NULL);
@@ -108,7 +108,7 @@ static status list_as_table(const history *list, message *why)
 
 static status list_trials(study *subject, const arguments *given, message *why)
 {
-    history list;
+    stored_trials list;
     TRY(history_read(subject, 0, MAX_TRIALS, &list, why));
     if (is_given(given, OPTION_JSON))
         return list_as_json(&list, why);

@@ -1,24 +1,10 @@
 #include "tuner/devices/driver.h"
 
 #include "common/units.h"
-#include "models/parsing/names.h"
+#include "tuner/devices/catalog.h"
 
 #include <math.h>
 #include <string.h>
-
-static const switch_driver *const drivers[SWITCH_DRIVER_COUNT] = {&nvue_driver, &restconf_driver,
-                                                                  &eapi_driver, &nxapi_driver, &junos_driver};
-
-status driver_named(const char *name, const switch_driver **found, message *why)
-{
-    const char *names[COUNT_OF(drivers) + 1] = {0};
-    for (int i = 0; i < COUNT_OF(drivers); i++)
-        names[i] = drivers[i]->name;
-    int index;
-    TRY(names_choose(names, name, "driver", &index, why));
-    *found = drivers[index];
-    return STATUS_OK;
-}
 
 double link_buffer_bytes(const switch_link *link, const char *profile_name)
 {
@@ -28,22 +14,24 @@ double link_buffer_bytes(const switch_link *link, const char *profile_name)
     return 0;
 }
 
-leaf leaf_of(double number)
+ecn_value ecn_value_of(double number)
 {
-    leaf value = {.number = number};
+    ecn_value value = {.number = number};
     text_format(value.text, sizeof value.text, "%.0f", number);
     return value;
 }
 
-status leaf_read(const json_t *object, const char *key, double default_number, leaf *value, message *why)
+status ecn_value_read(const json_t *object, const char *key, double default_number, ecn_value *value,
+                      message *why)
 {
-    return leaf_decode(json_object_get(object, key), key, default_number, value, why);
+    return ecn_value_decode(json_object_get(object, key), key, default_number, value, why);
 }
 
-status leaf_decode(const json_t *member, const char *key, double default_number, leaf *value, message *why)
+status ecn_value_decode(const json_t *member, const char *key, double default_number, ecn_value *value,
+                        message *why)
 {
     if (!member || json_is_null(member)) {
-        *value = (leaf){.number = default_number};
+        *value = (ecn_value){.number = default_number};
         return STATUS_OK;
     }
     double number = json_is_number(member) ? json_number_value(member) : NAN;
@@ -52,12 +40,12 @@ status leaf_decode(const json_t *member, const char *key, double default_number,
         number = NAN;
     if (!(number >= 0 && number < 0x1p53 && number == round(number)))
         return FAIL(STATUS_FAILED, why, "the switch's %s is not a whole number", key);
-    *value = leaf_of(number);
+    *value = ecn_value_of(number);
     return STATUS_OK;
 }
 
 /* Fill levels go by their text, so that a rollback does not depend on the inventory's idea of the buffer. */
-bool leaves_equal(const leaf *a, const leaf *b)
+bool ecn_values_equal(const ecn_value *a, const ecn_value *b)
 {
     const bool are_levels = strchr(a->text, '%') && strchr(b->text, '%');
     return are_levels || (isnan(a->number) && isnan(b->number)) ? strcmp(a->text, b->text) == 0
@@ -66,8 +54,8 @@ bool leaves_equal(const leaf *a, const leaf *b)
 
 bool profiles_equal(const profile *a, const profile *b)
 {
-    for (int id = LEAF_KMIN; id <= LEAF_PMAX; id++)
-        if (!leaves_equal(&a->leaves[id], &b->leaves[id]))
+    for (int id = ECN_KMIN; id <= ECN_PMAX; id++)
+        if (!ecn_values_equal(&a->ecn[id], &b->ecn[id]))
             return false;
     return true;
 }
@@ -104,12 +92,12 @@ status profiles_add(profile_set *set, const char *name, message *why)
 message profile_text(const profile *values)
 {
     message text = {""};
-    for (const leaf *each = values->leaves; each < values->leaves + LEAF_PMAX; each++) {
+    for (const ecn_value *each = values->ecn; each < values->ecn + ECN_PMAX; each++) {
         const bool has_own_unit =
             isnan(each->number) || (strchr(each->text, ' ') && !strstr(each->text, " bytes"));
         message_append(&text, "%s / ",
                        has_own_unit ? each->text : units_exact(each->number, UNIT_BYTES).text);
     }
-    message_append(&text, "%.0f%%", values->leaves[LEAF_PMAX].number);
+    message_append(&text, "%.0f%%", values->ecn[ECN_PMAX].number);
     return text;
 }

@@ -5,19 +5,19 @@
 
 enum { MAX_PROFILES = 8, NAME_SIZE = 128 };
 
-/* Bytes, bytes, percent, and 1 if the queue marks at all. */
-typedef enum { LEAF_KMIN, LEAF_KMAX, LEAF_PMAX, LEAF_MARKS, LEAF_COUNT } leaf_id;
+/* The values of a profile: bytes, bytes, percent, and 1 if the queue marks at all. */
+typedef enum { ECN_KMIN, ECN_KMAX, ECN_PMAX, ECN_MARKS, ECN_VALUE_COUNT } ecn_value_id;
 
 typedef struct {
     double number; /* in effect; NaN if the unit cannot be converted */
     char text[32]; /* as the switch holds it, so that it can be put back exactly; "" if it is left
                     * to default */
-} leaf;
+} ecn_value;
 
 /* A named set of thresholds that some ports' RoCE queue uses. */
 typedef struct {
     char name[NAME_SIZE];
-    leaf leaves[LEAF_COUNT];
+    ecn_value ecn[ECN_VALUE_COUNT];
     char queue_command[24], other_words[64]; /* what a command-line driver has to repeat; set by reading */
 } profile;
 
@@ -70,23 +70,20 @@ typedef struct {
     status (*settle)(switch_link *link, message *why);
 } switch_driver;
 
-enum { SWITCH_DRIVER_COUNT = 5 };
-extern const switch_driver nvue_driver, restconf_driver, eapi_driver, nxapi_driver, junos_driver;
-
-status driver_named(const char *name, const switch_driver **found, message *why);
-
 /* That of the ports which use the profile; 0 if the inventory does not give it. */
 double link_buffer_bytes(const switch_link *link, const char *profile_name);
 
-leaf leaf_of(double number);
+ecn_value ecn_value_of(double number);
 
-/* From a JSON number, or a string of digits. If it is absent or null, the leaf is left to its default. */
-status leaf_read(const json_t *object, const char *key, double default_number, leaf *value, message *why);
+/* From a JSON number, or a string of digits. If it is absent or null, the value is left to its default. */
+status ecn_value_read(const json_t *object, const char *key, double default_number, ecn_value *value,
+                      message *why);
 
 /* The same from the member itself, which may be NULL. */
-status leaf_decode(const json_t *member, const char *key, double default_number, leaf *value, message *why);
+status ecn_value_decode(const json_t *member, const char *key, double default_number, ecn_value *value,
+                        message *why);
 
-bool leaves_equal(const leaf *a, const leaf *b);
+bool ecn_values_equal(const ecn_value *a, const ecn_value *b);
 
 /* In their thresholds. Sets have the same profiles in the same order. */
 bool profiles_equal(const profile *a, const profile *b);

@@ -34,9 +34,9 @@ status eos_find_profiles(const char *config, int queue, profile_set *found, mess
 }
 
 /* New values are sent in bytes, and old ones go back in their own words. */
-static leaf leaf_from(eos_threshold threshold)
+static ecn_value ecn_value_from(eos_threshold threshold)
 {
-    leaf value = {.number = threshold.bytes};
+    ecn_value value = {.number = threshold.bytes};
     text_format(value.text, sizeof value.text, "%.0f %s", threshold.count, threshold.unit);
     return value;
 }
@@ -52,10 +52,10 @@ static bool read_marking_line(const eos_walk *walk, profile *values)
             return false;
         message_append(&others, " %s", *word);
     }
-    values->leaves[LEAF_KMIN] = leaf_from(line.low);
-    values->leaves[LEAF_KMAX] = leaf_from(line.high);
-    values->leaves[LEAF_PMAX] = isnan(line.percent) ? (leaf){.number = 100} : leaf_of(line.percent);
-    values->leaves[LEAF_MARKS] = leaf_of(1);
+    values->ecn[ECN_KMIN] = ecn_value_from(line.low);
+    values->ecn[ECN_KMAX] = ecn_value_from(line.high);
+    values->ecn[ECN_PMAX] = isnan(line.percent) ? (ecn_value){.number = 100} : ecn_value_of(line.percent);
+    values->ecn[ECN_MARKS] = ecn_value_of(1);
     text_format(values->other_words, sizeof values->other_words, "%s", others.text);
     text_format(values->queue_command, sizeof values->queue_command, "%s", walk->queue_command);
     return strlen(others.text) < sizeof values->other_words;
@@ -74,8 +74,8 @@ status eos_read_profile(const char *config, int queue, profile *values, message 
 
 message eos_marking_command(const profile *values, const char *other_words)
 {
-    const leaf *low = &values->leaves[LEAF_KMIN], *high = &values->leaves[LEAF_KMAX],
-               *percent = &values->leaves[LEAF_PMAX];
+    const ecn_value *low = &values->ecn[ECN_KMIN], *high = &values->ecn[ECN_KMAX],
+                    *percent = &values->ecn[ECN_PMAX];
     message command;
     message_set(&command, "random-detect ecn minimum-threshold %s%s maximum-threshold %s%s%s%s%s", low->text,
                 strchr(low->text, ' ') ? "" : " bytes", high->text, strchr(high->text, ' ') ? "" : " bytes",

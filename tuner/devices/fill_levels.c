@@ -5,19 +5,19 @@
 #include <math.h>
 #include <stdlib.h>
 
-leaf fill_level_of(double percent, double buffer_bytes)
+ecn_value fill_level_of(double percent, double buffer_bytes)
 {
-    leaf level = {.number = buffer_bytes > 0 ? round(percent * buffer_bytes / 100) : NAN};
+    ecn_value level = {.number = buffer_bytes > 0 ? round(percent * buffer_bytes / 100) : NAN};
     text_format(level.text, sizeof level.text, "%.0f%%", percent);
     return level;
 }
 
-int fill_level_percent(const leaf *level)
+int fill_level_percent(const ecn_value *level)
 {
     return (int)strtol(level->text, NULL, 10);
 }
 
-static status fit(const char *name, double bytes, double buffer_bytes, double most_rounding, leaf *level,
+static status fit(const char *name, double bytes, double buffer_bytes, double most_rounding, ecn_value *level,
                   message *why)
 {
     *level = fill_level_of(lesser(round(100 * bytes / buffer_bytes), 100), buffer_bytes);
@@ -34,15 +34,15 @@ static status fit(const char *name, double bytes, double buffer_bytes, double mo
 
 status fill_levels_fit(profile *values, double buffer_bytes, double most_rounding, message *why)
 {
-    leaf low, high;
-    TRY(fit("kmin", values->leaves[LEAF_KMIN].number, buffer_bytes, most_rounding, &low, why));
-    TRY(fit("kmax", values->leaves[LEAF_KMAX].number, buffer_bytes, most_rounding, &high, why));
-    if (leaves_equal(&low, &high))
+    ecn_value low, high;
+    TRY(fit("kmin", values->ecn[ECN_KMIN].number, buffer_bytes, most_rounding, &low, why));
+    TRY(fit("kmax", values->ecn[ECN_KMAX].number, buffer_bytes, most_rounding, &high, why));
+    if (ecn_values_equal(&low, &high))
         return BAD_INPUT(
             why,
             "kmin and kmax both come to %s of the queue_buffer, but a drop profile needs two fill levels",
             low.text);
-    values->leaves[LEAF_KMIN] = low;
-    values->leaves[LEAF_KMAX] = high;
+    values->ecn[ECN_KMIN] = low;
+    values->ecn[ECN_KMAX] = high;
     return STATUS_OK;
 }

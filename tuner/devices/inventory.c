@@ -4,6 +4,7 @@
 #include "models/parsing/ordering.h"
 #include "models/readers/slurm/slurm.h"
 #include "models/settings/settings.h"
+#include "tuner/devices/catalog.h"
 
 #include <ctype.h>
 #include <errno.h>

@@ -3,7 +3,7 @@
 
 #include "models/parsing/document.h"
 #include "tuner/devices/driver.h"
-#include "tuner/export/nic_files.h"
+#include "tuner/devices/nic_files.h"
 
 enum { MAX_SWITCHES = 16384, MAX_HOSTS = 65536, MAX_HOST_NICS = 64 };
 

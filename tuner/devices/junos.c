@@ -89,7 +89,7 @@ static status read_profiles(switch_link *link, profile_set *profiles, message *w
     TRY(get_service(link, GET_IN_EFFECT, &service, why));
     for (profile *each = profiles->of; each < profiles->of + profiles->count; each++) {
         TRY(junos_read_profile(service, link_buffer_bytes(link, each->name), each, why));
-        each->leaves[LEAF_MARKS] = leaf_of(junos_profile_marks(service, link->queue, each->name));
+        each->ecn[ECN_MARKS] = ecn_value_of(junos_profile_marks(service, link->queue, each->name));
     }
     TRY(get_service(link, GET_WITHOUT_GROUPS, &service, why));
     for (int p = 0; p < profiles->count; p++)
@@ -136,7 +136,7 @@ static const char *encode_change(const profile_set *now, const profile_set *want
 {
     const char *profiles = "";
     for (int p = 0; profiles && p < now->count; p++) {
-        const leaf *leaves = wanted->of[p].leaves;
+        const ecn_value *ecn = wanted->of[p].ecn;
         if (!profiles_equal(&now->of[p], &wanted->of[p]))
             profiles =
                 arena_format(memory,
@@ -144,8 +144,8 @@ static const char *encode_change(const profile_set *now, const profile_set *want
                              "<fill-level>%d</fill-level><fill-level>%d</fill-level>"
                              "<drop-probability>0</drop-probability><drop-probability>%.0f</drop-probability>"
                              "</interpolate></drop-profiles>",
-                             profiles, now->of[p].name, fill_level_percent(&leaves[LEAF_KMIN]),
-                             fill_level_percent(&leaves[LEAF_KMAX]), leaves[LEAF_PMAX].number);
+                             profiles, now->of[p].name, fill_level_percent(&ecn[ECN_KMIN]),
+                             fill_level_percent(&ecn[ECN_KMAX]), ecn[ECN_PMAX].number);
     }
     return profiles
                ? arena_format(memory,

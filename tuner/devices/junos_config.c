@@ -21,9 +21,9 @@ static const json_t *item_with(const json_t *parent, const char *list, const cha
 /* Releases differ in whether they quote numbers. NaN if it is not a whole one. */
 static double whole_number(const json_t *value)
 {
-    leaf read;
+    ecn_value read;
     message ignored;
-    return leaf_decode(value, "", NAN, &read, &ignored) == STATUS_OK ? read.number : NAN;
+    return ecn_value_decode(value, "", NAN, &read, &ignored) == STATUS_OK ? read.number : NAN;
 }
 
 /* A class that is not configured has its queue from the factory, here that of the QFX series. */
@@ -143,8 +143,8 @@ status junos_read_profile(const json_t *service, double buffer_bytes, profile *v
             "drop profile %s is not one ramp, as was simulated; expected 'interpolate' with two fill levels, "
             "and a drop probability of 0 at the first",
             values->name);
-    values->leaves[LEAF_KMIN] = fill_level_of(levels[0], buffer_bytes);
-    values->leaves[LEAF_KMAX] = fill_level_of(levels[1], buffer_bytes);
-    values->leaves[LEAF_PMAX] = leaf_of(chances[1]);
+    values->ecn[ECN_KMIN] = fill_level_of(levels[0], buffer_bytes);
+    values->ecn[ECN_KMAX] = fill_level_of(levels[1], buffer_bytes);
+    values->ecn[ECN_PMAX] = ecn_value_of(chances[1]);
     return STATUS_OK;
 }

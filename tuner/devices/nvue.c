@@ -9,8 +9,8 @@
 #include <string.h>
 
 static const char GLOBAL_PROFILE[] = "default-global";
-static const char *const leaf_names[] = {"min-threshold", "max-threshold", "probability"};
-static const double leaf_defaults[] = {150000, 1500000, 100};
+static const char *const value_names[] = {"min-threshold", "max-threshold", "probability"};
+static const double value_defaults[] = {150000, 1500000, 100};
 
 static const double FIRST_POLL_S = 0.05, LONGEST_POLL_S = 1;
 
@@ -107,7 +107,7 @@ static status find(switch_link *link, profile_set *found, message *why)
 }
 
 /* RoCE mode turns marking on for classes 0 and 3 without saying so in the profile. */
-static status read_roce_mode(switch_link *link, leaf *marks, message *why)
+static status read_roce_mode(switch_link *link, ecn_value *marks, message *why)
 {
     json_t *roce;
     bool is_enabled;
@@ -116,16 +116,16 @@ static status read_roce_mode(switch_link *link, leaf *marks, message *why)
     return STATUS_OK;
 }
 
-/* Without its defaults filled in, the reply shows which leaves to unset again. If the switch cannot do that,
+/* Without its defaults filled in, the reply shows which values to unset again. If the switch cannot do that,
  * they are put back as explicit values, to the same effect. */
-static status find_unset_leaves(switch_link *link, message path, profile *values, message *why)
+static status find_unset_values(switch_link *link, message path, profile *values, message *why)
 {
     message_append(&path, "&filled=false");
     TRY(call(link, "GET", &path, json_null(), why));
     for (int id = 0;
-         id < COUNT_OF(leaf_names) && http_succeeded(&link->http) && json_is_object(link->http.body); id++)
-        if (!json_object_get(link->http.body, leaf_names[id]))
-            values->leaves[id].text[0] = '\0';
+         id < COUNT_OF(value_names) && http_succeeded(&link->http) && json_is_object(link->http.body); id++)
+        if (!json_object_get(link->http.body, value_names[id]))
+            values->ecn[id].text[0] = '\0';
     return STATUS_OK;
 }
 
@@ -133,16 +133,16 @@ static status read_profiles(switch_link *link, profile_set *profiles, message *w
 {
     for (profile *each = profiles->of; each < profiles->of + profiles->count; each++) {
         const message path = class_path(link, each->name, "applied");
-        leaf *marks = &each->leaves[LEAF_MARKS];
-        json_t *leaves;
-        TRY(get(link, &path, &leaves, why));
-        for (int id = 0; id < COUNT_OF(leaf_names); id++)
-            TRY(leaf_read(leaves, leaf_names[id], leaf_defaults[id], &each->leaves[id], why));
-        text_format(marks->text, sizeof marks->text, "%s", text_member(leaves, "ecn"));
+        ecn_value *marks = &each->ecn[ECN_MARKS];
+        json_t *held;
+        TRY(get(link, &path, &held, why));
+        for (int id = 0; id < COUNT_OF(value_names); id++)
+            TRY(ecn_value_read(held, value_names[id], value_defaults[id], &each->ecn[id], why));
+        text_format(marks->text, sizeof marks->text, "%s", text_member(held, "ecn"));
         marks->number = is_on(marks->text);
         if (!*marks->text && strcmp(each->name, GLOBAL_PROFILE) == 0)
             TRY(read_roce_mode(link, marks, why));
-        TRY(find_unset_leaves(link, path, each, why));
+        TRY(find_unset_values(link, path, each, why));
     }
     return STATUS_OK;
 }
@@ -153,11 +153,11 @@ static status read_profiles(switch_link *link, profile_set *profiles, message *w
 static json_t *encode_change(const profile *now, const profile *wanted)
 {
     json_t *change = json_object();
-    for (int id = 0; id < COUNT_OF(leaf_names); id++)
-        if (!leaves_equal(&now->leaves[id], &wanted->leaves[id]))
-            put_member(&change, leaf_names[id],
-                       *wanted->leaves[id].text ? encode_number(wanted->leaves[id].number) : json_null());
-    const bool is_explicit = *now->leaves[LEAF_MARKS].text, is_to_be = *wanted->leaves[LEAF_MARKS].text;
+    for (int id = 0; id < COUNT_OF(value_names); id++)
+        if (!ecn_values_equal(&now->ecn[id], &wanted->ecn[id]))
+            put_member(&change, value_names[id],
+                       *wanted->ecn[id].text ? encode_number(wanted->ecn[id].number) : json_null());
+    const bool is_explicit = *now->ecn[ECN_MARKS].text, is_to_be = *wanted->ecn[ECN_MARKS].text;
     if (is_explicit != is_to_be)
         put_member(&change, "ecn", is_to_be ? json_string("enable") : json_null());
     return change;

@@ -103,7 +103,7 @@ static bool read_count(const word_line *line, int index, double highest, double 
 }
 
 /* A kbyte is taken to be 1,000 bytes, which decides only what counts as already right. */
-static bool read_threshold(const word_line *line, int index, leaf *value)
+static bool read_threshold(const word_line *line, int index, ecn_value *value)
 {
     const char *unit = line->of[index + 1];
     const int power = names_find(KEYS("bytes", "kbytes", "mbytes"), unit);
@@ -111,7 +111,7 @@ static bool read_threshold(const word_line *line, int index, leaf *value)
     if (!read_count(line, index, 1e12, &count) ||
         (power < 0 && names_find(KEYS("packets", "ms", "us"), unit) < 0))
         return false;
-    *value = (leaf){.number = power < 0 ? NAN : count * pow(1000, power)};
+    *value = (ecn_value){.number = power < 0 ? NAN : count * pow(1000, power)};
     text_format(value->text, sizeof value->text, "%.0f %s", count, unit);
     return true;
 }
@@ -120,11 +120,11 @@ static bool read_options(const word_line *line, profile *values)
 {
     message kept = {""};
     double percent = NAN;
-    values->leaves[LEAF_MARKS] = leaf_of(0);
+    values->ecn[ECN_MARKS] = ecn_value_of(0);
     for (int i = OPTIONS_AT; i < line->count; i++) {
         const char *word = line->of[i];
         if (strcmp(word, "ecn") == 0)
-            values->leaves[LEAF_MARKS] = leaf_of(1);
+            values->ecn[ECN_MARKS] = ecn_value_of(1);
         if (strcmp(word, "drop-probability") != 0)
             message_append(&kept, " %s", word);
         else if (!read_count(line, ++i, 100, &percent))
@@ -132,7 +132,7 @@ static bool read_options(const word_line *line, profile *values)
         if (!eos_is_plain_word(word))
             return false;
     }
-    values->leaves[LEAF_PMAX] = leaf_of(percent);
+    values->ecn[ECN_PMAX] = ecn_value_of(percent);
     text_format(values->other_words, sizeof values->other_words, "%s", kept.text);
     return !isnan(percent) && strlen(kept.text) < sizeof values->other_words;
 }
@@ -148,8 +148,8 @@ status nxos_read_policy(const char *config, int queue, profile *values, message 
             continue;
         text_format(values->queue_command, sizeof values->queue_command, "%s", walk.class_name);
         if (line->count >= OPTIONS_AT && strcmp(line->of[MAX_AT - 1], "maximum-threshold") == 0 &&
-            read_threshold(line, MIN_AT, &values->leaves[LEAF_KMIN]) &&
-            read_threshold(line, MAX_AT, &values->leaves[LEAF_KMAX]) && read_options(line, values))
+            read_threshold(line, MIN_AT, &values->ecn[ECN_KMIN]) &&
+            read_threshold(line, MAX_AT, &values->ecn[ECN_KMAX]) && read_options(line, values))
             return STATUS_OK;
         return FAIL(STATUS_FAILED, why, "cannot understand the random-detect line of policy %s",
                     values->name);
@@ -160,11 +160,11 @@ status nxos_read_policy(const char *config, int queue, profile *values, message 
 message nxos_marking_command(const profile *values, const char *other_words)
 {
     message command = {"random-detect"};
-    for (int id = LEAF_KMIN; id <= LEAF_KMAX; id++) {
-        const char *text = values->leaves[id].text;
-        message_append(&command, " %s-threshold %s%s", id == LEAF_KMIN ? "minimum" : "maximum", text,
+    for (int id = ECN_KMIN; id <= ECN_KMAX; id++) {
+        const char *text = values->ecn[id].text;
+        message_append(&command, " %s-threshold %s%s", id == ECN_KMIN ? "minimum" : "maximum", text,
                        strchr(text, ' ') ? "" : " bytes");
     }
-    message_append(&command, " drop-probability %.0f%s", values->leaves[LEAF_PMAX].number, other_words);
+    message_append(&command, " drop-probability %.0f%s", values->ecn[ECN_PMAX].number, other_words);
     return command;
 }

@@ -10,9 +10,9 @@
 static const char MEDIA_TYPE[] = "application/yang-data+json", PROFILE_LIST[] = "openconfig-qos:wred-profile";
 static const char PROFILES_PATH[] = QOS_PATH "/wred-profiles/wred-profile",
                   QUEUES_PATH[] = QOS_PATH "/queues/queue";
-static const char *const leaf_names[] = {"green-min-threshold", "green-max-threshold",
-                                         "green-drop-probability"};
-static const double leaf_defaults[] = {NAN, NAN, 100};
+static const char *const value_names[] = {"green-min-threshold", "green-max-threshold",
+                                          "green-drop-probability"};
+static const double value_defaults[] = {NAN, NAN, 100};
 
 enum { CLASH_ATTEMPTS = 4 };
 static const double CLASH_PAUSE_S = 0.25;
@@ -78,15 +78,15 @@ static status read_profile(const json_t *list, profile *values, message *why)
     json_array_foreach (list, i, item)
         if (strcmp(text_member(item, "name"), values->name) == 0)
             config = json_object_get(item, "config");
-    for (int id = 0; id < COUNT_OF(leaf_names); id++) {
-        TRY(leaf_read(config, leaf_names[id], leaf_defaults[id], &values->leaves[id], why));
-        if (isnan(values->leaves[id].number))
+    for (int id = 0; id < COUNT_OF(value_names); id++) {
+        TRY(ecn_value_read(config, value_names[id], value_defaults[id], &values->ecn[id], why));
+        if (isnan(values->ecn[id].number))
             return FAIL(STATUS_FAILED, why, "the switch has no profile %s with a %s", values->name,
-                        leaf_names[id]);
+                        value_names[id]);
     }
     const char *colours = text_member(config, "ecn");
-    values->leaves[LEAF_MARKS] = leaf_of(json_is_true(json_object_get(config, "wred-green-enable")) &&
-                                         (strstr(colours, "ECN_ALL") || strstr(colours, "GREEN")));
+    values->ecn[ECN_MARKS] = ecn_value_of(json_is_true(json_object_get(config, "wred-green-enable")) &&
+                                          (strstr(colours, "ECN_ALL") || strstr(colours, "GREEN")));
     return STATUS_OK;
 }
 
@@ -107,9 +107,9 @@ static json_t *encode_change(const profile_set *now, const profile_set *wanted)
         if (profiles_equal(&now->of[p], target))
             continue;
         json_t *config = json_pack("{ss}", "name", target->name);
-        for (int id = 0; id < COUNT_OF(leaf_names); id++)
-            if (!leaves_equal(&now->of[p].leaves[id], &target->leaves[id]))
-                put_member(&config, leaf_names[id], json_string(leaf_of(target->leaves[id].number).text));
+        for (int id = 0; id < COUNT_OF(value_names); id++)
+            if (!ecn_values_equal(&now->of[p].ecn[id], &target->ecn[id]))
+                put_member(&config, value_names[id], json_string(ecn_value_of(target->ecn[id].number).text));
         append_item(&list, json_pack("{ss so}", "name", target->name, "config", config));
     }
     return json_pack("{so}", PROFILE_LIST, list);

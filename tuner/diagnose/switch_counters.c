@@ -2,6 +2,7 @@
 
 #include "common/threads.h"
 #include "models/readers/counters/counters.h"
+#include "tuner/devices/catalog.h"
 
 #include <string.h>
 #include <time.h>

@@ -1,5 +1,4 @@
-/* The settings of a job that the advice changes, as shell variables in each framework's own unit. */
-#include "tuner/export/export.h"
+#include "tuner/export/job.h"
 
 #include "models/workloads/data_parallel/training.h"
 #include "tuner/result/stragglers.h"

@@ -1,8 +1,6 @@
-/* Scripts that set DCQCN on ConnectX NICs. They set every value, changed or not, so that a NIC ends up as it
- * was simulated whatever it held before. */
-#include "tuner/export/export.h"
+#include "tuner/export/nics.h"
 
-#include "tuner/export/nic_files.h"
+#include "tuner/devices/nic_files.h"
 
 #include <ctype.h>
 

@@ -1,7 +1,4 @@
-/* A settings file for the ns-3 model of HPCC and SimAI. That model has fewer settings than a NIC, so a
- * warning gives the --set options under which `simulate` runs what the file describes. The format has no
- * comments. */
-#include "tuner/export/export.h"
+#include "tuner/export/ns3.h"
 
 #include "models/settings/knobs.h"
 

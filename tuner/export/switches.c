@@ -1,5 +1,4 @@
-/* ECN thresholds for one class of switch ports, and the PFC threshold, as configuration text. */
-#include "tuner/export/export.h"
+#include "tuner/export/switches.h"
 
 #include "models/settings/knobs.h"
 #include "tuner/devices/eos_config.h"
@@ -123,7 +122,7 @@ static void print_heading(const export_request *request, const char *comment_mar
 static json_t *encode_replacement(const switch_values *chosen, const char *field, double value)
 {
     return json_pack("{ss ss+++ ss}", "op", "replace", "path", "/WRED_PROFILE/", chosen->profile, "/", field,
-                     "value", leaf_of(value).text);
+                     "value", ecn_value_of(value).text);
 }
 
 /* A JSON pointer writes '~' and '/' as "~0" and "~1". */
@@ -220,8 +219,8 @@ status export_nvue(const export_request *request, message *why)
 
 static profile profile_of(const switch_values *chosen)
 {
-    return (profile){
-        .leaves = {leaf_of(chosen->kmin_bytes), leaf_of(chosen->kmax_bytes), leaf_of(chosen->percent)}};
+    return (profile){.ecn = {ecn_value_of(chosen->kmin_bytes), ecn_value_of(chosen->kmax_bytes),
+                             ecn_value_of(chosen->percent)}};
 }
 
 status export_eos(const export_request *request, message *why)

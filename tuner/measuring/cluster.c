@@ -1,5 +1,9 @@
 #include "tuner/measuring/cluster.h"
 
+#include "tuner/fleet/hosts.h"
+#include "tuner/fleet/push.h"
+#include "tuner/fleet/rollback.h"
+
 enum { RESTORE_ATTEMPTS = 2 };
 
 static const atomic_bool never_cancelled;
@@ -29,7 +33,7 @@ static void note_device(cluster *site, const fleet *all, const char *name, switc
 static void note_devices(cluster *site, const fleet *all)
 {
     site->problems.memory = site->unsettled.memory = &site->subject->memory;
-    for (const member *one = all->members; one < all->members + all->count; one++)
+    for (const fleet_switch *one = all->switches; one < all->switches + all->count; one++)
         note_device(site, all, one->listed->name, one->state, &one->problem, &one->link.remark);
     for (const fleet_host *one = all->hosts; one < all->hosts + all->host_count; one++)
         note_device(site, all, one->name, one->state, &one->problem, &one->remark);
@@ -38,12 +42,12 @@ static void note_devices(cluster *site, const fleet *all)
 static message first_drift(const fleet *all)
 {
     message text = {""};
-    for (const member *one = all->members; !*text.text && one < all->members + all->count; one++)
+    for (const fleet_switch *one = all->switches; !*text.text && one < all->switches + all->count; one++)
         for (int p = 0; one->state == SWITCH_DRIFTED && p < one->held.count; p++)
             if (!profiles_equal(&one->held.of[p], &one->wanted.of[p]))
                 message_set(&text, "%s holds %s, not %s", one->listed->name,
                             profile_text(&one->held.of[p]).text, profile_text(&one->wanted.of[p]).text);
-            else if (one->held.of[p].leaves[LEAF_MARKS].number == 0)
+            else if (one->held.of[p].ecn[ECN_MARKS].number == 0)
                 message_set(&text, "%s has ECN marking off", one->listed->name);
     for (const fleet_host *one = all->hosts; !*text.text && one < all->hosts + all->host_count; one++)
         if (one->state == SWITCH_DRIFTED)

@@ -3,7 +3,8 @@
  * A push or a rollback here is never cancelled, since the shortest way to a known fleet is to let it end. */
 #pragma once
 
-#include "tuner/devices/fleet.h"
+#include "tuner/fleet/fleet.h"
+#include "tuner/study/recommendation.h"
 
 typedef struct {
     study *subject;

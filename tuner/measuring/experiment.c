@@ -2,7 +2,7 @@
 
 #include "common/clock.h"
 #include "common/random.h"
-#include "tuner/export/export.h"
+#include "tuner/export/job.h"
 #include "tuner/measuring/timing.h"
 #include "tuner/samples/codec.h"
 #include "tuner/study/stored_result.h"

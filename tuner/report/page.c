@@ -16,7 +16,7 @@ static const char STYLE[] =
 /* Plots show at least this share of the trials, and always the current settings. */
 static const double SHOWN_SHARE = 0.75;
 
-static status add_trial(page *self, const history *past, int index, message *why)
+static status add_trial(page *self, const stored_trials *past, int index, message *why)
 {
     trial_row row;
     TRY(history_row(past, index, &row, why));
@@ -35,7 +35,7 @@ static status add_trial(page *self, const history *past, int index, message *why
 
 static status read_trials(page *self, message *why)
 {
-    history past;
+    stored_trials past;
     TRY(history_read(self->subject, 0, self->subject->record.trial_count, &past, why));
     TRY(trials_open(past.model, past.records.count, self->out.memory, &self->space, why));
     for (int i = 0; i < past.records.count; i++)

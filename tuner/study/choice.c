@@ -6,7 +6,7 @@
 
 status choice_read(study *self, int trial, trial_row *row, message *why)
 {
-    history past;
+    stored_trials past;
     TRY(history_read(self, trial, trial + 1, &past, why));
     if (past.records.count == 0)
         return BAD_INPUT(why, "study %lld has no trial %d; 'rocetune trials' lists them",

@@ -7,7 +7,7 @@
 
 static status copy_trial(const trial_record *record, void *context, message *why)
 {
-    history *past = context;
+    stored_trials *past = context;
     trial_record copy = *record;
     copy.settings = arena_copy_text(past->memory, record->settings, strlen(record->settings));
     if (record->metrics)
@@ -16,13 +16,13 @@ static status copy_trial(const trial_record *record, void *context, message *why
                                                                                      : OUT_OF_MEMORY(why);
 }
 
-status history_read(study *self, int first, int end, history *past, message *why)
+status history_read(study *self, int first, int end, stored_trials *past, message *why)
 {
-    *past = (history){.model = &self->model, .memory = &self->memory};
+    *past = (stored_trials){.model = &self->model, .memory = &self->memory};
     return db_read_trials(self->db, self->record.id, first, end, copy_trial, past, why);
 }
 
-status history_row(const history *past, int index, trial_row *row, message *why)
+status history_row(const stored_trials *past, int index, trial_row *row, message *why)
 {
     const trial_record *record = &past->records.items[index];
     json_t *measured = NULL;

@@ -10,10 +10,10 @@ typedef struct {
     const scenario *model;
     LIST_OF(trial_record) records;
     arena *memory;
-} history;
+} stored_trials;
 
 /* Trials `first` to `end` - 1, as far as they exist, in the study's memory. */
-status history_read(study *self, int first, int end, history *past, message *why);
+status history_read(study *self, int first, int end, stored_trials *past, message *why);
 
 /* A trial with its JSON read. Its gain and metrics are all NaN unless it is complete. */
 typedef struct {
@@ -25,4 +25,4 @@ typedef struct {
     bool is_within_limits;
 } trial_row;
 
-status history_row(const history *past, int index, trial_row *row, message *why);
+status history_row(const stored_trials *past, int index, trial_row *row, message *why);

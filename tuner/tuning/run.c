@@ -22,7 +22,7 @@ static status narrow_search(study_run *self, message *why)
 {
     scenario *model = &self->subject->model;
     tuning_plan *plan = &model->tuning;
-    history past;
+    stored_trials past;
     trial_row first = {.values = model->current};
     TRY(history_read(self->subject, 1, 2, &past, why));
     if (past.records.count > 0)

@@ -1,12 +1,15 @@
 /* Undoing walks a switch's entries from the newest to the oldest, so several pushes lead back to the values
  * before the first. It never goes back past a value that someone else has set. */
-#include "tuner/devices/transaction.h"
+#include "tuner/fleet/rollback.h"
 
-#include "tuner/devices/hosts.h"
+#include "tuner/fleet/each_switch.h"
+#include "tuner/fleet/hosts.h"
+#include "tuner/fleet/journal.h"
+#include "tuner/fleet/transaction.h"
 
 #include <string.h>
 
-status settle_entries(member *one, message *why)
+status settle_entries(fleet_switch *one, message *why)
 {
     const switch_driver *driver = one->listed->driver;
     for (const journal_entry *entry = one->entries; driver->settle && entry < one->entries + one->entry_count;
@@ -18,15 +21,15 @@ status settle_entries(member *one, message *why)
     return STATUS_OK;
 }
 
-/* A member's entries with their JSON read. One that was only planned has no profiles. */
+/* A switch's entries with their JSON read. One that was only planned has no profiles. */
 typedef struct {
     journalled_change *changes;
     int count;
-    int undone_count; /* the newest ones, which lead to the member's wanted values */
+    int undone_count; /* the newest ones, which lead to the switch's wanted values */
 } history;
 
 /* Also names in one->held every profile that was written to. */
-static status read_history(member *one, history *past, message *why)
+static status read_history(fleet_switch *one, history *past, message *why)
 {
     *past = (history){.changes = ARENA_NEW(&one->memory, journalled_change, one->entry_count),
                       .count = one->entry_count};
@@ -51,7 +54,7 @@ static status read_history(member *one, history *past, message *why)
 static bool has_value(const profile_set *set, const profile *values, int id)
 {
     const profile *same_name = profiles_find(set, values->name);
-    return same_name && leaves_equal(&same_name->leaves[id], &values->leaves[id]);
+    return same_name && ecn_values_equal(&same_name->ecn[id], &values->ecn[id]);
 }
 
 static bool was_written(const journalled_change *change, const char *name, int id)
@@ -74,7 +77,7 @@ static bool is_accounted_for(const history *past, int e, const profile *values, 
 static const profile *find_others_value(const history *past, int e, const profile_set *set, bool *was_seen)
 {
     for (const profile *values = set->of; values < set->of + set->count; values++)
-        for (int id = LEAF_KMIN; id <= LEAF_PMAX; id++)
+        for (int id = ECN_KMIN; id <= ECN_PMAX; id++)
             if (was_written(&past->changes[e], values->name, id) && !is_accounted_for(past, e, values, id)) {
                 *was_seen = false;
                 for (int later = 0; later < e; later++)
@@ -89,10 +92,10 @@ static void step_back(const journalled_change *change, profile_set *set)
 {
     for (profile *values = set->of; values < set->of + set->count; values++) {
         const profile *old = profiles_find(&change->old, values->name);
-        for (int id = 0; old && id < LEAF_COUNT; id++)
+        for (int id = 0; old && id < ECN_VALUE_COUNT; id++)
             if (has_value(&change->old, values, id) ||
-                (id != LEAF_MARKS && was_written(change, values->name, id)))
-                values->leaves[id] = old->leaves[id];
+                (id != ECN_MARKS && was_written(change, values->name, id)))
+                values->ecn[id] = old->ecn[id];
     }
 }
 
@@ -106,7 +109,7 @@ static message first_values(const history *past, profile_set set, const char *na
 
 /* Another's value is an error if it came after our last push, and the end of the way back if it
  * came before. */
-static status trace_back(const fleet *all, member *one, history *past, message *why)
+static status trace_back(const fleet *all, fleet_switch *one, history *past, message *why)
 {
     profile_set wanted = one->held;
     for (; past->undone_count < past->count; past->undone_count++) {
@@ -130,7 +133,7 @@ static status trace_back(const fleet *all, member *one, history *past, message *
     return STATUS_OK;
 }
 
-static status close_entries(fleet *all, member *one, int end, message *why)
+static status close_entries(fleet *all, fleet_switch *one, int end, message *why)
 {
     for (int e = 0; all->is_applying && e < end; e++)
         TRY(fleet_note(all, &one->entries[e], ENTRY_CLOSED, why));
@@ -138,7 +141,7 @@ static status close_entries(fleet *all, member *one, int end, message *why)
 }
 
 /* A restore that seemed to fail may have worked. */
-static status look_again(member *one, message *why)
+static status look_again(fleet_switch *one, message *why)
 {
     profile_set now = one->held;
     message ignored;
@@ -153,7 +156,7 @@ static status look_again(member *one, message *why)
     return STATUS_FAILED;
 }
 
-static status put_back(fleet *all, member *one, profile_set now, message *why)
+static status put_back(fleet *all, fleet_switch *one, profile_set now, message *why)
 {
     bool differs;
     return transact(all, one, &now, &differs, why) == STATUS_OK ? STATUS_OK : look_again(one, why);
@@ -161,14 +164,14 @@ static status put_back(fleet *all, member *one, profile_set now, message *why)
 
 /* The switch has its old values, but a write may still be on its way. If the protocol cannot ask after it,
  * the old values are sent behind it. Either way the entry stays open for a later look. */
-static status leave_in_doubt(fleet *all, member *one, const history *past, message *why)
+static status leave_in_doubt(fleet *all, fleet_switch *one, const history *past, message *why)
 {
     if (one->entries->state != ENTRY_DOUBTFUL) {
         profile_set if_landed = one->held;
         for (profile *values = if_landed.of; values < if_landed.of + if_landed.count; values++) {
             const profile *new = profiles_find(&past->changes->new, values->name);
             if (new)
-                memcpy(values->leaves, new->leaves, LEAF_MARKS * sizeof *new->leaves);
+                memcpy(values->ecn, new->ecn, ECN_MARKS * sizeof *new->ecn);
         }
         if (!one->listed->driver->settle && !profile_sets_equal(&if_landed, &one->wanted))
             TRY(put_back(all, one, if_landed, why));
@@ -182,7 +185,7 @@ static status leave_in_doubt(fleet *all, member *one, const history *past, messa
     return all->is_rolling_back ? STATUS_OK : FAIL(STATUS_FAILED, why, "its state is in doubt");
 }
 
-status restore(fleet *all, member *one, message *why)
+status restore(fleet *all, fleet_switch *one, message *why)
 {
     bool was_written_to = false;
     for (int e = 0; e < one->entry_count; e++)
@@ -215,7 +218,7 @@ status restore(fleet *all, member *one, message *why)
 static status check_strays(fleet *all, const journal_entries *strays, message *why)
 {
     for (const journal_entry *entry = strays->items; entry < LIST_END(strays); entry++)
-        for (const member *one = all->members; one < all->members + all->count; one++)
+        for (const fleet_switch *one = all->switches; one < all->switches + all->count; one++)
             if (one->entry_count == 0 && !entry_is_of_host(entry) &&
                 strcmp(one->listed->name, entry->switch_name) == 0)
                 return BAD_NODE(one->listed->source, why, "%s was pushed to at %s; expected that url",
@@ -235,7 +238,7 @@ static status check_strays(fleet *all, const journal_entries *strays, message *w
 static status check_database(fleet *all, message *why)
 {
     int64_t count = 0;
-    for (const member *one = all->members; one < all->members + all->count && count == 0; one++)
+    for (const fleet_switch *one = all->switches; one < all->switches + all->count && count == 0; one++)
         TRY(db_count_entries(all->db, one->listed->where.url, &count, why));
     message note;
     for (int i = 0; i < all->host_count && count == 0; i++) {
@@ -256,7 +259,7 @@ static bool may_still_land(const journal_entry *newest, double timeout_s)
 
 static status roll_back_switches(fleet *all, message *why)
 {
-    for (member *one = all->members; one < all->members + all->count; one++) {
+    for (fleet_switch *one = all->switches; one < all->switches + all->count; one++) {
         one->link.may_land = one->entry_count > 0 && may_still_land(one->entries, one->link.apply_timeout_s);
         one->problem = (message){""};
     }
@@ -322,7 +325,7 @@ status fleet_roll_back(fleet *all, message *why)
     all->stray_count = strays.count;
     TRY(check_strays(all, &strays, why));
     TRY(check_database(all, why));
-    for (member *one = all->members; one < all->members + all->count; one++)
+    for (fleet_switch *one = all->switches; one < all->switches + all->count; one++)
         one->state = state_before_reading(one->entries, one->entry_count);
     for (fleet_host *one = all->hosts; one < all->hosts + all->host_count; one++)
         one->state = state_before_reading(one->entries, one->entry_count);

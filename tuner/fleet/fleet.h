@@ -1,11 +1,10 @@
-/* Pushing to many switches and to hosts' NICs, and undoing it. Whatever happens, each member ends with what
- * is known of it, and the journal knows of every write before it is sent. */
+/* The switches and the hosts' NICs that a push or a rollback works on. Whatever happens, each device ends
+ * with what is known of it, and the journal knows of every write before it is sent. */
 #pragma once
 
 #include "db/journal.h"
 #include "models/parsing/ordering.h"
 #include "tuner/devices/inventory.h"
-#include "tuner/study/recommendation.h"
 
 #include <pthread.h>
 
@@ -33,7 +32,7 @@ typedef struct {
     journal_entry *entries;           /* those to undo, newest first */
     int entry_count;
     arena memory;
-} member;
+} fleet_switch;
 
 /* NaN for a setting that the NIC has no file for. */
 typedef struct {
@@ -43,7 +42,7 @@ typedef struct {
 typedef struct {
     const char *name;
     switch_state state;
-    nic_values *held, *wanted; /* [the inventory's NICs] as for a member */
+    nic_values *held, *wanted; /* [the inventory's NICs] as for a switch */
     nic_values *seen;          /* likewise: by the latest script */
     bool is_surveyed;          /* `held` and `wanted` are known */
     bool is_asked;             /* the next script is for it */
@@ -65,7 +64,7 @@ typedef struct {
 
     bool is_rolling_back;
     int count;
-    member *members;
+    fleet_switch *switches;
     int host_count;
     fleet_host *hosts;
     named_item *host_index; /* [host_count] sorted */
@@ -81,27 +80,10 @@ typedef struct {
 status fleet_open(fleet *all, const inventory *listed, message *why);
 void fleet_release(fleet *all);
 
-/* Whether the devices could hold the advice. None is contacted. */
-status fleet_plan(fleet *all, const recommendation *advised, message *why);
-
-/* Reads every device. Of the switches, and then of the hosts, it changes a canary, lets it soak, and then
- * changes the rest. If one fails, all are restored. */
-status fleet_push(fleet *all, const recommendation *advised, message *why);
-
-/* Only reads, and marks as drifted each device that does not hold the expected values. With `heeds_journal`,
- * what was pushed to a device and not undone comes before those. */
-status fleet_check(fleet *all, const recommendation *expected, bool heeds_journal, message *why);
-
 /* Switches and hosts. */
 int fleet_count_in_state(const fleet *all, switch_state state);
 
 const char *fleet_state_name(const fleet *all, switch_state state);
 
-/* "rpg_ai_rate 5 -> 50, rpg_gd 11 -> 10 on eth1": from what it held to what is wanted; or "". */
-message fleet_host_changes(const fleet *all, const fleet_host *one);
-
-/* Only reads: each member's `held` is then what its switch has. */
-status fleet_read(fleet *all, message *why);
-
-/* Undoes every push in the journal that concerns these devices, the latest first. */
-status fleet_roll_back(fleet *all, message *why);
+/* NULL if there is none of that name. */
+fleet_host *fleet_find_host(const fleet *all, const char *name);

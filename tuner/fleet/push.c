@@ -1,16 +1,21 @@
-#include "tuner/devices/transaction.h"
+#include "tuner/fleet/push.h"
 
 #include "models/settings/knobs.h"
 #include "tuner/devices/fill_levels.h"
-#include "tuner/devices/hosts.h"
+#include "tuner/fleet/each_switch.h"
+#include "tuner/fleet/hosts.h"
+#include "tuner/fleet/journal.h"
+#include "tuner/fleet/rollback.h"
+#include "tuner/fleet/soak.h"
+#include "tuner/fleet/transaction.h"
 
 #include <math.h>
 #include <string.h>
 
 static profile profile_of(const dcqcn_marking *marking)
 {
-    return (profile){.leaves = {leaf_of(marking->kmin_bytes), leaf_of(marking->kmax_bytes),
-                                leaf_of(round(100 * marking->pmax)), leaf_of(1)}};
+    return (profile){.ecn = {ecn_value_of(marking->kmin_bytes), ecn_value_of(marking->kmax_bytes),
+                             ecn_value_of(round(100 * marking->pmax)), ecn_value_of(1)}};
 }
 
 static const char *devices_word(const fleet *all)
@@ -26,7 +31,7 @@ static void add_remark(message *remarks, const message *remark)
 
 /* ---- Planning, before any switch is contacted ---- */
 
-static status plan_group(const recommendation *advised, member *one, int group, message *why)
+static status plan_group(const recommendation *advised, fleet_switch *one, int group, message *why)
 {
     const listed_switch *listed = one->listed;
     const fabric *net = &advised->model->net;
@@ -52,7 +57,7 @@ static status plan_group(const recommendation *advised, member *one, int group, 
 }
 
 /* If no fill level is near what the study took to be current, that stays in bytes, and so shows as drift. */
-static status plan_fill_levels(member *one, int group, message *why)
+static status plan_fill_levels(fleet_switch *one, int group, message *why)
 {
     const listed_switch *listed = one->listed;
     const double buffer_bytes = listed->groups[group].buffer_bytes;
@@ -71,14 +76,14 @@ static status plan_fill_levels(member *one, int group, message *why)
     }
     TRY(fill_levels_fit(advice, buffer_bytes, listed->most_rounding, why));
     message_set(&note, "fill levels %s and %s of a queue_buffer of %s %s the advised %s",
-                advice->leaves[LEAF_KMIN].text, advice->leaves[LEAF_KMAX].text,
+                advice->ecn[ECN_KMIN].text, advice->ecn[ECN_KMAX].text,
                 units_exact(buffer_bytes, UNIT_BYTES).text,
                 profiles_equal(advice, &exact) ? "give" : "are the nearest to", profile_text(&exact).text);
     add_remark(&one->link.remark, &note);
     return STATUS_OK;
 }
 
-static status plan_member(const recommendation *advised, member *one, message *why)
+static status plan_member(const recommendation *advised, fleet_switch *one, message *why)
 {
     for (int group = 0; group < one->listed->group_count; group++)
         TRY(plan_group(advised, one, group, why));
@@ -91,14 +96,15 @@ static status plan_member(const recommendation *advised, member *one, message *w
  * what the study took to be current. */
 status fleet_plan(fleet *all, const recommendation *advised, message *why)
 {
-    for (member *one = all->members; one < all->members + all->count; one++)
+    for (fleet_switch *one = all->switches; one < all->switches + all->count; one++)
         TRY(document_blame(plan_member(advised, one, why), one->listed->source, why));
     return hosts_plan(all, advised, why);
 }
 
 /* ---- The survey ---- */
 
-static status choose_profiles(const member *one, const profile_set *found, profile_set *chosen, message *why)
+static status choose_profiles(const fleet_switch *one, const profile_set *found, profile_set *chosen,
+                              message *why)
 {
     const listed_switch *listed = one->listed;
     if (found->count == 0)
@@ -117,7 +123,7 @@ static status choose_profiles(const member *one, const profile_set *found, profi
     return STATUS_OK;
 }
 
-static status member_read(member *one, profile_set *held, message *why)
+static status member_read(fleet_switch *one, profile_set *held, message *why)
 {
     profile_set found = {0};
     TRY(one->listed->driver->find(&one->link, &found, why));
@@ -125,7 +131,7 @@ static status member_read(member *one, profile_set *held, message *why)
     return one->listed->driver->read(&one->link, held, why);
 }
 
-static status read_member(fleet *all, member *one, message *why)
+static status read_member(fleet *all, fleet_switch *one, message *why)
 {
     (void)all;
     return member_read(one, &one->held, why);
@@ -136,7 +142,7 @@ status fleet_read(fleet *all, message *why)
     return fleet_each(all, 0, all->count, read_member, GO_ON_AFTER_FAILURE, why);
 }
 
-static status survey(fleet *all, member *one, message *why)
+static status survey(fleet *all, fleet_switch *one, message *why)
 {
     const profile_set advice = one->wanted, assumed = one->held;
     const message planned_remark = one->link.remark;
@@ -149,12 +155,12 @@ static status survey(fleet *all, member *one, message *why)
     bool has_drifted = false;
     for (int p = 0; p < held.count; p++) {
         const int group = one->listed->groups[0].profile ? p : 0;
-        if (held.of[p].leaves[LEAF_MARKS].number == 0)
+        if (held.of[p].ecn[ECN_MARKS].number == 0)
             return FAIL(STATUS_FAILED, why,
                         "ECN marking is off on queue %d in profile %s; thresholds would do nothing",
                         one->listed->queue, held.of[p].name);
         if (one->changes_group[group])
-            memcpy(wanted.of[p].leaves, advice.of[group].leaves, sizeof wanted.of[p].leaves);
+            memcpy(wanted.of[p].ecn, advice.of[group].ecn, sizeof wanted.of[p].ecn);
         message surprise;
         message_set(&surprise, "the study took %s to be current", profile_text(&assumed.of[group]).text);
         if (!profiles_equal(&held.of[p], &assumed.of[group]) &&
@@ -172,19 +178,19 @@ static status survey(fleet *all, member *one, message *why)
 }
 
 /* A profile is expected to hold what the newest of its entries sent, or else what was planned. */
-static status expect_pushed(const member *one, profile *expected, message *why)
+static status expect_pushed(const fleet_switch *one, profile *expected, message *why)
 {
     for (int e = one->entry_count - 1; e >= 0; e--) {
         journalled_change change;
         TRY(change_read(one->entries[e].change, &change, why));
         const profile *pushed = profiles_find(&change.new, expected->name);
         if (pushed && one->entries[e].state == ENTRY_APPLIED)
-            memcpy(expected->leaves, pushed->leaves, sizeof expected->leaves);
+            memcpy(expected->ecn, pushed->ecn, sizeof expected->ecn);
     }
     return STATUS_OK;
 }
 
-static status check_member(fleet *all, member *one, message *why)
+static status check_member(fleet *all, fleet_switch *one, message *why)
 {
     (void)all;
     const profile_set planned = one->wanted;
@@ -195,10 +201,10 @@ static status check_member(fleet *all, member *one, message *why)
     profile_set expected = held;
     bool is_marking = true;
     for (int p = 0; p < held.count; p++) {
-        memcpy(expected.of[p].leaves, planned.of[one->listed->groups[0].profile ? p : 0].leaves,
-               sizeof expected.of[p].leaves);
+        memcpy(expected.of[p].ecn, planned.of[one->listed->groups[0].profile ? p : 0].ecn,
+               sizeof expected.of[p].ecn);
         TRY(expect_pushed(one, &expected.of[p], why));
-        is_marking &= held.of[p].leaves[LEAF_MARKS].number != 0;
+        is_marking &= held.of[p].ecn[ECN_MARKS].number != 0;
     }
     if (!is_marking)
         add_remark(&one->link.remark, &(message){"ECN marking is off"});
@@ -221,7 +227,7 @@ static status take_lasting_entries(fleet *all, message *why)
     TRY(db_find_loan(all->db, &last_kept, why));
     TRY(fleet_take_entries(all, 0, NULL, why));
     for (int i = 0; last_kept != NO_LOAN && i < all->count; i++)
-        drop_entries_after(last_kept, &all->members[i].entries, &all->members[i].entry_count);
+        drop_entries_after(last_kept, &all->switches[i].entries, &all->switches[i].entry_count);
     for (int i = 0; last_kept != NO_LOAN && i < all->host_count; i++)
         drop_entries_after(last_kept, &all->hosts[i].entries, &all->hosts[i].entry_count);
     return STATUS_OK;
@@ -253,7 +259,7 @@ static status refuse_drift(fleet *all, message *why)
 
 /* ---- Changing ---- */
 
-static status describe_change(member *one, const profile_set *new, message *why)
+static status describe_change(fleet_switch *one, const profile_set *new, message *why)
 {
     return change_write(&(journalled_change){one->link.queue, one->held, *new}, &one->memory,
                         &one->entries->change, why);
@@ -262,7 +268,7 @@ static status describe_change(member *one, const profile_set *new, message *why)
 static status journal_all(fleet *all, int64_t study_id, message *why)
 {
     LIST_OF(journal_entry *) entries = {0};
-    for (member *one = all->members; one < all->members + all->count; one++) {
+    for (fleet_switch *one = all->switches; one < all->switches + all->count; one++) {
         if (one->state != SWITCH_DIFFERS)
             continue;
         one->entries = ARENA_NEW(&one->memory, journal_entry, 1);
@@ -275,26 +281,26 @@ static status journal_all(fleet *all, int64_t study_id, message *why)
         TRY(describe_change(one, &one->wanted, why));
     }
     TRY(db_add_entries(all->db, study_id, entries.items, entries.count, why));
-    for (member *one = all->members; one < all->members + all->count; one++)
+    for (fleet_switch *one = all->switches; one < all->switches + all->count; one++)
         one->entry_count = one->state == SWITCH_DIFFERS;
     return STATUS_OK;
 }
 
 /* What a switch made of a value that we sent is ours to undo. An old value may only be a stale reading. */
-static status own_read_back(fleet *all, member *one, const profile_set *now, message *why)
+static status own_read_back(fleet *all, fleet_switch *one, const profile_set *now, message *why)
 {
     profile_set new = one->wanted;
     for (int p = 0; p < new.count; p++)
-        for (int id = LEAF_KMIN; id <= LEAF_PMAX; id++) {
-            const leaf *old = &one->held.of[p].leaves[id], *seen = &now->of[p].leaves[id];
-            if (!leaves_equal(old, &new.of[p].leaves[id]) && !leaves_equal(old, seen))
-                new.of[p].leaves[id] = *seen;
+        for (int id = ECN_KMIN; id <= ECN_PMAX; id++) {
+            const ecn_value *old = &one->held.of[p].ecn[id], *seen = &now->of[p].ecn[id];
+            if (!ecn_values_equal(old, &new.of[p].ecn[id]) && !ecn_values_equal(old, seen))
+                new.of[p].ecn[id] = *seen;
         }
     TRY(describe_change(one, &new, why));
     return fleet_note(all, one->entries, ENTRY_WRITING, why);
 }
 
-static status change(fleet *all, member *one, message *why)
+static status change(fleet *all, fleet_switch *one, message *why)
 {
     if (one->state != SWITCH_DIFFERS)
         return STATUS_OK;
@@ -313,7 +319,7 @@ static status change(fleet *all, member *one, message *why)
     return fleet_note(all, one->entries, ENTRY_APPLIED, why);
 }
 
-static status soak(fleet *all, member *canary, message *why)
+static status soak(fleet *all, fleet_switch *canary, message *why)
 {
     message name;
     message_set(&name, "ROCETUNE_SWITCH=%s", canary->listed->name);
@@ -328,7 +334,7 @@ static status soak(fleet *all, member *canary, message *why)
 static status change_switches(fleet *all, int64_t study_id, message *why)
 {
     int canary = 0;
-    while (canary < all->count && all->members[canary].state != SWITCH_DIFFERS)
+    while (canary < all->count && all->switches[canary].state != SWITCH_DIFFERS)
         canary++;
     if (canary == all->count)
         return STATUS_OK;
@@ -341,7 +347,7 @@ static status change_switches(fleet *all, int64_t study_id, message *why)
 
 /* A push that was killed may have left a revision on its way, or values that a commit timer will
  * take back. */
-static status settle_earlier_push(fleet *all, member *one, message *why)
+static status settle_earlier_push(fleet *all, fleet_switch *one, message *why)
 {
     (void)all;
     one->link.may_land = true;

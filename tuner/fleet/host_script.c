@@ -1,4 +1,4 @@
-#include "tuner/devices/host_script.h"
+#include "tuner/fleet/host_script.h"
 
 #include "models/parsing/words.h"
 #include "tuner/shell/shell_command.h"

@@ -1,4 +1,4 @@
-#include "tuner/devices/host_journal.h"
+#include "tuner/fleet/host_journal.h"
 
 #include <math.h>
 

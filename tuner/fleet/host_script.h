@@ -3,7 +3,7 @@
  * asked, while the call itself fails only for an interrupt or a lack of memory. */
 #pragma once
 
-#include "tuner/devices/transaction.h"
+#include "tuner/fleet/fleet.h"
 
 #define FOR_EACH_HOST(all, one) \
     for (fleet_host * (one) = (all)->hosts; (one) < (all)->hosts + (all)->host_count; (one)++)

@@ -1,6 +1,7 @@
 /* How a study reaches its verdict. */
 #include "tests/support/made_up.h"
 
+#include "tuner/study/history.h"
 #include "tuner/tuning/plan.h"
 
 static void pure_noise(made_up_run *run)
@@ -71,12 +72,28 @@ static void overflows_or_stalls_when_fast(made_up_run *run)
     run->delay_us = 100 * (1 - run->timer);
 }
 
+static int count_stalled_trials(void)
+{
+    study subject = {0};
+    stored_trials past;
+    int count = 0;
+    assert_ok(study_open(&subject, "trials.db", 0, DB_READ, &said));
+    assert_ok(history_read(&subject, 0, MAX_TRIALS, &past, &said));
+    for (int i = 0; i < past.records.count; i++) {
+        trial_row row;
+        assert_ok(history_row(&past, i, &row, &said));
+        count += strcmp(row.state, "stalled") == 0;
+    }
+    study_release(&subject);
+    return count;
+}
+
 TEST(overflow_and_stalls_are_never_advised_and_a_delay_limit_holds)
 {
     json_t *result = result_of(overflows_or_stalls_when_fast,
                                "vary: [rpg_time_reset], seeds: 1, limits: {pause_time: none}", 30);
     assert_between(number_at(result, "recommended.settings.rpg_time_reset"), 100, 130);
-    assert_contains(output_of("trials --db trials.db --json"), "\"state\":\"stalled\"");
+    assert_true(count_stalled_trials() > 0);
     result = result_of(overflows_or_stalls_when_fast,
                        "vary: [rpg_time_reset], seeds: 1, limits: {queue_delay: 40us}", 30);
     assert_between(number_at(result, "recommended.metrics.peak_queue_delay_us"), 36, 40);

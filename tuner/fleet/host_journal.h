@@ -1,7 +1,7 @@
 /* Private to the fleet: a host's change in the journal, which is {NIC: {SETTING: [OLD, NEW]}}. */
 #pragma once
 
-#include "tuner/devices/host_script.h"
+#include "tuner/fleet/host_script.h"
 
 /* [the inventory's NICs] NaN for what was not written. */
 typedef struct {

@@ -1,4 +1,4 @@
-#include "tuner/export/nic_files.h"
+#include "tuner/devices/nic_files.h"
 
 #include <string.h>
 

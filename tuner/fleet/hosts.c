@@ -1,7 +1,9 @@
 /* One run of the inventory's command reaches all hosts, so they go through each stage together. */
-#include "tuner/devices/hosts.h"
+#include "tuner/fleet/hosts.h"
 
-#include "tuner/devices/host_journal.h"
+#include "tuner/fleet/host_journal.h"
+#include "tuner/fleet/journal.h"
+#include "tuner/fleet/soak.h"
 
 #include <math.h>
 #include <string.h>
