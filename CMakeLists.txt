@@ -36,10 +36,6 @@ if(ROCETUNE_FUZZ)
   add_compile_options(-fsanitize=fuzzer-no-link)
 endif()
 
-# The engines' inner loops cross files.
-include(CheckIPOSupported)
-check_ipo_supported(RESULT CMAKE_INTERPROCEDURAL_OPTIMIZATION_RELEASE)
-
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 
@@ -60,7 +56,23 @@ endfunction()
 
 pkg_check_modules(jansson REQUIRED IMPORTED_TARGET jansson>=2.13)
 pkg_check_modules(zlib REQUIRED IMPORTED_TARGET zlib)
-foreach(room common simcore models search db tuner)
+
+# The engines' inner loops cross files, so they are optimised while linking. GCC keeps their plain code too, which
+# lets one build serve the tests without doing that again for each.
+include(CheckIPOSupported)
+if(CMAKE_BUILD_TYPE STREQUAL Release)
+  check_ipo_supported(RESULT has_lto)
+endif()
+if(has_lto)
+  add_link_options(-flto=auto)
+  add_compile_options($<$<AND:$<C_COMPILER_ID:GNU>,$<BOOL:$<TARGET_PROPERTY:INTERPROCEDURAL_OPTIMIZATION>>>:-ffat-lto-objects>)
+  set(CMAKE_INTERPROCEDURAL_OPTIMIZATION ON)
+endif()
+add_subdirectory(common)
+add_subdirectory(simcore)
+unset(CMAKE_INTERPROCEDURAL_OPTIMIZATION)
+
+foreach(room models search db tuner)
   add_subdirectory(${room})
 endforeach()
 
@@ -80,6 +92,8 @@ endif()
 
 if(ROCETUNE_TESTS)
   enable_testing()
+  add_compile_options($<$<CONFIG:Release>:-O1>) # the tests' own code gains nothing from more
+  add_link_options($<$<C_COMPILER_ID:GNU>:-fno-lto>)
   add_subdirectory(tests)
   if(NOT ROCETUNE_SANITIZE) # Python cannot load a sanitized library
     add_test(NAME tuner_library_python COMMAND python3 -B ${PROJECT_SOURCE_DIR}/tests/tuner/library/test_python.py)

@@ -1,9 +1,11 @@
 # A thin front for the CMake presets. STRICT=ON makes warnings errors.
 STRICT ?= OFF
 JOBS ?= $(shell nproc)
+# Many tests wait for a practice switch or a timeout.
+TEST_JOBS ?= $(shell expr 2 \* $(JOBS))
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all demo test test-sanitized lint format bench fuzz package test-package clean
+.PHONY: all demo test-programs test test-sanitized test-sanitized-quick lint format bench fuzz package test-package clean
 
 define build
 	@scripts/packages.sh $(2)
@@ -17,17 +19,18 @@ all:
 demo: all
 	build/rocetune tune examples/gpt2-small.yaml
 
-test:
+test-programs:
 	$(call build,test,build test)
-	ctest --preset test --parallel $(JOBS)
 
-test-sanitized:
+test: test-programs
+	ctest --preset test --parallel $(TEST_JOBS)
+
+test-sanitized test-sanitized-quick:
 	$(call build,sanitized,build test)
-	ctest --preset sanitized --parallel $(JOBS)
+	ctest --preset $(@:test-%=%) --parallel $(TEST_JOBS)
 
-lint:
-	@scripts/packages.sh build test lint
-	cmake --preset test --log-level=WARNING >/dev/null
+lint: test-programs
+	@scripts/packages.sh lint
 	scripts/lint.sh $(JOBS)
 
 format:

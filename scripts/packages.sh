@@ -46,7 +46,6 @@ fuzz  libclang-rt-dev        has_fuzzer
 lint  clang-format           command -v clang-format
 lint  clang-tidy             command -v clang-tidy
 lint  flake8                 flake8 --version
-lint  python3-optuna         test -d /usr/lib/python3/dist-packages/optuna
 lint  mypy                   mypy --version
 '
 

@@ -27,7 +27,7 @@ static status load(rocetune_simulator *self, const char *path, const char *const
         return OUT_OF_MEMORY(why);
     TRY(scenario_load_changed(&self->files, kept_path, kept, &self->model, why));
     self->plan = (measurement_plan){.model = &self->model, .cancel = &self->is_interrupted};
-    rocetune_reset(self);
+    self->values = self->model.current;
     return STATUS_OK;
 }
 
