@@ -62,7 +62,7 @@ TEST(a_study_comes_back_whole_whatever_its_names)
     assert_null(read.result);
     assert_ok(db_read_files(db, read.id, describe_file, &files, &said));
     assert_string_equal(files.text, formatted("%s:3 empty:0 ", AWKWARD));
-    assert_refused(db_find_study(db, 7, &test_memory, &read, &said), "no study 7; the newest is 1");
+    assert_refused(db_find_study(db, 7, &test_memory, &read, &said), "study 7");
     db_close(db);
     assert_false(file_exists(formatted("%s-wal", path)));
 }
@@ -73,7 +73,7 @@ static void assert_refused_untouched(const char *path, const char *text)
     const char *before = read_whole(path, &before_length);
     database *db;
     for (db_access access = DB_READ; access <= DB_CREATE; access++)
-        assert_refused(db_open(path, access, &db, &said), text);
+        assert_refused(db_open(path, access, &db, &said), path, text);
     const char *after = read_whole(path, &after_length);
     assert_int_equal(after_length, before_length);
     assert_memory_equal(after, before, before_length);
@@ -85,16 +85,16 @@ TEST(a_foreign_or_newer_file_is_refused_untouched)
     study_record record;
     database *db;
     write_text("notes.txt", "not a database");
-    assert_refused_untouched("notes.txt", "not a rocetune database");
+    assert_refused_untouched("notes.txt", "--db");
     run_sql("other.db", "PRAGMA journal_mode = WAL; CREATE TABLE study (x); PRAGMA user_version = 1");
-    assert_refused_untouched("other.db", "not a rocetune database");
+    assert_refused_untouched("other.db", "--db");
     db_close(open_with_study("newer.db", &record));
     run_sql("newer.db", formatted("PRAGMA user_version = %d", DB_SCHEMA_VERSION + 1));
-    assert_refused_untouched("newer.db", "a newer rocetune");
-    assert_refused(db_open("absent.db", DB_WRITE, &db, &said), "no such database");
+    assert_refused_untouched("newer.db", formatted("version %d", DB_SCHEMA_VERSION + 1));
+    assert_refused(db_open("absent.db", DB_WRITE, &db, &said), "absent.db");
     assert_false(file_exists("absent.db"));
     require(mkfifo("pipe", 0600) == 0);
-    assert_refused(db_open("pipe", DB_READ, &db, &said), "regular file");
+    assert_refused(db_open("pipe", DB_READ, &db, &said), "pipe: ");
 }
 
 TEST(a_study_has_one_writer_and_studies_do_not_block_each_other)
@@ -102,7 +102,7 @@ TEST(a_study_has_one_writer_and_studies_do_not_block_each_other)
     study_record first, second;
     database *one = open_with_study("trials.db", &first), *other = open_with_study("trials.db", &second);
     assert_int_equal(second.id, first.id + 1);
-    assert_says(db_claim_study(other, first.id, &said), STATUS_FAILED, "already being run");
+    assert_says(db_claim_study(other, first.id, &said), STATUS_FAILED, "trials.db", "study 1");
     db_close(one);
     assert_ok(db_claim_study(other, first.id, &said));
     db_close(other);

@@ -121,19 +121,19 @@ TEST(ranks_meet_in_their_groups_and_wait_for_the_slowest)
     assert_exactly(measured.of[METRIC_FABRIC_BYTES], 4 * 1e6);
 
     WRITE_RANK(3, {2, COLLECTIVE, .comm_type = GATHERING, .bytes = 1000000, .group = "odd"});
-    assert_refused(load_text(FOUR_SERVERS TRACE_JOB "}\n"), "odd");
+    assert_refused(load_text(FOUR_SERVERS TRACE_JOB "}\n"), "job.0.et", "'odd'");
 }
 
 TEST(a_receive_waits_for_its_send)
 {
     WRITE_RANK(0, {1, COMPUTE, .duration_us = 200}, {2, SEND, {1}, .bytes = 12500000, .peer = 1});
-    assert_refused(load_text(FOUR_SERVERS TRACE_JOB "}\n"), "every rank's file");
+    assert_refused(load_text(FOUR_SERVERS TRACE_JOB "}\n"), "job.0.et", "2 GPUs", "gpus");
     WRITE_RANK(1, {1, RECEIVE, .bytes = 12500000, .peer = 0}, {2, COMPUTE, {1}, .duration_us = 300});
     assert_between(time_us(run_of(TRACE_JOB)), 200 + 1000 + 300, 200 + 1060 + 300);
 
     WRITE_RANK(0, {1, RECEIVE, .bytes = 8, .peer = 1}, {2, SEND, {1}, .bytes = 8, .peer = 1});
     WRITE_RANK(1, {1, RECEIVE, .bytes = 8, .peer = 0}, {2, SEND, {1}, .bytes = 8, .peer = 0});
-    assert_refused(load_text(FOUR_SERVERS TRACE_JOB "}\n"), "circle");
+    assert_refused(load_text(FOUR_SERVERS TRACE_JOB "}\n"), "job.0.et", "rank 1");
 }
 
 TEST(one_rank_of_a_ring_stands_for_all)
@@ -148,13 +148,13 @@ TEST(one_rank_of_a_ring_stands_for_all)
 TEST(a_broken_trace_is_refused)
 {
     WRITE_RANK(0, {1, COLLECTIVE, {2}, .bytes = 8}, {2, COMPUTE, .after = {1}});
-    assert_refused(load_text(FOUR_SERVERS TRACE_JOB "}\n"), "waits for itself");
+    assert_refused(load_text(FOUR_SERVERS TRACE_JOB "}\n"), "job.0.et", "node 2");
     size_t length;
     const char *whole = read_whole("job.0.et", &length);
     write_bytes("job.0.et", whole, length - 3);
-    assert_refused(load_text(FOUR_SERVERS TRACE_JOB "}\n"), "cut short");
+    assert_refused(load_text(FOUR_SERVERS TRACE_JOB "}\n"), "job.0.et", "1 nodes");
     write_bytes("job.0.et", whole, 12); /* before any attribute */
-    assert_refused(load_text(FOUR_SERVERS TRACE_JOB "}\n"), "cut short");
+    assert_refused(load_text(FOUR_SERVERS TRACE_JOB "}\n"), "job.0.et", "0 nodes");
 }
 
 TEST(a_missing_rank_does_not_shrink_the_job)

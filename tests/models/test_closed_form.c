@@ -173,7 +173,7 @@ TEST(a_cycle_of_paused_links_is_reported_as_a_deadlock)
     evaluation outcome;
     for (int e = 0; e < 2; e++)
         assert_says(try_run((run_options){.engine = both_engines[e]}, "preset=pfc-only", &outcome),
-                    STATUS_STALLED, "PFC deadlock");
+                    STATUS_STALLED, "deadlock", "leaf 4", "leaf 5");
 }
 
 TEST(a_run_that_is_cancelled_says_so)

@@ -109,32 +109,31 @@ TEST(small_buckets_overlap_compute_and_one_bucket_does_not)
 
 TEST(plans_that_do_not_fit_are_refused_with_their_numbers)
 {
-    static const char *const cases[][2] = {
-        {DENSE_MODEL ", global_batch: 8, parallel: {tensor: 2, data: 3}",
-         "tensor 2 x pipeline 1 x data 3 is 6 GPUs, and the fabric has 8"},
-        {DENSE_MODEL ", global_batch: 8, parallel: {pipeline: 8}", "4 layers cannot fill 8"},
-        {DENSE_MODEL ", global_batch: 8, parallel: {tensor: 8}",
-         "model.heads is 4; expected a multiple of parallel.tensor, 8"},
-        {DENSE_MODEL ", global_batch: 12", "global_batch is 12"},
-        {DENSE_MODEL ", global_batch: 8, parallel: {expert: 2}", "the model has no experts"},
-        {EXPERT_MODEL ", global_batch: 8, parallel: {expert: 3}", "parallel.data is 8"},
-        {DENSE_MODEL ", global_batch: 16000000", "steps of compute"},
-        {DENSE_MODEL ", global_batch: 8, framework: ddp", "expected megatron"},
-        {DENSE_MODEL ", global_batch: 8, sync: ring", "with a profile or layers"},
-        {DENSE_MODEL ", global_batch: 12, parallel: {pipeline: 2, interleave: 2}", "micro-batches is 3"},
-        {DENSE_MODEL ", global_batch: 8, parallel: {pipeline: 4}, schedule: dualpipe",
-         "4 stages and 4 micro-batches"},
-        {DENSE_MODEL ", global_batch: 8, parallel: {shard: 3}", "parallel.shard, 3"},
-        {"model: [llama], global_batch: 8", "or the model's shape"},
+    static const char *const cases[][3] = {
+        {DENSE_MODEL ", global_batch: 8, parallel: {tensor: 2, data: 3}", "data 3", "6 GPUs"},
+        {DENSE_MODEL ", global_batch: 8, parallel: {pipeline: 8}", "4 layers", "8 pipeline"},
+        {DENSE_MODEL ", global_batch: 8, parallel: {tensor: 8}", "model.heads", "parallel.tensor"},
+        {DENSE_MODEL ", global_batch: 12", "global_batch", "12"},
+        {DENSE_MODEL ", global_batch: 8, parallel: {expert: 2}", "scenario.yaml:2: ", "parallel.expert"},
+        {EXPERT_MODEL ", global_batch: 8, parallel: {expert: 3}", "parallel.data", "parallel.expert"},
+        {DENSE_MODEL ", global_batch: 16000000", "64000000", "20000000"},
+        {DENSE_MODEL ", global_batch: 8, framework: ddp", "scenario.yaml:2: framework", "megatron"},
+        {DENSE_MODEL ", global_batch: 8, sync: ring", "scenario.yaml:2: sync", "layers"},
+        {DENSE_MODEL ", global_batch: 12, parallel: {pipeline: 2, interleave: 2}", "micro-batches",
+         "parallel.pipeline"},
+        {DENSE_MODEL ", global_batch: 8, parallel: {pipeline: 4}, schedule: dualpipe", "dualpipe",
+         "4 micro-batches"},
+        {DENSE_MODEL ", global_batch: 8, parallel: {shard: 3}", "parallel.data", "parallel.shard"},
+        {"model: [llama], global_batch: 8", "scenario.yaml:2: model", "config.json"},
     };
     for (int i = 0; i < COUNT_OF(cases); i++)
         assert_refused(load_text(formatted(
                            "fabric: {servers: 8, link: 100G}\nworkload: {sequence: 128, gpu_tflops: 1, %s}\n",
                            cases[i][0])),
-                       cases[i][1]);
+                       cases[i][1], cases[i][2]);
     write_text("apart.txt", "4 2 2\n2 3\n0 2 25Gbps 1us 0\n1 3 25Gbps 1us 0\n");
     assert_refused(load_text("fabric: {file: apart.txt}\nworkload: {collective: all-reduce, sizes: 1MB}\n"),
-                   "from host 0 to host 1");
+                   "host 0", "host 1");
     assert_refused(
         load_text(
             "fabric: {servers: 4096, link: 100G, switch_buffer: 1GB}\nworkload: {collective: all-to-all, sizes: 1MB}\n"),
@@ -325,9 +324,32 @@ TEST(a_sweeps_sizes_may_be_written_as_in_nccl_tests)
         "window");
 }
 
+static double fabric_bytes_with(const char *keys)
+{
+    write_text(
+        "config.json",
+        formatted("{\"model_type\": \"qwen3_moe\", \"num_hidden_layers\": 4, \"hidden_size\": 64,"
+                  " \"num_attention_heads\": 4, \"intermediate_size\": 128, \"vocab_size\": 100,"
+                  " \"num_experts\": 4, \"num_experts_per_tok\": 2, \"moe_intermediate_size\": 32, %s}",
+                  keys));
+    assert_ok(load_text("fabric: {servers: 4, link: 100Gbps}\nworkload: {model: config.json, sequence: 64, "
+                        "global_batch: 4, gpu_tflops: 1, parallel: {expert: 4}}\n"));
+    return run_seeds(&sim_fluid_engine, 1, "").of[METRIC_FABRIC_BYTES];
+}
+
+TEST(only_layers_with_experts_dispatch_tokens)
+{
+    const double interleaved = fabric_bytes_with("\"decoder_sparse_step\": 2");
+    assert_near(interleaved, fabric_bytes_with("\"first_k_dense_replace\": 2"), 1e-4);
+    assert_near(2 * interleaved,
+                fabric_bytes_with("\"moe_layers\": []") + fabric_bytes_with("\"decoder_sparse_step\": 1"),
+                1e-4);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        WITH_JOBS(only_layers_with_experts_dispatch_tokens),
         WITH_JOBS(data_parallelism_scatters_four_bytes_and_gathers_two_for_each_parameter),
         WITH_JOBS(full_sharding_gathers_twice_and_scatters_once_for_each_micro_batch),
         WITH_JOBS(tensor_parallelism_reduces_four_times_in_a_layer),

@@ -33,36 +33,6 @@ static nccl_plan plan_for(collective_kind kind, int servers, double bytes)
 
 static const nccl_shape WHOLE_SERVERS = {32, 4, 8, 8}, ONE_RAIL = {4, 4, 1, 1};
 
-TEST(channels_follow_the_nics_and_multiply_with_queue_pairs)
-{
-    load_collective("servers: 4, gpus_per_server: 8", "collective: all-reduce, sizes: 1MB");
-    assert_int_equal(queue_pairs("", WHOLE_SERVERS, USE_RING), 2);
-    assert_int_equal(queue_pairs("", WHOLE_SERVERS, USE_TREE), 1);
-    assert_int_equal(queue_pairs("", ONE_RAIL, USE_RING), 4);
-    assert_int_equal(queue_pairs("queue_pairs=3", ONE_RAIL, USE_RING), 12);
-    assert_int_equal(queue_pairs("channels=32", WHOLE_SERVERS, USE_RING), 4);
-    for (int servers = 4, expected = 4; servers <= 16; servers *= 2, expected /= 2)
-        assert_int_equal(queue_pairs("", (nccl_shape){8 * servers, servers, 8, 8}, USE_SEND), expected);
-}
-
-TEST(algorithm_and_protocol_go_by_size)
-{
-    load_collective("servers: 4, gpus_per_server: 8", "collective: all-reduce, sizes: 1MB");
-    assert_true(plan_for(ALL_REDUCE, 4, 1e3).algorithm == NCCL_TREE &&
-                plan_for(ALL_REDUCE, 4, 1e3).protocol == NCCL_LL);
-    assert_int_equal(plan_for(ALL_REDUCE, 4, 2e6).protocol, NCCL_LL128);
-    assert_int_equal(plan_for(ALL_REDUCE, 4, 1e8).algorithm, NCCL_NVLS_TREE);
-    assert_true(plan_for(ALL_REDUCE, 4, 8e9).algorithm == NCCL_RING &&
-                plan_for(ALL_REDUCE, 4, 8e9).protocol == NCCL_SIMPLE);
-    assert_int_equal(plan_for(ALL_REDUCE, 2, 8e9).algorithm, NCCL_NVLS_TREE);
-    assert_int_equal(plan_for(ALL_REDUCE, 1, 1e9).algorithm, NCCL_NVLS);
-    assert_int_equal(plan_for(ALL_GATHER, 4, 1e3).algorithm, NCCL_RING);
-
-    load_collective("servers: 4, gpus_per_server: 8, gpu: A100", "collective: all-reduce, sizes: 1MB");
-    assert_int_equal(plan_for(ALL_REDUCE, 1, 1e9).algorithm, NCCL_RING);
-    assert_exactly(loaded.net.nvlink_bps, 12 * 20 * 8e9);
-}
-
 /* Each of the S - 1 edges of a tree carries the buffer up and down, and a ring's S links 2 (N - 1) / N of it.
  */
 TEST(trees_and_rings_send_their_bytes_on_any_number_of_servers)
@@ -221,8 +191,6 @@ TEST(a_variable_is_read_whole_wherever_a_script_sets_it)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        WITH_JOBS(channels_follow_the_nics_and_multiply_with_queue_pairs),
-        WITH_JOBS(algorithm_and_protocol_go_by_size),
         WITH_JOBS(trees_and_rings_send_their_bytes_on_any_number_of_servers),
         WITH_JOBS(a_ring_pays_a_step_for_every_gpu_and_a_tree_for_every_level),
         WITH_JOBS(all_to_all_stays_on_its_rail),

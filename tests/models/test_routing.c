@@ -176,18 +176,18 @@ TEST(a_failed_link_is_routed_around_and_a_bad_fault_is_refused)
     load_two_spines("faults: [{between: [spine 7, leaf 5], speed: down}]", FLOW_WORKLOAD);
     assert_near(times_over_seeds(&sim_fluid_engine, "routing=spray").low, sending_us(40, 100), 0.01);
 
-    static const char *const refusals[][2] = {
-        {"{between: [4, 5], speed: down}", "no link that is still well joins 4 to 5"},
-        {"{between: [4, 6], speed: 200Gbps}", "to 100Gbps, found '200Gbps'; a failed link is 'down'"},
-        {"{between: [spine 0, leaf 4], speed: down}", "no 'spine 0'"},
-        {"{between: [4], speed: down}", "expected two nodes"},
-        {"{between: [4, 6], speed: down}, {between: [4, 7], speed: down}", "no path of switches"}};
+    static const char *const refusals[][3] = {
+        {"{between: [4, 5], speed: down}", "scenario.yaml:1: faults", "4 to 5"},
+        {"{between: [4, 6], speed: 200Gbps}", "scenario.yaml:1: speed", "'200Gbps'"},
+        {"{between: [spine 0, leaf 4], speed: down}", "scenario.yaml:1: between", "'spine 0'"},
+        {"{between: [4], speed: down}", "scenario.yaml:1: between", "[leaf1, spine3]"},
+        {"{between: [4, 6], speed: down}, {between: [4, 7], speed: down}", "flows.csv:2: ", "host 2"}};
     for (int i = 0; i < COUNT_OF(refusals); i++)
         assert_refused(
             load_text(formatted(
                 "fabric: {servers: 4, leaves: 2, spines: 2, link: 100Gbps, faults: [%s]}\n" FLOW_WORKLOAD,
                 refusals[i][0])),
-            refusals[i][1]);
+            refusals[i][1], refusals[i][2]);
 }
 
 /* The uplinks have 125 Gb/s together. Spraying gives the slow one half. */
@@ -207,9 +207,23 @@ TEST(adaptive_routing_loads_uplinks_by_their_speed_and_their_other_traffic)
     }
 }
 
+TEST(a_given_path_is_followed_and_its_collisions_are_measured)
+{
+    const char *yaml = "fabric: {servers: 4, leaves: 2, spines: 2, link: 100Gbps}\n" FLOW_WORKLOAD;
+    write_text("flows.csv", "src,dst,bytes,path\n0,2,4096000,4 6 5\n1,3,4096000,4 7 5\n");
+    assert_ok(load_text(yaml));
+    assert_exactly(run_seeds(&sim_fluid_engine, 3, "").of[METRIC_COLLISION_TIME], 0);
+    write_text("flows.csv", "src,dst,bytes,path\n0,2,4096000,4 6 5\n1,3,4096000,4 6 5\n");
+    assert_ok(load_text(yaml));
+    assert_near(run_seeds(&sim_fluid_engine, 3, "").of[METRIC_COLLISION_TIME], 4178000 * 8 / 100e3, 1e-6);
+    write_text("flows.csv", "src,dst,bytes,path\n0,2,1MB,4 5\n");
+    assert_refused(load_text(yaml), "flows.csv:2: ");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        WITH_JOBS(a_given_path_is_followed_and_its_collisions_are_measured),
         WITH_JOBS(tensor_aware_parts_two_pieces_that_hashing_may_join),
         WITH_JOBS(the_urgent_piece_gets_the_faster_path),
         WITH_JOBS(a_leaf_learns_of_other_leaves_pieces_only_after_the_delay),

@@ -131,14 +131,16 @@ TEST(remedies_that_change_the_training_need_leave)
     settings values;
     assert_ok(load_job(RING SLOW_GPU));
     values = loaded.current;
-    assert_refused(scenario_assign(&loaded, &values, "remedy", "withhold", &said),
-                   "the workload must allow it");
+    assert_refused(scenario_assign(&loaded, &values, "remedy", "withhold", &said), "remedy: withhold",
+                   "allow:");
     assert_refused(scenario_assign(&loaded, &values, "remedy", "rebalance", &said), "rebalance_from");
     assert_refused(scenario_assign(&loaded, &values, "order", "fifo", &said), "sync: parameter-server");
     assert_int_equal(outcome_on(&sim_fluid_engine, "remedy=in-turn").remedies, 0);
-    assert_refused(load_job(RING ", allow: {withhold: 30%}"), "0.6 of the 2 measured iterations");
-    assert_refused(load_job(RING ", stragglers: [{worker: 4, compute: 2}]"), "expected 0 to 3");
-    assert_refused(load_job(RING ", stragglers: [{worker: 1}]"), "expected compute or link");
+    assert_refused(load_job(RING ", allow: {withhold: 30%}"), "scenario.yaml:3: withhold", "0.6");
+    assert_refused(load_job(RING ", stragglers: [{worker: 4, compute: 2}]"), "scenario.yaml:3: worker",
+                   "'4'");
+    assert_refused(load_job(RING ", stragglers: [{worker: 1}]"), "scenario.yaml:3: stragglers", "compute",
+                   "link");
 }
 
 TEST(a_slow_link_is_named_in_a_tree_too)

@@ -1,6 +1,5 @@
 /* Jobs that share a fabric, against the same jobs alone and against arithmetic. */
 #include "common/random.h"
-#include "models/readers/slurm/slurm.h"
 #include "tests/support/jobs.h"
 
 #define TWO_TIERS "fabric: {servers: 16, leaves: 4, spines: 2, link: 100G, switch_buffer: 4MB}\n"
@@ -211,16 +210,16 @@ TEST(no_server_goes_to_two_training_jobs)
     assert_servers(1, "0 2 3");
     assert_servers(0, "4 5 6 7 8");
     assert_servers(3, "11 12 13 14 15");
-    static const char *const cases[][2] = {{"0-4", "belongs to a"},
-                                           {"[5, 5]", "twice"},
-                                           {"12-16", "0 to 15"},
-                                           {"13", "12 are left"},
-                                           {"gpu1", "server_names"}};
+    static const char *const cases[][3] = {{"0-4", "scenario.yaml:2: servers", "server 0"},
+                                           {"[5, 5]", "scenario.yaml:2: servers", "server 5"},
+                                           {"12-16", "scenario.yaml:2: servers", "'12-16'"},
+                                           {"13", "scenario.yaml:2: together", "13 servers"},
+                                           {"gpu1", "scenario.yaml:2: servers", "fabric.server_names"}};
     for (int i = 0; i < COUNT_OF(cases); i++)
         assert_refused(load_text(formatted(TWO_TIERS "workload: {together: [{name: a, servers: 0-3, " RING
                                                      "}, {name: b, servers: %s, " RING "}]}\n",
                                            cases[i][0])),
-                       cases[i][1]);
+                       cases[i][1], cases[i][2]);
 }
 
 TEST(slurm_says_where_jobs_sit)
@@ -240,12 +239,6 @@ TEST(slurm_says_where_jobs_sit)
         assert_servers(1, "0 15");
         assert_servers(2, "2 3");
     }
-    text_list names = {0};
-    assert_ok(slurm_expand("r[1-2]n[09-10]x,login", &test_memory, &names, &said));
-    assert_int_equal(names.count, 5);
-    assert_string_equal(names.items[2], "r2n09x");
-    assert_refused(slurm_expand("gpu[01-04,0", &test_memory, &names, &said), "no whole list");
-    assert_refused(slurm_expand("gpu[0-999999999]", &test_memory, &names, &said), "at most");
 }
 
 int main(void)

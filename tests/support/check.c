@@ -39,12 +39,13 @@ void check_contains(const char *text, const char *part, const char *file, int li
     fail_at(file, line, "expected '%s' in: %s", part, text ? text : "NULL");
 }
 
-void check_says(status actual, status expected, const char *part, const char *file, int line)
+void check_says(status actual, status expected, const char *const *parts, const char *file, int line)
 {
     if (actual != expected)
-        fail_at(file, line, "status %d, not %d with '%s': %s", actual, expected, part,
+        fail_at(file, line, "status %d, not %d with '%s': %s", actual, expected, *parts,
                 actual ? said.text : "");
-    check_contains(said.text, part, file, line);
+    for (; *parts; parts++)
+        check_contains(said.text, *parts, file, line);
 }
 
 void check_between(double value, double low, double high, const char *name, const char *file, int line)

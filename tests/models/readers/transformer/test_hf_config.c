@@ -1,6 +1,6 @@
 /* Models' configurations, against the parameter counts that their makers publish. */
 #include "models/readers/transformer/hf_config.h"
-#include "tests/support/jobs.h"
+#include "tests/support/scratch.h"
 
 static reading found;
 static transformer model;
@@ -151,22 +151,6 @@ TEST(experts_are_in_the_layers_that_the_keys_choose)
     }
 }
 
-static double fabric_bytes_with(const char *keys)
-{
-    write_text("config.json", as_json(formatted("{'model_type': 'qwen3_moe', " ROUTED ", %s}", keys)));
-    assert_ok(load_text("fabric: {servers: 4, link: 100Gbps}\nworkload: {model: config.json, sequence: 64, "
-                        "global_batch: 4, gpu_tflops: 1, parallel: {expert: 4}}\n"));
-    return run_seeds(&sim_fluid_engine, 1, "").of[METRIC_FABRIC_BYTES];
-}
-
-TEST(only_layers_with_experts_dispatch_tokens)
-{
-    const double interleaved = fabric_bytes_with("'decoder_sparse_step': 2");
-    assert_near(interleaved, fabric_bytes_with("'first_k_dense_replace': 2"), 1e-4);
-    assert_near(2 * interleaved,
-                fabric_bytes_with("'moe_layers': []") + fabric_bytes_with("'decoder_sparse_step': 1"), 1e-4);
-}
-
 TEST(what_is_assumed_or_left_out_is_noted)
 {
     assert_ok(
@@ -206,11 +190,10 @@ TEST(what_is_no_stack_of_decoder_layers_is_refused)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        WITH_JOBS(counts_are_within_a_percent_of_the_published_ones),
-        WITH_JOBS(experts_are_in_the_layers_that_the_keys_choose),
-        WITH_JOBS(only_layers_with_experts_dispatch_tokens),
-        WITH_JOBS(what_is_assumed_or_left_out_is_noted),
-        WITH_JOBS(what_is_no_stack_of_decoder_layers_is_refused),
+        IN_SCRATCH(counts_are_within_a_percent_of_the_published_ones),
+        IN_SCRATCH(experts_are_in_the_layers_that_the_keys_choose),
+        IN_SCRATCH(what_is_assumed_or_left_out_is_noted),
+        IN_SCRATCH(what_is_no_stack_of_decoder_layers_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

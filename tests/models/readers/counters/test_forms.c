@@ -202,20 +202,21 @@ TEST(dates_are_read_as_date_prints_them)
 
 TEST(what_could_be_misread_is_refused_with_its_line)
 {
-    static const char *const cases[][2] = {{"\nnp_cnp_sent: 1.234\n", "input:2"},
-                                           {"np_cnp_sent: 12,34\n", "12,34"},
-                                           {"np_cnp_sent: 1 234\n", "one number"},
-                                           {"np_cnp_sent: -4\n", "-4"},
-                                           {"np_cnp_sent: 18446744073709551616\n", "whole number"},
-                                           {"link mlx5_0/1 np_cnp_sent\n", "np_cnp_sent"},
-                                           {"np_cnp_sent:1\nnp_cnp_sent:2\n", "another value at input:1"},
-                                           {"Port TxQ Counter/pkts Drop/pkts\nEthernet0 UC3 5\n", "3 cells"},
-                                           {"a1: x\na1: {\"Ethernet0\": {\"TX_OK\": \n", "input:2"},
-                                           {"rdma_np_cnp_sent_total{device=\"mlx5_0} 4\n", "labels"},
-                                           {"rdma_np_cnp_sent_total 4x\n", "4x"},
-                                           {"gpu[1-99999999]: np_cnp_sent:1\n", "input:1"}};
+    static const char *const cases[][3] = {
+        {"\nnp_cnp_sent: 1.234\n", "input:2: ", "'1.234'"},
+        {"np_cnp_sent: 12,34\n", "input:1: ", "'12,34'"},
+        {"np_cnp_sent: 1 234\n", "input:1: ", "np_cnp_sent"},
+        {"np_cnp_sent: -4\n", "input:1: ", "'-4'"},
+        {"np_cnp_sent: 18446744073709551616\n", "input:1: ", "'18446744073709551616'"},
+        {"link mlx5_0/1 np_cnp_sent\n", "input:1: ", "np_cnp_sent"},
+        {"np_cnp_sent:1\nnp_cnp_sent:2\n", "input:2: ", "input:1"},
+        {"Port TxQ Counter/pkts Drop/pkts\nEthernet0 UC3 5\n", "input:2: ", "3 cells"},
+        {"a1: x\na1: {\"Ethernet0\": {\"TX_OK\": \n", "input:2: ", "JSON"},
+        {"rdma_np_cnp_sent_total{device=\"mlx5_0} 4\n", "input:1: ", "rdma_np_cnp_sent_total"},
+        {"rdma_np_cnp_sent_total 4x\n", "input:1: ", "'4x'"},
+        {"gpu[1-99999999]: np_cnp_sent:1\n", "input:1: ", "524288"}};
     for (int c = 0; c < COUNT_OF(cases); c++)
-        assert_refused(try_text("", cases[c][0]), cases[c][1]);
+        assert_refused(try_text("", cases[c][0]), cases[c][1], cases[c][2]);
     assert_refused(try_text("", formatted("link mlx5_0/1 %9000s np_cnp_sent 1\n", "")), "8191 bytes");
     assert_refused(try_text("", formatted("%0200d: np_cnp_sent:1\n", 1)), "127 bytes");
     assert_ok(try_text("", "np_cnp_sent: 18446744073709551615\nnp_cnp_sent: 18446744073709551615\n"));
