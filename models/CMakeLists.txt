@@ -22,24 +22,23 @@ add_part(models/guards models_workloads_flow_list)
 
 add_part(models/readers models_settings)
 add_part(models/readers/benchmarks models_readers models_nccl)
-add_part(models/readers/conditions models_readers)
+add_part(models/readers/conditions models_readers models_job)
 add_part(models/readers/device_settings models_readers)
 add_part(models/readers/flows models_readers models_workloads_flow_list models_workloads_together)
-add_part(models/readers/layers models_readers)
+add_part(models/readers/layers models_readers models_workloads_data_parallel)
 add_part(models/readers/nccl_variables models_readers models_nccl)
 add_part(models/readers/recorded models_readers models_workloads_recorded PkgConfig::protobuf)
 add_part(models/readers/slurm models_readers)
 add_part(models/readers/topology models_readers PkgConfig::cgraph)
 add_part(models/readers/counters models_readers_slurm models_readers_topology)
-add_part(models/readers/transformer models_readers)
+add_part(models/readers/transformer models_readers models_workloads_megatron)
 add_part(models/readers/catalog models_readers_benchmarks models_readers_conditions models_readers_counters
          models_readers_device_settings models_readers_flows models_readers_layers models_readers_nccl_variables
          models_readers_recorded models_readers_transformer)
 
 add_part(models/scenario/loader models_readers_catalog)
 add_part(models/scenario/fabric models_scenario_loader)
-add_part(models/scenario/workload models_scenario_loader models_workloads_data_parallel models_workloads_megatron
-         models_workloads_sweep)
+add_part(models/scenario/workload models_scenario_loader models_workloads_sweep)
 add_part(models/scenario models_scenario_fabric models_scenario_workload models_guards)
 add_part(models/evaluation models_scenario)
 

@@ -8,7 +8,7 @@ target_compile_definitions(test_support PUBLIC SOURCE_FOLDER="${PROJECT_SOURCE_D
                                         PRIVATE PROGRAM_PATH="$<TARGET_FILE:rocetune>")
 
 # Tests mirror the sources. models/fabric/test_clos.c is the program models_fabric_clos, and links the part
-# models_fabric alone; models/test_routes.c links the whole room. A name that a part has gets the ending _whole.
+# models_fabric alone; models/test_orders.c links the whole room. A name that a part has gets the ending _whole.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} test_*.c)
 foreach(source ${sources})
   get_filename_component(folder ${source} DIRECTORY)

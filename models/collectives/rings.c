@@ -59,8 +59,8 @@ static int child_of(int node, int count, bool is_higher)
     return step == 0 ? 0 : is_higher ? node + step : node - step;
 }
 
-/* The second tree is the first mirrored, or shifted by one if the servers are odd, so that a server which is
- * a leaf in one is inside the other. */
+/* The second tree is the first mirrored, or shifted by one if the servers are odd, so that a server
+ * without children in one has some in the other. */
 static int server_at(int node, int count, bool is_second)
 {
     return !is_second ? node : count % 2 ? (node + 1) % count : count - 1 - node;

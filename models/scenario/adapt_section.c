@@ -1,6 +1,6 @@
 #include "models/scenario/adapt_section.h"
 
-#include "models/workloads/data_parallel/training.h"
+#include "models/workloads/data_parallel/plan.h"
 
 status section_adapt(const document_node *root, scenario *model, message *why)
 {

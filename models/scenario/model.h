@@ -87,8 +87,8 @@ typedef struct {
     fabric net;
     int job_count;
     job jobs[MAX_JOBS + MAX_GUARD_JOBS]; /* its own, and then the guards' */
-    LIST_OF(const job *)
-    tenants; /* its own jobs, with members in place of their sets. Job settings are theirs */
+    /* its own jobs, with members in place of their sets. Job settings are theirs */
+    LIST_OF(const job *) tenants;
     const named_item *server_names; /* [servers] sorted; or NULL */
     settings current;
     const char *wred_profiles[FABRIC_MAX_PORT_CLASSES]; /* as a SONiC file names them, or NULL */

@@ -2,7 +2,7 @@
 
 #include "models/scenario/file_settings.h"
 #include "models/scenario/setting_origins.h"
-#include "models/settings/presets.h"
+#include "models/settings/knobs.h"
 
 /* With several workloads, what one gives is its own. */
 static status take_from_job(scenario *model, const job *work, setting_id id, message *why)

@@ -10,7 +10,7 @@ enum { MAX_DEPTH = 32 };
 
 typedef struct {
     const char *port;
-    const char *branch; /* the innermost key that tells leaves of one name apart */
+    const char *branch; /* the innermost key that tells counters of one name apart */
     int queue, depth;
 } position;
 
@@ -36,8 +36,8 @@ static counter_key key_of(const position *at, const char *name)
     return key.rule ? key : counter_of_nic(name, at->port);
 }
 
-static status take_leaf(counter_reader *reader, const position *at, const char *name, const json_t *value,
-                        message *why)
+static status take_value(counter_reader *reader, const position *at, const char *name, const json_t *value,
+                         message *why)
 {
     if (json_is_string(value) && names_find(KEYS("time", "cached_time"), name) >= 0)
         return counters_add_time(reader, *name == 't' ? COUNTER_CLOCK_MS : COUNTER_CLEARED_AT_MS,
@@ -122,7 +122,7 @@ static status walk(counter_reader *reader, position at, json_t *value, message *
         else if (json_is_object(member) || json_is_array(member))
             TRY(walk(reader, position_under(at, bare_key(key)), member, why));
         else
-            TRY(take_leaf(reader, &at, bare_key(key), member, why));
+            TRY(take_value(reader, &at, bare_key(key), member, why));
     }
     return STATUS_OK;
 }

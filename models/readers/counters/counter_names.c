@@ -136,7 +136,7 @@ static const counter_rule port_rules[] = {
     {"txFrames", COUNTER_PAUSES_SENT, SOURCE_PORTS, 0},
 };
 
-/* Leaves whose names recur under other branches. */
+/* Counters whose names recur under other branches. */
 static const struct {
     const char *branch;
     counter_rule rule;

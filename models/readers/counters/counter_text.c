@@ -245,10 +245,10 @@ static status take_words(text_state *self, message *why)
         return STATUS_OK;
     if (is_row(self))
         return take_row(self, why);
-    const counter_key leaf = {counter_in_tree(self->branch, first), self->port, .queue = ANY_QUEUE};
+    const counter_key in_tree = {counter_in_tree(self->branch, first), self->port, .queue = ANY_QUEUE};
     const int column = strcmp(self->branch, "Transmit") == 0 ? 2 : 1;
-    if (leaf.rule)
-        return counters_add_text(self->reader, leaf, column < line->count ? line->of[column] : "", why);
+    if (in_tree.rule)
+        return counters_add_text(self->reader, in_tree, column < line->count ? line->of[column] : "", why);
     return take_named_value(self, why);
 }
 

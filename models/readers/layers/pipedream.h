@@ -7,7 +7,7 @@
 #pragma once
 
 #include "models/readers/reading.h"
-#include "models/workloads/data_parallel/training.h"
+#include "models/workloads/data_parallel/plan.h"
 
 extern const file_format pipedream_format;
 

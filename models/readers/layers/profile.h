@@ -2,7 +2,7 @@
 #pragma once
 
 #include "models/readers/reading.h"
-#include "models/workloads/data_parallel/training.h"
+#include "models/workloads/data_parallel/plan.h"
 
 /* Appends the layers in forward order. */
 status layer_table_read(const text_file *file, reading *found, layer_list *layers, message *why);

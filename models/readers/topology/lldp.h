@@ -9,6 +9,7 @@ typedef struct {
     const char *path; /* of its file; NULL if a prompt names it, so that the name is sure */
 } lldp_reporter;
 
+/* The first end is the switch that reports it. Both ends may report one cable. */
 typedef struct {
     cable seen;
     int report; /* counted in the order of reading */
@@ -18,8 +19,7 @@ typedef struct {
 /* Set `cabled`, and zero the rest. */
 typedef struct {
     cabling *cabled;
-    LIST_OF(lldp_sighting)
-    sightings; /* the first end is the switch that reports it. Both may report one cable */
+    LIST_OF(lldp_sighting) sightings;
     LIST_OF(lldp_reporter) reporters;
 } lldp_survey;
 

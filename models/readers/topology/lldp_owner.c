@@ -1,6 +1,5 @@
 #include "models/readers/topology/lldp_owner.h"
 
-#include "common/status.h"
 #include "models/parsing/names.h"
 #include "models/readers/topology/lldp.h"
 

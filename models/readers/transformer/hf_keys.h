@@ -29,5 +29,3 @@ bool hf_flag(const hf_keys *from, const char *const *keys, bool fallback);
 
 /* Whether the decoder has one of them, other than as null, false, 0 or an empty list. */
 bool hf_has(const hf_keys *from, const char *const *keys);
-
-/* ---- hf_caveats.c ---- */

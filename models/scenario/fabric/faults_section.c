@@ -1,6 +1,6 @@
 #include "models/scenario/fabric/faults_section.h"
 
-#include "models/readers/topology/cabling.h"
+#include "models/readers/topology/cabling_names.h"
 
 #include <string.h>
 #include <strings.h>

@@ -1,4 +1,3 @@
-
 #include "models/scenario/workload/job_section.h"
 
 #include "models/collectives/collectives.h"
