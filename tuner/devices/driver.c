@@ -1,7 +1,6 @@
 #include "tuner/devices/driver.h"
 
 #include "common/units.h"
-#include "tuner/devices/catalog.h"
 
 #include <math.h>
 #include <string.h>
