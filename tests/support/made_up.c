@@ -78,11 +78,3 @@ json_t *result_of(void (*made_up_behaviour)(made_up_run *), const char *tune, in
                         &result));
     return result;
 }
-
-bool has_note(json_t *result, const char *kind)
-{
-    for (size_t i = 0; i < json_array_size(at(result, "notes")); i++)
-        if (strcmp(text_at(result, formatted("notes.%zu.kind", i)), kind) == 0)
-            return true;
-    return false;
-}

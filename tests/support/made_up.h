@@ -30,5 +30,3 @@ status run_study(const char *fabric_keys, const char *tune, study_request reques
 
 /* Without guards. */
 json_t *result_of(void (*made_up_behaviour)(made_up_run *), const char *tune, int trial_count);
-
-bool has_note(json_t *result, const char *kind);

@@ -108,12 +108,45 @@ json_t *json_of(const char *line)
     return value;
 }
 
-void check_exits(const char *line, int code, const char *text, const char *file, int file_line)
+json_t *json_of_failure(const char *line)
+{
+    const finished run = rocetune(formatted("%s --json", line));
+    if (run.exit_code != 1)
+        fail_at(__FILE__, __LINE__, "'%s' ended with %d: %s%s", line, run.exit_code, run.out, run.err);
+    return parsed(run.out);
+}
+
+void check_names(const char *text, const char *const *names, const char *file, int file_line)
+{
+    for (; *names; names++)
+        check_contains(text, *names, file, file_line);
+}
+
+void check_exits(const char *line, int code, const char *const *names, const char *file, int file_line)
 {
     const finished run = rocetune(line);
-    if (run.exit_code != code || !strstr(run.err, text) || strchr(run.err, '\n') != strrchr(run.err, '\n'))
-        fail_at(file, file_line, "'%s' ended with %d, not %d and '%s': %s", line, run.exit_code, code, text,
-                run.err);
+    if (run.exit_code != code || strchr(run.err, '\n') != strrchr(run.err, '\n'))
+        fail_at(file, file_line, "'%s' ended with %d, not with %d and one line: %s", line, run.exit_code,
+                code, run.err);
+    check_names(run.err, names, file, file_line);
+}
+
+const char *unwrapped(const char *text)
+{
+    char *joined = formatted("%s", text), *end = joined;
+    for (; *text; text++)
+        if (!strchr(" \n", *text) || (end > joined && end[-1] != ' '))
+            *end++ = *text == '\n' ? ' ' : *text;
+    *end = '\0';
+    return joined;
+}
+
+const char *note_text(json_t *result, const char *kind)
+{
+    for (size_t i = 0; i < json_array_size(at(result, "notes")); i++)
+        if (strcmp(text_at(result, formatted("notes.%zu.kind", i)), kind) == 0)
+            return text_at(result, formatted("notes.%zu.text", i));
+    return NULL;
 }
 
 void pause_briefly(void)

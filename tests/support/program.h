@@ -38,9 +38,28 @@ const char *output_of(const char *line);
 /* The same with --json. The value lasts until the end of the test. */
 json_t *json_of(const char *line);
 
-/* The line must end with this status, and say so in one line on standard error. */
-#define assert_exits(line, code, text) check_exits(line, code, text, __FILE__, __LINE__)
-void check_exits(const char *line, int code, const char *text, const char *file, int file_line);
+/* The same for a line that must end with the status 1, and still prints JSON. */
+json_t *json_of_failure(const char *line);
+
+/* The text must have each of these flags, keys, files, devices or values, in any words. */
+#define assert_names(text, ...) check_names(text, WORDS(__VA_ARGS__), __FILE__, __LINE__)
+void check_names(const char *text, const char *const *names, const char *file, int file_line);
+
+/* The line must end with this status, and name the cause likewise in one line on standard error. */
+#define assert_exits(line, code, ...) check_exits(line, code, WORDS(__VA_ARGS__), __FILE__, __LINE__)
+void check_exits(const char *line, int code, const char *const *names, const char *file, int file_line);
+
+/* The text for people must have these words in this order, wherever its lines are wrapped. */
+#define assert_shows(text, words) assert_contains(unwrapped(text), unwrapped(words))
+const char *unwrapped(const char *text);
+
+/* The text of the result's note of this kind, or NULL. */
+const char *note_text(json_t *result, const char *kind);
+
+static inline bool has_note(json_t *result, const char *kind)
+{
+    return note_text(result, kind) != NULL;
+}
 
 void pause_briefly(void);
 

@@ -33,12 +33,14 @@ TEST(a_replay_follows_the_phases_and_holds_still_in_noise)
     assert_true(number_at(result, "phases.0.best.partition") >
                 2 * number_at(result, "phases.1.best.partition"));
     assert_between(number_at(result, "gain_over_best_fixed"), 0.02, 0.5);
-    assert_contains(output_of("adapt replay trace.csv --seeds 1"), "against the best fixed schedule");
+    assert_names(output_of("adapt replay trace.csv --seeds 1"),
+                 formatted("%+.2f%%", -100 * number_at(result, "gain_over_best_fixed")),
+                 formatted("%+.2f%%", -100 * number_at(result, "gain_over_current")));
 
     write_text("trace.csv", "iterations,bandwidth,noise\n1000,30Gbps,10%\n");
     assert_between(number_at(json_of("adapt replay trace.csv --seeds 1"), "changes"), 1, 2);
     write_text("trace.csv", "iterations,bandwidth\n10,400Gbps\n");
-    assert_exits("adapt replay trace.csv", 2, "trace.csv:2: bandwidth: expected 100Mbps to 100Gbps");
+    assert_exits("adapt replay trace.csv", 2, "trace.csv:2", "bandwidth", "100Mbps", "100Gbps");
 }
 
 TEST(training_goes_on_from_its_stored_trials)
@@ -93,15 +95,14 @@ TEST(serve_answers_each_good_line_and_reports_each_bad_one)
     assert_exactly(number_at(answer_at(run.out, 1), "line"), 10);
     assert_string_equal(text_at(answer_at(run.out, 1), "reason"), "best-already");
     assert_true(json_is_true(at(answer_at(run.out, 3), "extrapolated")));
-    static const char *const complaints[] = {"line 3 is skipped: not valid JSON",
-                                             "did you mean 'bandwidth_gbps'",
-                                             "line 5 is skipped: workers: expected a whole",
-                                             "line 6 is skipped: expected an object",
-                                             "line 7 is skipped: it is longer",
-                                             "line 8 is skipped: expected both",
-                                             "line 9 is skipped: workers"};
-    for (int i = 0; i < COUNT_OF(complaints); i++)
-        assert_contains(run.err, complaints[i]);
+    static const char *const complaints[][2] = {
+        {"line 3", "JSON"},  {"line 4", "'bandwidth_gbps'"}, {"line 5", "workers"}, {"line 6", "object"},
+        {"line 7", "65536"}, {"line 8", "partition"},        {"line 9", "workers"}};
+    char *rest = formatted("%s", run.err);
+    for (int i = 0; i < COUNT_OF(complaints); i++) {
+        require(rest);
+        assert_names(strsep(&rest, "\n"), complaints[i][0], complaints[i][1]);
+    }
 }
 
 TEST(a_predictor_stored_without_a_spread_still_serves)
@@ -113,13 +114,13 @@ TEST(a_predictor_stored_without_a_spread_still_serves)
 
 TEST(adapt_says_what_it_needs)
 {
-    assert_exits("adapt", 2, "'rocetune adapt train', 'rocetune adapt serve'");
-    assert_exits("adapt trian x", 2, "did you mean 'adapt train'");
+    assert_exits("adapt", 2, "adapt train", "adapt serve");
+    assert_exits("adapt trian x", 2, "adapt train");
     assert_contains(output_of("adapt --help"), "rocetune adapt replay TRACE");
     assert_exits("adapt train " SOURCE_FOLDER "/examples/incast.yaml", 2, "framework: bytescheduler");
     assert_false(file_exists("rocetune.db"));
     (void)output_of("tune " SOURCE_FOLDER "/examples/incast.yaml --trials 2");
-    assert_exits("adapt serve", 2, "holds no predictor");
+    assert_exits("adapt serve", 2, "rocetune.db", "predictor");
 }
 
 int main(void)

@@ -135,9 +135,9 @@ TEST(what_is_ambiguous_or_impossible_is_refused)
         {"graph { a:eth1 -- s:swp1; b:eth1 -- s:swp1 }", "swp1"},
         {"graph { a:eth1 -- s:swp1 [speed=400] }", "400"},
         {"\n\ngraph {\n a -- -- }", "line 4"},
-        {"graph { a }", "no cable"},
-        {EOS_HEADER "Et1 n1 eth0 120\n" EOS_HEADER "Et1 n2 eth0 120\n", "whose"},
-        {"topology: {nodes: {a: {}}, links: [{endpoints: [a]}]}", "two endpoints"},
+        {"graph { a }", "cable"},
+        {EOS_HEADER "Et1 n1 eth0 120\n" EOS_HEADER "Et1 n2 eth0 120\n", "### leaf2"},
+        {"topology: {nodes: {a: {}}, links: [{endpoints: [a]}]}", "endpoints"},
     };
     for (int i = 0; i < COUNT_OF(cases); i++) {
         write_text("input", cases[i][0]);
@@ -257,7 +257,7 @@ TEST(nvue_gives_its_neighbours_and_speeds_as_json)
     assert_true(was_noticed("link: 400G"));
 
     write_text("leaf1.json", formatted("{%s}\n{%s}\n", ports, ports));
-    assert_exits("inspect leaf1.json", 2, "whose");
+    assert_exits("inspect leaf1.json", 2, "### leaf2");
 }
 
 TEST(front_end_nics_are_left_out_and_planes_are_not)

@@ -25,14 +25,6 @@ static void write_log(const char *path, const char *yaml, int gpus, double late_
     write_text("job.yaml", CLUSTER SWEEP(""));
 }
 
-static bool has_note(json_t *found, const char *kind)
-{
-    for (size_t i = 0; i < json_array_size(at(found, "notes")); i++)
-        if (strcmp(text_at(found, formatted("notes.%zu.kind", i)), kind) == 0)
-            return true;
-    return false;
-}
-
 #define TRUTH CLUSTER "calibration: {network_latency: 8us, efficiency: 80%, nvlink: 2500Gbps}\n"
 
 TEST(the_constants_that_made_the_logs_are_found_again)
@@ -50,11 +42,11 @@ TEST(the_constants_that_made_the_logs_are_found_again)
     assert_near(number_at(json_of("simulate job.yaml"), "iteration_time_us"),
                 number_at(found, "logs.0.rows.0.simulated_us"), 1e-3);
     assert_true(json_is_true(at(json_of("tune job.yaml --trials 1"), "calibrated")));
-    assert_exits("calibrate job.yaml across.log --output job.yaml", 2, "job.yaml exists");
+    assert_exits("calibrate job.yaml across.log --output job.yaml", 2, "job.yaml");
 
     (void)output_of("calibrate job.yaml across.log --output block.yaml");
     write_text("job.yaml", formatted("%s" CLUSTER SWEEP(""), read_whole("block.yaml", NULL)));
-    assert_exits("calibrate job.yaml across.log --output job.yaml", 2, "holds more than a calibration");
+    assert_exits("calibrate job.yaml across.log --output job.yaml", 2, "job.yaml", "calibration");
     assert_contains(read_whole("job.yaml", NULL), CLUSTER);
 }
 
@@ -66,7 +58,8 @@ TEST(a_collapse_is_flagged_and_does_not_bend_the_fit)
     assert_null(strstr(text_at(found, "block"), "nvlink")); /* it was not fitted */
     assert_string_equal(text_at(found, "logs.0.rows.6.use"), "collapsed");
     assert_near(number_at(found, "calibration.efficiency"), 0.8, 0.01);
-    assert_contains(output_of("calibrate job.yaml run.log"), "not explained");
+    assert_true(json_is_true(at(found, "logs.0.rows.6.unexplained")));
+    assert_shows(output_of("calibrate job.yaml run.log"), note_text(found, "collapse"));
     assert_contains(output_of("calibrate job.yaml run.log"), text_at(found, "block"));
 }
 
@@ -86,7 +79,7 @@ TEST(a_cluster_faster_than_its_links_ends_at_the_bound)
         16, 1);
     json_t *found = json_of("calibrate job.yaml run.log");
     assert_true(has_note(found, "at-bound") && has_note(found, "unexplained"));
-    assert_exits("calibrate job.yaml run.log --output block.yaml", 2, "block.yaml was not written");
+    assert_exits("calibrate job.yaml run.log --output block.yaml", 2, "block.yaml");
     assert_false(file_exists("block.yaml"));
     assert_null(strstr(output_of("calibrate job.yaml run.log"), "calibration: {"));
 }
@@ -95,13 +88,13 @@ TEST(what_a_log_does_not_say_is_asked_for)
 {
     write_text("job.yaml", CLUSTER SWEEP(""));
     write_text("run.log", "16777216 262144 float none -1 300.0 55.92 52.43 0 300.0 55.92 52.43 0\n");
-    assert_exits("calibrate job.yaml run.log", 2, "all-gather or all-to-all; say which with --collective");
+    assert_exits("calibrate job.yaml run.log", 2, "all-gather", "all-to-all", "--collective");
     assert_exactly(number_at(json_of("calibrate job.yaml run.log --collective all-gather"), "logs.0.gpus"),
                    16);
     write_text("run.log", "1048576 262144 float sum -1 9000.0 0.12 0.22 0 9000.0 0.12 0.22 0\n");
-    assert_exits("calibrate job.yaml run.log", 2, "say how many with --gpus");
-    assert_exits("calibrate job.yaml run.log --gpus 20", 2, "the job has 20 GPUs, and the fabric only 16");
-    assert_exits("calibrate job.yaml job.yaml", 2, "job.yaml is a scenario");
+    assert_exits("calibrate job.yaml run.log", 2, "--gpus");
+    assert_exits("calibrate job.yaml run.log --gpus 20", 2, "20 GPUs", "16");
+    assert_exits("calibrate job.yaml job.yaml", 2, "job.yaml", "scenario");
 }
 
 TEST(init_writes_only_a_scenario_that_loads)
@@ -120,15 +113,15 @@ TEST(init_writes_only_a_scenario_that_loads)
         "bytescheduler");
     assert_true(number_at(json_of("simulate job.yaml"), "fabric_bytes") > 0);
 
-    assert_exits("init --servers 4 --link 100G --output job.yaml", 2, "job.yaml exists");
-    assert_exits("init --servers 4", 2, "expected a topology file, or --servers and --link");
+    assert_exits("init --servers 4 --link 100G --output job.yaml", 2, "job.yaml");
+    assert_exits("init --servers 4", 2, "--servers", "--link");
     assert_exits("init --servers 4 --link 100", 2, "--link");
-    assert_exits("init --servers 4 --link 100G --key workload.colour=red --output new.yaml", 2,
-                 "nothing was written");
+    assert_exits("init --servers 4 --link 100G --key workload.colour=red --output new.yaml", 2, "colour",
+                 "--key");
     assert_exits("init --servers 4 --link 100G --key red", 2, "SECTION.KEY=VALUE");
     assert_exits("init " SOURCE_FOLDER "/tests/samples/pipedream.txt " SOURCE_FOLDER
                  "/tests/samples/hf-config.json",
-                 2, "both give the workload");
+                 2, "pipedream.txt", "hf-config.json", "workload");
     assert_false(file_exists("new.yaml"));
 }
 
@@ -142,14 +135,14 @@ TEST(ranks_are_counted_as_they_ran)
     assert_exactly(number_at(json_of("calibrate job.yaml run.log"), "logs.0.gpus_per_server"), 2);
 
     write_text("run.log", RANK(0, 0, a) RANK(1, 1, a) RANK(2, 0, b) ROW(10.00));
-    assert_exits("calibrate job.yaml run.log", 2, "several groups side by side");
+    assert_exits("calibrate job.yaml run.log", 2, "run.log", "groups");
     write_text("run.log", RANK(0, 0, a) RANK(1, 1, a) RANK(2, 0, b) RANK(3, 1, b) ROW(15.00));
-    assert_exits("calibrate job.yaml run.log", 2, "several groups side by side");
+    assert_exits("calibrate job.yaml run.log", 2, "run.log", "groups");
     write_text("run.log", RANK(0, 0, a) RANK(15, 0, d) ROW(15.00));
-    assert_exits("calibrate job.yaml run.log", 2, "several groups side by side");
+    assert_exits("calibrate job.yaml run.log", 2, "run.log", "groups");
 
     write_text("run.log", RANK(0, 0, a) RANK(1, 0, b) ROW(10.00));
-    assert_exits("calibrate job.yaml run.log", 2, "all-reduce or send-receive; say which");
+    assert_exits("calibrate job.yaml run.log", 2, "all-reduce", "send-receive", "--collective");
     assert_string_equal(
         text_at(json_of("calibrate job.yaml run.log --collective send-receive"), "logs.0.collective"),
         "send-receive");

@@ -1,6 +1,8 @@
 /* Settings that are words: compared, searched, listed and exported. */
 #include "tests/support/practice.h"
 
+#include "tuner/result/stragglers.h"
+
 static void write_job(const char *tune)
 {
     write_text(
@@ -28,11 +30,10 @@ TEST(compare_runs_named_alternatives_on_the_same_seeds)
     const char *text = output_of("compare job.yaml remedy=rebalance");
     assert_true(
         json_is_null(at(json_of("compare job.yaml order=fifo --seeds 1"), "alternatives.1.gain.high")));
-    assert_contains(text, "worker 0 (server 1)");
-    assert_contains(text, "Only time was counted");
+    assert_names(text, "worker 0", "server 1");
+    assert_shows(text, ONLY_TIME_COUNTED);
     assert_exits("compare job.yaml", 2, "SCENARIO ALTERNATIVE...");
-    assert_exits("compare job.yaml a:routing=sprey", 2,
-                 "the alternative 'a': routing: unknown choice 'sprey'; did you mean 'spray'");
+    assert_exits("compare job.yaml a:routing=sprey", 2, "'a'", "routing", "'sprey'", "'spray'");
 }
 
 TEST(a_threshold_without_its_unit_is_doubted_once)
@@ -61,20 +62,20 @@ TEST(choices_are_searched_only_where_the_cluster_has_them)
     const char *table = output_of("trials --csv");
     assert_contains(table, ",ecmp,none,");
     assert_true(!strstr(table, "spray") && !strstr(table, "relay"));
-    assert_contains(output_of("resume --trials 28"), "Only time was counted");
-    assert_contains(rocetune("export --format eos").err, "needs routing: tensor-aware");
-    assert_contains(output_of("report"), "Remedies applied in the advice: rebalance.");
+    assert_shows(output_of("resume --trials 28"), ONLY_TIME_COUNTED);
+    assert_contains(rocetune("export --format eos").err, "routing: tensor-aware");
+    assert_string_equal(text_at(json_of("report"), "recommended.workloads.0.remedies.0"), "rebalance");
+    assert_names(output_of("report"), ": rebalance");
     (void)output_of("report --html page.html");
-    assert_contains(read_whole("page.html", NULL), "Stragglers today: worker 0 (compute)");
-    assert_contains(read_whole("page.html", NULL), "Remedies applied in the advice: rebalance.");
+    assert_names(read_whole("page.html", NULL), "worker 0 (compute)", ": rebalance");
 }
 
 TEST(a_choice_takes_no_range_and_a_number_no_choices)
 {
-    static const char *const cases[][2] = {{"choices: {kmin: [1KB]}", "give it a range"},
+    static const char *const cases[][2] = {{"choices: {kmin: [1KB]}", "tune.ranges"},
                                            {"ranges: {routing: [ecmp, spray]}", "tune.choices"},
-                                           {"choices: {remedy: [withhold]}", "must allow it"},
-                                           {"choices: {routing@leaf: [spray]}", "the same on every switch"}};
+                                           {"choices: {remedy: [withhold]}", "allow: {withhold"},
+                                           {"choices: {routing@leaf: [spray]}", "@"}};
     for (int i = 0; i < COUNT_OF(cases); i++) {
         write_job(cases[i][0]);
         assert_exits("simulate job.yaml", 2, cases[i][1]);
@@ -101,11 +102,11 @@ TEST(a_chosen_trial_says_all_that_it_needs)
     for (int i = 0; i < 2; i++) {
         const char *text =
             output_of(formatted(i == 0 ? "confirm --trial %d" : "export --format job --trial %d", in_turn));
-        assert_contains(text, "rebalance.");
-        assert_contains(text, "Withholding");
+        assert_names(text, "rebalance");
+        assert_shows(text, ONLY_TIME_COUNTED);
     }
     (void)output_of(formatted("confirm --trial %d", untreated));
-    assert_contains(output_of(formatted("export --format job --trial %d", untreated)), "needs remedy: none");
+    assert_contains(output_of(formatted("export --format job --trial %d", untreated)), "remedy: none");
 }
 
 TEST(a_study_can_vary_nccls_settings_and_the_pfc_threshold)

@@ -1,5 +1,6 @@
 #include "tests/support/program.h"
 
+#include <errno.h>
 #include <pty.h>
 #include <unistd.h>
 
@@ -31,32 +32,33 @@ TEST(bad_usage_and_bad_input_exit_2_and_write_nothing)
     write_small_scenario("");
     write_text("bad.yaml", STAR_FABRIC FLOW_WORKLOAD "settings: {kmim: 5KB}\n");
     write_text("batch.yaml", STAR_FABRIC FLOW_WORKLOAD "tune: {batch: 4}\n");
-    static const char *const cases[][2] = {
-        {"", "expected a command"},
-        {"tuen", "did you mean 'tune'?"},
+    /* A line, and up to three things that its message must name. */
+    static const char *const cases[][4] = {
+        {"", "--help"},
+        {"tuen", "'tuen'", "'tune'"},
         {"tune", "rocetune tune SCENARIO"},
-        {"tune absent.yaml", "cannot open absent.yaml"},
-        {"tune bad.yaml", "bad.yaml:3: unknown setting 'kmim'; did you mean 'kmin'?"},
-        {"tune scenario.yaml more", "unexpected 'more'"},
-        {"tune scenario.yaml --trails 5", "did you mean '--trials'?"},
-        {"tune scenario.yaml --trials 0", "from 1 to"},
-        {"tune scenario.yaml --trials --json", "expected --trials N"},
-        {"tune scenario.yaml --seed 99999999999999999999", "--seed: expected"},
-        {"tune scenario.yaml --search genetic", "unknown search 'genetic'"},
-        {"tune scenario.yaml --json=yes", "takes no value"},
+        {"tune absent.yaml", "absent.yaml"},
+        {"tune bad.yaml", "bad.yaml:3", "'kmim'", "'kmin'"},
+        {"tune scenario.yaml more", "'more'"},
+        {"tune scenario.yaml --trails 5", "--trails", "--trials"},
+        {"tune scenario.yaml --trials 0", "--trials", " 1 "},
+        {"tune scenario.yaml --trials --json", "--trials N"},
+        {"tune scenario.yaml --seed 99999999999999999999", "--seed"},
+        {"tune scenario.yaml --search genetic", "search", "'genetic'"},
+        {"tune scenario.yaml --json=yes", "--json"},
         {"tune scenario.yaml --db absent/trials.db", "absent/trials.db"},
-        {"tune scenario.yaml --db flows.csv", "not a rocetune database"},
-        {"tune batch.yaml --search sbplx", "one trial at a time"},
-        {"simulate scenario.yaml --set kmin", "expected NAME=VALUE"},
-        {"simulate scenario.yaml --set kmin=9MB", "expected kmin under kmax"},
-        {"simulate scenario.yaml --tolerance 5", "--tolerance: "},
-        {"compare scenario.yaml kmin=5KB --tolerance -1%", "--tolerance: "},
-        {"tune scenario.yaml --tolerance lots", "--tolerance: "},
-        {"resume", "no such database"},
-        {"trials --json --csv", "not both"},
+        {"tune scenario.yaml --db flows.csv", "flows.csv", "--db"},
+        {"tune batch.yaml --search sbplx", "batch", "4", "sbplx"},
+        {"simulate scenario.yaml --set kmin", "--set", "NAME=VALUE"},
+        {"simulate scenario.yaml --set kmin=9MB", "kmin", "9MB", "kmax"},
+        {"simulate scenario.yaml --tolerance 5", "--tolerance"},
+        {"compare scenario.yaml kmin=5KB --tolerance -1%", "--tolerance"},
+        {"tune scenario.yaml --tolerance lots", "--tolerance"},
+        {"resume", "rocetune.db", "--db"},
+        {"trials --json --csv", "--json", "--csv"},
     };
     for (int i = 0; i < COUNT_OF(cases); i++)
-        assert_exits(cases[i][0], 2, cases[i][1]);
+        assert_exits(cases[i][0], 2, cases[i][1], cases[i][2], cases[i][3]);
     assert_false(file_exists("rocetune.db"));
 }
 
@@ -110,7 +112,8 @@ TEST(the_advice_can_be_simulated_again_to_the_same_figures)
     assert_exactly(number_at(again, "iteration_time_us"),
                    number_at(result, "recommended.metrics.iteration_time_us"));
     assert_between(number_at(again, "pause_time_us"), 0, number_at(result, "limits.0.pause_time_us"));
-    assert_contains(output_of("report"), "Step 1: ");
+    assert_names(output_of("report"), text_at(result, "steps.0.changed.0"),
+                 formatted("%+.2f%%", -100 * number_at(result, "steps.0.gain.mean")));
     assert_contains(output_of("report"), "pfc-only");
 }
 
@@ -150,7 +153,9 @@ TEST(hash_collisions_are_named_as_the_loss)
 {
     write_text("flows.csv", "src,dst,bytes,path\n0,2,2MB,4 6 5\n1,3,2MB,4 6 5\n");
     write_text("scenario.yaml", "fabric: {servers: 4, leaves: 2, spines: 2, link: 100Gbps}\n" FLOW_WORKLOAD);
-    assert_contains(output_of("tune scenario.yaml --trials 20"), "Hash collisions");
+    const char *text = output_of("tune scenario.yaml --trials 20");
+    require(has_note(json_of("report"), "hash-collisions"));
+    assert_shows(text, note_text(json_of("report"), "hash-collisions"));
     assert_string_equal(text_at(json_of("report"), "current.workloads.0.hot_links.0.link"),
                         "leaf 4 -> spine 6");
 }
@@ -171,7 +176,7 @@ TEST(several_workloads_are_weighted_and_each_is_reported)
                 1e-12);
     assert_exactly(number_at(result, "current.settings.kmin@spine"), 150e3);
     assert_contains(output_of("report --json"), "no-partitioning");
-    assert_contains(output_of("report"), "Workload train (weight 0.75)");
+    assert_names(output_of("report"), "train", " 0.75");
     (void)output_of(
         formatted("simulate scenario.yaml%s", as_assignments(at(json_of("trials"), "9.settings"))));
 }
@@ -187,7 +192,10 @@ TEST(a_collective_is_printed_in_the_columns_of_nccl_tests_and_can_be_tuned)
     assert_contains(output_of("simulate scenario.yaml"),
                     formatted("     1048576         65536     float    none      -1  %9.1f  %7.2f  %7.2f\n",
                               time_us, algbw, 0.75 * algbw));
-    assert_contains(output_of("tune scenario.yaml"), "with the recommended settings");
+    const char *text = output_of("tune scenario.yaml");
+    json_t *advised = at(json_of("report"), "recommended.workloads.0.collective");
+    assert_contains(text,
+                    formatted("%7.2f  %7.2f\n", number_at(advised, "algbw"), number_at(advised, "busbw")));
     assert_between(number_at(json_of("report"), "recommended.settings.queue_pairs"), 2, 8);
     assert_contains(output_of("export --format job"), "NCCL_IB_SPLIT_DATA_ON_QPS=1");
 }
@@ -204,14 +212,19 @@ TEST(tune_adds_a_study_and_leaves_the_others)
 TEST(short_work_shows_progress_on_a_terminal_only)
 {
     write_small_scenario("");
-    assert_string_equal(rocetune("simulate scenario.yaml --seeds 3").err, "");
-    int screen, line;
-    char shown[256] = "";
-    require(openpty(&screen, &line, NULL, NULL, NULL) == 0);
-    const char *script = formatted("exec \"$0\" simulate scenario.yaml --seeds 3 2>&%d", line);
-    assert_int_equal(wait_for(start_process(WORDS("sh", "-c", script, program_path), 0)).exit_code, 0);
-    require(close(line) == 0 && read(screen, shown, sizeof shown - 1) > 0 && close(screen) == 0);
-    assert_contains(shown, " s left");
+    for (const char *const *command = WORDS("simulate", "explain"); *command; command++) {
+        assert_string_equal(rocetune(formatted("%s scenario.yaml --seeds 3", *command)).err, "");
+        int screen, line;
+        char shown[256] = "";
+        require(openpty(&screen, &line, NULL, NULL, NULL) == 0);
+        const char *script = formatted("exec \"$0\" %s scenario.yaml --seeds 3 2>&%d", *command, line);
+        assert_int_equal(wait_for(start_process(WORDS("sh", "-c", script, program_path), 0)).exit_code, 0);
+        require(close(line) == 0 && read(screen, shown, sizeof shown - 1) > 0 && close(screen) == 0);
+        const char *time_left =
+            strpbrk(shown, "0123456789"); /* a line that is drawn over, with a time in it */
+        require(*shown == '\r' && time_left);
+        assert_memory_equal(time_left + strspn(time_left, "0123456789"), " s ", 3);
+    }
 }
 
 TEST(output_that_cannot_be_written_is_a_failure)
@@ -219,7 +232,7 @@ TEST(output_that_cannot_be_written_is_a_failure)
     const finished run =
         wait_for(start_process(WORDS("sh", "-c", "exec \"$0\" --help >/dev/full", program_path), 0));
     assert_int_equal(run.exit_code, 1);
-    assert_contains(run.err, "cannot write the output");
+    assert_names(run.err, strerror(ENOSPC));
 }
 
 int main(void)

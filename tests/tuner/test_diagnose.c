@@ -111,6 +111,15 @@ static void write_pair(const char *before, const char *after)
 
 /* ---- Symptoms ---- */
 
+static json_t *row_of(json_t *found, const char *counter)
+{
+    json_t *rows = at(found, "model.rows");
+    for (size_t i = 0; i < json_array_size(rows); i++)
+        if (strcmp(text_at(json_array_get(rows, i), "counter"), counter) == 0)
+            return json_array_get(rows, i);
+    fail_at(__FILE__, __LINE__, "no row of %s", counter);
+}
+
 TEST(a_healthy_fabric_is_told_so)
 {
     const fabric_counts calm = calm_fabric();
@@ -191,7 +200,8 @@ TEST(uplinks_are_judged_only_with_cabling)
     json_t *found = json_of(DIAGNOSE " --scenario job.yaml");
     assert_string_equal(kinds_in(at(found, "findings")), "");
     assert_exactly(number_at(found, "model.named_devices"), 5);
-    assert_contains(output_of(DIAGNOSE " --scenario job.yaml"), "marked packets at leaves");
+    assert_contains(output_of(DIAGNOSE " --scenario job.yaml"), "leaves");
+    assert_string_equal(text_at(row_of(found, "marked_packets"), "at"), "leaves");
 }
 
 TEST(one_host_stands_out)
@@ -306,20 +316,20 @@ TEST(snapshots_that_do_not_belong_together_are_refused)
 {
     const fabric_counts calm = calm_fabric();
     write_snapshots(&calm);
-    assert_exits("diagnose after before", 2, "swapped");
+    assert_exits("diagnose after before", 2, "BEFORE AFTER");
     require(unlink("before/date.txt") == 0 && unlink("after/date.txt") == 0);
-    assert_exits("diagnose after before", 2, "swapped");
-    assert_exits("diagnose before/gpu0.txt after/leaf1.txt", 2, "no counter in common");
-    assert_exits("diagnose before/topology.dot after", 2, "no counters");
+    assert_exits("diagnose after before", 2, "BEFORE AFTER");
+    assert_exits("diagnose before/gpu0.txt after/leaf1.txt", 2, "eth0", "Ethernet0");
+    assert_exits("diagnose before/topology.dot after", 2, "topology.dot");
     assert_exits("diagnose before nowhere", 2, "nowhere");
-    assert_exits("diagnose before after after", 2, "two snapshots");
+    assert_exits("diagnose before after after", 2, " 3");
     assert_exits("diagnose before", 2, "AFTER");
     assert_exits("init before/gpu0.txt", 2, "diagnose");
 
     require(truncate("after/gpu0.txt", 300 << 20) == 0);
     assert_exits(DIAGNOSE, 2, "256 MiB");
     require(symlink(".", "before/again") == 0);
-    assert_exits(DIAGNOSE, 2, "8 folders deep");
+    assert_exits(DIAGNOSE, 2, "before/again", " 8 ");
 }
 
 /* ---- Beside the model ---- */
@@ -347,15 +357,6 @@ static void write_simulated_hosts(const char *changes)
     write_pair(before, after);
 }
 
-static json_t *row_of(json_t *found, const char *counter)
-{
-    json_t *rows = at(found, "model.rows");
-    for (size_t i = 0; i < json_array_size(rows); i++)
-        if (strcmp(text_at(json_array_get(rows, i), "counter"), counter) == 0)
-            return json_array_get(rows, i);
-    fail_at(__FILE__, __LINE__, "no row of %s", counter);
-}
-
 TEST(the_model_is_off_only_where_the_fabric_differs_from_it)
 {
     write_incast(8, "20MB");
@@ -376,7 +377,8 @@ TEST(the_model_is_off_only_where_the_fabric_differs_from_it)
         assert_string_equal(text_at(row_of(found, "marked_arrivals"), "fit"), "too-high");
         assert_string_equal(text_at(row_of(found, "paused_us"), "fit"), "too-low");
         assert_string_equal(text_member(row_of(found, "marked_arrivals"), "worst"), has_names ? "gpu0" : "");
-        assert_contains(output_of(DIAGNOSE " --scenario scenario.yaml"), "too low");
+        assert_shows(output_of(DIAGNOSE " --scenario scenario.yaml"),
+                     text_at(row_of(found, "paused_us"), "advice"));
         assert_true(
             json_is_true(at(json_of(DIAGNOSE " --scenario scenario.yaml --set kmin=3900KB --set kmax=4000KB"),
                             "model.agrees")));

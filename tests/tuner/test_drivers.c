@@ -30,20 +30,14 @@ static const char *as_held(int bytes)
     return strcmp(driver, "junos") == 0 ? formatted("\"%d\"", bytes / 50000) : formatted("%d", bytes);
 }
 
+#define WANTED "2MB / 4MB / 20%"
+
 static int occurrences(const char *text, const char *part)
 {
     int count = 0;
     for (; (text = strstr(text, part)) != NULL; text++)
         count++;
     return count;
-}
-
-static json_t *failed(const char *line)
-{
-    const finished run = rocetune(formatted("%s --json", line));
-    if (run.exit_code != 1)
-        fail_at(__FILE__, __LINE__, "'%s' ended with %d: %s%s", line, run.exit_code, run.out, run.err);
-    return parsed(run.out);
 }
 
 TEST(a_dry_run_shows_the_difference_and_writes_nothing)
@@ -53,7 +47,7 @@ TEST(a_dry_run_shows_the_difference_and_writes_nothing)
     assert_string_equal(text_at(shown, "switches.1.state"), "would change");
     assert_int_equal(json_array_size(at(shown, "switches.1.profiles")), 1);
     assert_exactly(number_at(shown, "switches.1.profiles.0.from.kmax"), 1500000);
-    assert_contains(output_of(PUSH), "2MB / 4MB / 20%");
+    assert_contains(output_of(PUSH), WANTED);
     assert_string_equal(writes_received(2), "");
     assert_string_equal(text_at(json_of(ROLLBACK " --apply"), "switches.0.state"), "nothing to do");
 }
@@ -63,7 +57,7 @@ TEST(thresholds_are_raised_and_lowered_and_roll_back_to_the_first_values)
 {
     set_up(3);
     const char *said_by_push = output_of(PUSH " --apply");
-    assert_contains(said_by_push, "survives a reboot");
+    assert_names(said_by_push, "reboot");
     assert_int_equal(occurrences(configurations(3), as_held(4000000)), 3);
 
     const char *writes = writes_received(3);
@@ -83,12 +77,12 @@ TEST(switch_3_of_8_refusing_leaves_all_8_as_they_were)
 {
     set_up(8);
     plan_fault(3, "refuse always");
-    json_t *outcome = failed(PUSH " --apply --parallel 1");
+    json_t *outcome = json_of_failure(PUSH " --apply --parallel 1");
     static const char *const states[] = {"restored", "restored", "unchanged", "not changed"};
     for (int n = 0; n < 8; n++)
         assert_string_equal(text_at(outcome, formatted("switches.%d.state", n)), states[n < 3 ? n : 3]);
     assert_as_from_the_factory();
-    assert_exits(PUSH " --apply", 1, "leaf03 failed; all that the push changed is undone");
+    assert_exits(PUSH " --apply", 1, "leaf03");
     assert_as_from_the_factory();
 }
 
@@ -96,27 +90,22 @@ TEST(a_canary_that_fails_keeps_the_push_from_the_others)
 {
     set_up(3);
     plan_fault(1, "differ");
-    assert_contains(text_at(failed(PUSH " --apply"), "switches.0.problem"), "reads back as");
+    assert_contains(text_at(json_of_failure(PUSH " --apply"), "switches.0.problem"), WANTED);
     assert_null(strstr(writes_received(3), "leaf02"));
     assert_as_from_the_factory();
 }
 
 TEST(every_fault_in_a_write_is_named_and_undone)
 {
-    static const char *const cases[][2] = {{"401", "401"},
-                                           {"500", "500"},
-                                           {"503", "503"},
-                                           {"html", "the reply is not"},
-                                           {"hang", "timed out"},
-                                           {"truncate", "transfer closed"},
-                                           {"fail-later", ""},
-                                           {"differ", "reads back as"},
-                                           {"redirect", "never followed"}};
+    static const char *const cases[][2] = {
+        {"401", "401"},     {"500", "500"},        {"503", "503"},
+        {"html", "reply"},  {"hang", "timed out"}, {"truncate", "transfer closed"},
+        {"fail-later", ""}, {"differ", WANTED},    {"redirect", "redirect"}};
     set_up(3);
     replace_text("inventory.yaml", "defaults:\n", "defaults:\n  timeout: 2s\n  apply_timeout: 2s\n");
     for (int i = 0; i < COUNT_OF(cases); i++) {
         plan_fault(2, cases[i][0]);
-        json_t *outcome = failed(PUSH " --apply");
+        json_t *outcome = json_of_failure(PUSH " --apply");
         assert_contains(text_at(outcome, "switches.1.problem"), cases[i][1]);
         assert_string_equal(text_at(outcome, "switches.0.state"), "restored");
         assert_string_not_equal(text_at(outcome, "switches.1.state"), "changed");
@@ -129,20 +118,20 @@ TEST(a_fault_in_reading_stops_the_push_before_any_write)
 {
     static const char *const cases[][2] = {{"401 read", "401"},
                                            {"500 read", "500"},
-                                           {"html read", "not JSON"},
-                                           {"huge read", "over the limit"},
+                                           {"html read", "JSON"},
+                                           {"huge read", " MiB"},
                                            {"truncate read always", "transfer closed"},
                                            {"wrong-certificate", "certificate"}};
     set_up(2);
     for (int i = 0; i < COUNT_OF(cases); i++) {
         plan_fault(2, cases[i][0]);
-        assert_contains(text_at(failed(PUSH " --apply"), "switches.1.problem"), cases[i][1]);
+        assert_contains(text_at(json_of_failure(PUSH " --apply"), "switches.1.problem"), cases[i][1]);
     }
     plan_fault(2, "503 read"); /* this one passes, so a read is tried again */
     (void)output_of(PUSH);
     replace_text("inventory.yaml", "defaults:\n", "defaults:\n  timeout: 2s\n");
     plan_fault(2, "hang read");
-    assert_contains(text_at(failed(PUSH " --apply"), "switches.1.problem"), "timed out");
+    assert_contains(text_at(json_of_failure(PUSH " --apply"), "switches.1.problem"), "timed out");
     assert_string_equal(writes_received(2), "");
 }
 
@@ -152,11 +141,11 @@ static void stop_in_mid_push(const char *fault, int signal_number)
     const child pushing = start_rocetune(PUSH " --apply --parallel 1", 0);
     for (; file_exists("leaf03.fault"); pause_briefly())
         require(is_running(pushing));
-    assert_exits(ROLLBACK " --apply", 1, "another push or rollback is running");
+    assert_exits(ROLLBACK " --apply", 1, "rocetune.db", "push");
     require(kill(pushing.id, signal_number) == 0);
     const finished run = wait_for(pushing);
     assert_int_equal(run.exit_code, 128 + signal_number);
-    assert_contains(run.out, signal_number == SIGINT ? "leaf03  unknown" : "");
+    assert_shows(run.out, signal_number == SIGINT ? "leaf03 unknown" : "");
     assert_string_not_equal(configurations(switch_count), factory);
 }
 
@@ -179,7 +168,7 @@ TEST(a_write_that_lands_after_its_client_gave_up_is_undone_too)
     const char *inventory = read_whole("inventory.yaml", NULL);
     replace_text("inventory.yaml", "defaults:\n", "defaults:\n  timeout: 1s\n  apply_timeout: 100ms\n");
     plan_fault(1, "slow");
-    assert_string_equal(text_at(failed(PUSH " --apply"), "switches.0.state"), "unknown");
+    assert_string_equal(text_at(json_of_failure(PUSH " --apply"), "switches.0.state"), "unknown");
     write_text("inventory.yaml", inventory);
     (void)output_of(ROLLBACK " --apply");
     require(sleep(4) == 0); /* by now the slow write has had its turn */
@@ -191,9 +180,9 @@ TEST(a_switch_that_cannot_be_restored_is_reported_and_stays_in_the_journal)
     set_up(2);
     (void)output_of(PUSH " --apply");
     plan_fault(2, "refuse always");
-    assert_string_equal(text_at(failed(ROLLBACK " --apply"), "switches.1.state"), "changed");
+    assert_string_equal(text_at(json_of_failure(ROLLBACK " --apply"), "switches.1.state"), "changed");
     plan_fault(2, "500 read always");
-    assert_string_equal(text_at(failed(ROLLBACK " --apply"), "switches.1.state"), "unknown");
+    assert_string_equal(text_at(json_of_failure(ROLLBACK " --apply"), "switches.1.state"), "unknown");
     plan_fault(2, "");
     (void)output_of(ROLLBACK " --apply");
     assert_as_from_the_factory();
@@ -205,7 +194,7 @@ TEST(rollback_leaves_what_someone_else_has_changed)
     (void)output_of(PUSH " --apply");
     replace_text("leaf01.json", as_held(4000000), as_held(5000000));
     const char *theirs = read_whole("leaf01.json", NULL);
-    json_t *outcome = failed(ROLLBACK " --apply");
+    json_t *outcome = json_of_failure(ROLLBACK " --apply");
     assert_string_equal(text_at(outcome, "switches.0.state"), "changed by others");
     assert_string_equal(text_at(outcome, "switches.1.state"), "restored");
     assert_string_equal(read_whole("leaf01.json", NULL), theirs);
@@ -215,7 +204,9 @@ TEST(rollback_leaves_what_someone_else_has_changed)
     (void)output_of(PUSH " --apply");
     replace_text("leaf01.json", as_held(4000000), as_held(5000000));
     (void)output_of(PUSH " --apply --accept-drift");
-    assert_contains(text_at(json_of(ROLLBACK " --apply"), "switches.0.remark"), "between two pushes");
+    json_t *undone = at(json_of(ROLLBACK " --apply"), "switches.0");
+    assert_exactly(number_at(undone, "profiles.0.to.kmax"), 5000000);
+    assert_string_not_equal(text_at(undone, "remark"), "");
     assert_string_equal(read_whole("leaf01.json", NULL), theirs);
     (void)output_of(ROLLBACK " --apply --overwrite"); /* the first values are still within reach */
     assert_as_from_the_factory();
@@ -230,10 +221,10 @@ TEST(after_two_pushes_rollback_tells_a_reboot_from_a_colleague)
     (void)output_of(PUSH " --apply --accept-drift");
     write_text("leaf01.json", at_boot);
     replace_text("leaf02.json", as_held(4000000), as_held(5000000)); /* which only the first push wrote */
-    json_t *outcome = failed(ROLLBACK " --apply");
+    json_t *outcome = json_of_failure(ROLLBACK " --apply");
     assert_string_equal(text_at(outcome, "switches.0.state"), "unchanged");
     assert_string_equal(text_at(outcome, "switches.1.state"), "changed by others");
-    assert_contains(text_at(outcome, "switches.1.remark"), "would put 150");
+    assert_names(text_at(outcome, "switches.1.remark"), "--overwrite", "150");
 }
 
 TEST(a_queue_that_does_not_mark_is_refused)
@@ -251,7 +242,7 @@ TEST(a_queue_that_does_not_mark_is_refused)
         replace_text("leaf01.json", "explicit-congestion-notification", "excess-priority");
     else
         replace_text("leaf01.json", "ECN_ALL", "ECN_NONE");
-    assert_contains(text_at(failed(PUSH " --apply"), "switches.0.problem"), "on queue 3");
+    assert_contains(text_at(json_of_failure(PUSH " --apply"), "switches.0.problem"), "queue 3");
     assert_string_equal(writes_received(1), "");
 }
 

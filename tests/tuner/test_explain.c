@@ -136,8 +136,8 @@ TEST(a_key_on_the_command_line_is_the_same_as_in_the_file)
     json_t *reply = json_of("simulate two.yaml --set workloads.b.flows=one.csv --set workloads.0.weight=3");
     assert_exactly(number_at(reply, "workloads.1.metrics.fabric_bytes"), 1000);
     assert_exactly(number_at(reply, "workloads.0.weight"), 0.75);
-    assert_exits("simulate two.yaml --set workloads.c.weight=3", 2, "no item 'c'");
-    assert_exits("compare narrow.yaml two.yaml", 2, "cannot be paired");
+    assert_exits("simulate two.yaml --set workloads.c.weight=3", 2, "workloads", "'c'");
+    assert_exits("compare narrow.yaml two.yaml", 2, "two.yaml", "narrow.yaml", "2 workloads");
 }
 
 TEST(a_list_sweeps_one_key_and_files_are_alternatives_too)
@@ -153,8 +153,8 @@ TEST(a_list_sweeps_one_key_and_files_are_alternatives_too)
     assert_between(number_at(reply, "alternatives.4.gain.mean"), 0.1, 0.8);
     assert_contains(read_whole("gains.svg", NULL), ">fabric.spines=2<");
     assert_contains(output_of("compare narrow.yaml @same:kmin=150KB --csv"), "\n'@same,0,0,0,true,");
-    static const char *const bad[][2] = {{"kmin=1KB,2KB,kmax=3MB,4MB", "only one key"},
-                                         {"a:kmin=1KB a:kmin=2KB", "named 'a'"},
+    static const char *const bad[][2] = {{"kmin=1KB,2KB,kmax=3MB,4MB", "kmin=1KB,2KB,kmax=3MB,4MB"},
+                                         {"a:kmin=1KB a:kmin=2KB", "'a'"},
                                          {"fabric.spine=2", "spines"},
                                          {"missing.yaml", "missing.yaml"},
                                          {"fabric.link.speed=1G", "link"}};
@@ -175,10 +175,10 @@ TEST(faults_count_within_a_tier_and_node_numbers_keep_their_meaning)
         assert_true(json_equal(at(json_of("explain job.yaml"), "causes.0.links.0"),
                                parsed("[\"leaf 9\", \"spine 12\"]")));
     }
-    static const char *const bad[][2] = {{"{between: [leaf0, spine1]", "no 'leaf0'"},
-                                         {"{switch: host 1", "is no switch"},
-                                         {"{between: [host 5, leaf2]", "host 5 has no link"},
-                                         {"{switch: leaf1", "host 0 has no link"}};
+    static const char *const bad[][2] = {{"{between: [leaf0, spine1]", "'leaf0'"},
+                                         {"{switch: host 1", "host 1"},
+                                         {"{between: [host 5, leaf2]", "host 5"},
+                                         {"{switch: leaf1", "host 0"}};
     for (int i = 0; i < COUNT_OF(bad); i++) {
         write_text("job.yaml",
                    formatted(CLOS("spines: 4, faults: [%s, speed: down}]") FLOW_WORKLOAD, bad[i][0]));

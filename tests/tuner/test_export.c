@@ -51,8 +51,7 @@ TEST(the_sysfs_script_checks_every_file_before_it_writes_any)
     (void)shell_output(
         "mkdir -p class/net/eth2/ecn/roce_rp class/net/eth2/ecn/roce_np; cd class/net/eth2/ecn\n"
         "echo 5 >roce_rp/rpg_ai_rate; echo 2 >roce_np/min_time_between_cnps");
-    assert_contains(shell("SYSFS=. sh export.sh eth2").err,
-                    "cannot write ./class/net/eth2/ecn/roce_rp/dce_tcp_g");
+    assert_contains(shell("SYSFS=. sh export.sh eth2").err, "./class/net/eth2/ecn/roce_rp/dce_tcp_g");
     assert_string_equal(read_whole("class/net/eth2/ecn/roce_rp/rpg_ai_rate", NULL), "5\n");
     write_text("class/net/eth2/ecn/roce_rp/dce_tcp_g", "1019\n");
     assert_contains(shell_output("SYSFS=. sh export.sh eth2"), "rpg_ai_rate: 5 -> 50");
@@ -82,12 +81,11 @@ TEST(a_value_that_the_target_cannot_hold_is_refused)
                                           "ecnconfig", "nvue",    "eos",       "nxos"};
     for (int i = 0; i < COUNT_OF(formats); i++) {
         const char *line = formatted("export --format %s", formats[i]);
-        assert_exits(line, 2,
-                     i < 3 ? "rpg_byte_reset was simulated as 156250" : "pmax was simulated as 0.5%");
+        assert_exits(line, 2, i < 3 ? "rpg_byte_reset" : "pmax", i < 3 ? "156250" : "0.5%");
         assert_string_equal(rocetune(line).out, "");
     }
     assert_exits("export --format eos --profile a;b", 2, "--profile");
-    assert_exits("export --format juniper", 2, "unknown format");
+    assert_exits("export --format juniper", 2, "format", "'juniper'");
     assert_exits("export", 2, "--format");
 }
 
@@ -97,12 +95,12 @@ TEST(switch_text_is_for_the_ports_that_are_asked_for)
     set_advice(ADVICE);
     assert_contains(output_of("export --format nvue --queue 4"),
                     "default-global traffic-class 4 min-threshold 400000\n");
-    assert_contains(rocetune("export --format nvue").err, "200Gbps leaf ports are advised others");
+    assert_names(rocetune("export --format nvue").err, "200Gbps leaf", "--speed");
     assert_contains(output_of("export --format eos --tier spine"),
                     "800000 bytes maximum-threshold 3200000 bytes max-mark-probability 7 ");
     assert_contains(output_of("export --format nxos --speed 200G --profile Q"),
                     "queuing Q\n  class type queuing c-out-8q-q3\n");
-    assert_exits("export --format eos --speed 25G", 2, "no such switch ports");
+    assert_exits("export --format eos --speed 25G", 2, "100Gbps leaf", "200Gbps spine");
 }
 
 /* In YANG's JSON, with the patch applied in its own order. */
@@ -162,8 +160,8 @@ TEST(the_sonic_patch_is_for_the_profile_that_the_study_read)
     assert_contains(output_of("export --format sonic-patch"), "/WRED_PROFILE/HOSTS/");
     assert_contains(output_of("export --format sonic-patch --tier spine"), "/WRED_PROFILE/UPLINKS/");
     assert_string_equal(rocetune("export --format ecnconfig --tier leaf --speed 400G").err, "");
-    assert_contains(rocetune("export --format sonic-patch --speed 400G --profile HOSTS").err,
-                    "400Gbps leaf ports use the profile UPLINKS, not HOSTS");
+    assert_names(rocetune("export --format sonic-patch --speed 400G --profile HOSTS").err, "400Gbps leaf",
+                 "UPLINKS", "HOSTS");
     assert_contains(output_of("export --format nvue"), "default-global");
 }
 
@@ -176,7 +174,7 @@ TEST(of_two_profiles_for_one_speed_neither_is_taken_silently)
                "{\"WRED_PROFILE\": {\"A\": " WRED ", \"B\": " WRED "}, \"QUEUE\": "
                "{\"Ethernet0|3\": {\"wred_profile\": \"A\"}, \"Ethernet4|3\": {\"wred_profile\": \"B\"}}}");
     make_study(STAR_FABRIC FLOW_WORKLOAD "settings: {from: config_db.json}\n");
-    assert_contains(rocetune("export --format sonic-patch").err, "--profile gives another name");
+    assert_contains(rocetune("export --format sonic-patch").err, "--profile");
     assert_string_equal(rocetune("export --format ecnconfig --profile B").err, "");
 }
 
@@ -250,14 +248,14 @@ TEST(job_settings_are_in_each_frameworks_unit)
             "$BYTEPS_PARTITION_BYTES ${NCCL_IB_QPS_PER_CONNECTION:-unset} ${BYTEPS_SCHEDULING_CREDIT:-unset}"),
         "500000 2250000 0 2000000 unset unset\n");
     set_advice("{\"credit\": 9000001}");
-    assert_exits("export --format job", 2, "whole parameters");
+    assert_exits("export --format job", 2, "credit", "9000001");
 
     make_study(STAR_FABRIC TRAINING("ddp"));
     set_advice("{\"bucket\": 13107200}");
     export_script("job");
     assert_string_equal(shell_output(". ./export.sh; echo $DDP_BUCKET_CAP_MB $MEGATRON_BUCKET_FLAGS"),
                         "12.5\n");
-    assert_exits("export --format job --workload other", 2, "one of: workload");
+    assert_exits("export --format job --workload other", 2, "'other'", ": workload");
 }
 
 TEST(the_ns3_file_holds_the_settings_or_says_what_it_cannot)
@@ -274,7 +272,7 @@ TEST(the_ns3_file_holds_the_settings_or_says_what_it_cannot)
 
     make_study("fabric: {servers: 4, leaves: 2, spines: 1, link: 100Gbps}\n" FLOW_WORKLOAD
                "settings: {kmin@spine: 9KB}\n");
-    assert_exits("export --format ns3", 2, "marks all ports of one speed alike");
+    assert_exits("export --format ns3", 2, "ns-3", "speed");
 }
 
 TEST(a_job_gets_only_what_changed)

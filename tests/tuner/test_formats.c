@@ -133,11 +133,18 @@ TEST(words_may_be_parted_by_tabs_and_written_in_any_case)
     assert_string_equal(text_at(json_of("inspect input"), "rates"), "2 x 400Gbps");
 }
 
+static const char *only_note(const char *line)
+{
+    json_t *notes = at(json_of(line), "notes");
+    assert_int_equal(json_array_size(notes), 1);
+    return text_at(notes, "0");
+}
+
 TEST(a_count_that_disagrees_is_reported_with_both_numbers)
 {
-    assert_contains(output_of("inspect " SAMPLES "ns3-flows.txt"), "declares 2 flows, and the file holds 3");
+    assert_names(only_note("inspect " SAMPLES "ns3-flows.txt"), " 2 ", " 3");
     write_text("input", "DATA\n5\nlayer -1 10 NONE 0 10 NONE 0 10 ALLREDUCE 1000 10\n");
-    assert_contains(output_of("inspect input"), "declares 5 rows, and the file holds 1");
+    assert_names(only_note("inspect input"), " 5 ", " 1");
 }
 
 TEST(a_text_workload_sends_what_its_dialect_means)
@@ -200,29 +207,27 @@ TEST(settings_come_from_files_and_each_value_names_its_origin)
     assert_scenario_refused("fabric: {servers: 4, link: 200Gbps}\n" ANY_JOB "settings: {from: " SAMPLES
                             "ns3-settings.txt}\n",
                             "no kmin for the 200Gbps ports");
-    assert_exits("simulate " SAMPLES "nccl-tests.log", 2, "which is for 'rocetune calibrate'");
-    assert_scenario_refused(TWO_SPEEDS "settings: {from: " SAMPLES "pipedream.txt}\n",
-                            "which is for workload.profile");
+    assert_exits("simulate " SAMPLES "nccl-tests.log", 2, "nccl-tests.log", "rocetune calibrate");
+    assert_scenario_refused(TWO_SPEEDS "settings: {from: " SAMPLES "pipedream.txt}\n", "workload.profile");
 }
 
 TEST(a_remark_on_a_settings_file_is_about_what_it_holds)
 {
-    assert_contains(output_of("inspect " SAMPLES "nic-settings.txt"), "documents disagree");
+    assert_names(only_note("inspect " SAMPLES "nic-settings.txt"), "dce_tcp_g", "rpg_byte_reset");
     write_text("nic.txt", "/sys/class/net/eth2/ecn/roce_rp/rpg_ai_rate:5\n");
-    assert_null(strstr(output_of("inspect nic.txt"), "documents disagree"));
-    assert_string_equal(
-        text_at(json_of("inspect " SAMPLES "sonic-config.json --port Ethernet99"), "obstacle"),
-        "it has no port Ethernet99");
-    assert_contains(
+    assert_int_equal(json_array_size(at(json_of("inspect nic.txt"), "notes")), 0);
+    assert_names(text_at(json_of("inspect " SAMPLES "sonic-config.json --port Ethernet99"), "obstacle"),
+                 "Ethernet99");
+    assert_names(
         text_at(json_of("inspect " SAMPLES "sonic-config.json --port ethernet4 --queue 5"), "obstacle"),
-        "has no WRED profile");
+        "queue 5", "WRED");
 }
 
 TEST(a_kind_without_a_reader_is_named)
 {
     static const char *const cases[][2] = {
         {"comm_type,comm_group,msg_size,dst,src\nx,y,8,None,None\n", "AICB operation list"},
-        {"Dear colleague,\n", "no kind that rocetune knows"}};
+        {"Dear colleague,\n", "input"}};
     for (int i = 0; i < COUNT_OF(cases); i++) {
         write_text("input", cases[i][0]);
         assert_exits("inspect input", 2, cases[i][1]);
@@ -233,7 +238,7 @@ TEST(what_is_beyond_a_limit_is_refused)
 {
     write_text("input", "x");
     require(truncate("input", 901L << 20) == 0);
-    assert_exits("inspect input", 2, "over the limit of 900 MiB");
+    assert_exits("inspect input", 2, "input", "900 MiB");
 
     enum { MEBIBYTE = 1 << 20 };
     char *spaces = ARENA_NEW(&test_memory, char, MEBIBYTE);
@@ -241,8 +246,7 @@ TEST(what_is_beyond_a_limit_is_refused)
     write_packed("input", memset(spaces, ' ', MEBIBYTE), MEBIBYTE, 901);
     assert_exits("inspect input", 2, "900 MiB");
 
-    assert_scenario_refused(formatted("fabric: %.*s\n", 100, (char *)memset(spaces, '[', 5000)),
-                            "nested more than 32 deep");
+    assert_scenario_refused(formatted("fabric: %.*s\n", 100, (char *)memset(spaces, '[', 5000)), " 32 ");
     write_text("input", formatted("{\"model_type\": \"llama\", \"hidden_size\": %.*s", 5000, spaces));
     assert_exits("inspect input", 2, "depth");
 
@@ -263,21 +267,21 @@ TEST(a_file_for_one_tier_gives_all_its_speeds_and_leaves_other_tiers_alone)
 
     write_text("job.yaml",
                TWO_SPEEDS "settings: {from: [" SAMPLES "sonic-config.json, " SAMPLES "ns3-settings.txt]}\n");
-    assert_contains(rocetune("simulate job.yaml").err, "replaces the thresholds of");
+    assert_names(rocetune("simulate job.yaml").err, "ns3-settings.txt", "sonic-config.json", "tier:");
 }
 
 TEST(what_turns_dcqcn_off_or_moves_its_queue_is_told)
 {
     write_text("input", "RPG_AI_RATE_P1 5\nROCE_CC_PRIO_MASK_P1 247\n");
-    assert_contains(output_of("inspect input"), "DCQCN is off");
+    assert_names(only_note("inspect input"), "input:2", "DCQCN");
     replace_text("input", "247", "8");
-    assert_null(strstr(output_of("inspect input"), "DCQCN is off"));
+    assert_int_equal(json_array_size(at(json_of("inspect input"), "notes")), 0);
     write_text("input", "CC_MODE 1\nENABLE_QCN 0\n");
-    assert_contains(output_of("inspect input"), "ENABLE_QCN is 0");
+    assert_contains(output_of("inspect input"), "ENABLE_QCN");
 
     write_text("input", formatted("{\"PORT_QOS_MAP\": {\"Ethernet0\": {\"pfc_enable\": \"4\"}},%s",
                                   read_whole(SAMPLES "sonic-config.json", NULL) + 1));
-    assert_scenario_refused(TWO_SPEEDS "settings: {from: input}\n", "as in queue: 4");
+    assert_scenario_refused(TWO_SPEEDS "settings: {from: input}\n", "queue: 4");
     assert_exactly(
         number_at(simulated(TWO_SPEEDS "settings: {from: {file: input, queue: 3}}\n"), "settings.kmin"),
         250000);
@@ -288,12 +292,12 @@ TEST(a_table_loses_and_adds_no_row_or_digit_silently)
     write_text("input", "#,bytes,forward_ms,backward_ms,name\n1,1000,1,2,a\n2,3000,1,2,b\n,4000,2,4,Total\n");
     assert_exactly(number_at(json_of("inspect input"), "gradient_bytes"), 4000);
     write_text("input", "name,bytes,forward_ms,backward_ms\n#1 embed,1000,1,2\nhead,10,1,2\n");
-    assert_contains(output_of("inspect input"), "input:2: this row begins with #");
+    assert_names(only_note("inspect input"), "input:2", "#");
 
     write_text("input", "bytes;backward_us;forward_us\n1000;812.5;1.625\n");
     assert_near(number_at(json_of("inspect input"), "forward_time_us"), 1.625, 1e-9);
     replace_text("input", "812.5", "812,5");
-    assert_exits("inspect input", 2, "'1.625' could be a decimal or thousands");
+    assert_exits("inspect input", 2, "'1.625'", "decimal");
     replace_text("input", "1.625", "1.625,5");
     assert_near(number_at(json_of("inspect input"), "forward_time_us"), 1625.5, 1e-9);
 }
@@ -335,14 +339,14 @@ TEST(three_digits_after_a_mark_are_read_as_the_table_uses_it_or_are_refused)
     for (int i = 0; i < COUNT_OF(cases); i++) {
         write_text("flows.csv", cases[i].rows);
         if (cases[i].bytes == 0)
-            assert_exits("inspect flows.csv", 2, "decimal or thousands");
+            assert_exits("inspect flows.csv", 2, ".csv:", "decimal");
         else
             assert_exactly(number_at(json_of("inspect flows.csv"), "total_bytes"), cases[i].bytes);
     }
     write_text("layers.csv", "name;parameters;forward_us;backward_us\na;2.590.592;515;1.030\n");
     assert_near(number_at(json_of("inspect layers.csv"), "backward_time_us"), 1030, 1e-9);
     write_text("layers.csv", "name;parameters;forward_us;backward_us\na;2.590.592;51.5;1.030\n");
-    assert_exits("inspect layers.csv", 2, "decimal or thousands");
+    assert_exits("inspect layers.csv", 2, ".csv:", "decimal");
 }
 
 TEST(a_last_row_that_sums_the_others_is_no_layer)
@@ -371,7 +375,7 @@ TEST(fifty_title_rows_are_allowed)
     write_text("job.yaml", EIGHT_SERVERS FLOW_WORKLOAD);
     assert_exactly(number_at(json_of("simulate job.yaml"), "fabric_bytes"), 7);
     write_text("flows.csv", formatted("title\n%s", table));
-    assert_exits("simulate job.yaml", 2, "at most 50 rows");
+    assert_exits("simulate job.yaml", 2, "50 rows");
 }
 
 TEST(each_run_of_a_log_is_its_own_even_after_timestamps)
@@ -423,7 +427,7 @@ TEST(groups_that_span_a_trace_grow_with_the_job)
     assert_near(number_at(simulated(TRACED_JOB("")), "fabric_bytes"), 4 * 1e8 * 2 * 1 / 2, 1e-6);
     assert_near(number_at(simulated(TRACED_JOB(", gpus: 8")), "fabric_bytes"), 8 * 1e8 * 2 * 3 / 4, 1e-6);
     replace_text("trace.json", "[0, 2]", "[0, 1]");
-    assert_contains(rocetune("simulate job.yaml").err, "each keeps its size on 8 GPUs");
+    assert_names(rocetune("simulate job.yaml").err, "trace.json", "groups", "8 GPUs");
 }
 
 int main(void)

@@ -20,14 +20,6 @@ static const char *rate_of(int host, const char *nic)
     return read_whole(nic_file(host, nic, "rpg_ai_rate"), NULL);
 }
 
-/* It must exit with 1. */
-static json_t *failure_of(const char *line)
-{
-    const finished run = rocetune(formatted("%s --json", line));
-    assert_int_equal(run.exit_code, 1);
-    return parsed(run.out);
-}
-
 TEST(nics_are_shown_changed_and_rolled_back)
 {
     start_cluster();
@@ -56,13 +48,13 @@ TEST(a_host_that_cannot_be_read_stops_the_push_before_any_write)
 {
     start_cluster();
     write_text("gpu02.fault", "down read");
-    assert_contains(text_at(failure_of(PUSH " --apply"), "hosts.1.problem"), "No route to host");
+    assert_contains(text_at(json_of_failure(PUSH " --apply"), "hosts.1.problem"), "No route to host");
     write_text("hosts/gpu03/bin/mlxconfig", "#!/bin/sh\necho 'USER_PROGRAMMABLE_CC   True(1)'\n");
-    assert_contains(text_at(failure_of(PUSH " --apply"), "hosts.2.problem"), "DCQCN");
+    assert_contains(text_at(json_of_failure(PUSH " --apply"), "hosts.2.problem"), "DCQCN");
     write_text(nic_file(1, "eth1", "rpg_gd"), "0xb\n");
-    assert_contains(text_at(failure_of(PUSH " --apply"), "hosts.0.problem"), "0xb");
+    assert_contains(text_at(json_of_failure(PUSH " --apply"), "hosts.0.problem"), "0xb");
     require(unlink(nic_file(2, "eth0", "rpg_ai_rate")) == 0);
-    assert_contains(text_at(failure_of(PUSH " --apply"), "hosts.1.problem"), "rpg_ai_rate");
+    assert_contains(text_at(json_of_failure(PUSH " --apply"), "hosts.1.problem"), "rpg_ai_rate");
     assert_null(strstr(read_whole("gpu01.log", NULL), "write"));
 }
 
@@ -78,13 +70,13 @@ TEST(a_failed_write_restores_every_host)
 {
     start_cluster();
     write_text("gpu03.fault", "lose");
-    json_t *lost = failure_of(PUSH " --apply");
+    json_t *lost = json_of_failure(PUSH " --apply");
     assert_string_equal(text_at(lost, "hosts.0.state"), "restored");
     assert_string_equal(text_at(lost, "hosts.2.state"), "restored");
     assert_string_equal(nic_contents(), found);
 
     write_text("gpu02.fault", "down");
-    assert_string_equal(text_at(failure_of(PUSH " --apply"), "hosts.1.state"), "unknown");
+    assert_string_equal(text_at(json_of_failure(PUSH " --apply"), "hosts.1.state"), "unknown");
     assert_string_equal(nic_contents(), found);
     assert_string_equal(
         sql_text("rocetune.db",
@@ -96,7 +88,7 @@ TEST(a_value_that_a_nic_rounds_is_noticed_and_undone)
 {
     start_cluster();
     replace_text("inventory.yaml", "command: \"", "command: \"sed 's/ 5 50$/ 5 48/' | ");
-    json_t *pushed = failure_of(PUSH " --apply");
+    json_t *pushed = json_of_failure(PUSH " --apply");
     assert_contains(text_at(pushed, "hosts.0.problem"), "48");
     assert_string_equal(text_at(pushed, "hosts.0.state"), "restored");
     assert_string_equal(text_at(pushed, "hosts.1.state"), "not changed");
@@ -110,7 +102,7 @@ TEST(a_script_that_comes_too_late_writes_nothing)
         shell(
             "cp hosts/gpu01/bin/uname hosts/gpu01/bin/date; sed -i s/gpu01.practice/99999999999/ hosts/gpu01/bin/date")
             .exit_code == 0);
-    assert_string_equal(text_at(failure_of(PUSH " --apply"), "hosts.0.state"), "unchanged");
+    assert_string_equal(text_at(json_of_failure(PUSH " --apply"), "hosts.0.state"), "unchanged");
     assert_string_equal(nic_contents(), found);
 }
 
@@ -120,8 +112,7 @@ TEST(the_canary_soaks_before_the_other_hosts_change)
     write_text("health", formatted("#!/bin/sh\necho $ROCETUNE_HOST | cat - %s %s >seen\nexit 3\n",
                                    nic_file(1, "eth0", "rpg_ai_rate"), nic_file(2, "eth0", "rpg_ai_rate")));
     require(shell("chmod +x health").exit_code == 0);
-    assert_contains(text_at(failure_of(PUSH " --apply --health ./health"), "hosts.0.problem"),
-                    "exited with 3");
+    assert_contains(text_at(json_of_failure(PUSH " --apply --health ./health"), "hosts.0.problem"), " 3");
     assert_string_equal(read_whole("seen", NULL), "gpu01\n50\n5\n");
     assert_string_equal(nic_contents(), found);
 }
@@ -143,13 +134,13 @@ TEST(others_values_stop_a_push_and_a_rollback)
 {
     start_cluster();
     write_text(nic_file(2, "eth1", "rpg_hai_rate"), "70\n");
-    assert_string_equal(text_at(failure_of(PUSH " --apply"), "hosts.1.state"), "drifted");
+    assert_string_equal(text_at(json_of_failure(PUSH " --apply"), "hosts.1.state"), "drifted");
     found = nic_contents();
     (void)output_of(PUSH " --apply --accept-drift");
     assert_string_equal(read_whole(nic_file(2, "eth1", "rpg_hai_rate"), NULL), "50\n");
 
     write_text(nic_file(3, "eth0", "rpg_ai_rate"), "77\n");
-    assert_string_equal(text_at(failure_of(ROLLBACK " --apply"), "hosts.2.state"), "changed by others");
+    assert_string_equal(text_at(json_of_failure(ROLLBACK " --apply"), "hosts.2.state"), "changed by others");
     assert_string_equal(rate_of(3, "eth0"), "77\n");
     assert_string_equal(rate_of(1, "eth0"), "5\n");
     (void)output_of(ROLLBACK " --apply --overwrite");
@@ -162,7 +153,7 @@ TEST(steps_go_to_their_places_and_come_back_in_turns)
     const char *switches = configurations(1);
     add_step("switches", "{\"rpg_ai_rate\": 50, \"rpg_time_reset\": 100, \"kmin\": 400000}");
     add_step("nics", "{\"rpg_ai_rate\": 90, \"rpg_time_reset\": 100, \"kmin\": 400000}");
-    assert_exits(PUSH " --apply --step 2", 2, "step 1 (the NICs)");
+    assert_exits(PUSH " --apply --step 2", 2, "step 1", "NICs");
     for (int done = 0; done < 3; done++)
         (void)output_of(formatted(PUSH " --apply --done %d", done));
     assert_string_equal(rate_of(2, "eth0"), "90\n");
@@ -182,7 +173,7 @@ TEST(advice_without_steps_goes_to_both_places_or_to_neither)
     const char *switches = configurations(1);
     set_advice("{\"rpg_ai_rate\": 50, \"kmin\": 400000}");
     write_text("gpu01.fault", "lose");
-    assert_string_equal(text_at(failure_of(PUSH " --apply"), "switches.0.state"), "restored");
+    assert_string_equal(text_at(json_of_failure(PUSH " --apply"), "switches.0.state"), "restored");
     assert_string_equal(configurations(1), switches);
     assert_string_equal(text_at(json_of(PUSH " --apply"), "switches.0.state"), "changed");
     assert_string_equal(rate_of(3, "eth0"), "50\n");
@@ -193,7 +184,7 @@ TEST(a_check_expects_what_was_pushed_and_only_reads)
     start_cluster();
     add_step("switches", "{\"rpg_ai_rate\": 50, \"rpg_time_reset\": 100, \"kmin\": 400000}");
     (void)output_of(PUSH " --check");
-    assert_string_equal(text_at(failure_of(PUSH " --check --done 1"), "hosts.0.state"), "drifted");
+    assert_string_equal(text_at(json_of_failure(PUSH " --check --done 1"), "hosts.0.state"), "drifted");
     (void)output_of(PUSH " --apply");
     (void)output_of(PUSH " --check");
     (void)output_of(PUSH " --apply --done 1");
@@ -202,15 +193,16 @@ TEST(a_check_expects_what_was_pushed_and_only_reads)
 
     const char *writes = writes_received(1);
     write_text(nic_file(2, "eth0", "rpg_ai_rate"), "5\n"); /* as after a reboot */
-    json_t *checked = failure_of(PUSH " --check");
+    json_t *checked = json_of_failure(PUSH " --check");
     assert_string_equal(text_at(checked, "switches.0.state"), "nothing to do");
     assert_string_equal(text_at(checked, "hosts.1.state"), "drifted");
     assert_exactly(number_at(checked, "hosts.1.changes.0.to"), 50);
     replace_text("leaf01.json", "\"400000\"", "\"150000\"");
-    assert_string_equal(text_at(failure_of(PUSH " --check --only leaf01"), "switches.0.state"), "drifted");
+    assert_string_equal(text_at(json_of_failure(PUSH " --check --only leaf01"), "switches.0.state"),
+                        "drifted");
     assert_string_equal(writes_received(1), writes);
     assert_string_equal(rate_of(2, "eth0"), "5\n");
-    assert_exits(PUSH " --check --apply", 2, "only reads");
+    assert_exits(PUSH " --check --apply", 2, "--check", "--apply");
 }
 
 TEST(the_kernels_own_files_are_written_by_a_plain_shell)
@@ -230,19 +222,18 @@ TEST(the_kernels_own_files_are_written_by_a_plain_shell)
     (void)output_of(PUSH " --apply");
     assert_string_equal(read_whole(path, NULL), "50\n");
     replace_text("inventory.yaml", "node7", "node8");
-    assert_contains(text_at(failure_of(PUSH), "hosts.0.problem"), "node7");
+    assert_contains(text_at(json_of_failure(PUSH), "hosts.0.problem"), "node7");
     assert_contains(rocetune(ROLLBACK " --apply").err, "node7");
 }
 
 TEST(bad_lists_of_hosts_are_refused)
 {
-    static const char *const cases[][2] = {
-        {"names: a, nics: eth0", "command"},
-        {"command: sh, nics: eth0", "names"},
-        {"command: sh, names: 'a;b', nics: eth0", "a;b"},
-        {"command: sh, names: a, nics: '$(x)'", "$(x)"},
-        {"command: sh, names: ['a[1-3]', a2], nics: eth0", "a2 is listed twice"},
-        {"command: sh, names: a, nics: eth0, files: proc", "proc"}};
+    static const char *const cases[][2] = {{"names: a, nics: eth0", "command"},
+                                           {"command: sh, nics: eth0", "names"},
+                                           {"command: sh, names: 'a;b', nics: eth0", "a;b"},
+                                           {"command: sh, names: a, nics: '$(x)'", "$(x)"},
+                                           {"command: sh, names: ['a[1-3]', a2], nics: eth0", "a2"},
+                                           {"command: sh, names: a, nics: eth0, files: proc", "proc"}};
     make_study(STAR_FABRIC FLOW_WORKLOAD);
     for (int i = 0; i < COUNT_OF(cases); i++) {
         write_text("inventory.yaml", formatted("hosts: {%s}\n", cases[i][0]));

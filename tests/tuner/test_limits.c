@@ -77,7 +77,7 @@ TEST(our_own_timeline_is_no_workload)
     write_incast(2, "1MB");
     write_text("job.yaml", STAR_FABRIC FLOW_WORKLOAD);
     (void)output_of("simulate job.yaml --trace timeline.json");
-    assert_exits("inspect timeline.json", 2, "rocetune wrote");
+    assert_exits("inspect timeline.json", 2, "timeline.json", "ui.perfetto.dev");
 }
 
 int main(void)

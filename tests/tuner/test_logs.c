@@ -68,7 +68,7 @@ TEST(a_report_that_cannot_be_simulated_is_refused)
     assert_exits("calibrate job.yaml run.json", 2, "groups");
     const char *one = read_whole(SAMPLES "nccl-tests.json", NULL);
     write_text("run.json", formatted("%s%s", one, one));
-    assert_exits("inspect run.json", 2, "several runs");
+    assert_exits("inspect run.json", 2, "run.json", "runs");
 }
 
 /* Sixteen ranks in four groups, on four servers whose GPUs share one NIC. */
@@ -158,7 +158,7 @@ TEST(perftest_output_that_measures_no_link_of_the_scenario_is_refused)
     write_text("link.log", link_test("Send", "Gb/sec", 390));
     assert_exits("calibrate job.yaml link.log", 2, "200 Gbps");
     write_text("link.log", formatted(" Dual-port : ON\n%s", link_test("Send", "Gb/sec", 190)));
-    assert_exits("calibrate job.yaml link.log", 2, "two ports");
+    assert_exits("calibrate job.yaml link.log", 2, "--dualport");
     write_text("link.log",
                " #bytes #iterations t_min[usec] t_max[usec] t_typical[usec]\n 2 1000 1.5 3.0 1.6\n");
     assert_exits("inspect link.log", 2, "latency");

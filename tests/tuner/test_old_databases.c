@@ -30,22 +30,26 @@ TEST(every_version_is_reported_without_being_changed)
     for (int version = 1; version <= DB_SCHEMA_VERSION; version++) {
         unpack(version);
         assert_near(number_at(json_of("report --study 1"), "gain.mean"), 0.1279, 1e-3);
-        assert_contains(output_of("report --study 1"), "Verdict: change.");
-        assert_contains(output_of("report"), "The study is not finished");
+        assert_string_equal(text_at(json_of("report --study 1"), "verdict"), "change");
+        for (int study = 1; study <= 3; study++) {
+            const char *line = formatted("report --study %d", study);
+            assert_shows(output_of(line), text_at(json_of(line), "reason"));
+        }
+        assert_true(json_is_false(at(json_of("report"), "finished")));
         assert_int_equal(json_array_size(json_of("trials --study 1")), 8);
         assert_contains(output_of("export --study 1 --format nvue"), "min-threshold");
         for (int study = 1; study <= 3; study++) {
             (void)output_of(formatted("report --study %d --html page.html", study));
-            assert_contains(read_whole("page.html", NULL), "Progress of the search");
+            assert_names(read_whole("page.html", NULL), "<svg", "id=\"trade-offs\"", "</html>");
         }
-        assert_exits("export --study 3 --trial 1 --format nvue", 2, "has not been confirmed");
-        assert_exits("export --study 1 --trial 999 --format nvue", 2, "has no trial 999");
+        assert_exits("export --study 3 --trial 1 --format nvue", 2, "rocetune confirm --trial 1");
+        assert_exits("export --study 1 --trial 999 --format nvue", 2, "trial 999");
         write_text("hosts.yaml", "hosts: {command: 'false', names: gpu01, nics: eth0}\n");
         assert_string_equal(text_at(json_of("rollback --inventory hosts.yaml"), "hosts.0.state"),
                             "nothing to do");
-        assert_exits("export --study 1 --measured --format json", 2, "no finished search");
-        assert_exits("resume --study 9", 2, "no study 9");
-        assert_exits("confirm --study 1 --trial 999", 2, "has no trial 999");
+        assert_exits("export --study 1 --measured --format json", 2, "study 1", "--run");
+        assert_exits("resume --study 9", 2, "study 9");
+        assert_exits("confirm --study 1 --trial 999", 2, "trial 999");
         assert_int_equal(number_from("PRAGMA user_version"), version);
     }
 }
@@ -74,16 +78,16 @@ TEST(version_2_keeps_its_predictor_and_its_confirmation)
     unpack(2);
     write_text("trace.csv", "iterations,bandwidth\n5,50Gbps\n");
     assert_true(number_at(json_of("adapt replay trace.csv"), "iteration_time_us") > 0);
-    assert_contains(output_of("export --study 1 --trial 2 --format nvue"), "(trial 2)");
+    assert_contains(output_of("export --study 1 --trial 2 --format nvue"), "trial 2");
 }
 
 TEST(a_study_of_an_older_model_is_named_as_such)
 {
     unpack(1);
     assert_exactly(number_at(json_of("report"), "model_version"), 1);
-    assert_contains(rocetune("resume --study 2 --trials 6").err, "rocetune 0.1.0 began this study");
+    assert_contains(rocetune("resume --study 2 --trials 6").err, "rocetune 0.1.0");
     (void)output_of("report --study 2 --html page.html");
-    assert_contains(read_whole("page.html", NULL), "unless another release has resumed");
+    assert_names(read_whole("page.html", NULL), "rocetune 0.1.0", "resumed");
 }
 
 int main(void)

@@ -226,9 +226,9 @@ TEST(each_workload_simulates)
         "fabric: {file: in/topology-ns3/hpcc_topology.txt}\nworkload: {flows: in/flows/hpcc_flow.txt}\n");
     assert_between(number_at(json_of("simulate job.yaml"), "iteration_time_us"), 32000, 40000);
     write_text("job.yaml", RAILS "workload: {profile: in/workload-simai/microAllReduce.txt}\n");
-    assert_exits("simulate job.yaml", 2, "never uses the fabric");
+    assert_exits("simulate job.yaml", 2, "fabric");
     write_text("job.yaml", RAILS "workload: {profile: in/trace-kineto/sampled_128rank_rank0.json.gz}\n");
-    assert_exits("simulate job.yaml", 2, "lack the metadata");
+    assert_exits("simulate job.yaml", 2, "record_shapes");
 }
 
 TEST(alternate_sizes_of_a_real_sweep_predict_the_rest)

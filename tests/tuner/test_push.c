@@ -31,13 +31,15 @@ TEST(nvue_knows_every_final_state)
                                            "apply_fail", "ays_fail",     "confirm_fail", "ignore_fail",
                                            "ays",        "inactive",     "detached"};
     set_up("nvue", 1, NULL);
+    const char *before = configurations(1);
     for (int i = 0; i < COUNT_OF(failures); i++) {
         plan_fault(1, failures[i]);
         const finished run = rocetune(PUSH " --apply");
-        assert_contains(run.out,
-                        formatted("the apply failed: %s: The configuration was not accepted", failures[i]));
+        assert_shows(run.out, formatted(" %s: The configuration was not accepted", failures[i]));
         assert_null(strstr(run.out, ".."));
-        assert_contains(run.err, "all that the push changed is undone");
+        assert_int_equal(run.exit_code, 1);
+        assert_shows(run.out, "leaf01 unchanged");
+        assert_string_equal(configurations(1), before);
     }
     static const char *const successes[] = {"applied", "auto_save", "ays", "ignore_fail"};
     for (int i = 0; i < COUNT_OF(successes); i++) {
@@ -48,7 +50,7 @@ TEST(nvue_knows_every_final_state)
     }
     replace_text("inventory.yaml", "defaults:\n", "defaults:\n  apply_timeout: 200ms\n");
     plan_fault(1, "pondering");
-    assert_contains(rocetune(PUSH " --apply").out, "leaf01  unknown");
+    assert_string_equal(text_at(json_of_failure(PUSH " --apply"), "switches.0.state"), "unknown");
 }
 
 TEST(nvue_in_a_lossy_mode_is_not_pushed_to_but_is_rolled_back)
@@ -75,7 +77,7 @@ TEST(a_restconf_clash_is_tried_again_and_a_failure_is_not)
 {
     set_up("sonic-restconf", 1, NULL);
     plan_fault(1, "500");
-    assert_exits(PUSH " --apply", 1, "leaf01 failed");
+    assert_exits(PUSH " --apply", 1, "leaf01");
     plan_fault(1, "busy");
     (void)output_of(PUSH " --apply");
 }
@@ -87,24 +89,24 @@ TEST(a_write_without_a_clear_answer_stays_in_the_journal)
     const char *before = configurations(1);
     for (int i = 0; i < COUNT_OF(faults); i++) {
         plan_fault(1, faults[i]);
-        assert_contains(rocetune(PUSH " --apply").out, "leaf01  unknown");
-        assert_contains(output_of(ROLLBACK " --apply"), "could still land");
+        assert_string_equal(text_at(json_of_failure(PUSH " --apply"), "switches.0.state"), "unknown");
+        assert_names(text_at(json_of(ROLLBACK " --apply"), "switches.0.remark"), "rollback");
         replace_text("leaf01.json", "\"150000\"", "\"400000\""); /* and now it does */
-        assert_contains(output_of(ROLLBACK " --apply"), "leaf01  restored");
+        assert_string_equal(text_at(json_of(ROLLBACK " --apply"), "switches.0.state"), "restored");
         assert_string_equal(configurations(1), before);
     }
     plan_fault(1, "503");
     (void)rocetune(PUSH " --apply");
     run_sql("rocetune.db", "UPDATE journal SET updated = updated - 200");
-    assert_null(strstr(output_of(ROLLBACK " --apply"), "could still land"));
-    assert_contains(output_of(ROLLBACK " --apply"), "nothing to do");
+    assert_string_equal(text_at(json_of(ROLLBACK " --apply"), "switches.0.remark"), "");
+    assert_string_equal(text_at(json_of(ROLLBACK " --apply"), "switches.0.state"), "nothing to do");
 }
 
 TEST(nvue_asks_after_no_revision_that_it_was_not_given_and_leaves_marking_off)
 {
     set_up("nvue", 1, NULL);
     plan_fault(1, "401 write");
-    assert_contains(rocetune(PUSH " --apply").out, "leaf01  not changed");
+    assert_string_equal(text_at(json_of_failure(PUSH " --apply"), "switches.0.state"), "not changed");
     assert_null(strstr(read_whole("leaf01.log", NULL), "rocetune-"));
     (void)output_of(PUSH " --apply");
     replace_text("leaf01.json", "\"ecn\": \"enable\"", "\"ecn\": \"disable\"");
@@ -117,12 +119,12 @@ TEST(eos_remarks_on_a_weight_and_refuses_while_a_timer_runs)
 {
     set_up("eapi", 1, NULL);
     replace_text("leaf01.json", "weight 0", "weight 12");
-    assert_contains(output_of(PUSH), "averaged queue");
+    assert_names(text_at(json_of(PUSH), "switches.0.remark"), "averaged");
     plan_fault(1, "hang");
     const child pushing = start_rocetune(PUSH " --apply", 0);
     for (; !strstr(configurations(1), "400000"); pause_briefly())
         require(is_running(pushing));
-    assert_contains(rocetune(PUSH).out, "commit timer of session rocetune-");
+    assert_names(text_at(json_of_failure(PUSH), "switches.0.problem"), "commit timer", "rocetune-");
 }
 
 TEST(each_switch_gets_the_thresholds_of_its_tier_and_speed)
@@ -139,19 +141,19 @@ TEST(each_switch_gets_the_thresholds_of_its_tier_and_speed)
     replace_text("leaf03.json", "ECN_NONE", "ECN_GREEN");
     json_t *pushed = json_of(PUSH " --apply --accept-drift");
     assert_exactly(number_at(pushed, "switches.0.profiles.0.to.kmin"), 100e3);
-    assert_contains(text_at(pushed, "switches.0.remark"), "give its tier and speed");
+    assert_names(text_at(pushed, "switches.0.remark"), "tier", "speed");
     assert_exactly(number_at(pushed, "switches.1.profiles.0.to.kmin"), 70e3);
     assert_exactly(number_at(pushed, "switches.1.profiles.0.to.kmax"), 6e6);
     assert_exactly(number_at(pushed, "switches.2.profiles.0.to.kmin"), 400e3);
     assert_contains(read_whole("leaf03.json", NULL), "\"green-min-threshold\": \"100000\"");
 
     set_advice("{\"kmax\": 4000000}");
-    assert_exits(PUSH, 2, "sonic-restconf holds at most 12.48MB");
+    assert_exits(PUSH, 2, "kmax", "sonic-restconf", "12.48MB");
     set_advice("{\"kmax\": 1500000, \"pmax\": 0.125}");
-    assert_exits(PUSH, 2, "whole percent");
+    assert_exits(PUSH, 2, "pmax", "12.5%");
     set_advice("{\"pmax\": 1}");
     replace_text("inventory.yaml", "tier: spine", "tier: core");
-    assert_exits(PUSH, 2, "simulated no such switch ports");
+    assert_exits(PUSH, 2, "inventory.yaml:7", "spine ports");
 }
 
 TEST(names_from_a_switch_stay_data)
@@ -163,12 +165,12 @@ TEST(names_from_a_switch_stay_data)
                  "\"congestion-control\": {\"../a b?rev=1#\": {\"3\": {\"ecn\": \"enable\"}}}");
     replace_text("leaf03.json", "\"SPARE\"", "\"A;reload\"");
     replace_text("leaf03.json", "\"Ethernet2\": \"ROCE\"", "\"Ethernet2\": \"A;reload\"");
-    assert_contains(rocetune(PUSH " --apply").out, "not safe to put in a command");
+    assert_names(text_at(json_of_failure(PUSH " --apply"), "switches.2.problem"), "'A;reload'");
     replace_text("leaf03.json", "\"Ethernet2\": \"A;reload\"", "\"Ethernet2\": \"ROCE\"");
     (void)output_of(PUSH " --apply");
     assert_contains(writes_received(1), "/..%2Fa%20b%3Frev%3D1%23/traffic-class/3?rev=");
     replace_text("inventory.yaml", "leaf03,", "leaf03, profile: \"ROCE\\nreload\",");
-    assert_contains(rocetune(PUSH " --apply").out, "does not use a profile 'ROCE?reload'");
+    assert_names(rocetune(PUSH " --apply").out, "leaf03", "'ROCE?reload'");
     assert_null(strstr(writes_received(3), "reload"));
 }
 
@@ -190,9 +192,9 @@ TEST(secrets_come_from_the_environment_and_are_kept_nowhere)
     set_up(NULL, 3, "--client-certificates");
     replace_text("inventory.yaml", "netrc: netrc", "password_env: SWITCH_PASSWORD");
     require(unsetenv("SWITCH_PASSWORD") == 0);
-    assert_exits(PUSH, 2, "SWITCH_PASSWORD is not set");
+    assert_exits(PUSH, 2, "SWITCH_PASSWORD");
     require(setenv("SWITCH_PASSWORD", "wrong", 1) == 0);
-    assert_contains(rocetune(PUSH).out, "the login was refused");
+    assert_names(text_at(json_of_failure(PUSH), "switches.0.problem"), "401");
     require(setenv("SWITCH_PASSWORD", PASSWORD, 1) == 0 &&
             setenv("https_proxy", "http://127.0.0.1:1", 1) == 0);
     const finished run = rocetune(PUSH " --apply");
@@ -204,7 +206,7 @@ TEST(secrets_come_from_the_environment_and_are_kept_nowhere)
     assert_null(strstr(run.out, PASSWORD));
 
     replace_text("inventory.yaml", "  client_cert: client.pem\n  client_key: client.key\n", "");
-    assert_exits(PUSH, 1, "leaf01 failed, and 2 more");
+    assert_exits(PUSH, 1, "leaf01", " 2 ");
     replace_text("inventory.yaml", "  ca_file: ca.pem\n", "");
     assert_contains(rocetune(PUSH).out, "ca_file");
 }
@@ -273,17 +275,16 @@ TEST(another_key_than_the_pinned_one_gets_no_request_even_with_a_trusted_certifi
 TEST(bad_inventories_are_refused_without_quoting_secrets)
 {
     static const char *const cases[][2] = {
-        {"driver: nvue, url: 'http://switch.invalid'",
-         "inventory.yaml:2: url: plain http is only for loopback"},
-        {"driver: nvue, url: 'http://127.0.0.1.invalid'", "only for loopback"},
-        {"driver: nvue, url: 'file:///tmp'", "expected https://HOST"},
-        {"driver: nvue, url: 'https://127.0.0.1/nvue_v1'", "nothing after the host"},
-        {"driver: nvue, url: 'https://admin:hunter2@127.0.0.1'", "no user or password"},
-        {"driver: nvue, url: 'https://127.0.0.1', password: hunter2", "use password_env"},
-        {"driver: nvue, url: 'https://127.0.0.1', user: a, password_env: hunter2", "is not set"},
-        {"driver: nvu, url: 'https://127.0.0.1'", "did you mean 'nvue'?"},
+        {"driver: nvue, url: 'http://switch.invalid'", "inventory.yaml:2: url"},
+        {"driver: nvue, url: 'http://127.0.0.1.invalid'", "loopback"},
+        {"driver: nvue, url: 'file:///tmp'", "https://HOST"},
+        {"driver: nvue, url: 'https://127.0.0.1/nvue_v1'", "path"},
+        {"driver: nvue, url: 'https://admin:hunter2@127.0.0.1'", "password_env"},
+        {"driver: nvue, url: 'https://127.0.0.1', password: hunter2", "password_env"},
+        {"driver: nvue, url: 'https://127.0.0.1', user: a, password_env: hunter2", "variable"},
+        {"driver: nvu, url: 'https://127.0.0.1'", "'nvue'"},
         {"url: 'https://127.0.0.1'", "driver"},
-        {"driver: nvue, url: 'https://127.0.0.1', ca_file: absent.pem", "cannot open absent.pem"},
+        {"driver: nvue, url: 'https://127.0.0.1', ca_file: absent.pem", "absent.pem"},
         {"driver: nvue, url: 'https://127.0.0.1', pinned_key: ''", "pinned_key"},
         {"driver: nvue, url: 'https://127.0.0.1', pinned_key: sha256//AAAA", "pinned_key"},
         {"driver: nvue, url: 'https://127.0.0.1', pinned_key: '" OTHER_KEY ";'", "pinned_key"},
@@ -292,7 +293,7 @@ TEST(bad_inventories_are_refused_without_quoting_secrets)
         {"driver: nvue, url: 'https://127.0.0.1', ca_file: flows.csv, pinned_key: " OTHER_KEY, "ca_file"},
         {"driver: nvue, url: 'http://127.0.0.1', pinned_key: " OTHER_KEY, "https"},
         {"driver: nvue, url: 'https://127.0.0.1'}\n- {name: b, driver: eapi, url: 'https://127.0.0.1:443/'",
-         "two switches have the url"},
+         "url 'https://127.0.0.1"},
     };
     make_study(STAR_FABRIC FLOW_WORKLOAD);
     for (int i = 0; i < COUNT_OF(cases); i++) {
@@ -307,15 +308,15 @@ TEST(keep_unconfirmed_and_unfinished_studies_are_not_pushed)
 {
     start_switches(NULL, 1, NULL);
     make_study(STAR_FABRIC FLOW_WORKLOAD "settings: {kmin: 7KB}\ntune: {confirm: 0}\n");
-    assert_contains(output_of(PUSH " --apply"), "nothing to push");
+    assert_names(output_of(PUSH " --apply"), "study 1", "keep");
     assert_false(file_exists("leaf01.log"));
     set_advice("{\"kmin\": 400000}");
-    assert_contains(rocetune(PUSH).err, "add --unconfirmed");
-    assert_exits(PUSH " --apply", 2, "add --unconfirmed");
-    assert_contains(output_of(PUSH " --apply --unconfirmed --accept-drift"),
-                    "the study took 7KB / 1.5MB / 100% to be current");
+    assert_contains(rocetune(PUSH).err, "--unconfirmed");
+    assert_exits(PUSH " --apply", 2, "--unconfirmed");
+    assert_names(text_at(json_of(PUSH " --apply --unconfirmed --accept-drift"), "switches.0.remark"),
+                 "7KB / 1.5MB / 100%");
     run_sql("rocetune.db", "UPDATE study SET result = NULL");
-    assert_exits(PUSH " --apply --unconfirmed", 2, "not finished");
+    assert_exits(PUSH " --apply --unconfirmed", 2, "rocetune resume");
     assert_string_equal(text_at(json_of(ROLLBACK " --apply"), "switches.0.state"), "restored");
 }
 
@@ -324,9 +325,9 @@ TEST(rollback_notices_switches_that_are_missing_or_moved)
     set_up(NULL, 2, NULL);
     (void)output_of(PUSH " --apply");
     replace_text("inventory.yaml", "  - {name: leaf02", "#");
-    assert_contains(rocetune(ROLLBACK).err, "not in this inventory, such as leaf02");
+    assert_contains(rocetune(ROLLBACK).err, "leaf02");
     replace_text("inventory.yaml", "//127.0.0.1", "//localhost");
-    assert_exits(ROLLBACK " --apply", 2, "leaf01 was pushed to at https://127.0.0.1:");
+    assert_exits(ROLLBACK " --apply", 2, "leaf01", "https://127.0.0.1:");
 }
 
 TEST(a_switch_that_others_changed_is_not_counted_among_those_that_failed)
@@ -357,12 +358,12 @@ TEST(rollback_tells_the_wrong_database_from_one_that_has_undone_all)
     set_up(NULL, 2, NULL);
     (void)output_of("tune scenario.yaml --trials 1 --db other.db");
     (void)output_of(PUSH " --apply");
-    assert_contains(rocetune(ROLLBACK " --apply --db other.db").err, "has never pushed to these switches");
-    assert_contains(output_of(ROLLBACK), "Add --apply");
+    assert_names(rocetune(ROLLBACK " --apply --db other.db").err, "--db");
+    assert_contains(output_of(ROLLBACK), "--apply");
     (void)output_of(ROLLBACK " --apply");
     const finished again = rocetune(ROLLBACK);
     assert_string_equal(again.err, "");
-    assert_null(strstr(again.out, "Add --apply"));
+    assert_null(strstr(again.out, "--apply"));
 }
 
 TEST(aristas_own_client_works_with_the_practice_switch)

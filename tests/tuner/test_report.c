@@ -24,7 +24,7 @@ static const char PROBE[] =
     "const within = (a, b) => a.left >= b.left - 1 && a.right <= b.right + 1 && a.top >= b.top - 1 && a.bottom <= b.bottom + 1;\n"
     "const texts = all('svg text');\n"
     "document.title = JSON.stringify({\n"
-    "  headings: all('h1, h2').map(each => each.textContent).join('|'),\n"
+    "  sections: all('h2').length, ids: all('[id]').map(each => each.id).join(),\n"
     "  plots: all('svg').length,\n"
     "  spill: document.documentElement.scrollWidth - document.documentElement.clientWidth,\n"
     "  clipped: texts.filter(each => !within(box(each), box(each.ownerSVGElement))).map(each => each.textContent).join(),\n"
@@ -58,18 +58,17 @@ TEST(the_report_of_2000_trials_is_small_and_reads_well_in_a_browser)
     size_t length;
     const char *page = read_whole("page.html", &length);
     assert_between((double)length, 5e4, 2e6);
-    assert_contains(page, "Every complete trial, 2000 in all");
-    assert_contains(page, formatted("The advice comes from trial %.0f,",
-                                    number_at(json_of("report"), "challenger.trial")));
+    json_t *result = json_of("report");
+    assert_string_equal(text_at(result, "verdict"), "change");
+    assert_names(page, ", 2000 ", formatted("trial %.0f,", number_at(result, "challenger.trial")),
+                 text_at(result, "reason"));
     assert_contains(page, "default-src 'none'");
     assert_true(!strstr(page, "nan") && !strstr(page, "inf "));
 
     json_t *seen = seen_in_browser("page.html");
-    assert_contains(text_at(seen, "headings"), "Verdict: change the settings|Step 1: ");
-    assert_contains(
-        text_at(seen, "headings"),
-        "|With all steps|Guards|The cluster|Where the time goes today|Gain over each baseline|Iteration time against pause time|Progress of the "
-        "search|Which settings matter|The hottest port|Fluid against packets|To repeat this run");
+    assert_exactly(number_at(seen, "sections"), 11 + (double)json_array_size(at(result, "steps")));
+    assert_names(text_at(seen, "ids"), "steps", "guards", "cluster", "assumed", "causes", "trade-offs",
+                 "command");
     assert_between(number_at(seen, "plots"), 11, 15);
     assert_exactly(number_at(seen, "spill"), 0);
     assert_string_equal(text_at(seen, "clipped"), "");
@@ -103,7 +102,8 @@ TEST(the_setting_that_matters_is_ranked_first)
     require(bars && strstr(bars, ">partition<"));
     assert_true(strstr(bars, ">partition<") < strstr(bars, ">kmin<"));
     assert_null(strstr(bars, "aria-label=\"kmin\"")); /* no queue forms, so it earns no slice */
-    assert_contains(bars, "again, with 95% interval");
+    assert_true(json_is_false(at(json_of("report"), "confirmation.heat_on_packets")));
+    assert_contains(bars, ">again,"); /* the legend does not say packets */
 }
 
 TEST(the_report_shows_the_limits_and_every_class_of_ports)
@@ -112,7 +112,7 @@ TEST(the_report_shows_the_limits_and_every_class_of_ports)
                "tune: {limits: {pause_time: 123us}}\n");
     set_advice("{\"rpg_ai_rate\": 50}");
     (void)output_of("report --html page.html");
-    assert_contains(read_whole("page.html", NULL), "PFC pause limit</td><td>123 us<");
+    assert_contains(read_whole("page.html", NULL), "<td>123 us<");
     assert_null(strstr(read_whole("page.html", NULL), "class=\"ports\""));
     set_advice("{\"kmin\": 400000}");
     (void)output_of("report --html page.html");
@@ -125,17 +125,18 @@ TEST(a_report_takes_the_place_of_an_earlier_one_only)
     tune_incast("job.yaml", "--trials 1");
     (void)output_of("report --html page.html");
     (void)output_of("report --html page.html");
-    assert_contains(read_whole("page.html", NULL), "It takes at least 12 trials");
-    assert_exits("report --html rocetune.db", 2, "rocetune.db exists, and is not an earlier output");
+    assert_contains(read_whole("page.html", NULL), "12 trials");
+    assert_exits("report --html rocetune.db", 2, "rocetune.db");
     assert_string_equal(output_of("report --html -"), read_whole("page.html", NULL));
     assert_false(file_exists("-"));
-    assert_exits("report --html job.yaml", 2, "job.yaml exists");
-    assert_exits("report --html none/page.html", 2, "cannot write none/page.html");
-    assert_exits("report --html page.html --json", 2, "not both");
-    assert_exits("report --html /dev/full", 1, "cannot write");
+    assert_exits("report --html job.yaml", 2, "job.yaml");
+    assert_exits("report --html none/page.html", 2, "none/page.html");
+    assert_exits("report --html page.html --json", 2, "--json", "--html");
+    assert_exits("report --html /dev/full", 1, "/dev/full");
     run_sql("rocetune.db", "UPDATE study SET result = NULL; DELETE FROM trial");
     (void)output_of("report --html page.html");
-    assert_contains(read_whole("page.html", NULL), "No verdict yet");
+    assert_true(json_is_false(at(json_of("report"), "finished")));
+    assert_names(read_whole("page.html", NULL), text_at(json_of("report"), "reason"));
 }
 
 static int trial_that_was_no_finalist(json_t *result)
@@ -156,12 +157,14 @@ TEST(a_chosen_trial_tells_of_other_ports_and_of_having_had_no_packets)
                "fabric: {servers: 4, leaves: 2, spines: 1, link: 100Gbps, uplink: 400Gbps}\n" FLOW_WORKLOAD
                "tune: {vary: [ecn], seeds: 1, confirm: 200}\n");
     (void)output_of("tune job.yaml --trials 4");
-    assert_contains(output_of("confirm --trial 3"), "Not confirmed on packets");
+    json_t *judged = json_of("confirm --trial 3");
+    require(json_is_false(at(judged, "confirmed")) && has_note(judged, "unconfirmed"));
+    assert_shows(output_of("confirm --trial 3"), note_text(judged, "unconfirmed"));
     assert_string_equal(text_at(json_of("confirm --trial 3"), "notes.1.kind"), "other-ports");
     start_switches("nvue", 1, NULL);
     const finished refused = rocetune(PUSH " --apply --trial 3");
     assert_int_equal(refused.exit_code, 2);
-    assert_contains(refused.err, "trial 3 of study 1 was not confirmed");
+    assert_names(refused.err, "trial 3", "study 1", "--unconfirmed");
 }
 
 TEST(any_confirmed_trial_can_be_exported_and_pushed)
@@ -175,7 +178,7 @@ TEST(any_confirmed_trial_can_be_exported_and_pushed)
                    at(trials, formatted("%d.settings", finalist))));
     start_switches("nvue", 1, NULL);
     const char *push = formatted(PUSH " --apply --accept-drift --trial %d", other);
-    assert_exits(push, 2, formatted("run 'rocetune confirm --trial %d'", other));
+    assert_exits(push, 2, formatted("'rocetune confirm --trial %d'", other));
     assert_string_equal(writes_received(1), "");
 
     json_t *judged = json_of(formatted("confirm --trial %d", other));
@@ -191,13 +194,15 @@ TEST(any_confirmed_trial_can_be_exported_and_pushed)
     assert_contains(writes_received(1), formatted("\"min-threshold\": %.0f,", kmin));
     assert_true(json_equal(json_of("report"), result));
     (void)output_of("report --html page.html");
-    assert_contains(read_whole("page.html", NULL), formatted("apart from the advice: Trial %d ", other));
+    assert_contains(read_whole("page.html", NULL),
+                    text_at(json_of(formatted("confirm --trial %d", other)), "reason"));
 
     run_sql("rocetune.db",
             "UPDATE confirmation SET result = json_set(result, '$.within_limits', json('false'))");
-    assert_contains(rocetune(formatted("export --format nvue --trial %d", other)).err, "breaks a limit");
-    assert_exits("confirm --trial 20", 2, "has no trial 20");
-    assert_exits("confirm", 2, "expected --trial N");
+    assert_names(rocetune(formatted("export --format nvue --trial %d", other)).err,
+                 formatted("trial %d", other), "limit");
+    assert_exits("confirm --trial 20", 2, "trial 20");
+    assert_exits("confirm", 2, "--trial");
 }
 
 typedef struct {
@@ -253,10 +258,11 @@ TEST(a_trace_agrees_with_the_metrics_and_is_bounded)
         "fabric: {servers: 2, link: 100Gbps}\n"
         "workload: {layers: [{bytes: 4, forward: 1us, backward: 1us, repeat: 2000}], sync: parameter-server, parameter_servers: 1}\n");
     replace_text("job.yaml", "servers: 2", "servers: 34");
-    assert_contains(rocetune("simulate job.yaml --trace trace.json").err, "the trace keeps to the first");
+    assert_names(rocetune("simulate job.yaml --trace trace.json").err,
+                 formatted("%d spans", TIMELINE_MAX_SPANS));
     assert_contains(read_whole("trace.json", &length), "some spans are left out");
     assert_true(length < 10000000);
-    assert_exits("simulate job.yaml --trace job.yaml", 2, "job.yaml exists");
+    assert_exits("simulate job.yaml --trace job.yaml", 2, "job.yaml");
 }
 
 int main(void)

@@ -109,12 +109,12 @@ TEST(during_a_run_readers_are_served_and_a_second_writer_is_told)
     write_scenario();
     const child running = start_rocetune("tune scenario.yaml --trials 100000 --jobs 1", 0);
     (void)wait_for_trials(running, "rocetune.db", 5);
-    assert_exits("resume --trials 9", 1, "study 1 is already being run");
+    assert_exits("resume --trials 9", 1, "rocetune.db", "study 1");
     json_t *so_far = json_of("report");
     assert_true(json_is_false(at(so_far, "finished")));
     assert_string_equal(text_at(so_far, "verdict"), "keep");
     assert_true(number_at(so_far, "current.metrics.iteration_time_us") > 0);
-    assert_contains(output_of("report"), "not finished");
+    assert_names(output_of("report"), " 100000 ");
     assert_exactly(number_at(json_of("tune scenario.yaml --trials 4"), "study"), 2);
     assert_true(is_running(running));
 }

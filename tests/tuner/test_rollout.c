@@ -27,10 +27,10 @@ TEST(steps_are_pushed_in_order_and_taken_back_one_by_one)
 {
     start_switches(NULL, 3, NULL);
     set_steps();
-    assert_exits(PUSH " --apply --step 3", 2, "step 1 (the switches) and step 2 (the NICs)");
-    assert_exits(PUSH " --apply --done 1", 2, "step 2 (the NICs)");
-    assert_exits(PUSH " --apply --step 2 --done 1", 2, "changes the NICs");
-    assert_exits(PUSH " --apply --step 4", 2, "has 3 steps");
+    assert_exits(PUSH " --apply --step 3", 2, "step 1", "switches", "step 2", "NICs");
+    assert_exits(PUSH " --apply --done 1", 2, "step 2", "NICs");
+    assert_exits(PUSH " --apply --step 2 --done 1", 2, "step 2", "NICs");
+    assert_exits(PUSH " --apply --step 4", 2, "--step 4", "3 steps");
     assert_exits(PUSH " --apply --done 2", 1, "--accept-drift");
     assert_string_equal(writes_received(3), "");
     (void)output_of(PUSH " --apply");
@@ -114,7 +114,7 @@ TEST(exports_go_by_step_and_can_give_todays_settings)
     assert_contains(output_of("export --format nvue"), "min-threshold 400000\n");
     assert_contains(output_of("export --format nvue --done 2"), "min-threshold 800000\n");
     assert_contains(output_of("export --format nvue --step 3 --undo"), "min-threshold 400000\n");
-    assert_contains(rocetune("export --format sonic-patch --step 3 --done 1").err, "step 2 (the NICs)");
+    assert_names(rocetune("export --format sonic-patch --step 3 --done 1").err, "step 2", "NICs");
     assert_exactly(number_at(parsed(output_of("export --format json")), "settings.kmin"), 800e3);
     assert_exactly(number_at(parsed(output_of("export --format json --step 2")), "settings.kmin"), 400e3);
     assert_exactly(number_at(parsed(output_of("export --format json --today")), "settings.kmin"), 150e3);

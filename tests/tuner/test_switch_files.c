@@ -47,7 +47,7 @@ TEST(cumulus_prints_no_defaults_and_may_be_lossy)
     write_text("nv", "nv set qos roce mode lossy\n");
     assert_refused(load_with(TWO_SPEEDS, "from: nv"), "lossy");
     write_text("nv", "nv set system hostname leaf1\n");
-    assert_refused(load_with(TWO_SPEEDS, "from: nv"), "no ECN thresholds");
+    assert_refused(load_with(TWO_SPEEDS, "from: nv"), "queue 3");
 }
 
 TEST(an_eos_port_marks_by_its_profile_or_by_its_own_line)

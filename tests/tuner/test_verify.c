@@ -98,9 +98,9 @@ TEST(advice_that_was_pushed_is_measured_from_there_and_stays)
 TEST(a_bad_benchmark_leaves_the_fleet_as_it_was_and_is_resumed)
 {
     static const char *const faults[][2] = {{"echo no GPU >&2; exit 7", "no GPU"},
-                                            {"exit 0", "printed nothing"},
+                                            {"exit 0", "nothing"},
                                             {"echo 12.5; exit 0", "12.5"},
-                                            {"exec sleep 600", "did not end"}};
+                                            {"exec sleep 600", "300ms"}};
     start_cluster();
     write_benchmark("[ $run != 2 ] || . ./fault\n" DRIFTING_TIME);
     for (int i = 0; i < COUNT_OF(faults); i++) {
@@ -178,7 +178,8 @@ TEST(a_device_that_fails_is_named_with_its_state)
     run = rocetune(VERIFY);
     assert_int_equal(run.exit_code, 1);
     assert_contains(run.err, "leaf01 (changed)");
-    assert_null(strstr(run.err, "fleet is as it was"));
+    assert_names(run.err, "rocetune rollback");
+    assert_string_not_equal(fleet_now(), found);
     plan_fault(1, "");
     (void)output_of(ROLLBACK " --apply");
     assert_string_equal(fleet_now(), found);
@@ -202,7 +203,7 @@ TEST(what_cannot_be_measured_is_refused_before_any_run)
     assert_exits("verify --inventory inventory.yaml", 2, "--run");
     assert_exits("tune scenario.yaml --apply", 2, "--inventory");
     require(shell("sed -i '/^hosts:/,$d' inventory.yaml").exit_code == 0);
-    assert_exits(VERIFY, 2, "needs hosts");
+    assert_exits(VERIFY, 2, "step 2", "hosts");
     add_step("switches", "{\"kmin\": 400000, \"rpg_ai_rate\": 50, \"dynamic_th\": -1}");
     assert_exits(VERIFY " --step 3", 2, "dynamic_th");
     assert_int_equal(call_count(), 0);

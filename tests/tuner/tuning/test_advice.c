@@ -60,7 +60,10 @@ TEST(a_gain_that_breaks_the_limit_on_packets_is_not_advised)
     json_t *result =
         result_of(pauses_only_on_packets, "vary: [rpg_time_reset], ranges: {rpg_time_reset: [10, 40]}", 8);
     assert_string_equal(text_at(result, "verdict"), "keep");
-    assert_contains(text_at(result, "reason"), "pause time is");
+    assert_true(json_is_false(at(result, "challenger.within_limits")));
+    assert_names(text_at(result, "reason"),
+                 metric_text(METRIC_PAUSE_TIME, number_at(result, "challenger.metrics.pause_time_us")).text,
+                 metric_text(METRIC_PAUSE_TIME, number_at(result, "limits.0.pause_time_us")).text);
     assert_true(json_equal(at(result, "current.settings"), at(result, "recommended.settings")));
 }
 
@@ -165,8 +168,7 @@ TEST(a_study_whose_current_settings_stall_says_why)
 {
     json_t *result;
     behaviour = always_stalls;
-    assert_says(run_study("", "", (study_request){0}, &result), STATUS_STALLED,
-                "the current settings stall: made-up deadlock");
+    assert_says(run_study("", "", (study_request){0}, &result), STATUS_STALLED, "made-up deadlock");
 }
 
 static void faster_with_sonics_threshold(made_up_run *run)
