@@ -255,7 +255,7 @@ TEST(job_settings_are_in_each_frameworks_unit)
     export_script("job");
     assert_string_equal(shell_output(". ./export.sh; echo $DDP_BUCKET_CAP_MB $MEGATRON_BUCKET_FLAGS"),
                         "12.5\n");
-    assert_exits("export --format job --workload other", 2, "'other'", ": workload");
+    assert_exits("export --format job --workload other", 2, "--workload", ": workload");
 }
 
 TEST(the_ns3_file_holds_the_settings_or_says_what_it_cannot)

@@ -100,7 +100,7 @@ TEST(a_bad_benchmark_leaves_the_fleet_as_it_was_and_is_resumed)
     static const char *const faults[][2] = {{"echo no GPU >&2; exit 7", "no GPU"},
                                             {"exit 0", "nothing"},
                                             {"echo 12.5; exit 0", "12.5"},
-                                            {"exec sleep 600", "300ms"}};
+                                            {"exec sleep 600", "300 ms"}};
     start_cluster();
     write_benchmark("[ $run != 2 ] || . ./fault\n" DRIFTING_TIME);
     for (int i = 0; i < COUNT_OF(faults); i++) {

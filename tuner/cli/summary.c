@@ -36,15 +36,17 @@ static void add_metrics(text_table *table, const metrics *before, const metrics 
 
 static bool is_sweep(const workload_summaries *workloads)
 {
-    for (const workload_summary *each = workloads->items; each < LIST_END(workloads); each++)
-        if (!each->collective)
+    for (int w = 0; w < workloads->count; w++)
+        if (!workloads->items[w].collective)
             return false;
     return workloads->count > 0;
 }
 
-/* In the columns of nccl-tests. */
+/* In the columns of nccl-tests; nothing unless it is a sweep. */
 static void print_sweep(const workload_summaries *workloads, const char *title)
 {
+    if (!workloads->items || !is_sweep(workloads))
+        return;
     const char *name = workloads->items->collective->name;
     const int gpus = workloads->items->collective->gpu_count;
     const int parts = names_find(KEYS("all-gather", "reduce-scatter", "all-to-all"), name) >= 0 ? gpus : 1;
@@ -256,10 +258,8 @@ status print_comparison(const sample_summary *current, const limit_list *limits,
     }
     TRY(table_print(&table, why));
     TRY(print_all_members(before, after, title, why));
-    if (is_sweep(before))
-        print_sweep(before, ", with the current settings");
-    if (is_sweep(after))
-        print_sweep(after, cell_of(", with the %s settings", title).text);
+    print_sweep(before, ", with the current settings");
+    print_sweep(after, cell_of(", with the %s settings", title).text);
     return STATUS_OK;
 }
 

@@ -96,17 +96,6 @@ static bool is_absent_scalar(const json_form *form, const void *value)
                               : form == &number_form && isnan(*(const double *)value);
 }
 
-/* NULL if it is absent. */
-static const char *find_value(const json_field *field, const char *owner, int *count)
-{
-    const char *place = owner + field->offset;
-    any_list holder = {0};
-    if (field->held != HELD_IN_PLACE)
-        memcpy(&holder, place, holder_size(field));
-    *count = holder.count;
-    return field->held != HELD_IN_PLACE ? holder.items : is_absent_scalar(field->form, place) ? NULL : place;
-}
-
 static json_t *encode_list(const json_form *form, const char *items, int count)
 {
     json_t *array = json_array();
@@ -115,22 +104,30 @@ static json_t *encode_list(const json_form *form, const char *items, int count)
     return array;
 }
 
+static void put_field(json_t **object, const json_field *field, const void *place)
+{
+    any_list holder = {0};
+    if (field->held != HELD_IN_PLACE)
+        memcpy(&holder, place, holder_size(field));
+    const bool is_absent =
+        field->held == HELD_IN_PLACE ? is_absent_scalar(field->form, place) : !holder.items;
+    if (is_absent && (field->is_optional || !field->key))
+        return;
+    json_t *member = field->held == HELD_IN_LIST ? encode_list(field->form, holder.items, holder.count)
+                     : is_absent
+                         ? json_null()
+                         : form_encode(field->form, field->held == HELD_IN_PLACE ? place : holder.items);
+    if (field->key)
+        put_member(object, field->key, member);
+    else
+        put_members(object, member);
+}
+
 json_t *encode_struct(const json_form *form, const void *value)
 {
     json_t *object = json_object();
-    for (const json_field *field = form->fields; field->form; field++) {
-        int count;
-        const char *found = find_value(field, value, &count);
-        if (!found && (field->is_optional || !field->key))
-            continue;
-        json_t *member = field->held == HELD_IN_LIST ? encode_list(field->form, found, count)
-                         : found                     ? form_encode(field->form, found)
-                                                     : json_null();
-        if (field->key)
-            put_member(&object, field->key, member);
-        else
-            put_members(&object, member);
-    }
+    for (const json_field *field = form->fields; field->form; field++)
+        put_field(&object, field, (const char *)value + field->offset);
     return object;
 }
 
