@@ -18,7 +18,6 @@ sources '*.py' | xargs -0 flake8
 # Without site packages, the result does not depend on which Optuna, if any, is installed.
 mypy --strict --cache-dir build/mypy --no-site-packages --ignore-missing-imports \
     examples/library examples/practice scripts tests/bench tests/scripts tests/tuner/library tuner/library/python/rocetune
-scripts/circles.py build
 
 # The analyser gives up on a function after so many steps. Its own default, 225000, takes four times as long.
 nodes=${ANALYSER_NODES:-30000}
@@ -26,4 +25,5 @@ nodes=${ANALYSER_NODES:-30000}
 sources '*.c' | xargs -0 -n 1 -P "$1" clang-tidy -p build --quiet --extra-arg=-fno-caret-diagnostics \
     --extra-arg=-Wno-ignored-optimization-argument \
     --extra-arg=-Xclang --extra-arg=-analyzer-config --extra-arg=-Xclang --extra-arg="max-nodes=$nodes"
+scripts/circles.py build
 echo "Lint passed."

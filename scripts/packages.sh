@@ -41,6 +41,7 @@ package groff-base           command -v groff
 package g++                  command -v c++
 package python3-optuna       test -d /usr/lib/python3/dist-packages/optuna
 package git                  command -v git
+ci    ccache                 command -v ccache
 fuzz  clang                  command -v clang
 fuzz  libclang-rt-dev        has_fuzzer
 lint  clang-format           command -v clang-format

@@ -22,7 +22,7 @@ git --git-dir origin.git --work-tree "$source" -c user.name=test -c user.email=t
 git clone -q "file://$scratch/origin.git" clone
 (
     cd clone
-    make package >/dev/null
+    CCACHE_BASEDIR=$PWD make package >/dev/null
     sed -n 's/^    \(build\/rocetune .*\)/\1/p' README.md >../readme.sh
     [ -s ../readme.sh ] || fail "the README has no commands"
     sh -e ../readme.sh >/dev/null
@@ -97,8 +97,6 @@ completions() {
 }
 
 for prefix in "$scratch/prefix" "$scratch/unpacked/usr"; do
-    try_tuning "$prefix"
-    try_library "$prefix"
     gzip -dc "$prefix/share/man/man1/rocetune.1.gz" | groff -man -Tascii -P-cbou -ww >manual.txt 2>warnings.txt
     [ ! -s warnings.txt ] || fail "$(cat warnings.txt)"
     for part in 'rocetune adapt replay' 'rocetune calibrate SCENARIO' '--html FILE' '130 interrupted'; do
@@ -109,11 +107,15 @@ for prefix in "$scratch/prefix" "$scratch/unpacked/usr"; do
     [ "$found" = "resume report; serve; --db; nvue nxos ns3; " ] || fail "completion gave '$found'"
 done
 
+packaged=$scratch/unpacked/usr
 if [ "${1-}" = --system ]; then
     ! dpkg -s rocetune >/dev/null 2>&1 || fail "rocetune is installed already, and would be replaced"
     is_installed=true
     $as_root dpkg --install rocetune.deb >/dev/null
-    try_tuning /usr
-    try_library /usr
+    packaged=/usr
 fi
+for prefix in "$scratch/prefix" "$packaged"; do
+    try_tuning "$prefix"
+    try_library "$prefix"
+done
 echo "The installed program and library work."
