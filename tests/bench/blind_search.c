@@ -11,7 +11,7 @@
 static status ask_score(const scenario *model, const settings *values, search_score *score, message *why)
 {
     char line[128], *rest;
-    TRY(print_json_line(encode_settings(model, values), "", why));
+    TRY(print_json_line(stdout, encode_settings(model, values), "", why));
     if (puts("") < 0 || fflush(stdout) != 0 || !fgets(line, sizeof line, stdin))
         return FAIL(STATUS_FAILED, why, "expected a score");
     score->objective = strtod(line, &rest);

@@ -38,7 +38,8 @@ static status train_new(predictor *model, const arguments *given, message *why)
                         trial_count, why));
     terminal_clear_progress();
     if (is_given(given, OPTION_JSON))
-        return print_json(json_pack("{sI si si so}", "predictor", (json_int_t)model->record.id, "trials",
+        return print_json(stdout,
+                          json_pack("{sI si si so}", "predictor", (json_int_t)model->record.id, "trials",
                                     trial_count, "candidates", model->candidates.count, "held_out_error",
                                     encode_number(model->held_out_error)),
                           why);
@@ -79,7 +80,7 @@ static status answer_line(adviser *follower, const char *line, size_t length, in
     job_report heard;
     TRY(protocol_read_report(line + mark_bytes, length - mark_bytes, &heard, why));
     const answer given = adviser_hear(follower, &heard);
-    TRY(print_json_line(protocol_encode_answer(number, &given), "", why));
+    TRY(print_json_line(stdout, protocol_encode_answer(number, &given), "", why));
     return puts("") < 0 || fflush(stdout) != 0
                ? FAIL(STATUS_FAILED, why, "cannot write the output: %s", strerror(errno))
                : STATUS_OK;
@@ -130,7 +131,7 @@ static status print_replay(const replay_result *result, message *why)
                   schedule_text(&phase->best).text, cell_percent(phase->over_best).text);
     }
     puts("Simulated on the fluid engine. Times include the cost of changes, and the wait for each.\n");
-    TRY(table_print(&table, why));
+    TRY(table_print(stdout, &table, why));
     message text;
     message_set(
         &text,
@@ -139,7 +140,7 @@ static status print_replay(const replay_result *result, message *why)
         cell_percent(-result->gain_over_best_fixed).text, schedule_text(&result->best_fixed).text,
         cell_percent(-result->gain_over_current).text);
     putchar('\n');
-    print_paragraph("", text.text);
+    print_paragraph(stdout, "", text.text);
     return STATUS_OK;
 }
 
@@ -165,7 +166,7 @@ static status replay_trace(predictor *model, const arguments *given, message *wh
     TRY(replay_run(model, &(predictor_workers){&workers, terminal_interrupted(), terminal_show_share}, &trace,
                    (uint64_t)given->number[OPTION_SEED], seed_count, &result, why));
     terminal_clear_progress();
-    return is_given(given, OPTION_JSON) ? print_json(form_encode(&replay_form, &result), why)
+    return is_given(given, OPTION_JSON) ? print_json(stdout, form_encode(&replay_form, &result), why)
                                         : print_replay(&result, why);
 }
 

@@ -12,7 +12,7 @@ static status print_table(const study_result *result, result_table fill, uint64_
 {
     text_table table = {.left_columns = left_columns};
     fill(result, table_sink(&table));
-    return table_print_apart(&table, why);
+    return table_print_apart(stdout, &table, why);
 }
 
 static void add_changes(text_table *table, const text_list *names, const sample_summary *before,
@@ -33,7 +33,7 @@ static status print_steps(const study_result *result, message *why)
         TABLE_ADD(&table, step_title(result, k).text, "from", "to");
         add_changes(&table, &each->changed, before_step(result, k), &each->after);
     }
-    TRY(table_print(&table, why));
+    TRY(table_print(stdout, &table, why));
     return print_table(result, table_of_steps, 1, why);
 }
 
@@ -42,7 +42,7 @@ static void print_causes(const cause_summaries *causes)
     if (causes->count > 0)
         puts("\nWhy it is slow today ('rocetune explain' tries remedies)");
     for (const cause_summary *each = causes->items; each < LIST_END(causes); each++)
-        print_paragraph("  ", cause_line(each).text);
+        print_paragraph(stdout, "  ", cause_line(each).text);
 }
 
 static void print_verdict(const study_result *result)
@@ -52,7 +52,7 @@ static void print_verdict(const study_result *result)
     message_set(&text, "Study %lld of %s: %d trial%s by %s. %s", (long long)heading->study, heading->scenario,
                 heading->trial_count, heading->trial_count == 1 ? "" : "s", heading->search,
                 calibration_remark(result));
-    print_paragraph("", text.text);
+    print_paragraph(stdout, "", text.text);
     putchar('\n');
     message_set(&text, "%s", result->reason);
     if (heading->is_finished)
@@ -62,7 +62,7 @@ static void print_verdict(const study_result *result)
     if (result->best_so_far)
         message_append(&text, " So far the best is trial %d, which is %.2f%% faster on the fluid engine.",
                        result->best_so_far->number, 100 * result->best_so_far->fluid_gain);
-    print_paragraph("", text.text);
+    print_paragraph(stdout, "", text.text);
 }
 
 status print_result(const study_result *result, message *why)
@@ -82,7 +82,8 @@ status print_result(const study_result *result, message *why)
     print_notes(&result->notes);
     if (result->is_change)
         print_paragraph(
-            "- ", "'rocetune report --html FILE' writes a change request, with the commands for each step.");
+            stdout, "- ",
+            "'rocetune report --html FILE' writes a change request, with the commands for each step.");
     return STATUS_OK;
 }
 
@@ -91,10 +92,10 @@ status print_choice(const choice_result *result, message *why)
     message text;
     text_table table = {.left_columns = 1};
     message_set(&text, "%s %s", result->reason, confirmation_remark(&result->confirmation).text);
-    print_paragraph("", text.text);
+    print_paragraph(stdout, "", text.text);
     TABLE_ADD(&table, "Settings to change", "from", "to");
     add_changes(&table, &result->changed, &result->current, &result->chosen);
-    TRY(table_print_apart(&table, why));
+    TRY(table_print_apart(stdout, &table, why));
     TRY(print_comparison(&result->current, &result->limits, &result->chosen, "chosen", why));
     print_remedies(&result->chosen, "", training_remark(&result->chosen));
     print_notes(&result->notes);
@@ -108,28 +109,30 @@ static void print_variables(const arm_summary *arm)
         message line;
         message_set(&line, "Under '%s' the benchmark gets %s%s.", arm->name, strchr(text, '=') ? "" : "no ",
                     text);
-        print_paragraph("- ", line.text);
+        print_paragraph(stdout, "- ", line.text);
     }
 }
 
 status print_experiment(const experiment_result *result, message *why)
 {
     static const experiment_table tables[] = {table_of_differences, table_of_arms, table_of_measurements};
-    print_paragraph("", experiment_sentences(result).text);
+    print_paragraph(stdout, "", experiment_sentences(result).text);
     for (int t = 0; t < COUNT_OF(tables); t++) {
         text_table table = {.left_columns = tables[t] == table_of_measurements ? 1 << 1 : 1};
         tables[t](result, table_sink(&table));
-        TRY(table_print_apart(&table, why));
+        TRY(table_print_apart(stdout, &table, why));
     }
     putchar('\n');
     for (const arm_summary *arm = result->arms.items; arm < LIST_END(&result->arms); arm++)
         print_variables(arm);
     if (!result->is_applied && (result->is_search || result->round_count > 0))
         print_paragraph(
-            "- ", "Nothing was run or changed. Add --apply to measure; the fleet ends as it was found.");
+            stdout, "- ",
+            "Nothing was run or changed. Add --apply to measure; the fleet ends as it was found.");
     if (result->is_change)
         print_paragraph(
-            "- ", "The best of several tends to flatter, so prove it with 'rocetune verify --measured'. "
-                  "'push' and 'export' take --measured too.");
+            stdout, "- ",
+            "The best of several tends to flatter, so prove it with 'rocetune verify --measured'. "
+            "'push' and 'export' take --measured too.");
     return STATUS_OK;
 }

@@ -33,7 +33,7 @@ static message heading_of(const calibration_log *log)
 
 static status print_log(const calibration_log *log, message *why)
 {
-    print_paragraph("", heading_of(log).text);
+    print_paragraph(stdout, "", heading_of(log).text);
     text_table table = {.left_columns = 3 << 4};
     TABLE_ADD(&table, "size", "measured", "simulated", "error");
     for (const calibration_row *row = log->rows.items; row < LIST_END(&log->rows); row++)
@@ -44,7 +44,7 @@ static status print_log(const calibration_log *log, message *why)
                   row->use == ROW_SMALL ? "too small to fit" : row_use_names[row->use],
                   is_unexplained(row) ? "not explained" : "");
     TABLE_ADD(&table, "");
-    return table_print(&table, why);
+    return table_print(stdout, &table, why);
 }
 
 static status print_calibration(const calibration_outcome *found, message *why)
@@ -98,7 +98,7 @@ static status fit_to_logs(const scenario *model, const arguments *given, file_se
     const char *marked = arena_format(&files->memory, BLOCK_MARK "%s\n", found.block.text);
     if (!marked)
         return OUT_OF_MEMORY(why);
-    TRY(is_given(given, OPTION_JSON) ? print_json(encode_calibration(&found), why)
+    TRY(is_given(given, OPTION_JSON) ? print_json(stdout, encode_calibration(&found), why)
                                      : print_calibration(&found, why));
     if (output && found.is_poor)
         return BAD_INPUT(why, "%s was not written, since the fit explains few of the sizes", output);

@@ -108,7 +108,7 @@ static status show(const field *all, const assay *how, const alternative_summari
                  : OUT_OF_MEMORY(why));
     }
     if (is_given(all->given, OPTION_JSON))
-        return print_json(encode_comparison(how, alternatives), why);
+        return print_json(stdout, encode_comparison(how, alternatives), why);
     if (is_given(all->given, OPTION_CSV)) {
         print_alternatives_as_csv(alternatives);
         return STATUS_OK;

@@ -17,7 +17,7 @@ static status confirm_trial(study *subject, const arguments *given, message *why
     const status code = run_confirmation(&run, (int)given->number[OPTION_TRIAL], &result, why);
     terminal_clear_progress();
     TRY(code);
-    return is_given(given, OPTION_JSON) ? print_json(encode_choice(&result), why)
+    return is_given(given, OPTION_JSON) ? print_json(stdout, encode_choice(&result), why)
                                         : print_choice(&result, why);
 }
 

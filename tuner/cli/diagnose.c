@@ -75,8 +75,8 @@ static status diagnose(inspection *self, const arguments *given, message *why)
     if (self->memory.exhausted)
         return OUT_OF_MEMORY(why);
     const diagnosis made = {&self->changes, &found, has_model ? &check : NULL, &self->noticed};
-    return is_given(given, OPTION_JSON) ? print_json(diagnosis_encode(&made), why)
-                                        : diagnosis_print(&made, why);
+    return is_given(given, OPTION_JSON) ? print_json(stdout, diagnosis_encode(&made), why)
+                                        : diagnosis_print(stdout, &made, why);
 }
 
 static status run(const arguments *given, message *why)

@@ -13,12 +13,12 @@ static void print_cause(const cause_summary *each, int index)
     message_set(&text, "%s, %s", metric_text(METRIC_ITERATION_TIME, each->time_us).text,
                 cause_line(each).text);
     putchar('\n');
-    print_paragraph(cell_of("%d. ", index + 1).text, text.text);
+    print_paragraph(stdout, cell_of("%d. ", index + 1).text, text.text);
     for (const tried_remedy *tried = each->remedies.items; tried < LIST_END(&each->remedies); tried++) {
         message_set(&text, "%s", tried->advice);
         if (tried->changes)
             message_append(&text, " (%s)", tried->changes);
-        print_paragraph(cell_of("   %8s  ", cell_percent(-tried->gain).text).text, text.text);
+        print_paragraph(stdout, cell_of("   %8s  ", cell_percent(-tried->gain).text).text, text.text);
     }
 }
 
@@ -38,7 +38,7 @@ static void print_pause(const pause_trace *trace)
     if (trace->ports.count > 0)
         message_append(&text, ". These explain %.0f%% of it.", 100 * trace->explained);
     putchar('\n');
-    print_paragraph("", text.text);
+    print_paragraph(stdout, "", text.text);
 }
 
 static void print_interference(const interferences *harms)
@@ -46,7 +46,7 @@ static void print_interference(const interferences *harms)
     if (harms->items)
         puts(harms->count > 0 ? "\nWho slows whom" : "\nNo job slows another by 1% or more.");
     for (int i = 0; harms->items && i < harms->count; i++)
-        print_paragraph("- ", interference_line(&harms->items[i]).text);
+        print_paragraph(stdout, "- ", interference_line(&harms->items[i]).text);
 }
 
 static void print_answer(const explain_answer *answer, const sim_engine *engine)
@@ -60,7 +60,7 @@ static void print_answer(const explain_answer *answer, const sim_engine *engine)
         answer->causes.count == 0
             ? NO_CAUSE_FOUND
             : "Each remedy is shown with the change in time that it alone would bring.");
-    print_paragraph("", text.text);
+    print_paragraph(stdout, "", text.text);
     for (int i = 0; i < answer->causes.count; i++)
         print_cause(&answer->causes.items[i], i);
     print_pause(&answer->pause);
@@ -91,7 +91,7 @@ static status explain_scenario(const scenario *model, const arguments *given, ar
     }
     json_t *reply = form_encode(&explain_answer_form, &answer);
     put_members(&reply, trying_encode(&how));
-    return print_json(reply, why);
+    return print_json(stdout, reply, why);
 }
 
 static status run(const arguments *given, message *why)

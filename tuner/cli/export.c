@@ -17,7 +17,8 @@ static status write_export(const recommendation *advised, const arguments *given
                               .profile = given->text[OPTION_PROFILE],
                               .queue = options_queue(given),
                               .workload = given->text[OPTION_WORKLOAD],
-                              .noticed = &noticed};
+                              .noticed = &noticed,
+                              .stream = stdout};
     TRY(options_quantity(given, OPTION_SPEED, UNIT_RATE, (interval){FABRIC_MIN_BPS, FABRIC_MAX_BPS},
                          &request.speed_bps, why));
     TRY(export_advice(given->text[OPTION_FORMAT], &request, why));

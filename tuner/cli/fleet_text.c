@@ -64,7 +64,7 @@ static status print_switches(const fleet *all, bool is_check, message *why)
                           ? ""
                           : profile_text(&one->wanted.of[p]).text);
     }
-    return table_print(&table, why);
+    return table_print(stdout, &table, why);
 }
 
 /* Hosts in a row that are alike share a line. */
@@ -82,7 +82,7 @@ static status print_hosts(const fleet *all, bool is_check, message *why)
         message_set(&names, last > first ? "%s to %s" : "%s", first->name, last->name);
         TABLE_ADD(&table, names.text, fleet_state_name(all, first->state), changes.text);
     }
-    return table_print(&table, why);
+    return table_print(stdout, &table, why);
 }
 
 /* Devices are numbered with the switches first. */
@@ -112,7 +112,7 @@ static void print_texts(const fleet *all, bool are_problems)
         if (later > 0)
             message_append(&line, " and %d more", later);
         message_append(&line, ": %s%s", text, text[strlen(text) - 1] == '.' ? "" : ".");
-        print_paragraph(are_problems ? "! " : "- ", line.text);
+        print_paragraph(stdout, are_problems ? "! " : "- ", line.text);
     }
 }
 
@@ -135,7 +135,7 @@ static void print_persistence(const fleet *all)
         message line;
         message_set(&line, "On %s switches the change survives a reboot only %s.", driver->name,
                     driver->survives_reboot);
-        print_paragraph("- ", line.text);
+        print_paragraph(stdout, "- ", line.text);
     }
     if (saved_count > 0)
         printf("- The change is saved on %d of the switches, so there it survives a reboot.\n", saved_count);
@@ -150,7 +150,7 @@ status print_fleet(const fleet *all, bool is_check, bool as_json, message *why)
 {
     terminal_warn(&all->noticed);
     if (as_json)
-        return print_json(encode_fleet(all), why);
+        return print_json(stdout, encode_fleet(all), why);
     if (all->count > 0) {
         TRY(print_switches(all, is_check, why));
         putchar('\n');

@@ -20,7 +20,7 @@ static void print_warnings(const warnings *noticed)
 {
     for (int i = 0; i < noticed->notes.count; i++) {
         printf("%s", i == 0 ? "\n" : "");
-        print_paragraph("- ", noticed->notes.items[i].text);
+        print_paragraph(stdout, "- ", noticed->notes.items[i].text);
     }
 }
 
@@ -47,18 +47,18 @@ static json_t *encode_scenario(const scenario *model)
 static status show_scenario(const scenario *model, bool as_json, message *why)
 {
     if (as_json)
-        return print_json(encode_scenario(model), why);
+        return print_json(stdout, encode_scenario(model), why);
     message heading;
     message_set(&heading, "%s is a scenario with %d hosts and %d links.", model->path, model->net.host_count,
                 model->net.network.port_count / 2);
-    print_paragraph("", heading.text);
+    print_paragraph(stdout, "", heading.text);
     text_table table = {.left_columns = UINT64_MAX};
     TABLE_ADD(&table, "");
     TABLE_ADD(&table, "key", "value", "from");
     for (const ledger_entry *each = model->origins.entries.items; each < LIST_END(&model->origins.entries);
          each++)
         TABLE_ADD(&table, each->key, each->value, each->origin);
-    TRY(table_print(&table, why));
+    TRY(table_print(stdout, &table, why));
     print_warnings(&model->noticed);
     return STATUS_OK;
 }
@@ -143,7 +143,7 @@ static status print_reading(const text_file *file, const file_format *format, co
 {
     message line;
     message_set(&line, "%s is %s.", file->path, format->title);
-    print_paragraph("", line.text);
+    print_paragraph(stdout, "", line.text);
     text_table table = {.left_columns = UINT64_MAX};
     TABLE_ADD(&table, "");
     for (int i = 0; i < found->facts.count; i++)
@@ -152,12 +152,12 @@ static status print_reading(const text_file *file, const file_format *format, co
         TABLE_ADD(&table, name_of(each).text,
                   each->is_in_cells ? units_exact(each->value, UNIT_COUNT).text
                                     : setting_value_text(each->id, each->value).text);
-    TRY(table_print(&table, why));
+    TRY(table_print(stdout, &table, why));
     print_warnings(&found->noticed);
     if (*found->obstacle.text) {
         message_set(&line, "It cannot be used as it is: %s.", found->obstacle.text);
         putchar('\n');
-        print_paragraph("", line.text);
+        print_paragraph(stdout, "", line.text);
     }
     return STATUS_OK;
 }
@@ -172,7 +172,7 @@ static status inspect_file(file_set *files, const arguments *given, message *why
         return inspect_scenario(files, given, why);
     reading found = {.noticed.memory = &files->memory, .hints = options_hints(given)};
     TRY(format_read(format, &file, &found, why));
-    return is_given(given, OPTION_JSON) ? print_json(encode_reading(format, &found), why)
+    return is_given(given, OPTION_JSON) ? print_json(stdout, encode_reading(format, &found), why)
                                         : print_reading(&file, format, &found, why);
 }
 

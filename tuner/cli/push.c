@@ -80,7 +80,7 @@ static void say(const arguments *given, const message *text)
     if (*text->text && is_given(given, OPTION_JSON))
         terminal_say("%s", text->text);
     else if (*text->text)
-        print_paragraph("- ", text->text);
+        print_paragraph(stdout, "- ", text->text);
 }
 
 static void say_what_is_left(const recommendation *advised, bool has_hosts, const arguments *given)

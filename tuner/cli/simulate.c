@@ -20,7 +20,7 @@ static status print_as_json(const sample_summary *shown, const assay *how, messa
     (void)json_object_del(rest, "metrics"); /* it is there, unless memory ran out */
     put_members(&reply, trying_encode(how));
     put_members(&reply, rest);
-    return print_json(reply, why);
+    return print_json(stdout, reply, why);
 }
 
 typedef struct {

@@ -79,7 +79,7 @@ status show_measured_result(study *subject, const experiment_result *measured, c
     TRY(study_read_result(subject, &result, why));
     TRY(study_read_experiments(subject, &all, why));
     if (is_given(given, OPTION_JSON))
-        return print_json(encode_with_experiments(&result, &all, measured), why);
+        return print_json(stdout, encode_with_experiments(&result, &all, measured), why);
     TRY(print_result(&result, why));
     if (measured) {
         puts("\nOn the cluster");

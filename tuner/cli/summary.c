@@ -97,7 +97,7 @@ static status print_hot_links(const workload_summaries *workloads, const char *t
                       metric_cell(METRIC_PEAK_QUEUE, link->peak_queue_bytes).text,
                       metric_cell(METRIC_PAUSE_TIME, link->pause_time_us).text);
         }
-    return table_print_apart(&table, why);
+    return table_print_apart(stdout, &table, why);
 }
 
 static status print_stragglers(const workload_summaries *workloads, const char *title, message *why)
@@ -115,7 +115,7 @@ static status print_stragglers(const workload_summaries *workloads, const char *
                       slow->cause, cell_of("%.2fx", slow->compute_ratio).text,
                       cell_of("%.2fx", slow->communication_ratio).text);
         }
-    return table_print_apart(&table, why);
+    return table_print_apart(stdout, &table, why);
 }
 
 void print_remedies(const sample_summary *taken, const char *whose, const char *caveat)
@@ -124,7 +124,7 @@ void print_remedies(const sample_summary *taken, const char *whose, const char *
     if (!*text.text)
         return;
     message_append(&text, " %s", caveat);
-    print_paragraph("- ", text.text);
+    print_paragraph(stdout, "- ", text.text);
 }
 
 void print_notes(const note_list *notes)
@@ -132,7 +132,7 @@ void print_notes(const note_list *notes)
     if (notes->count > 0)
         putchar('\n');
     for (const note *each = notes->items; each < LIST_END(notes); each++)
-        print_paragraph("- ", each->text);
+        print_paragraph(stdout, "- ", each->text);
 }
 
 /* As comments, which scripts that read nccl-tests' table pass over. */
@@ -150,7 +150,7 @@ static status print_congestion(const workload_summaries *workloads, message *why
                   cell_from(measured, METRIC_MEAN_QUEUE).text,
                   each->hot_links.count > 0 ? each->hot_links.items->link : "");
     }
-    TRY(table_print(&table, why));
+    TRY(table_print(stdout, &table, why));
     if (is_congested)
         puts("# The fabric is congested. 'rocetune explain' says why, and what would help.");
     return STATUS_OK;
@@ -171,7 +171,7 @@ static status print_sizes(const member_summary *member, const char *title, messa
                   cell_of("%.0f", each->flow_count).text, cell_of("%.2f", each->median_slowdown).text,
                   cell_of("%.2f", each->tail_slowdown).text);
     }
-    return table_print_apart(&table, why);
+    return table_print_apart(stdout, &table, why);
 }
 
 static void add_member(text_table *table, const member_summary *member, const member_summary *changed)
@@ -197,7 +197,7 @@ static status print_members(const member_summaries *members, const member_summar
                   isnan(members->items->slowdown) ? "" : "over its time alone");
     for (int m = 0; members->count > 1 && m < members->count; m++)
         add_member(&table, &members->items[m], ITEM_AT(others, m));
-    TRY(table_print_apart(&table, why));
+    TRY(table_print_apart(stdout, &table, why));
     for (int m = 0; m < members->count; m++) {
         TRY(print_sizes(&members->items[m], others->count > 0 ? ", current" : "", why));
         if (m < others->count)
@@ -229,7 +229,7 @@ status print_sample(const sample_summary *taken, message *why)
         TABLE_ADD(&table, workload_title(workloads, w).text);
         add_metrics(&table, &workloads->items[w].measured, NULL, NULL);
     }
-    TRY(table_print(&table, why));
+    TRY(table_print(stdout, &table, why));
     TRY(print_all_members(workloads, &(workload_summaries){0}, "", why));
     TRY(print_hot_links(workloads, "Hottest links, first seed", why));
     TRY(print_stragglers(workloads, "Stragglers, before any remedy", why));
@@ -256,7 +256,7 @@ status print_comparison(const sample_summary *current, const limit_list *limits,
         add_metrics(&table, &before->items[w].measured, w < after->count ? &after->items[w].measured : NULL,
                     ITEM_AT(limits, w));
     }
-    TRY(table_print(&table, why));
+    TRY(table_print(stdout, &table, why));
     TRY(print_all_members(before, after, title, why));
     print_sweep(before, ", with the current settings");
     print_sweep(after, cell_of(", with the %s settings", title).text);
@@ -277,14 +277,14 @@ static status print_field(const alternative_summaries *field, message *why)
                   cell_from(measured, METRIC_PAUSE_TIME).text,
                   fault_text(&each->taken, each->is_within_limits));
     }
-    return table_print_apart(&table, why);
+    return table_print_apart(stdout, &table, why);
 }
 
 status print_alternatives(const alternative_summaries *alternatives, message *why)
 {
     const sample_summary *current = &alternatives->items->taken;
     if (*weighting_remark(current))
-        print_paragraph("", weighting_remark(current));
+        print_paragraph(stdout, "", weighting_remark(current));
     TRY(print_field(alternatives, why));
     TRY(print_stragglers(&current->workloads, "Stragglers today", why));
     for (const alternative_summary *each = alternatives->items; each < LIST_END(alternatives); each++)
@@ -299,12 +299,12 @@ void print_alternatives_as_csv(const alternative_summaries *alternatives)
         write_csv_text(stdout, ",", metric_table[id].name);
     for (const alternative_summary *each = alternatives->items; each < LIST_END(alternatives); each++) {
         write_csv_text(stdout, "\n", each->name);
-        print_csv_number(each->gain.mean);
-        print_csv_number(each->gain.low);
-        print_csv_number(each->gain.high);
+        print_csv_number(stdout, each->gain.mean);
+        print_csv_number(stdout, each->gain.low);
+        print_csv_number(stdout, each->gain.high);
         printf(each->is_within_limits ? ",true" : ",false");
         for (int id = 0; id < METRIC_COUNT; id++)
-            print_csv_number(each->taken.measured.of[id]);
+            print_csv_number(stdout, each->taken.measured.of[id]);
     }
     putchar('\n');
 }

@@ -18,7 +18,7 @@ static status list_as_json(const stored_trials *list, message *why)
             json_pack("{si ss so so so sb}", "number", row.number, "state", row.state, "settings",
                       encode_settings(list->model, &row.values), "metrics", encode_metrics(&row.measured),
                       "gain", encode_number(row.gain), "within_limits", row.is_within_limits);
-        TRY(print_json_line(item, i > 0 ? ",\n" : "\n", why));
+        TRY(print_json_line(stdout, item, i > 0 ? ",\n" : "\n", why));
     }
     puts("\n]");
     return STATUS_OK;
@@ -29,7 +29,7 @@ static void print_csv_setting(const setting_entry *entry)
     if (setting_table[entry->key.id].words)
         write_csv_text(stdout, ",", setting_value_text(entry->key.id, entry->value).text);
     else
-        print_csv_number(entry->value);
+        print_csv_number(stdout, entry->value);
 }
 
 static status list_as_csv(const stored_trials *list, message *why)
@@ -50,8 +50,8 @@ static status list_as_csv(const stored_trials *list, message *why)
             if (scenario_shows_setting(list->model, current, e))
                 print_csv_setting(&row.values.entries[e]);
         for (int id = 0; id < METRIC_COUNT; id++)
-            print_csv_number(row.measured.of[id]);
-        print_csv_number(row.gain);
+            print_csv_number(stdout, row.measured.of[id]);
+        print_csv_number(stdout, row.gain);
         puts(row.is_within_limits ? ",true" : ",false");
     }
     return STATUS_OK;
@@ -103,7 +103,7 @@ static status list_as_table(const stored_trials *list, message *why)
         }
         add_table_row(&table, list->model, &row);
     }
-    return table_print(&table, why);
+    return table_print(stdout, &table, why);
 }
 
 static status list_trials(study *subject, const arguments *given, message *why)

@@ -26,7 +26,7 @@ static status verify_with(experiment *trial, const arguments *given, message *wh
     experiment_result result;
     TRY(choose_stages(trial->site.subject, given, &asked, why));
     TRY(experiment_ended(trial, verify_advice(trial, &asked, &result, why), "the same command", why));
-    return is_given(given, OPTION_JSON) ? print_json(encode_experiment(&result), why)
+    return is_given(given, OPTION_JSON) ? print_json(stdout, encode_experiment(&result), why)
                                         : print_experiment(&result, why);
 }
 

@@ -22,7 +22,8 @@ static status export_json(const export_request *request, message *why)
                               "kmax", encode_number(marking.kmax_bytes), "pmax",
                               encode_number(marking.pmax)));
     }
-    return print_json(json_pack("{sI so so ss sb so so}", "study", (json_int_t)advised->study_id, "trial",
+    return print_json(request->stream,
+                      json_pack("{sI so so ss sb so so}", "study", (json_int_t)advised->study_id, "trial",
                                 advised->trial < 0 ? json_null() : json_integer(advised->trial), "step",
                                 advised->step > 0 ? json_integer(advised->step) : json_null(), "verdict",
                                 advised->is_change ? "change" : "keep", "confirmed", advised->is_confirmed,
@@ -36,13 +37,13 @@ static status export_scenario(const export_request *request, message *why)
     (void)why;
     const settings *values = &request->advised->values;
     export_print_heading(request, "#", "Settings for a scenario");
-    puts("settings:");
+    print_line(request->stream, "settings:");
     for (const setting_entry *entry = values->entries; entry < values->entries + values->count; entry++)
         if (entry->key.id == SETTING_DYNAMIC_TH
                 ? scenario_shows_setting(request->advised->model, values, SETTING_DYNAMIC_TH)
                 : scenario_uses_setting(request->advised->model, &entry->key))
-            printf("  %s: %s\n", setting_key_text(&entry->key).text,
-                   setting_value_text(entry->key.id, entry->value).text);
+            print_to(request->stream, "  %s: %s\n", setting_key_text(&entry->key).text,
+                     setting_value_text(entry->key.id, entry->value).text);
     return STATUS_OK;
 }
 

@@ -22,9 +22,9 @@ void export_print_heading(const export_request *request, const char *comment_mar
 {
     const recommendation *advised = request->advised;
     const message missing = recommendation_missing_steps(advised, request->steps_done);
-    printf("%s %s, from rocetune%s (%s%s).\n", comment_mark, subject,
-           advised->study_id > 0 ? cell_of(" study %lld", (long long)advised->study_id).text : "",
-           source_text(advised).text, advised->is_confirmed ? "" : "; not confirmed on packets");
+    print_to(request->stream, "%s %s, from rocetune%s (%s%s).\n", comment_mark, subject,
+             advised->study_id > 0 ? cell_of(" study %lld", (long long)advised->study_id).text : "",
+             source_text(advised).text, advised->is_confirmed ? "" : "; not confirmed on packets");
     if (*missing.text)
-        printf("%s It is safe only after %s.\n", comment_mark, missing.text);
+        print_to(request->stream, "%s It is safe only after %s.\n", comment_mark, missing.text);
 }

@@ -15,9 +15,10 @@ typedef struct {
     int queue;
     const char *workload; /* or NULL */
     warnings *noticed;
+    FILE *stream; /* the caller checks it for errors */
 } export_request;
 
-/* A format checks all that it can refuse before it prints anything to standard output. */
+/* A format checks all that it can refuse before it prints anything. */
 typedef status (*export_format)(const export_request *request, message *why);
 
 /* The first lines of formats that have comments. */

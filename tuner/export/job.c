@@ -2,6 +2,7 @@
 
 #include "models/workloads/data_parallel/training.h"
 #include "tuner/result/stragglers.h"
+#include "tuner/text/layout.h"
 
 #include <math.h>
 #include <string.h>
@@ -13,6 +14,7 @@ typedef struct {
     unsigned wanted;      /* a bit for each setting */
     text_list *variables; /* or NULL to print */
     arena *memory;
+    FILE *stream;
 } job_writer;
 
 PRINTF_LIKE(2) static void comment(const job_writer *out, const char *format, ...)
@@ -20,7 +22,7 @@ PRINTF_LIKE(2) static void comment(const job_writer *out, const char *format, ..
     va_list values;
     va_start(values, format);
     if (!out->variables)
-        vprintf(format, values);
+        (void)vfprintf(out->stream, format, values);
     va_end(values);
 }
 
@@ -41,7 +43,7 @@ PRINTF_LIKE(3) static void set(const job_writer *out, const char *name, const ch
     if (out->variables)
         collect(out, arena_format(out->memory, "%s=%s", name, value));
     else
-        printf("export %s=%s%s%s\n", name, quote, value, quote);
+        print_to(out->stream, "export %s=%s%s%s\n", name, quote, value, quote);
 }
 
 static status choose_job(const scenario *model, const char *workload, const job **chosen, message *why)
@@ -104,12 +106,12 @@ static void print_choices(const job_writer *out, const recommendation *advised)
         const double value = value_of(out, id);
         if (!setting_table[id].words || advised->trial == TODAY || !is_wanted(out, id))
             continue;
-        printf("\n# The advice also needs %s: %s, for which there is no variable.\n", setting_table[id].name,
-               setting_value_text(id, value).text);
+        print_to(out->stream, "\n# The advice also needs %s: %s, for which there is no variable.\n",
+                 setting_table[id].name, setting_value_text(id, value).text);
         if (id == SETTING_REMEDY && *advised->remedies.text)
-            printf("# %s\n", advised->remedies.text);
+            print_to(out->stream, "# %s\n", advised->remedies.text);
         if (id == SETTING_REMEDY && value != REMEDY_NONE && value != REMEDY_RELAY)
-            puts("# " ONLY_TIME_COUNTED);
+            print_line(out->stream, "# " ONLY_TIME_COUNTED);
     }
 }
 
@@ -126,7 +128,8 @@ static void write_channels(const job_writer *out)
         collect(out, "NCCL_MIN_NCHANNELS");
         collect(out, "NCCL_MAX_NCHANNELS");
     } else {
-        puts("\n# NCCL chooses its channels.\nunset NCCL_MIN_NCHANNELS NCCL_MAX_NCHANNELS");
+        print_line(out->stream,
+                   "\n# NCCL chooses its channels.\nunset NCCL_MIN_NCHANNELS NCCL_MAX_NCHANNELS");
     }
 }
 
@@ -195,7 +198,7 @@ static void write_sizes(const job_writer *out, piece_sizes sizes)
 status export_job(const export_request *request, message *why)
 {
     const recommendation *advised = request->advised;
-    job_writer out = {.values = &advised->values};
+    job_writer out = {.values = &advised->values, .stream = request->stream};
     piece_sizes sizes;
     TRY(choose_job(advised->model, request->workload, &out.work, why));
     for (setting_id id = 0; id < SETTING_COUNT; id++)
@@ -203,10 +206,10 @@ status export_job(const export_request *request, message *why)
             out.wanted |= 1U << id;
     TRY(count_parameters(&out, &sizes, why));
 
-    puts("# shellcheck shell=sh");
+    print_line(request->stream, "# shellcheck shell=sh");
     export_print_heading(request, "#", "The job's settings, to be sourced");
     if (!recommendation_changes(advised, PLACE_JOB) && advised->trial != TODAY)
-        puts("\n# The advice leaves the job as it is.");
+        print_line(request->stream, "\n# The advice leaves the job as it is.");
     write_nccl(&out);
     print_choices(&out, advised);
     write_sizes(&out, sizes);

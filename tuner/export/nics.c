@@ -1,6 +1,7 @@
 #include "tuner/export/nics.h"
 
 #include "tuner/devices/nic_files.h"
+#include "tuner/text/layout.h"
 
 #include <ctype.h>
 
@@ -24,29 +25,31 @@ static void print_start(const export_request *request, const char *lifetime, con
 {
     const recommendation *advised = request->advised;
     const message missing = recommendation_missing_steps(advised, request->steps_done);
-    puts("#!/bin/sh");
+    print_line(request->stream, "#!/bin/sh");
     export_print_heading(request, "#", "DCQCN settings for ConnectX NICs");
-    printf("# Run it as root on every host. %s\n"
-           "# It saves each value that it changes in $STATE, and --restore puts those back.\n"
-           "set -eu\n"
-           "tool=${MLXCONFIG:-mlxconfig}\n"
-           "restoring=false\n"
-           "if [ \"${1:-}\" = --restore ]; then\n"
-           "    restoring=true\n"
-           "    shift\n"
-           "fi\n"
-           "if [ $# -eq 0 ]; then\n"
-           "    echo \"usage: $0 [--restore] %s\" >&2\n"
-           "    exit 2\n"
-           "fi\n",
-           lifetime, operands);
+    print_to(request->stream,
+             "# Run it as root on every host. %s\n"
+             "# It saves each value that it changes in $STATE, and --restore puts those back.\n"
+             "set -eu\n"
+             "tool=${MLXCONFIG:-mlxconfig}\n"
+             "restoring=false\n"
+             "if [ \"${1:-}\" = --restore ]; then\n"
+             "    restoring=true\n"
+             "    shift\n"
+             "fi\n"
+             "if [ $# -eq 0 ]; then\n"
+             "    echo \"usage: $0 [--restore] %s\" >&2\n"
+             "    exit 2\n"
+             "fi\n",
+             lifetime, operands);
     if (*missing.text)
-        printf("if ! $restoring && [ \"${STEPS_DONE:-0}\" -lt %d ]; then\n"
-               "    echo 'this must come after %s; then run it with STEPS_DONE=%d' >&2\n"
-               "    exit 2\n"
-               "fi\n",
-               advised->step - 1, missing.text, advised->step - 1);
-    putchar('\n');
+        print_to(request->stream,
+                 "if ! $restoring && [ \"${STEPS_DONE:-0}\" -lt %d ]; then\n"
+                 "    echo 'this must come after %s; then run it with STEPS_DONE=%d' >&2\n"
+                 "    exit 2\n"
+                 "fi\n",
+                 advised->step - 1, missing.text, advised->step - 1);
+    print_line(request->stream, "");
 }
 
 /* `put_back` is a command that sets "$name" to "$old" on "$nic". The newest saved value goes back first, so
@@ -54,32 +57,34 @@ static void print_start(const export_request *request, const char *lifetime, con
 static void print_restorer(const export_request *request, const char *kind, const char *put_back)
 {
     const recommendation *advised = request->advised;
-    printf("state=${STATE:-${XDG_STATE_HOME:-${HOME:-/root}/.local/state}/rocetune}\n"
-           "saved_for() {\n"
-           "    echo \"$state/$(uname -n)-%s-study%lld-step%d-$(echo \"$1\" | tr / _)\"\n"
-           "}\n"
-           "if $restoring; then\n"
-           "    for nic in \"$@\"; do\n"
-           "        if [ ! -e \"$(saved_for \"$nic\")\" ]; then\n"
-           "            echo \"nothing is saved for $nic in $state\" >&2\n"
-           "            continue\n"
-           "        fi\n"
-           "        tac \"$(saved_for \"$nic\")\" | while read -r old name; do\n"
-           "            %s\n"
-           "            echo \"$name: back to $old\"\n"
-           "        done\n"
-           "        rm \"$(saved_for \"$nic\")\"\n"
-           "    done\n"
-           "    exit\n"
-           "fi\n"
-           "mkdir -p \"$state\"\n\n",
-           kind, (long long)advised->study_id, advised->step, put_back);
+    print_to(request->stream,
+             "state=${STATE:-${XDG_STATE_HOME:-${HOME:-/root}/.local/state}/rocetune}\n"
+             "saved_for() {\n"
+             "    echo \"$state/$(uname -n)-%s-study%lld-step%d-$(echo \"$1\" | tr / _)\"\n"
+             "}\n"
+             "if $restoring; then\n"
+             "    for nic in \"$@\"; do\n"
+             "        if [ ! -e \"$(saved_for \"$nic\")\" ]; then\n"
+             "            echo \"nothing is saved for $nic in $state\" >&2\n"
+             "            continue\n"
+             "        fi\n"
+             "        tac \"$(saved_for \"$nic\")\" | while read -r old name; do\n"
+             "            %s\n"
+             "            echo \"$name: back to $old\"\n"
+             "        done\n"
+             "        rm \"$(saved_for \"$nic\")\"\n"
+             "    done\n"
+             "    exit\n"
+             "fi\n"
+             "mkdir -p \"$state\"\n\n",
+             kind, (long long)advised->study_id, advised->step, put_back);
 }
 
 /* A NIC that runs another algorithm would take the values and ignore them. `device` names it to mlxconfig. */
-static void print_algorithm_check(const char *device)
+static void print_algorithm_check(FILE *stream, const char *device)
 {
-    printf(
+    print_to(
+        stream,
         "for nic in \"$@\"; do\n"
         "    if ! flags=$(\"$tool\" -d \"%s\" query 2>/dev/null); then\n"
         "        echo \"$tool cannot tell whether $nic runs DCQCN; taking it that it does\" >&2\n"
@@ -95,42 +100,43 @@ static void print_algorithm_check(const char *device)
  * value is the default. */
 static void print_file_writer(const export_request *request, const nic_files *files)
 {
-    print_algorithm_check(files->device);
-    puts("# each_setting ACTION FOLDER\neach_setting() {");
+    print_algorithm_check(request->stream, files->device);
+    print_line(request->stream, "# each_setting ACTION FOLDER\neach_setting() {");
     for (setting_id id = 0; id < SETTING_COUNT; id++) {
         const double value = settings_general(&request->advised->values, id);
         if (setting_table[id].group == GROUP_DCQCN)
-            printf("    \"$1\" \"$2/%s\" %.0f %s\n", files->name_of(id).text, value,
-                   value == setting_table[id].default_value ? "default" : "changed");
+            print_to(request->stream, "    \"$1\" \"$2/%s\" %.0f %s\n", files->name_of(id).text, value,
+                     value == setting_table[id].default_value ? "default" : "changed");
     }
-    printf("}\n\n"
-           "check() {\n"
-           "    if [ -w \"$1\" ]; then\n"
-           "        return\n"
-           "    elif [ -e \"$1\" ] || [ \"$3\" = changed ] || [ ! -d \"${1%%/*}\" ]; then\n"
-           "        echo \"cannot write $1; nothing was changed\" >&2\n"
-           "        exit 1\n"
-           "    fi\n"
-           "    echo \"there is no $1; taking it to have its default, $2\" >&2\n"
-           "}\n\n"
-           "put() {\n"
-           "    [ -e \"$1\" ] || return 0\n"
-           "    old=$(cat \"$1\")\n"
-           "    [ \"$old\" != \"$2\" ] || return 0\n"
-           "    echo \"$old $1\" >>\"$(saved_for \"$nic\")\"\n"
-           "    echo \"$2\" >\"$1\"\n"
-           "    if [ \"$(cat \"$1\")\" != \"$2\" ]; then\n"
-           "        echo \"$1 did not take $2\" >&2\n"
-           "        exit 1\n"
-           "    fi\n"
-           "    echo \"$1: $old -> $2\"\n"
-           "}\n\n"
-           "for action in check put; do\n"
-           "    for nic in \"$@\"; do\n"
-           "        each_setting \"$action\" \"%s\"\n"
-           "    done\n"
-           "done\n",
-           files->folder);
+    print_to(request->stream,
+             "}\n\n"
+             "check() {\n"
+             "    if [ -w \"$1\" ]; then\n"
+             "        return\n"
+             "    elif [ -e \"$1\" ] || [ \"$3\" = changed ] || [ ! -d \"${1%%/*}\" ]; then\n"
+             "        echo \"cannot write $1; nothing was changed\" >&2\n"
+             "        exit 1\n"
+             "    fi\n"
+             "    echo \"there is no $1; taking it to have its default, $2\" >&2\n"
+             "}\n\n"
+             "put() {\n"
+             "    [ -e \"$1\" ] || return 0\n"
+             "    old=$(cat \"$1\")\n"
+             "    [ \"$old\" != \"$2\" ] || return 0\n"
+             "    echo \"$old $1\" >>\"$(saved_for \"$nic\")\"\n"
+             "    echo \"$2\" >\"$1\"\n"
+             "    if [ \"$(cat \"$1\")\" != \"$2\" ]; then\n"
+             "        echo \"$1 did not take $2\" >&2\n"
+             "        exit 1\n"
+             "    fi\n"
+             "    echo \"$1: $old -> $2\"\n"
+             "}\n\n"
+             "for action in check put; do\n"
+             "    for nic in \"$@\"; do\n"
+             "        each_setting \"$action\" \"%s\"\n"
+             "    done\n"
+             "done\n",
+             files->folder);
 }
 
 status export_sysfs(const export_request *request, message *why)
@@ -168,14 +174,15 @@ status export_mlxconfig(const export_request *request, message *why)
     TRY(check_values(request, why));
     print_start(request, "The values persist, and apply from the next boot.",
                 "DEVICE... (PORT=2 for a second port, MLXCONFIG=mstconfig for that tool)");
-    puts("port=${PORT:-1}");
+    print_line(request->stream, "port=${PORT:-1}");
     print_restorer(request, "mlxconfig$port",
                    "\"$tool\" -d \"$nic\" -y set \"$name=$old\" </dev/null >/dev/null");
-    print_algorithm_check("$nic");
+    print_algorithm_check(request->stream, "$nic");
     for (setting_id id = 0; id < SETTING_COUNT; id++)
         if (setting_table[id].group == GROUP_DCQCN)
             message_append(&names, "%s%s", *names.text ? "|" : "", mlxconfig_name(id).text);
-    printf(
+    print_to(
+        request->stream,
         "names='%s'\n"
         "for nic in \"$@\"; do\n"
         "    if old=$(\"$tool\" -d \"$nic\" query 2>/dev/null | grep -E \"^[[:space:]]*($names)_P${port}[[:space:]]\"); then\n"
@@ -193,8 +200,8 @@ status export_mlxconfig(const export_request *request, message *why)
             warnings_note(request->noticed,
                           "mlxconfig may refuse a %s over %d; the formats sysfs and debugfs take 32 bits",
                           setting_table[id].name, MLXCONFIG_MOST);
-        printf(" \\\n        \"%s_P$port=%.0f\"", mlxconfig_name(id).text, value);
+        print_to(request->stream, " \\\n        \"%s_P$port=%.0f\"", mlxconfig_name(id).text, value);
     }
-    puts("\ndone");
+    print_line(request->stream, "\ndone");
     return STATUS_OK;
 }

@@ -1,6 +1,7 @@
 #include "tuner/export/ns3.h"
 
 #include "models/settings/knobs.h"
+#include "tuner/text/layout.h"
 
 #include <math.h>
 
@@ -94,29 +95,30 @@ static status warn_of_differences(const export_request *request, message *differ
     return warnings_add(request->noticed, &note, why);
 }
 
-static void print_map(const char *key, const marking_map *map, setting_id id)
+static void print_map(FILE *stream, const char *key, const marking_map *map, setting_id id)
 {
-    printf("%s %d", key, map->count);
+    print_to(stream, "%s %d", key, map->count);
     for (int i = 0; i < map->count; i++)
-        printf(" %.0f %.15g", map->speeds_bps[i],
-               knobs_marking_value(&map->markings[i], id) / (id == SETTING_PMAX ? 1 : 1000));
-    putchar('\n');
+        print_to(stream, " %.0f %.15g", map->speeds_bps[i],
+                 knobs_marking_value(&map->markings[i], id) / (id == SETTING_PMAX ? 1 : 1000));
+    print_line(stream, "");
 }
 
-static void print_sender(const settings *values)
+static void print_sender(FILE *stream, const settings *values)
 {
-    printf("CC_MODE 1\n");
-    printf("ALPHA_RESUME_INTERVAL %.0f\n", settings_general(values, SETTING_DCE_TCP_RTT));
-    printf("RATE_DECREASE_INTERVAL %.0f\n", settings_general(values, SETTING_RATE_REDUCE_MONITOR_PERIOD));
-    printf("CLAMP_TARGET_RATE %.0f\n", settings_general(values, SETTING_CLAMP_TGT_RATE));
-    printf("RP_TIMER %.0f\n", settings_general(values, SETTING_RPG_TIME_RESET));
-    printf("EWMA_GAIN %.15g\n", 1 - settings_general(values, SETTING_DCE_TCP_G) / 1024);
-    printf("FAST_RECOVERY_TIMES %.0f\n", settings_general(values, SETTING_RPG_THRESHOLD));
-    printf("RATE_AI %.0fMb/s\n", settings_general(values, SETTING_RPG_AI_RATE));
-    printf("RATE_HAI %.0fMb/s\n", settings_general(values, SETTING_RPG_HAI_RATE));
-    printf("MIN_RATE %.0fMb/s\n", settings_general(values, SETTING_RPG_MIN_RATE));
-    puts("HAS_WIN 0\nVAR_WIN 0\nRATE_BOUND 1\nACK_HIGH_PRIO 1\n"
-         "L2_CHUNK_SIZE 4000\nL2_ACK_INTERVAL 1\nL2_BACK_TO_ZERO 0\nERROR_RATE_PER_LINK 0\n");
+    print_to(stream, "CC_MODE 1\n");
+    print_to(stream, "ALPHA_RESUME_INTERVAL %.0f\n", settings_general(values, SETTING_DCE_TCP_RTT));
+    print_to(stream, "RATE_DECREASE_INTERVAL %.0f\n",
+             settings_general(values, SETTING_RATE_REDUCE_MONITOR_PERIOD));
+    print_to(stream, "CLAMP_TARGET_RATE %.0f\n", settings_general(values, SETTING_CLAMP_TGT_RATE));
+    print_to(stream, "RP_TIMER %.0f\n", settings_general(values, SETTING_RPG_TIME_RESET));
+    print_to(stream, "EWMA_GAIN %.15g\n", 1 - settings_general(values, SETTING_DCE_TCP_G) / 1024);
+    print_to(stream, "FAST_RECOVERY_TIMES %.0f\n", settings_general(values, SETTING_RPG_THRESHOLD));
+    print_to(stream, "RATE_AI %.0fMb/s\n", settings_general(values, SETTING_RPG_AI_RATE));
+    print_to(stream, "RATE_HAI %.0fMb/s\n", settings_general(values, SETTING_RPG_HAI_RATE));
+    print_to(stream, "MIN_RATE %.0fMb/s\n", settings_general(values, SETTING_RPG_MIN_RATE));
+    print_line(stream, "HAS_WIN 0\nVAR_WIN 0\nRATE_BOUND 1\nACK_HIGH_PRIO 1\n"
+                       "L2_CHUNK_SIZE 4000\nL2_ACK_INTERVAL 1\nL2_BACK_TO_ZERO 0\nERROR_RATE_PER_LINK 0\n");
 }
 
 status export_ns3(const export_request *request, message *why)
@@ -129,15 +131,18 @@ status export_ns3(const export_request *request, message *why)
     list_fixed_settings(advised, &differences);
     TRY(warn_of_differences(request, &differences, why));
 
-    printf("ENABLE_QCN 1\nUSE_DYNAMIC_PFC_THRESHOLD 1\nPACKET_PAYLOAD_SIZE %.0f\nBUFFER_SIZE %.0f\n",
-           net->network.payload_bytes, greater(round(net->buffer.size_bytes / (1 << 20)), 1));
-    print_map("KMIN_MAP", &map, SETTING_KMIN);
-    print_map("KMAX_MAP", &map, SETTING_KMAX);
-    print_map("PMAX_MAP", &map, SETTING_PMAX);
-    putchar('\n');
-    print_sender(&advised->values);
-    puts("TOPOLOGY_FILE topology.txt\nFLOW_FILE flow.txt\nTRACE_FILE trace.txt\nTRACE_OUTPUT_FILE trace.tr\n"
-         "FCT_OUTPUT_FILE fct.txt\nPFC_OUTPUT_FILE pfc.txt\nQLEN_MON_FILE qlen.txt\n"
-         "ENABLE_TRACE 0\nLINK_DOWN 0 0 0\nSIMULATOR_STOP_TIME 100");
+    print_to(request->stream,
+             "ENABLE_QCN 1\nUSE_DYNAMIC_PFC_THRESHOLD 1\nPACKET_PAYLOAD_SIZE %.0f\nBUFFER_SIZE %.0f\n",
+             net->network.payload_bytes, greater(round(net->buffer.size_bytes / (1 << 20)), 1));
+    print_map(request->stream, "KMIN_MAP", &map, SETTING_KMIN);
+    print_map(request->stream, "KMAX_MAP", &map, SETTING_KMAX);
+    print_map(request->stream, "PMAX_MAP", &map, SETTING_PMAX);
+    print_line(request->stream, "");
+    print_sender(request->stream, &advised->values);
+    print_line(
+        request->stream,
+        "TOPOLOGY_FILE topology.txt\nFLOW_FILE flow.txt\nTRACE_FILE trace.txt\nTRACE_OUTPUT_FILE trace.tr\n"
+        "FCT_OUTPUT_FILE fct.txt\nPFC_OUTPUT_FILE pfc.txt\nQLEN_MON_FILE qlen.txt\n"
+        "ENABLE_TRACE 0\nLINK_DOWN 0 0 0\nSIMULATOR_STOP_TIME 100");
     return STATUS_OK;
 }

@@ -158,15 +158,15 @@ status export_sonic_patch(const export_request *request, message *why)
                               encode_replacement(&chosen, "green_drop_probability", chosen.percent));
     for (int i = 0; chosen.changes_threshold && i < model->lossless_profiles.count; i++)
         append_item(&patch, encode_threshold(model->lossless_profiles.items[i], chosen.dynamic_th));
-    return print_json(patch, why);
+    return print_json(request->stream, patch, why);
 }
 
-static void print_quoted(const char *text)
+static void print_quoted(FILE *stream, const char *text)
 {
-    putchar('\'');
+    print_to(stream, "'");
     for (; *text; text++)
-        printf(*text == '\'' ? "'\\%c'" : "%c", *text);
-    putchar('\'');
+        print_to(stream, *text == '\'' ? "'\\%c'" : "%c", *text);
+    print_to(stream, "'");
 }
 
 /* ecnconfig checks its arguments against the profile, and then writes the maximum before the minimum. So the
@@ -177,23 +177,25 @@ status export_ecnconfig(const export_request *request, message *why)
     switch_values chosen;
     TRY(choose_values(request, (switch_kind){SONIC_PROFILE, true, script_name_fault}, &chosen, why));
     const scenario *model = request->advised->model;
-    puts("#!/bin/sh");
+    print_line(request->stream, "#!/bin/sh");
     print_heading(request, "#", &chosen);
-    printf("# Run it as root on a SONiC switch. 'config save' makes it survive a reboot.\n"
-           "set -eu\n"
-           "profile=");
-    print_quoted(chosen.profile);
-    printf("\n# The minimum goes first unless it is above the old maximum, so the two never cross.\n"
-           "ecnconfig -p \"$profile\" -gmin %.0f >/dev/null 2>&1 || true\n"
-           "ecnconfig -p \"$profile\" -gmax %.0f -gmin %.0f -gdrop %.0f\n",
-           chosen.kmin_bytes, chosen.kmax_bytes, chosen.kmin_bytes, chosen.percent);
+    print_to(request->stream, "# Run it as root on a SONiC switch. 'config save' makes it survive a reboot.\n"
+                              "set -eu\n"
+                              "profile=");
+    print_quoted(request->stream, chosen.profile);
+    print_to(request->stream,
+             "\n# The minimum goes first unless it is above the old maximum, so the two never cross.\n"
+             "ecnconfig -p \"$profile\" -gmin %.0f >/dev/null 2>&1 || true\n"
+             "ecnconfig -p \"$profile\" -gmax %.0f -gmin %.0f -gdrop %.0f\n",
+             chosen.kmin_bytes, chosen.kmax_bytes, chosen.kmin_bytes, chosen.percent);
     for (int i = 0; chosen.changes_threshold && i < model->lossless_profiles.count; i++) {
-        printf("key='BUFFER_PROFILE|'");
-        print_quoted(model->lossless_profiles.items[i]);
-        printf("\n[ \"$(sonic-db-cli CONFIG_DB hget \"$key\" dynamic_th)\" ] ||"
-               " { echo \"$key has no dynamic_th\" >&2; exit 1; }\n"
-               "sonic-db-cli CONFIG_DB hset \"$key\" dynamic_th %.0f >/dev/null\n",
-               chosen.dynamic_th);
+        print_to(request->stream, "key='BUFFER_PROFILE|'");
+        print_quoted(request->stream, model->lossless_profiles.items[i]);
+        print_to(request->stream,
+                 "\n[ \"$(sonic-db-cli CONFIG_DB hget \"$key\" dynamic_th)\" ] ||"
+                 " { echo \"$key has no dynamic_th\" >&2; exit 1; }\n"
+                 "sonic-db-cli CONFIG_DB hset \"$key\" dynamic_th %.0f >/dev/null\n",
+                 chosen.dynamic_th);
     }
     return STATUS_OK;
 }
@@ -205,15 +207,16 @@ status export_nvue(const export_request *request, message *why)
     message set;
     message_set(&set, "nv set qos congestion-control %s traffic-class %d", chosen.profile, request->queue);
     print_heading(request, "#", &chosen);
-    printf("%s min-threshold %.0f\n", set.text, chosen.kmin_bytes);
-    printf("%s max-threshold %.0f\n", set.text, chosen.kmax_bytes);
-    printf("%s probability %.0f\n", set.text, chosen.percent);
-    printf("%s ecn enable\n", set.text);
+    print_to(request->stream, "%s min-threshold %.0f\n", set.text, chosen.kmin_bytes);
+    print_to(request->stream, "%s max-threshold %.0f\n", set.text, chosen.kmax_bytes);
+    print_to(request->stream, "%s probability %.0f\n", set.text, chosen.percent);
+    print_to(request->stream, "%s ecn enable\n", set.text);
     if (chosen.changes_threshold)
-        printf(
+        print_to(
+            request->stream,
             "nv set qos advance-buffer-config default-global ingress-lossless-buffer shared-alpha alpha_%s%.0f\n",
             chosen.dynamic_th < 0 ? "1_" : "", exp2(fabs(chosen.dynamic_th)));
-    puts("# Review with 'nv config diff', and then run 'nv config apply'.");
+    print_line(request->stream, "# Review with 'nv config diff', and then run 'nv config apply'.");
     return STATUS_OK;
 }
 
@@ -229,10 +232,11 @@ status export_eos(const export_request *request, message *why)
     TRY(choose_values(request, (switch_kind){"ROCE", false, command_name_fault}, &chosen, why));
     const profile values = profile_of(&chosen);
     print_heading(request, "!", &chosen);
-    printf("! Interfaces need 'service-profile %s'. Some chips say uc-tx-queue for tx-queue.\n",
-           chosen.profile);
-    printf("qos profile %s\n   tx-queue %d\n      %s\n", chosen.profile, request->queue,
-           eos_marking_command(&values, " weight 0").text);
+    print_to(request->stream,
+             "! Interfaces need 'service-profile %s'. Some chips say uc-tx-queue for tx-queue.\n",
+             chosen.profile);
+    print_to(request->stream, "qos profile %s\n   tx-queue %d\n      %s\n", chosen.profile, request->queue,
+             eos_marking_command(&values, " weight 0").text);
     return STATUS_OK;
 }
 
@@ -247,8 +251,10 @@ status export_nxos(const export_request *request, message *why)
     if (request->queue > 0)
         text_format(class_name, sizeof class_name, "c-out-8q-q%d", request->queue);
     print_heading(request, "!", &chosen);
-    puts("! The policy must be the one that 'system qos' has as its 'service-policy type queuing output'.");
-    printf("policy-map type queuing %s\n  class type queuing %s\n    %s\n", chosen.profile, class_name,
-           nxos_marking_command(&values, " weight 0 ecn").text);
+    print_line(
+        request->stream,
+        "! The policy must be the one that 'system qos' has as its 'service-policy type queuing output'.");
+    print_to(request->stream, "policy-map type queuing %s\n  class type queuing %s\n    %s\n", chosen.profile,
+             class_name, nxos_marking_command(&values, " weight 0 ecn").text);
     return STATUS_OK;
 }

@@ -263,7 +263,7 @@ static cell amount_text(const char *name, double value)
                                              : units_rounded(value, UNIT_BYTES).text);
 }
 
-static status print_counts(const fabric_changes *changes, message *why)
+static status print_counts(FILE *stream, const fabric_changes *changes, message *why)
 {
     const int hosts = changes->host_count, switches = changes->devices.count - hosts;
     const bool is_timed = isfinite(changes->seconds);
@@ -281,7 +281,7 @@ static status print_counts(const fabric_changes *changes, message *why)
             TABLE_ADD(&table, label_of(name).text, amount_text(name, at_nics).text,
                       amount_text(name, at_switches).text);
     }
-    return table_print_apart(&table, why);
+    return table_print_apart(stream, &table, why);
 }
 
 static cell row_value(const model_row *row, double value)
@@ -299,7 +299,7 @@ static cell row_label(const model_row *row)
 }
 
 /* Each likely cause once. */
-static void print_misfits(const model_check *check)
+static void print_misfits(FILE *stream, const model_check *check)
 {
     const char *lead = "\n";
     bool assumes_traffic = false;
@@ -313,24 +313,24 @@ static void print_misfits(const model_check *check)
         message text;
         message_set(&text, "It is off in %s%s%s. %s", row_label(row).text,
                     *row->worst.text ? ", most of all at " : "", row->worst.text, likely_cause(row));
-        printf("%s", lead);
+        print_to(stream, "%s", lead);
         lead = "";
-        print_paragraph("- ", text.text);
+        print_paragraph(stream, "- ", text.text);
     }
     if (assumes_traffic) {
-        printf("%s", lead);
+        print_to(stream, "%s", lead);
         print_paragraph(
-            "- ",
+            stream, "- ",
             "Where no counter gives the traffic, the job is taken to have run all the time, at the simulated rate.");
     }
 }
 
-static status print_model(const model_check *check, message *why)
+static status print_model(FILE *stream, const model_check *check, message *why)
 {
-    putchar('\n');
+    print_line(stream, "");
     if (check->rows.count == 0) {
         print_paragraph(
-            "",
+            stream, "",
             "Nothing can be set beside the simulation: that takes traffic between the snapshots, and its counters or the snapshots' times.");
         return STATUS_OK;
     }
@@ -343,7 +343,7 @@ static status print_model(const model_check *check, message *why)
     if (check->named_count == 0)
         message_append(&text,
                        " The scenario names none of these devices, so they are set against all of its own.");
-    print_paragraph("", text.text);
+    print_paragraph(stream, "", text.text);
     text_table table = {.left_columns = 1 | 1 << 3};
     TABLE_ADD(&table, "", "measured", "simulated");
     for (const model_row *row = check->rows.items; row < LIST_END(&check->rows); row++)
@@ -352,35 +352,35 @@ static status print_model(const model_check *check, message *why)
                   row->fit == MODEL_AGREES    ? NULL
                   : row->fit == MODEL_TOO_LOW ? "too low"
                                               : "too high");
-    TRY(table_print_apart(&table, why));
-    print_misfits(check);
+    TRY(table_print_apart(stream, &table, why));
+    print_misfits(stream, check);
     return STATUS_OK;
 }
 
-status diagnosis_print(const diagnosis *made, message *why)
+status diagnosis_print(FILE *stream, const diagnosis *made, message *why)
 {
     const assessment *found = made->found;
     int symptom_count = 0, gap_count = 0;
-    print_paragraph("", verdict_text(made->changes, found).text);
+    print_paragraph(stream, "", verdict_text(made->changes, found).text);
     for (symptom_kind kind = 0; kind < SYMPTOM_COUNT; kind++) {
         if (found->symptoms[kind].place_count == 0)
             continue;
-        putchar('\n');
-        print_paragraph(cell_of("%d. ", ++symptom_count).text,
+        print_line(stream, "");
+        print_paragraph(stream, cell_of("%d. ", ++symptom_count).text,
                         symptom_text(kind, &found->symptoms[kind]).text);
-        print_paragraph(symptom_count < 10 ? "   " : "    ", symptom_words[kind].advice);
+        print_paragraph(stream, symptom_count < 10 ? "   " : "    ", symptom_words[kind].advice);
     }
-    TRY(print_counts(made->changes, why));
+    TRY(print_counts(stream, made->changes, why));
     if (made->check)
-        TRY(print_model(made->check, why));
+        TRY(print_model(stream, made->check, why));
     for (gap_kind gap = 0; gap < GAP_COUNT; gap++)
         if (found->has_gap[gap]) {
-            printf("%s", gap_count++ == 0 ? "\nNot judged, for want of counters\n" : "");
-            print_paragraph("- ", gap_words[gap][1]);
+            print_to(stream, "%s", gap_count++ == 0 ? "\nNot judged, for want of counters\n" : "");
+            print_paragraph(stream, "- ", gap_words[gap][1]);
         }
     for (int i = 0; i < made->noticed->notes.count; i++) {
-        printf("%s", i == 0 ? "\nNotes\n" : "");
-        print_paragraph("- ", made->noticed->notes.items[i].text);
+        print_to(stream, "%s", i == 0 ? "\nNotes\n" : "");
+        print_paragraph(stream, "- ", made->noticed->notes.items[i].text);
     }
     return STATUS_OK;
 }

@@ -5,6 +5,8 @@
 #include "tuner/diagnose/symptoms.h"
 #include "tuner/json/json.h"
 
+#include <stdio.h>
+
 typedef struct {
     const fabric_changes *changes;
     const assessment *found;
@@ -13,4 +15,4 @@ typedef struct {
 } diagnosis;
 
 json_t *diagnosis_encode(const diagnosis *made);
-status diagnosis_print(const diagnosis *made, message *why);
+status diagnosis_print(FILE *stream, const diagnosis *made, message *why);

@@ -6,10 +6,23 @@
 
 enum { PAGE_COLUMNS = 100, GUTTER_COLUMNS = 2 };
 
-static void print_harmless(const char *text, size_t length)
+void print_to(FILE *stream, const char *format, ...)
+{
+    va_list values;
+    va_start(values, format);
+    (void)vfprintf(stream, format, values);
+    va_end(values);
+}
+
+void print_line(FILE *stream, const char *text)
+{
+    print_to(stream, "%s\n", text);
+}
+
+static void print_harmless(FILE *stream, const char *text, size_t length)
 {
     for (size_t i = 0; i < length; i++)
-        putchar((unsigned char)text[i] < ' ' || text[i] == 0x7F ? '?' : text[i]);
+        (void)fputc((unsigned char)text[i] < ' ' || text[i] == 0x7F ? '?' : text[i], stream);
 }
 
 static int columns_of(const char *text)
@@ -41,7 +54,7 @@ row_sink table_sink(text_table *table)
     return (row_sink){add_row, table};
 }
 
-static void print_row(const text_table *table, const text_row *row, const int *widths)
+static void print_row(FILE *stream, const text_table *table, const text_row *row, const int *widths)
 {
     int owed_spaces = 0; /* so that no line ends in them */
     for (int c = 0; row->cells[c]; c++) {
@@ -50,16 +63,16 @@ static void print_row(const text_table *table, const text_row *row, const int *w
         const bool is_left = c < 64 && (table->left_columns >> c & 1);
         owed_spaces += is_left ? 0 : padding;
         if (*text) {
-            printf("%*s", owed_spaces, "");
-            print_harmless(text, strlen(text));
+            print_to(stream, "%*s", owed_spaces, "");
+            print_harmless(stream, text, strlen(text));
             owed_spaces = 0;
         }
         owed_spaces += GUTTER_COLUMNS + (is_left ? padding : 0);
     }
-    putchar('\n');
+    print_line(stream, "");
 }
 
-status table_print(text_table *table, message *why)
+status table_print(FILE *stream, text_table *table, message *why)
 {
     const bool is_whole = !table->memory.exhausted;
     int widths[LAYOUT_MAX_COLUMNS] = {0};
@@ -69,16 +82,16 @@ status table_print(text_table *table, message *why)
             widths[c] = width > widths[c] ? width : widths[c];
         }
     for (int r = 0; is_whole && r < table->rows.count; r++)
-        print_row(table, &table->rows.items[r], widths);
+        print_row(stream, table, &table->rows.items[r], widths);
     arena_release(&table->memory);
     return is_whole ? STATUS_OK : OUT_OF_MEMORY(why);
 }
 
-status table_print_apart(text_table *table, message *why)
+status table_print_apart(FILE *stream, text_table *table, message *why)
 {
     if (table->rows.count > 0)
-        putchar('\n');
-    return table_print(table, why);
+        print_line(stream, "");
+    return table_print(stream, table, why);
 }
 
 cell cell_of(const char *format, ...)
@@ -96,41 +109,41 @@ cell cell_percent(double share)
     return isnan(share) ? (cell){"-"} : cell_of("%+.2f%%", round(1e4 * share) / 100 + 0.0);
 }
 
-void print_paragraph(const char *lead, const char *text)
+void print_paragraph(FILE *stream, const char *lead, const char *text)
 {
     const size_t indent = strlen(lead);
-    printf("%s", lead);
+    print_to(stream, "%s", lead);
     for (size_t column = indent; *text; text += strspn(text, " ")) {
         const size_t length = strcspn(text, " ");
         if (column > indent && column + 1 + length > PAGE_COLUMNS) {
-            printf("\n%*s", (int)indent, "");
+            print_to(stream, "\n%*s", (int)indent, "");
             column = indent;
         } else if (column > indent) {
-            putchar(' ');
+            (void)fputc(' ', stream);
             column++;
         }
-        print_harmless(text, length);
+        print_harmless(stream, text, length);
         column += length;
         text += length;
     }
-    putchar('\n');
+    print_line(stream, "");
 }
 
-status print_json(json_t *value, message *why)
+status print_json(FILE *stream, json_t *value, message *why)
 {
-    const int code = json_dumpf(value, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(SHOWN_DIGITS));
+    const int code = json_dumpf(value, stream, JSON_INDENT(2) | JSON_REAL_PRECISION(SHOWN_DIGITS));
     json_decref(value);
-    putchar('\n');
-    return code == 0 || ferror(stdout) ? STATUS_OK : OUT_OF_MEMORY(why);
+    print_line(stream, "");
+    return code == 0 || ferror(stream) ? STATUS_OK : OUT_OF_MEMORY(why);
 }
 
-status print_json_line(json_t *value, const char *lead, message *why)
+status print_json_line(FILE *stream, json_t *value, const char *lead, message *why)
 {
     arena line = {0};
     const char *text;
     const status code = write_json(value, SHOWN_DIGITS, &line, &text, why);
     if (code == STATUS_OK)
-        printf("%s%s", lead, text);
+        print_to(stream, "%s%s", lead, text);
     arena_release(&line);
     return code;
 }
@@ -138,15 +151,15 @@ status print_json_line(json_t *value, const char *lead, message *why)
 void write_csv_text(FILE *stream, const char *separator, const char *text)
 {
     const char *quote = strpbrk(text, ",\"\r\n") ? "\"" : "";
-    (void)fprintf(stream, "%s%s%s", separator, quote, *text && strchr("=+-@\t\r", *text) ? "'" : "");
+    print_to(stream, "%s%s%s", separator, quote, *text && strchr("=+-@\t\r", *text) ? "'" : "");
     for (; *text; text++)
-        (void)fprintf(stream, *text == '"' ? "\"%c" : "%c", *text);
+        print_to(stream, *text == '"' ? "\"%c" : "%c", *text);
     (void)fputs(quote, stream);
 }
 
-void print_csv_number(double value)
+void print_csv_number(FILE *stream, double value)
 {
-    putchar(',');
+    (void)fputc(',', stream);
     if (!isnan(value))
-        printf("%.*g", SHOWN_DIGITS, value);
+        print_to(stream, "%.*g", SHOWN_DIGITS, value);
 }

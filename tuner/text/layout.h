@@ -1,10 +1,14 @@
-/* Text for people, on standard output: aligned tables and wrapped paragraphs. Control characters in users'
- * text are never sent to the terminal. */
+/* Text for people: aligned tables and wrapped paragraphs, in which users' text never sends control characters
+ * to the terminal. A failed write stays in the stream's error flag, for whoever closes it to check. */
 #pragma once
 
 #include "tuner/json/json.h"
 
 #include <stdint.h>
+#include <stdio.h>
+
+void print_to(FILE *stream, const char *format, ...) PRINTF_LIKE(2);
+void print_line(FILE *stream, const char *text);
 
 enum { LAYOUT_MAX_COLUMNS = 72 };
 
@@ -34,10 +38,10 @@ typedef struct {
 row_sink table_sink(text_table *table);
 
 /* Prints and releases it. */
-status table_print(text_table *table, message *why);
+status table_print(FILE *stream, text_table *table, message *why);
 
 /* The same after an empty line, unless it has no rows. */
-status table_print_apart(text_table *table, message *why);
+status table_print_apart(FILE *stream, text_table *table, message *why);
 
 typedef struct {
     char text[80];
@@ -49,14 +53,14 @@ cell cell_of(const char *format, ...) PRINTF_LIKE(1);
 cell cell_percent(double share);
 
 /* The first line starts with `lead`, and the others with as many spaces. */
-void print_paragraph(const char *lead, const char *text);
+void print_paragraph(FILE *stream, const char *lead, const char *text);
 
 /* Takes over the value, which may be NULL from a builder. */
-status print_json(json_t *value, message *why);
+status print_json(FILE *stream, json_t *value, message *why);
 
 /* The same, on one line after `lead`, and without a line end. */
-status print_json_line(json_t *value, const char *lead, message *why);
+status print_json_line(FILE *stream, json_t *value, const char *lead, message *why);
 
 /* A field of CSV, after `separator` or a comma. Text never passes for a formula, and NaN is left empty. */
 void write_csv_text(FILE *stream, const char *separator, const char *text);
-void print_csv_number(double value);
+void print_csv_number(FILE *stream, double value);
