@@ -16,6 +16,7 @@
 struct database {
     sql_connection *sql;
     int descriptor; /* for claims. Closing it drops SQLite's own locks, so it outlives the connection */
+    bool has_made_file;
     char path[];
 };
 
@@ -23,6 +24,9 @@ enum { BUSY_POLL_MS = 10 };
 
 /* Claims are locks on bytes far beyond any that SQLite uses. */
 static const int64_t FIRST_CLAIM_BYTE = INT64_C(1) << 60;
+
+/* All who may fill an empty file share a lock on this one, so that it is not removed under them. */
+static const int64_t FILLING_BYTE = (INT64_C(1) << 60) - 1;
 
 /* Places in SQLite's file header. */
 enum { HEADER_BYTES = 100, WRITE_VERSION_AT = 18, USER_VERSION_AT = 60, APPLICATION_ID_AT = 68 };
@@ -122,10 +126,35 @@ static status read_through_copy(database *db, message *why)
     return sql_script(db->sql, "PRAGMA query_only = ON", why);
 }
 
-static status open_file(database *db, db_access access, message *why)
+static bool lock_filling(const database *db, int command, short type)
+{
+    return fcntl(db->descriptor, command,
+                 &(struct flock){.l_type = type, .l_start = FILLING_BYTE, .l_len = 1}) == 0;
+}
+
+static void open_descriptor(database *db, db_access access)
 {
     static const int modes[] = {[DB_READ] = O_RDONLY, [DB_WRITE] = O_RDWR, [DB_CREATE] = O_RDWR | O_CREAT};
-    db->descriptor = open(db->path, modes[access] | O_CLOEXEC | O_NONBLOCK, 0666);
+    const int mode = modes[access] | O_CLOEXEC | O_NONBLOCK;
+    db->descriptor = access == DB_CREATE ? open(db->path, mode | O_EXCL, 0666) : -1;
+    db->has_made_file = db->descriptor >= 0;
+    if (!db->has_made_file)
+        db->descriptor = open(db->path, mode, 0666);
+    if (db->descriptor >= 0 && access == DB_CREATE)
+        (void)lock_filling(db, F_OFD_SETLKW, F_RDLCK); /* where there are no locks, nobody removes the file */
+}
+
+static void remove_if_never_filled(const database *db)
+{
+    struct stat about;
+    if (db->has_made_file && lock_filling(db, F_OFD_SETLK, F_WRLCK) && fstat(db->descriptor, &about) == 0 &&
+        about.st_size == 0)
+        (void)unlink(db->path);
+}
+
+static status open_file(database *db, db_access access, message *why)
+{
+    open_descriptor(db, access);
     if (db->descriptor < 0 && errno == ENOENT && access != DB_CREATE)
         return BAD_INPUT(why, "%s: no such database; 'rocetune tune' makes one, and --db names another",
                          db->path);
@@ -169,6 +198,7 @@ void db_close(database *db)
     if (!db)
         return;
     sql_close(db->sql);
+    remove_if_never_filled(db);
     if (db->descriptor >= 0)
         (void)close(db->descriptor);
     free(db);

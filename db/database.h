@@ -14,7 +14,8 @@ typedef struct database database;
 typedef enum { DB_READ, DB_WRITE, DB_CREATE } db_access;
 
 /* A file that is missing, foreign or newer is bad input, and is left untouched. An older one is migrated.
- * If it is only to be read, a private copy is migrated in its place. */
+ * If it is only to be read, a private copy is migrated in its place. A failure leaves no empty file of its
+ * own making. */
 status db_open(const char *path, db_access access, database **opened, message *why);
 
 /* Accepts NULL. Gives up every claim. */

@@ -3,7 +3,6 @@
 #include "tests/support/made_up.h"
 #include "tuner/report/page.h"
 
-#include <sys/stat.h>
 #include <unistd.h>
 
 static status finish(const char *db_path, const study_request *request, char *result, size_t size)
@@ -30,8 +29,7 @@ TEST(a_study_that_keeps_running_out_of_memory_ends_as_one_that_does_not)
     assert_ok(finish("unbroken.db", &request, expected, sizeof expected));
     int failures = 0;
     for (long successes = 0;; successes += 1 + successes / 40, failures++) {
-        struct stat about; /* memory may run out between making the file and writing to it */
-        const bool is_new = stat("broken.db", &about) != 0 || about.st_size == 0;
+        const bool is_new = !file_exists("broken.db");
         memory_fail_after(successes);
         const status code = finish("broken.db", is_new ? &request : NULL, actual, sizeof actual);
         if (!memory_has_failed()) {

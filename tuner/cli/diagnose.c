@@ -46,7 +46,7 @@ static status check_model(inspection *self, const arguments *given, model_check 
     int *node_devices;
     if (self->memory.exhausted)
         return OUT_OF_MEMORY(why);
-    TRY(scenario_load_changed(&self->files, given->text[OPTION_SCENARIO], keys, &self->model, why));
+    TRY(scenario_load_changed(&self->files, given->text[OPTION_MODELLED_SCENARIO], keys, &self->model, why));
     TRY(trying_choose_job(&self->model, given, &job_index, why));
     TRY(trying_settings(&self->model, given, &values, why));
     terminal_warn(&self->model.noticed);
@@ -59,7 +59,7 @@ static status check_model(inspection *self, const arguments *given, model_check 
 
 static status diagnose(inspection *self, const arguments *given, message *why)
 {
-    const bool has_model = is_given(given, OPTION_SCENARIO);
+    const bool has_model = is_given(given, OPTION_MODELLED_SCENARIO);
     model_check check;
     assessment found;
     if (given->more_operands.count > 1)
@@ -98,7 +98,7 @@ const command diagnose_command = {
         "Reads two snapshots of NICs' and switches' counters, each a file or a folder, taken while a job runs. It names\n"
         "faults and congestion, and what the counters leave open. With --scenario it also simulates the job, and says\n"
         "where the model is off.",
-    .options = TAKES(SCENARIO) | TAKES(QUEUE) | TAKES(WORKLOAD) | TAKES(SET) | TAKES(ENGINE) | TAKES(SEED) |
-               TAKES(TOLERANCE) | TAKES(JSON),
+    .options = TAKES(MODELLED_SCENARIO) | TAKES(QUEUE) | TAKES(WORKLOAD) | TAKES(SET) | TAKES(ENGINE) |
+               TAKES(SEED) | TAKES(TOLERANCE) | TAKES(JSON),
     .run = run,
 };

@@ -44,6 +44,8 @@ static const option options[OPTION_COUNT] = {
     [OPTION_TODAY] = {"--today", .help = "today's settings, in place of the advice"},
     [OPTION_SCENARIO] = {"--scenario", "FILE",
                          .help = "today's settings from this scenario, without a study"},
+    [OPTION_MODELLED_SCENARIO] = {"--scenario", "FILE",
+                                  .help = "simulate its job, and compare that with the counters"},
     [OPTION_SET] =
         {"--set", "NAME=VALUE",
          .help = "change a setting or a key such as fabric.spines, or apply preset=NAME; may be repeated"},

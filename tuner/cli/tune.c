@@ -61,6 +61,7 @@ static status finish_and_show(study *subject, experiment *trial, const arguments
             at_once, workers.size);
     run.on_prospects = is_given(given, OPTION_JSON) ? NULL : say_prospects;
     terminal_attend(&run.stages.bench, &workers);
+    run.stages.on_time_left = terminal_show_time_left;
     const status code = run_to_end(&run, why);
     terminal_clear_progress();
     if (code == STATUS_INTERRUPTED || code == STATUS_FAILED)

@@ -54,7 +54,8 @@ static status find_causes(const yardstick *against, arena *scratch, prospects *k
         return OUT_OF_MEMORY(why);
     asked.options.cancel = self->bench.cancel;
     asked.options.tolerance = lesser(CAUSE_TOLERANCES * self->plan.tolerance, asked.options.tolerance);
-    begin_activity(self, "the causes of delay");
+    progress_meter meter = {self->on_time_left, asked.thread_count, .lock = PTHREAD_MUTEX_INITIALIZER};
+    asked.meter = meter.tell ? &meter : NULL;
     TRY(explain(&asked, scratch, found, why));
     known->causes = summarise_causes(found, self->memory);
     return self->memory->exhausted ? OUT_OF_MEMORY(why) : STATUS_OK;

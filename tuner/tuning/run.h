@@ -10,9 +10,8 @@
 typedef struct study_run study_run;
 struct study_run {
     study *subject;
-    stage_context
-        stages; /* the caller gives its bench workers, and may set its cancel flag and progress callback */
-    prospects known;                             /* once today's settings have run */
+    stage_context stages; /* the caller gives its bench workers, and may set the cancel flag and callbacks */
+    prospects known;      /* once today's settings have run */
     void (*on_prospects)(const study_run *self); /* the caller may set it, to hear of those */
     trial_set trials;
 };

@@ -8,6 +8,8 @@ typedef struct {
     confirmation_plan plan;
     int seeds_per_trial;
     evaluator bench;
+    /* Told of work that does not pass through the bench, one call at a time; or NULL. */
+    void (*on_time_left)(const char *activity, double seconds_left);
     arena *memory; /* which lasts as long as the study */
 } stage_context;
 
