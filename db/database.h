@@ -21,10 +21,11 @@ status db_open(const char *path, db_access access, database **opened, message *w
 /* Accepts NULL. Gives up every claim. */
 void db_close(database *db);
 
+const char *db_file_name(const database *db);
+
 /* ---- For the tables in db/ ---- */
 
 struct sql_connection *db_sql(database *db);
-const char *db_file_name(const database *db);
 
 /* Takes one of the file's numbered claims. It lasts until the database is closed or the process dies. */
 status db_claim(database *db, int64_t claim, bool *is_ours, message *why);

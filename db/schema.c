@@ -134,6 +134,14 @@ static const char *const steps[DB_SCHEMA_VERSION] = {
     ") STRICT, WITHOUT ROWID;\n"
     "CREATE TABLE loan ( -- has a row while an experiment may have changed devices\n"
     "  last_kept_entry INTEGER NOT NULL -- of the journal; later ones are the experiment's\n"
+    ") STRICT;\n"
+
+    "CREATE TABLE warm_start ( -- settings of an earlier study, which `tune --warm-start` tries first\n"
+    "  study INTEGER NOT NULL REFERENCES study,\n"
+    "  place INTEGER NOT NULL, -- 0 is the most promising\n"
+    "  source INTEGER NOT NULL REFERENCES study,\n"
+    "  settings TEXT NOT NULL, -- JSON, as the source had them\n"
+    "  PRIMARY KEY (study, place)\n"
     ") STRICT;\n",
 };
 

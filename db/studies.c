@@ -13,7 +13,7 @@ status db_claim_study(database *db, int64_t id, message *why)
 }
 
 static status insert_study(database *db, study_record *record, const stored_file *files, int file_count,
-                           message *why)
+                           const warm_starts *starts, message *why)
 {
     TRY(sql_integer(
         db_sql(db),
@@ -26,14 +26,22 @@ static status insert_study(database *db, study_record *record, const stored_file
         &record->id, why));
     TRY(files_insert(db_sql(db), "INSERT INTO study_file VALUES (?, ?, ?)", record->id, files, file_count,
                      why));
+    TRY(warm_starts_insert(db, record->id, starts, why));
     return db_claim_study(db, record->id, why); /* before anyone else can see it */
 }
 
 status db_add_study(database *db, study_record *record, const stored_file *files, int file_count,
-                    message *why)
+                    const warm_starts *starts, message *why)
 {
     TRY(sql_begin(db_sql(db), why));
-    return sql_end(db_sql(db), insert_study(db, record, files, file_count, why), why);
+    return sql_end(db_sql(db), insert_study(db, record, files, file_count, starts, why), why);
+}
+
+status db_study_before(database *db, int64_t id, int64_t *earlier, message *why)
+{
+    *earlier = 0;
+    return sql_integer(db_sql(db), SQL("SELECT max(id) FROM study WHERE id < ?", AS_INTEGER(id)), earlier,
+                       why);
 }
 
 typedef struct {
@@ -70,8 +78,8 @@ status db_find_study(database *db, int64_t id, arena *memory, study_record *reco
         read_study, &(study_target){record, memory}, why));
     if (record->id != 0)
         return STATUS_OK;
-    int64_t newest = 0;
-    TRY(sql_integer(db_sql(db), PLAIN_SQL("SELECT max(id) FROM study"), &newest, why));
+    int64_t newest;
+    TRY(db_study_before(db, INT64_MAX, &newest, why));
     if (newest == 0)
         return BAD_INPUT(why, "%s: this database holds no study", db_file_name(db));
     return BAD_INPUT(why, "%s: there is no study %lld; the newest is %lld", db_file_name(db), (long long)id,

@@ -4,6 +4,7 @@
 #include "common/arena.h"
 #include "db/database.h"
 #include "db/stored_file.h"
+#include "db/warm_starts.h"
 
 #include <stdint.h>
 
@@ -20,7 +21,10 @@ typedef struct {
 
 /* Sets the record's id, and claims the study. */
 status db_add_study(database *db, study_record *record, const stored_file *files, int file_count,
-                    message *why);
+                    const warm_starts *starts, message *why);
+
+/* The id of the newest study under this one, or 0 if there is none. */
+status db_study_before(database *db, int64_t id, int64_t *earlier, message *why);
 
 /* An id of 0 means the newest. The texts are copied into `memory`. */
 status db_find_study(database *db, int64_t id, arena *memory, study_record *record, message *why);

@@ -14,7 +14,8 @@ enum {
     NEAR_POINTS = 80,   /* of which these are the best point's neighbours */
     CANDIDATES = 240,
     CLIMBS = 4,
-    ANCHORS = 5, /* the best points, around which most candidates are drawn */
+    ANCHORS = 5,      /* the best points, around which most candidates are drawn */
+    LEAST_DESIGN = 8, /* enough for the anchors, and for a first fit */
     DESIGN_PURPOSE = -1
 };
 
@@ -40,9 +41,11 @@ typedef struct {
 
 /* ---- The start ---- */
 
-static int design_size(int dimensions)
+/* A guess counts for three points of the design: its own place, and two more. */
+static int design_size(int dimensions, int warm_count)
 {
-    return 2 * dimensions > 10 ? 2 * dimensions : 10;
+    const int size = (2 * dimensions > 10 ? 2 * dimensions : 10) - 2 * warm_count;
+    return (int)greater(size, greater(warm_count, LEAST_DESIGN));
 }
 
 /* A Sobol sequence, shifted round the cube by the seed. */
@@ -284,7 +287,7 @@ static status propose(method_state *optimiser, const search_history *history, do
                       message *why)
 {
     const int dimensions = optimiser->space->dimensions, number = history->count + history->pending_count;
-    if (history->count < design_size(dimensions)) {
+    if (history->count < design_size(dimensions, history->warm_count)) {
         TRY(design_point(optimiser, number, point, why));
         space_snap(optimiser->space, point);
         *found = history_find(history, dimensions, point, 0) < 0;

@@ -18,6 +18,7 @@ typedef struct {
     int pending_count;          /* points after those that were proposed and have no score yet */
     const double *points;       /* [count + pending_count][dimensions] */
     const search_score *scores; /* [count] */
+    int warm_count;             /* so many points after the first are the caller's own guesses at the best */
 } search_history;
 
 static inline const double *history_point(const search_history *history, int dimensions, int index)

@@ -69,7 +69,8 @@ static status run_once(replay *state, nlopt_algorithm algorithm, double *start, 
                                          : STATUS_OK; /* any other end is a reason to restart */
 }
 
-/* The first run starts at the history's first point, and later ones at random. */
+/* The first run starts at the best of the history's first point and the caller's guesses, and later ones at
+ * random. */
 static status propose(method_state *optimiser, const search_history *history, double *point, bool *found,
                       message *why)
 {
@@ -77,11 +78,16 @@ static status propose(method_state *optimiser, const search_history *history, do
     if (history->pending_count > 0)
         return BAD_INPUT(why, "this optimiser proposes one point at a time");
     replay state = {.space = optimiser->space, .history = history, .wanted = point};
+    int first = 0;
+    for (int i = 1; i <= history->warm_count && i < history->count; i++)
+        if (search_score_beats(history->scores[i], history->scores[first]))
+            first = i;
     random_stream random = random_open(optimiser->seed, NLOPT_PURPOSE);
     for (int run = 0, idle_runs = 0; !state.found && idle_runs < IDLE_RUNS; run++) {
         double start[SEARCH_MAX_DIMENSIONS];
         for (int d = 0; d < dimensions; d++)
-            start[d] = run == 0 && history->count > 0 ? history->points[d] : random_unit(&random);
+            start[d] = run == 0 && history->count > 0 ? history_point(history, dimensions, first)[d]
+                                                      : random_unit(&random);
         const int seen = state.next;
         state.repeats = 0;
         nlopt_srand((unsigned long)(random_bits(&random) >> 32));

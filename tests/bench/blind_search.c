@@ -26,7 +26,7 @@ static status run_trials(search *optimiser, trial_set *trials, int count, messag
         double point[SEARCH_MAX_DIMENSIONS];
         trials_place(trials, trials->count, &values);
         TRY(ask_score(trials->model, &values, &trials->believed[trials->count++], why));
-        TRY(search_ask(optimiser, &(search_history){trials->count, 0, trials->points, trials->believed},
+        TRY(search_ask(optimiser, &(search_history){trials->count, 0, trials->points, trials->believed, 0},
                        point, &found, why));
         values = trials_settings_at(trials, point);
     }

@@ -21,7 +21,7 @@ static database *open_with_study(const char *path, study_record *record)
                              .seeds_per_trial = 8,
                              .trial_count = 30};
     assert_ok(db_open(path, DB_CREATE, &db, &said));
-    assert_ok(db_add_study(db, record, files, 2, &said));
+    assert_ok(db_add_study(db, record, files, 2, &(warm_starts){0}, &said));
     return db;
 }
 
@@ -161,6 +161,29 @@ TEST(evaluations_of_other_versions_engines_and_phases_are_kept_apart)
     db_close(db);
 }
 
+TEST(a_study_is_added_with_its_warm_starts_or_not_at_all)
+{
+    study_record record;
+    database *db = open_with_study("trials.db", &record);
+    warm_start given[] = {{1, "{\"kmin\": 2}"}, {99, "{}"}};
+    warm_starts found, starts = {.items = given, .count = COUNT_OF(given)};
+    int64_t newest;
+    assert_int_not_equal(db_add_study(db, &record, NULL, 0, &starts, &said),
+                         STATUS_OK); /* there is no study 99 */
+    assert_ok(db_study_before(db, INT64_MAX, &newest, &said));
+    assert_int_equal(newest, 1);
+
+    given[1].source = 1;
+    assert_ok(db_add_study(db, &record, NULL, 0, &starts, &said));
+    assert_ok(db_read_warm_starts(db, record.id, &test_memory, &found, &said));
+    require(found.count == 2);
+    assert_string_equal(found.items[0].settings, given[0].settings);
+    assert_int_equal(found.items[1].source, 1);
+    assert_ok(db_read_warm_starts(db, 1, &test_memory, &found, &said));
+    assert_int_equal(found.count, 0);
+    db_close(db);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -168,6 +191,7 @@ int main(void)
         IN_SCRATCH(a_foreign_or_newer_file_is_refused_untouched),
         IN_SCRATCH(a_study_has_one_writer_and_studies_do_not_block_each_other),
         IN_SCRATCH(a_reader_in_mid_transaction_does_not_hold_up_the_writer),
+        IN_SCRATCH(a_study_is_added_with_its_warm_starts_or_not_at_all),
         IN_SCRATCH(a_lower_total_drops_only_unfinished_trials),
         IN_SCRATCH(evaluations_of_other_versions_engines_and_phases_are_kept_apart),
     };

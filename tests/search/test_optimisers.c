@@ -55,8 +55,8 @@ TEST(a_new_optimiser_goes_on_from_a_history_as_the_old_one_would)
         bool found;
         assert_ok(search_create(search_names[m], &space, 3, &optimiser, &said));
         assert_ok(search_ask(optimiser,
-                             &(search_history){last - last % batch, last % batch, points[0], scores}, again,
-                             &found, &said));
+                             &(search_history){last - last % batch, last % batch, points[0], scores, 0},
+                             again, &found, &said));
         assert_memory_equal(again, points[last], sizeof again);
         search_destroy(optimiser);
     }
@@ -73,12 +73,40 @@ TEST(a_small_space_is_tried_once_over_and_then_runs_out)
         int count = 0;
         assert_ok(search_create(search_names[m], &space, 1, &optimiser, &said));
         for (bool found = true; found && count < 16; count += found) {
-            assert_ok(search_ask(optimiser, &(search_history){count, 0, points[0], scores}, points[count],
+            assert_ok(search_ask(optimiser, &(search_history){count, 0, points[0], scores, 0}, points[count],
                                  &found, &said));
             scores[count] = (search_score){points[count][0] - points[count][1], 0};
         }
         assert_int_equal(count, 14);
         search_destroy(optimiser);
+    }
+}
+
+/* A point of the design does not depend on the scores, and one from the models does. */
+TEST(guesses_shorten_the_design_of_bayes)
+{
+    enum { DIMENSIONS = 6, COUNT = 8 };
+    search_space space = {.dimensions = DIMENSIONS};
+    for (int d = 0; d < DIMENSIONS; d++)
+        space.parameters[d] = (search_parameter){.high = 1};
+    random_stream random = random_open(1, 1);
+    double points[COUNT * DIMENSIONS];
+    for (int i = 0; i < COUNT_OF(points); i++)
+        points[i] = random_unit(&random);
+    for (int warm_count = 0; warm_count < COUNT; warm_count++) {
+        double proposed[2][DIMENSIONS];
+        for (int way = 0; way < 2; way++) {
+            search *optimiser;
+            search_score scores[COUNT];
+            bool found;
+            for (size_t i = 0; i < COUNT; i++)
+                scores[i] = (search_score){(way ? 1 : -1) * points[i * DIMENSIONS], -1};
+            assert_ok(search_create("bayes", &space, 1, &optimiser, &said));
+            assert_ok(search_ask(optimiser, &(search_history){COUNT, 0, points, scores, warm_count},
+                                 proposed[way], &found, &said));
+            search_destroy(optimiser);
+        }
+        assert_int_equal(proposed[0][0] == proposed[1][0], warm_count < 2);
     }
 }
 
@@ -90,6 +118,7 @@ int main(void)
         cmocka_unit_test(bayes_follows_a_constraint_through_noise_and_failures),
         cmocka_unit_test(a_new_optimiser_goes_on_from_a_history_as_the_old_one_would),
         cmocka_unit_test(a_small_space_is_tried_once_over_and_then_runs_out),
+        cmocka_unit_test(guesses_shorten_the_design_of_bayes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

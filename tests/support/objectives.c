@@ -40,7 +40,7 @@ static double least_regret(search *optimiser, const test_objective *objective, c
 {
     double least = INFINITY;
     for (int n = 0; n < plan->trials; n++) {
-        const search_history history = {n - n % plan->batch, n % plan->batch, points, scores};
+        const search_history history = {n - n % plan->batch, n % plan->batch, points, scores, 0};
         double *point = points + (size_t)n * (size_t)objective->dimensions;
         const clock_t start = clock();
         message why;

@@ -104,6 +104,27 @@ TEST(a_full_disk_loses_no_finished_trial)
     assert_same_study("rocetune.db", "whole.db");
 }
 
+/* As a kill would leave it: with its starts, and only so many trials. What they came from is spoilt
+ * meanwhile. */
+TEST(a_warm_study_goes_on_from_any_trial_without_its_sources)
+{
+    write_scenario();
+    (void)output_of("tune scenario.yaml --trials 20 --no-guards");
+    write_incast(4, "800KB");
+    require(shell("cp rocetune.db whole.db; cp scenario.yaml next.yaml").exit_code == 0);
+    assert_true(
+        has_note(json_of("tune next.yaml --db whole.db --warm-start --trials 16 --no-guards"), "warm-start"));
+    for (int kept = 0; kept <= 6; kept += 3) {
+        require(shell("cp whole.db parts.db").exit_code == 0);
+        run_sql("parts.db",
+                formatted("DELETE FROM trial WHERE study = 1 OR number >= %d; DELETE FROM evaluation;"
+                          "UPDATE study SET result = NULL",
+                          kept));
+        (void)output_of("resume --db parts.db");
+        assert_same_study("parts.db", "whole.db");
+    }
+}
+
 TEST(during_a_run_readers_are_served_and_a_second_writer_is_told)
 {
     write_scenario();
@@ -138,6 +159,7 @@ int main(void)
         WITH_PROGRAM(a_lower_total_advises_as_a_shorter_study_would_and_keeps_the_rest),
         WITH_PROGRAM(signals_lose_no_finished_trial),
         WITH_PROGRAM(a_full_disk_loses_no_finished_trial),
+        WITH_PROGRAM(a_warm_study_goes_on_from_any_trial_without_its_sources),
         WITH_PROGRAM(during_a_run_readers_are_served_and_a_second_writer_is_told),
         WITH_PROGRAM(results_of_another_model_version_are_simulated_again),
     };

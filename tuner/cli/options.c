@@ -63,6 +63,8 @@ static const option options[OPTION_COUNT] = {
                  "                       (default: tune.tolerance, or 1%)"},
     [OPTION_NO_GUARDS] = {"--no-guards",
                           .help = "tune for the scenario alone, whatever that does to other traffic"},
+    [OPTION_WARM_START] = {"--warm-start",
+                           .help = "first try the best of the database's earlier studies of this fabric"},
     [OPTION_JOBS] = {"--jobs", "J", "threads (default: one for each core); results do not depend on it",
                      .low = 1, .high = 4096},
     [OPTION_FORMAT] = {"--format", "NAME", "what to write", .choices = export_format_names},

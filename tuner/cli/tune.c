@@ -96,7 +96,8 @@ static status begin_study(experiment *trial, const arguments *given, message *wh
                                    (int)given->number[OPTION_TRIALS],
                                    (int)given->number[OPTION_BATCH],
                                    is_given(given, OPTION_TOLERANCE) ? &given->tolerance : NULL,
-                                   is_given(given, OPTION_NO_GUARDS)};
+                                   is_given(given, OPTION_NO_GUARDS),
+                                   is_given(given, OPTION_WARM_START)};
     study subject = {0};
     status code = study_create(&subject, given->text[OPTION_DB], &request, why);
     if (code == STATUS_OK)
@@ -150,10 +151,12 @@ const command tune_command = {
     .description =
         "Searches the scenario's settings on the fluid engine, confirms the best on packets, and says whether\n"
         "to change or to keep. It adds a new study to the database, and never overwrites one.\n"
-        "It runs 200 trials, or fewer for a large job, unless --trials says otherwise. With --run and --apply it\n"
-        "then measures a few safe trials on the cluster, and leaves the devices as it found them.",
+        "It runs 200 trials, or fewer for a large job, and half as many after a warm start, unless --trials says\n"
+        "otherwise. With --run and --apply it then measures a few safe trials on the cluster, and leaves the\n"
+        "devices as it found them.",
     .options = TAKES(DB) | TAKES(TRIALS) | TAKES(SEARCH) | TAKES(BATCH) | TAKES(SEED) | TAKES(TOLERANCE) |
-               TAKES(NO_GUARDS) | TAKES(JOBS) | MEASURING_OPTIONS | TAKES(MEASURED_TRIALS) | TAKES(JSON),
+               TAKES(NO_GUARDS) | TAKES(WARM_START) | TAKES(JOBS) | MEASURING_OPTIONS |
+               TAKES(MEASURED_TRIALS) | TAKES(JSON),
     .run = tune,
 };
 

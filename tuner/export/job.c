@@ -219,7 +219,7 @@ status export_job(const export_request *request, message *why)
 status export_job_variables(const scenario *model, const settings *values, const char *workload,
                             unsigned wanted, arena *memory, text_list *variables, message *why)
 {
-    job_writer out = {values, NULL, wanted, variables, memory};
+    job_writer out = {values, NULL, wanted, variables, memory, NULL};
     piece_sizes sizes;
     TRY(choose_job(model, workload, &out.work, why));
     TRY(count_parameters(&out, &sizes, why));

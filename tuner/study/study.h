@@ -9,17 +9,21 @@ enum { MAX_TRIALS = 1000000 };
 /* It starts zeroed, and must not move. Call study_release whatever succeeds or fails. */
 typedef struct {
     database *db;
+    bool borrows_db;
     study_record record;
     file_set files;
     scenario model;
     arena memory;
 } study;
 
-/* Adds the record and the files to the database, which is made if need be. */
-status study_add(study *self, const char *db_path, message *why);
+/* Adds the record, the files and the starts to the database, which is made if need be. */
+status study_add(study *self, const char *db_path, const warm_starts *starts, message *why);
 
 /* An id of 0 means the newest. */
 status study_open(study *self, const char *db_path, int64_t id, db_access access, message *why);
+
+/* The same from a database that is open already, and stays the caller's. */
+status study_read(study *self, database *db, int64_t id, message *why);
 
 void study_release(study *self);
 

@@ -2,6 +2,7 @@
 
 #include "tuner/samples/codec.h"
 #include "tuner/tuning/screening.h"
+#include "tuner/tuning/warm_start.h"
 
 #include <math.h>
 #include <string.h>
@@ -44,13 +45,16 @@ static status add_proposal(exploration *state, bool *found, message *why)
         *found = false;
         return STATUS_OK;
     }
-    if (number > 0) {
-        const search_history history = {trials->count, state->batch_count, trials->points, state->told};
+    if (number > trials->warm.count) {
+        const search_history history = {trials->count, state->batch_count, trials->points, state->told,
+                                        trials->warm.count};
         double point[SEARCH_MAX_DIMENSIONS];
         TRY(search_ask(state->optimiser, &history, point, found, why));
         if (!*found)
             return STATUS_OK;
         *values = trials_settings_at(trials, point);
+    } else if (number > 0) {
+        *values = trials_settings_at(trials, trials->warm.points[number - 1]);
     }
     const char *text;
     trials_place(trials, number, values);
@@ -162,6 +166,9 @@ static status run_batches(exploration *state, message *why)
     state->told = ARENA_NEW(self->memory, search_score, record->trial_count);
     state->batch = ARENA_NEW(self->memory, sample, record->batch);
     TRY(trials_open(self->model, record->trial_count, self->memory, state->trials, why));
+    warm_starts starts;
+    TRY(db_read_warm_starts(self->bench.db, record->id, &state->scratch, &starts, why));
+    TRY(warm_start_carry_over(&starts, state->trials, why));
     if (self->model->tuning.varied_count > 0)
         TRY(search_create(record->search, &state->trials->space, record->seed, &state->optimiser, why));
     do {

@@ -239,6 +239,28 @@ static void note_other_ports(const scenario *model, const settings *values, note
                        "'rocetune export --format json' lists them."});
 }
 
+static void note_warm_start(const trial_set *trials, note_taker *notes)
+{
+    const int count = (int)lesser(trials->warm.count, trials->count - 1);
+    if (count == 0)
+        return;
+    message sources = {""}, text = {"Trial 1 was"};
+    int source_count = 0;
+    for (int i = 0; i < count; i++) {
+        int first = 0;
+        while (trials->warm.sources[first] != trials->warm.sources[i])
+            first++;
+        if (first == i)
+            message_append(&sources, "%s%lld", source_count++ > 0 ? ", " : "",
+                           (long long)trials->warm.sources[i]);
+    }
+    if (count > 1)
+        message_set(&text, "Trials 1 to %d were", count);
+    message_append(&text, " carried over from %s %s of the same fabric, and simulated afresh.",
+                   source_count > 1 ? "studies" : "study", sources.text);
+    add_note(notes, "warm-start", &text);
+}
+
 note_list notes_on_choice(const scenario *model, const confirmation_plan *plan, const verdict *reached,
                           arena *memory)
 {
@@ -271,6 +293,7 @@ note_list notes_on_study(const scenario *model, const study_findings *all, arena
     note_other_ports(model, &recommended->values, &notes);
     note_bounds(model, found, &notes);
     note_barred_baseline(found, &notes);
+    note_warm_start(all->trials, &notes);
     if (all->trials->count < all->wanted_trial_count && model->tuning.varied_count > 0) {
         message text;
         message_set(&text,

@@ -1,6 +1,13 @@
 #include "tuner/tuning/new_study.h"
 
+#include "tuner/tuning/earlier_studies.h"
 #include "tuner/tuning/plan.h"
+
+/* A warm study need not first find where the good settings lie. */
+static int default_trials(const scenario *model, const warm_starts *starts)
+{
+    return plan_default_trials(model) / (starts->count > 0 ? 2 : 1);
+}
 
 status study_create(study *self, const char *db_path, const study_request *request, message *why)
 {
@@ -14,6 +21,9 @@ status study_create(study *self, const char *db_path, const study_request *reque
     const int batch = request->batch ? request->batch : model->tuning.batch;
     if (preferred_batch == 1 && batch > 1)
         return BAD_INPUT(why, "the batch is %d, but %s proposes one trial at a time", batch, method);
+    warm_starts starts = {0};
+    if (request->wants_warm_start)
+        TRY(gather_warm_starts(self, db_path, &starts, why));
     self->record = (study_record){
         .program_version = ROCETUNE_VERSION,
         .scenario_path = model->path,
@@ -21,9 +31,9 @@ status study_create(study *self, const char *db_path, const study_request *reque
         .seed = request->seed,
         .batch = batch ? batch : preferred_batch,
         .seeds_per_trial = model->tuning.seeds ? model->tuning.seeds : plan_default_seeds(model),
-        .trial_count = request->trial_count ? request->trial_count : plan_default_trials(model),
+        .trial_count = request->trial_count ? request->trial_count : default_trials(model, &starts),
         .tolerance = request->tolerance ? *request->tolerance : model->tuning.tolerance,
         .is_without_guards = request->is_without_guards,
     };
-    return study_add(self, db_path, why);
+    return study_add(self, db_path, &starts, why);
 }

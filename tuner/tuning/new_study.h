@@ -10,6 +10,7 @@ typedef struct {
     int trial_count, batch;
     const double *tolerance;
     bool is_without_guards;
+    bool wants_warm_start; /* from the database's earlier studies of the same fabric */
 } study_request;
 
 /* Nothing is written if the request is bad. */

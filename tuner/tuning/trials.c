@@ -99,12 +99,24 @@ static double searched_value(const varied_setting *varied, const setting_entry *
     return place;
 }
 
-void trials_place(trial_set *trials, int number, const settings *values)
+static void fill_row(const trial_set *trials, const settings *values, double *row)
 {
-    double *row = trials->values + (size_t)number * (size_t)trials->space.dimensions;
     const varied_setting *varied = trials->model->tuning.varied;
     for (int d = 0; d < trials->space.dimensions; d++)
         row[d] = searched_value(&varied[d], &values->entries[varied[d].entry]);
+}
+
+void trials_locate(const trial_set *trials, const settings *values, double *point)
+{
+    double row[SEARCH_MAX_DIMENSIONS] = {0};
+    fill_row(trials, values, row);
+    space_encode(&trials->space, row, point);
+}
+
+void trials_place(trial_set *trials, int number, const settings *values)
+{
+    double *row = trials->values + (size_t)number * (size_t)trials->space.dimensions;
+    fill_row(trials, values, row);
     space_encode(&trials->space, row, trials_point(trials, number));
 }
 

@@ -4,6 +4,15 @@
 #include "tuner/tuning/plan.h"
 #include "tuner/tuning/toll.h"
 
+enum { MOST_WARM_TRIALS = 8 };
+
+/* The trials after trial 0 that are carried over from earlier studies. */
+typedef struct {
+    int count;
+    double points[MOST_WARM_TRIALS][SEARCH_MAX_DIMENSIONS];
+    int64_t sources[MOST_WARM_TRIALS]; /* those studies */
+} warm_trials;
+
 typedef struct {
     const scenario *model;
     search_space space;
@@ -14,6 +23,7 @@ typedef struct {
     search_score *believed; /* [count] what the packet engine would probably say */
     bool *keeps_limits;     /* [count] on the fluid engine, whatever the guards say */
     guard_toll toll;
+    warm_trials warm;
 
     /* The trials that were checked on packets, and by how much that differed. */
     int checked_count;
@@ -25,6 +35,7 @@ status trials_open(const scenario *model, int capacity, arena *memory, trial_set
 
 settings trials_settings_at(const trial_set *trials, const double *point);
 settings trials_settings_of(const trial_set *trials, int number);
+void trials_locate(const trial_set *trials, const settings *values, double *point);
 void trials_place(trial_set *trials, int number, const settings *values);
 
 static inline double *trials_point(const trial_set *trials, int number)
