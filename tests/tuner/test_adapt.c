@@ -2,10 +2,31 @@
 #include "tests/support/program.h"
 #include "tests/support/sql.h"
 
-static void train(const char *more)
+/* Enough for what does not depend on how well the predictor fits. */
+#define TRAIN_BRIEFLY "adapt train job.yaml --trials 40"
+
+/* Only the first test that needs it trains. The others get a copy of its database. */
+static void have_good_predictor(void)
+{
+    static char stored[1 << 20];
+    static size_t stored_bytes;
+    write_adapting_job("change_cost: 1ms");
+    if (stored_bytes > 0) {
+        write_bytes("rocetune.db", stored, stored_bytes);
+        return;
+    }
+    assert_between(number_at(json_of("adapt train job.yaml --trials 240"), "held_out_error"), 0, 0.02);
+    size_t length;
+    const char *bytes = read_whole("rocetune.db", &length);
+    require(length <= sizeof stored && !file_exists("rocetune.db-wal"));
+    memcpy(stored, bytes, length);
+    stored_bytes = length;
+}
+
+static void train_briefly(const char *more)
 {
     write_adapting_job(more);
-    assert_between(number_at(json_of("adapt train job.yaml --trials 240"), "held_out_error"), 0, 0.02);
+    (void)output_of(TRAIN_BRIEFLY);
 }
 
 static finished serve(const char *lines)
@@ -25,7 +46,7 @@ static json_t *answer_at(const char *output, int index)
 
 TEST(a_replay_follows_the_phases_and_holds_still_in_noise)
 {
-    train("change_cost: 1ms");
+    have_good_predictor();
     write_text("trace.csv", "iterations,bandwidth,noise\n4000,90Gbps,3%\n600,12Gbps,\n3000,70Gbps,\n");
     json_t *result = json_of("adapt replay trace.csv --seeds 1");
     for (int p = 0; p < 3; p++)
@@ -45,31 +66,31 @@ TEST(a_replay_follows_the_phases_and_holds_still_in_noise)
 
 TEST(training_goes_on_from_its_stored_trials)
 {
-    train("change_cost: 1ms");
+    train_briefly("change_cost: 1ms");
     const char *const weights = "SELECT max(model) FROM predictor";
     const char *whole = sql_text("rocetune.db", weights);
     run_sql("rocetune.db",
-            "UPDATE predictor SET model = NULL; DELETE FROM predictor_trial WHERE number >= 100");
-    assert_exactly(number_at(json_of("adapt train job.yaml --trials 240"), "predictor"), 1);
+            "UPDATE predictor SET model = NULL; DELETE FROM predictor_trial WHERE number >= 17");
+    assert_exactly(number_at(json_of(TRAIN_BRIEFLY), "predictor"), 1);
     assert_string_equal(sql_text("rocetune.db", weights), whole);
 
     /* A time that no simulation gave shows that the stored ones are used. */
     run_sql(
         "rocetune.db",
         "UPDATE predictor SET model = NULL; UPDATE predictor_trial SET iteration_time_us = 7 WHERE number = 3");
-    (void)json_of("adapt train job.yaml --trials 240");
+    (void)json_of(TRAIN_BRIEFLY);
     assert_string_not_equal(sql_text("rocetune.db", weights), whole);
 
     run_sql("rocetune.db", "UPDATE predictor SET model = NULL");
-    train("change_cost: 2ms");
+    train_briefly("change_cost: 2ms");
     assert_string_equal(sql_text("rocetune.db", "SELECT max(id) FROM predictor"), "2");
 }
 
 TEST(training_does_not_depend_on_the_threads)
 {
-    train("change_cost: 1ms");
-    assert_exactly(number_at(json_of("adapt train job.yaml --trials 240 --jobs 4"), "held_out_error"),
-                   number_at(json_of("adapt train job.yaml --trials 240 --jobs 1"), "held_out_error"));
+    write_adapting_job("change_cost: 1ms");
+    assert_exactly(number_at(json_of(TRAIN_BRIEFLY " --jobs 4"), "held_out_error"),
+                   number_at(json_of(TRAIN_BRIEFLY " --jobs 1"), "held_out_error"));
 }
 
 TEST(inspect_reads_every_cell_of_a_trace)
@@ -84,7 +105,7 @@ TEST(inspect_reads_every_cell_of_a_trace)
 
 TEST(serve_answers_each_good_line_and_reports_each_bad_one)
 {
-    train("change_cost: 1ms");
+    have_good_predictor();
     const finished run = serve(formatted(
         "\xEF\xBB\xBF{\"bandwidth_gbps\": 10, \"step\": 7, \"bandwidth_mbps\": 1e4}\r\n\n{oops\n{\"bandwith_gbps\": 10}\n{\"workers\": 2.5}\n[1]\n%70000s\n"
         "{\"credit\": 1}\n{\"workers\": \"two\"}\n{\"bandwidth_gbps\": 10}\n{\"bandwidth_gbps\": 1}\n{\"bandwidth_gbps\": 1}",
@@ -107,7 +128,7 @@ TEST(serve_answers_each_good_line_and_reports_each_bad_one)
 
 TEST(a_predictor_stored_without_a_spread_still_serves)
 {
-    train("change_cost: 1ms");
+    have_good_predictor();
     run_sql("rocetune.db", "UPDATE predictor SET model = json_remove(model, '$.spread_weights')");
     assert_between(number_at(answer_at(serve("{\"bandwidth_gbps\": 10}").out, 0), "partition"), 250e3, 1e6);
 }
@@ -119,7 +140,9 @@ TEST(adapt_says_what_it_needs)
     assert_contains(output_of("adapt --help"), "rocetune adapt replay TRACE");
     assert_exits("adapt train " SOURCE_FOLDER "/examples/incast.yaml", 2, "framework: bytescheduler");
     assert_false(file_exists("rocetune.db"));
-    (void)output_of("tune " SOURCE_FOLDER "/examples/incast.yaml --trials 2");
+    write_incast(2, "10KB");
+    write_text("scenario.yaml", STAR_FABRIC FLOW_WORKLOAD);
+    (void)output_of("tune scenario.yaml --trials 2");
     assert_exits("adapt serve", 2, "rocetune.db", "predictor");
 }
 

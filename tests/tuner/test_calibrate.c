@@ -1,6 +1,9 @@
 #include "tests/support/program.h"
 
-#define CLUSTER "fabric: {servers: 4, gpus_per_server: 4, link: 200Gbps}\nsettings: {preset: pfc-only}\n"
+#define CLUSTER "fabric: {servers: 2, gpus_per_server: 4, link: 100Gbps}\nsettings: {preset: pfc-only}\n"
+#define FOUR_SERVERS "fabric: {servers: 4, gpus_per_server: 4, link: 200Gbps}\nsettings: {preset: pfc-only}\n"
+#define SMALLEST_SIZE \
+    "workload: {collective: all-reduce, sizes: 1MiB}\ntune: {seeds: 1, confirm: 0, guards: none}\n"
 #define SWEEP(more) "workload: {collective: all-reduce, sizes: [1MiB, 256MiB]" more "}\n"
 
 /* The rows that the scenario simulates to, in the layout of nccl-tests, with a factor on the times from 64
@@ -29,16 +32,16 @@ static void write_log(const char *path, const char *yaml, int gpus, double late_
 
 TEST(the_constants_that_made_the_logs_are_found_again)
 {
-    write_log("across.log", TRUTH SWEEP(""), 16, 1);
+    write_log("across.log", TRUTH SWEEP(""), 8, 1);
     write_log("inside.log", TRUTH SWEEP(", gpus: 4"), 4, 1);
     json_t *found = json_of("calibrate job.yaml across.log inside.log --output block.yaml");
     assert_near(number_at(found, "calibration.network_latency_us"), 8, 0.03);
     assert_near(number_at(found, "calibration.efficiency"), 0.8, 0.01);
     assert_near(number_at(found, "calibration.nvlink_bps"), 2500e9, 0.01);
 
+    write_text("job.yaml", CLUSTER SMALLEST_SIZE);
     assert_true(json_is_false(at(json_of("tune job.yaml --trials 1"), "calibrated")));
-    write_text("job.yaml",
-               CLUSTER "workload: {collective: all-reduce, sizes: 1MiB}\ncalibration: block.yaml\n");
+    write_text("job.yaml", CLUSTER SMALLEST_SIZE "calibration: block.yaml\n");
     assert_near(number_at(json_of("simulate job.yaml"), "iteration_time_us"),
                 number_at(found, "logs.0.rows.0.simulated_us"), 1e-3);
     assert_true(json_is_true(at(json_of("tune job.yaml --trials 1"), "calibrated")));
@@ -52,15 +55,16 @@ TEST(the_constants_that_made_the_logs_are_found_again)
 
 TEST(a_collapse_is_flagged_and_does_not_bend_the_fit)
 {
-    write_log("run.log", TRUTH SWEEP(""), 16, 6);
+    write_log("run.log", TRUTH SWEEP(""), 8, 6);
     json_t *found = json_of("calibrate job.yaml run.log");
     assert_true(has_note(found, "collapse"));
     assert_null(strstr(text_at(found, "block"), "nvlink")); /* it was not fitted */
     assert_string_equal(text_at(found, "logs.0.rows.6.use"), "collapsed");
     assert_near(number_at(found, "calibration.efficiency"), 0.8, 0.01);
     assert_true(json_is_true(at(found, "logs.0.rows.6.unexplained")));
-    assert_shows(output_of("calibrate job.yaml run.log"), note_text(found, "collapse"));
-    assert_contains(output_of("calibrate job.yaml run.log"), text_at(found, "block"));
+    const char *shown = output_of("calibrate job.yaml run.log");
+    assert_shows(shown, note_text(found, "collapse"));
+    assert_contains(shown, text_at(found, "block"));
 }
 
 TEST(a_log_from_one_server_leaves_the_fabric_alone)
@@ -75,8 +79,8 @@ TEST(a_cluster_faster_than_its_links_ends_at_the_bound)
 {
     write_log(
         "run.log",
-        "fabric: {servers: 4, gpus_per_server: 4, link: 400Gbps}\nworkload: {collective: all-reduce, sizes: 256MiB}\n",
-        16, 1);
+        "fabric: {servers: 2, gpus_per_server: 4, link: 400Gbps}\nworkload: {collective: all-reduce, sizes: 256MiB}\n",
+        8, 1);
     json_t *found = json_of("calibrate job.yaml run.log");
     assert_true(has_note(found, "at-bound") && has_note(found, "unexplained"));
     assert_exits("calibrate job.yaml run.log --output block.yaml", 2, "block.yaml");
@@ -86,7 +90,7 @@ TEST(a_cluster_faster_than_its_links_ends_at_the_bound)
 
 TEST(what_a_log_does_not_say_is_asked_for)
 {
-    write_text("job.yaml", CLUSTER SWEEP(""));
+    write_text("job.yaml", FOUR_SERVERS SWEEP(""));
     write_text("run.log", "16777216 262144 float none -1 300.0 55.92 52.43 0 300.0 55.92 52.43 0\n");
     assert_exits("calibrate job.yaml run.log", 2, "all-gather", "all-to-all", "--collective");
     assert_exactly(number_at(json_of("calibrate job.yaml run.log --collective all-gather"), "logs.0.gpus"),
@@ -130,7 +134,7 @@ TEST(init_writes_only_a_scenario_that_loads)
 
 TEST(ranks_are_counted_as_they_ran)
 {
-    write_text("job.yaml", CLUSTER SWEEP(""));
+    write_text("job.yaml", FOUR_SERVERS SWEEP(""));
     write_text("run.log", RANK(0, 0, a) RANK(1, 0, b) RANK(2, 0, a) RANK(3, 0, b) ROW(15.00));
     assert_exactly(number_at(json_of("calibrate job.yaml run.log"), "logs.0.gpus_per_server"), 2);
 
@@ -260,7 +264,7 @@ TEST(slow_channels_are_told_from_slow_links)
 
 TEST(the_calibration_that_a_scenario_names_need_not_exist_yet)
 {
-    write_log("run.log", TRUTH SWEEP(""), 16, 1);
+    write_log("run.log", TRUTH SWEEP(""), 8, 1);
     write_text("job.yaml", CLUSTER SWEEP("") "calibration: block.yaml\n");
     assert_exits("calibrate job.yaml run.log --output other.yaml", 2, "block.yaml");
     json_t *found = json_of("calibrate job.yaml run.log --output ./block.yaml");

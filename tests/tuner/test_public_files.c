@@ -188,15 +188,14 @@ TEST(each_file_gives_its_known_values)
     }
 }
 
-/* Returns how many files there were. Those with 9,216 GPUs or long all-to-alls take too long for a test. */
+/* Returns how many files there were. Those with 9,216 GPUs take too long for a test. */
 static int simulate_each(const char *pattern, const char *scenario_before, const char *scenario_after)
 {
     glob_t found;
     int count = 0;
     require(glob(pattern, 0, NULL, &found) == 0);
     for (char **path = found.gl_pathv; *path; path++)
-        if (!strstr(*path, "9216") && !strstr(*path, "all_to_all") &&
-            !strstr(*path, "simai/microAllReduce")) {
+        if (!strstr(*path, "9216")) {
             write_text("job.yaml", formatted("%s%s%s\n", scenario_before, *path, scenario_after));
             assert_true(number_at(json_of("simulate job.yaml"), "fabric_bytes") > 0);
             count++;
@@ -211,8 +210,10 @@ static int simulate_each(const char *pattern, const char *scenario_before, const
 TEST(each_workload_simulates)
 {
     link_inputs();
-    assert_int_equal(simulate_each("in/workload-simai/*", RAILS "workload: {dialect: simai, profile: ", "}"),
-                     9);
+    assert_int_equal(
+        simulate_each("in/workload-simai/[!m]*", RAILS "workload: {dialect: simai, profile: ", "}"), 8);
+    assert_int_equal(
+        simulate_each("in/workload-simai/micro_*", STAR "workload: {dialect: simai, profile: ", "}"), 2);
     assert_int_equal(
         simulate_each("in/workload-astra1/*", STAR "workload: {dialect: astra-sim, profile: ", "}"), 7);
     assert_int_equal(simulate_each("in/profile-pipedream/*", STAR "workload: {profile: ", "}"), 5);

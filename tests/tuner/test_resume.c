@@ -6,12 +6,14 @@
 #include <signal.h>
 #include <unistd.h>
 
+/* Small, but with packets at every stage and a guard of each kind. */
 static void write_scenario(void)
 {
-    write_incast(6, "600KB");
+    write_incast(4, "300KB");
     write_text("scenario.yaml", STAR_FABRIC FLOW_WORKLOAD
-               "settings: {kmin: 50KB}\n"
-               "tune: {vary: [ecn, rpg_time_reset, rpg_ai_rate], seeds: 2, confirm: 1GB}\n");
+               "settings: {kmin: 20KB}\n"
+               "tune: {vary: [ecn, rpg_time_reset, rpg_ai_rate], seeds: 2, confirm: 200MB,"
+               " guards: [short-messages, open-facts]}\n");
 }
 
 static void assert_same_study(const char *db_path, const char *other_path)
@@ -52,6 +54,9 @@ TEST(thirty_trials_and_thirty_more_equal_sixty_with_every_optimiser)
         require(unlink("scenario.yaml") == 0 && unlink("flows.csv") == 0); /* the database is enough */
         (void)output_of(formatted("resume --db parts-%s --trials 60 --jobs 2", name));
         assert_same_study(formatted("whole-%s", name), formatted("parts-%s", name));
+        json_t *result = json_of(formatted("report --db parts-%s", name));
+        assert_exactly(number_at(result, "trials"), 60);
+        assert_true(json_is_true(at(result, "confirmation.heat_on_packets")));
     }
 }
 
@@ -110,7 +115,7 @@ TEST(a_warm_study_goes_on_from_any_trial_without_its_sources)
 {
     write_scenario();
     (void)output_of("tune scenario.yaml --trials 20 --no-guards");
-    write_incast(4, "800KB");
+    write_incast(3, "400KB");
     require(shell("cp rocetune.db whole.db; cp scenario.yaml next.yaml").exit_code == 0);
     assert_true(
         has_note(json_of("tune next.yaml --db whole.db --warm-start --trials 16 --no-guards"), "warm-start"));
