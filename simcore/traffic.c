@@ -45,7 +45,7 @@ void traffic_open(sim_traffic *traffic)
         traffic->pairs[r] = new_pair(traffic, &setup->routes[r]);
 }
 
-static bool append_note(sim_traffic *traffic, traffic_chain *chain, int64_t position, int64_t tag)
+static bool append_note(sim_traffic *traffic, traffic_chain *chain, int64_t position, int completion)
 {
     int note = traffic->free_note;
     if (note)
@@ -55,7 +55,7 @@ static bool append_note(sim_traffic *traffic, traffic_chain *chain, int64_t posi
     else
         return false;
 
-    traffic->notes.items[note] = (traffic_note){position, tag, 0};
+    traffic->notes.items[note] = (traffic_note){.position = position, .completion = completion};
     traffic->notes.items[chain->first ? chain->last : 0].next = note; /* note 0's link is never followed */
     chain->first = chain->first ? chain->first : note;
     chain->last = note;
@@ -90,19 +90,43 @@ void traffic_set_window(traffic_pair *pair, double window_bytes)
     pair->window_bytes = window_bytes > 0 ? window_bytes * share : INFINITY;
 }
 
-void traffic_post(sim_traffic *traffic, traffic_pair *pair, int64_t wire_bytes, int64_t tag)
+int traffic_expect(sim_traffic *traffic, int message_count, int64_t tag)
 {
-    if (!append_note(traffic, &pair->messages, (int64_t)pair->posted_bytes + wire_bytes, tag))
+    int index = traffic->free_completion - 1;
+    if (index >= 0)
+        traffic->free_completion = traffic->completions.items[index].left;
+    else if (LIST_RESERVE(traffic->memory, &traffic->completions))
+        index = traffic->completions.count++;
+    else
+        return -1;
+    traffic->completions.items[index] = (traffic_completion){tag, 0, (int)traffic->late_ps, message_count};
+    return index;
+}
+
+/* A message that waits behind another has lost nothing by coming late. */
+void traffic_post(sim_traffic *traffic, traffic_pair *pair, int64_t wire_bytes, int completion)
+{
+    if (completion < 0)
         return;
-    pair->posted_bytes += (double)wire_bytes;
+    if (pair->messages.first)
+        traffic->completions.items[completion].late_ps = 0;
+    if (append_note(traffic, &pair->messages, (int64_t)pair->posted_bytes + wire_bytes, completion))
+        pair->posted_bytes += (double)wire_bytes;
 }
 
 void traffic_complete_message(sim_traffic *traffic, traffic_pair *pair, sim_ps known_ps)
 {
     const traffic_note done = take_note(traffic, &pair->messages);
-    pair->completed_bytes = (double)done.position;
+    traffic_completion *all = &traffic->completions.items[done.completion];
     const sim_ps reorder_ps = pair->route->strand_count > 0 ? traffic->setup->balancing.reorder_ps : 0;
-    sim_agenda_add(&traffic->agenda, traffic->memory, known_ps + reorder_ps, TRAFFIC_MESSAGE_DONE, done.tag);
+    pair->completed_bytes = (double)done.position;
+    all->known_ps = sim_later(all->known_ps, known_ps + reorder_ps);
+    if (--all->left > 0)
+        return;
+    sim_agenda_add(&traffic->agenda, traffic->memory, all->known_ps - all->late_ps, TRAFFIC_MESSAGE_DONE,
+                   all->tag);
+    all->left = traffic->free_completion;
+    traffic->free_completion = 1 + done.completion;
 }
 
 /* A CNP goes back over the pair's own links, and finds their queues as they are when it is sent. */

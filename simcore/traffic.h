@@ -11,9 +11,17 @@
  * SIM_NEVER, so a zeroed chain is empty and never due. */
 typedef struct {
     int64_t position; /* a message's last byte, or a CNP's arrival time */
-    int64_t tag;
     int next;
+    int completion; /* a message's */
 } traffic_note;
+
+/* Messages whose sender hears of them as one, when the last has ended. */
+typedef struct {
+    int64_t tag;
+    sim_ps known_ps; /* of the latest so far */
+    int late_ps;     /* by which they were posted late, and so end late */
+    int left;        /* of the messages; or, while it is free, 1 + the next free one */
+} traffic_completion;
 
 typedef struct {
     int first, last;
@@ -44,9 +52,12 @@ typedef struct {
     traffic_pair *pairs; /* [route_count] */
     LIST_OF(traffic_note) notes;
     int free_note;
+    LIST_OF(traffic_completion) completions;
+    int free_completion;    /* 1 + its index, or 0 */
     double delivered_bytes; /* by all pairs */
     double projected_bytes; /* that were left out */
     double told_bytes;      /* of both kinds, when the listener last heard */
+    sim_ps late_ps;         /* by which what is posted now comes late, since a long step hid its cause */
     double stop_bytes;      /* engines hand back control when delivered_bytes reaches this */
 
     sim_ps observe_ps; /* when the observer next wants a look; SIM_NEVER if there is none */
@@ -91,7 +102,9 @@ void traffic_renew(sim_traffic *traffic, traffic_pair *pair);
 /* The whole queue pair's cap, or 0 for none. */
 void traffic_set_window(traffic_pair *pair, double window_bytes);
 
-void traffic_post(sim_traffic *traffic, traffic_pair *pair, int64_t wire_bytes, int64_t tag);
+/* The tag goes on the agenda once so many messages with the returned completion have ended. */
+int traffic_expect(sim_traffic *traffic, int message_count, int64_t tag);
+void traffic_post(sim_traffic *traffic, traffic_pair *pair, int64_t wire_bytes, int completion);
 
 /* The delivered_bytes at which the oldest message is complete. There must be one. */
 static inline double traffic_message_end_bytes(const sim_traffic *traffic, const traffic_pair *pair)

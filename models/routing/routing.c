@@ -1,6 +1,7 @@
 #include "models/routing/routing.h"
 
 #include "common/random.h"
+#include "common/units.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -65,20 +66,38 @@ static status prepare_distances(fabric *net, arena *memory, int last_switch, mes
     return STATUS_OK;
 }
 
-/* Links from `node` to the host `target`. */
-static int links_to(const fabric *net, int node, int target)
+/* A host, as the routing sees it. Nearly all have one link, and then one table gives every distance. */
+typedef struct {
+    int host;
+    const uint8_t *distances; /* [switch_count] to its only switch, or NULL */
+    int only_switch;
+} destination;
+
+static destination destination_of(const fabric *net, int host)
+{
+    const int last = net->network.nodes[host].exit_count == 1 ? exit_peer(&net->network, host, 0) : host;
+    const bool is_switch = net->network.nodes[last].is_switch;
+    return (destination){host, is_switch ? net->distances[net->switch_numbers[last]] : NULL, last};
+}
+
+static int links_through(const fabric *net, int node, int last_switch, const uint8_t *distances)
+{
+    return node == last_switch ? 1 : distances[net->switch_numbers[node]] + 1;
+}
+
+static inline int links_to(const fabric *net, int node, const destination *target)
 {
     const sim_network *network = &net->network;
     if (!network->nodes[node].is_switch)
-        return node == target ? 0 : UNREACHABLE;
+        return node == target->host ? 0 : UNREACHABLE;
+    if (target->distances)
+        return (int)lesser(links_through(net, node, target->only_switch, target->distances), UNREACHABLE);
     int fewest = UNREACHABLE;
-    for (int exit = 0; exit < network->nodes[target].exit_count; exit++) {
-        const int last = exit_peer(network, target, exit);
-        if (!network->nodes[last].is_switch)
-            continue;
-        const int links =
-            node == last ? 1 : net->distances[net->switch_numbers[last]][net->switch_numbers[node]] + 1;
-        fewest = links < fewest ? links : fewest;
+    for (int exit = 0; exit < network->nodes[target->host].exit_count; exit++) {
+        const int last = exit_peer(network, target->host, exit);
+        if (network->nodes[last].is_switch)
+            fewest = (int)lesser(fewest,
+                                 links_through(net, node, last, net->distances[net->switch_numbers[last]]));
     }
     return fewest;
 }
@@ -96,11 +115,12 @@ static int choose_port(const fabric *net, int node, int next, int target, uint64
     const sim_network *network = &net->network;
     int chosen = -1, fewest = UNREACHABLE - 1;
     uint64_t highest = 0;
+    const destination goal = destination_of(net, target);
     for (int exit = 0; exit < network->nodes[node].exit_count; exit++) {
         const int peer = exit_peer(network, node, exit), port = exit_port(network, node, exit);
         if (next >= 0 && peer != next)
             continue;
-        const int links = next < 0 ? links_to(net, peer, target) : 0;
+        const int links = next < 0 ? links_to(net, peer, &goal) : 0;
         if (links > fewest)
             continue;
         const uint64_t score = hash_mix(flow_hash + (uint64_t)hashed_number(net, port) * GOLDEN_GAMMA);
@@ -156,12 +176,13 @@ static bool walk_on(path_walk *walk, int hop, double share)
         return note_path(walk, share);
     const int node = network->ports[walk->ports[hop - 1]].peer,
               links_after = walk->paths->hop_count - hop - 1;
+    const destination goal = destination_of(walk->net, walk->target);
     int way_count = 0;
     for (int exit = 0; exit < network->nodes[node].exit_count; exit++)
-        way_count += links_to(walk->net, exit_peer(network, node, exit), walk->target) == links_after;
+        way_count += links_to(walk->net, exit_peer(network, node, exit), &goal) == links_after;
     for (int exit = 0; exit < network->nodes[node].exit_count; exit++) {
         walk->ports[hop] = exit_port(network, node, exit);
-        if (links_to(walk->net, exit_peer(network, node, exit), walk->target) == links_after &&
+        if (links_to(walk->net, exit_peer(network, node, exit), &goal) == links_after &&
             !walk_on(walk, hop + 1, share / way_count))
             return false;
     }

@@ -43,7 +43,7 @@ void fluid_book_rate(fluid_engine *engine, int flow_number, double rate)
         if (free_rate == against->free_rate)
             continue;
         against->free_rate = free_rate;
-        if (against->rank == 0)
+        if (against->rank == 0 && against->watch_index < 0)
             follow_nic_rate(engine, against);
     }
 }

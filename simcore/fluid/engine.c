@@ -205,8 +205,11 @@ static void step(fluid_engine *engine, sim_ps length_ps)
         engine->booked_ps = engine->now_ps;
         fluid_rebook_lanes(engine);
     }
-    for (int i = 0; i < engine->attention.count; i++)
+    for (int i = 0; i < engine->attention.count; i++) {
+        if (i + FETCH_AHEAD < engine->attention.count)
+            fluid_prefetch_flow(engine, engine->attention.items[i + FETCH_AHEAD]);
         fluid_flow_attend(engine, engine->attention.items[i]);
+    }
     follow_crowding(engine);
     fluid_apply_pfc(engine);
     for (int i = 0; i < engine->slack.count; i++) {
@@ -218,13 +221,17 @@ static void step(fluid_engine *engine, sim_ps length_ps)
 }
 
 /* Among many long messages the order of a few short ones hardly matters. So those get as many flow steps as
- * they would alone, and no more. Their step is not lengthened for sharing a NIC: that makes rings 4% slow. */
+ * they would alone, and no more. */
 static sim_ps shortest_step_ps(const fluid_engine *engine)
 {
+    const sim_ps most_ps =
+        engine->queue_may_surge || engine->traffic->setup->plain_steps
+            ? engine->short_step_ps
+            : sim_earlier(ENDING_ROUND_TRIPS * engine->short_step_ps, engine->base_step_ps);
     if (engine->short_count == 0)
-        return engine->short_step_ps;
+        return most_ps;
     const double thinning = (double)engine->lane_count / engine->short_count;
-    return (sim_ps)lesser(thinning * engine->ending_step_ps, (double)engine->short_step_ps);
+    return (sim_ps)lesser(thinning * engine->ending_step_ps, (double)most_ps);
 }
 
 /* Every start and coasting event that has been heard of falls within the next step. */

@@ -35,8 +35,12 @@ static void set_watched(fluid_engine *engine, int port_number, bool watch)
         port->watch_index = -1;
     }
     engine->watched_count += watch ? 1 : -1;
-    for (int s = 0; s < port->entries.count; s++)
+    for (int s = 0; s < port->entries.count; s++) {
+        const fluid_flow *flow = &engine->flows[port->entries.items[s].flow];
+        if (port->rank == 0 && flow->mode == FLOW_STEPPED)
+            LANE(engine, flow->lane, LANE_CEILING) = fluid_ceiling_rate(port);
         fluid_flow_count_watched(engine, port->entries.items[s].flow, watch ? 1 : -1);
+    }
 }
 
 void fluid_review_port(fluid_engine *engine, int port_number)

@@ -63,16 +63,20 @@ static void set_short(fluid_engine *engine, int flow, bool is_short)
     engine->flows[flow].is_short = is_short;
 }
 
-/* What waits for a message starts on time if the last step is no longer than a round trip. But a step mixes
- * all that is sent in it, so one that held whole messages would hide their collisions and their order. */
+/* A step mixes all that is sent in it, so one that held whole messages would hide their collisions and their
+ * order. A flow that shares its NIC sends so much less in each. */
 void fluid_size_up_message(fluid_engine *engine, int lane)
 {
     const int flow = engine->lane_flows[lane];
     const traffic_pair *pair = &engine->traffic->pairs[flow];
     const double message_bytes = LANE(engine, lane, LANE_MESSAGE_END) - pair->completed_bytes;
     const double part_bytes = greater(message_bytes / MESSAGE_PARTS, sim_packet_bytes(engine->network));
-    const double step_ps = lesser((double)traffic_round_trip_ps(pair), part_bytes / pair->sender.rate);
-    const double lateness_ps = (double)engine->base_step_ps - lesser(step_ps, (double)engine->short_step_ps);
+    const double flows_per_nic = greater((double)engine->lane_count / greater(engine->busy_nic_count, 1), 1);
+    const double rate = lesser(pair->sender.rate, pair->sender.line_rate / flows_per_nic);
+    const double step_ps =
+        lesser(ENDING_ROUND_TRIPS * (double)traffic_round_trip_ps(pair), part_bytes / rate);
+    const double lateness_ps =
+        (double)engine->base_step_ps - lesser(step_ps, ENDING_ROUND_TRIPS * (double)engine->short_step_ps);
     set_short(engine, flow, step_ps < (double)traffic_round_trip_ps(pair));
     LANE(engine, lane, LANE_ENDING_STEP_PS) = step_ps;
     LANE(engine, lane, LANE_BRIEF_UNTIL_PS) =
@@ -104,7 +108,7 @@ void fluid_take_lane(fluid_engine *engine, int flow_number)
     LANE(engine, lane, LANE_DUE_PS) = 0; /* its first step may be a part of one */
     LANE(engine, lane, LANE_SENT) = pair->sender.sent_bytes;
     LANE(engine, lane, LANE_DELIVERED) = pair->delivered_bytes;
-    LANE(engine, lane, LANE_CEILING) = engine->ports[pair->route->ports[0]].free_rate;
+    LANE(engine, lane, LANE_CEILING) = fluid_ceiling_rate(&engine->ports[pair->route->ports[0]]);
     LANE(engine, lane, LANE_ROUND_TRIP_PS) = (double)traffic_round_trip_ps(pair);
     LANE(engine, lane, LANE_UNTIL_MARK) =
         sim_packet_bytes(engine->network) * random_exponential(&engine->random);
@@ -136,6 +140,8 @@ void fluid_run_due_senders(fluid_engine *engine)
     for (int i = 0; i < engine->due.count; i++) {
         const int lane = engine->due.items[i], flow = engine->lane_flows[lane];
         traffic_pair *pair = &engine->traffic->pairs[flow];
+        if (i + FETCH_AHEAD < engine->due.count)
+            fluid_prefetch_flow(engine, engine->lane_flows[engine->due.items[i + FETCH_AHEAD]]);
         const sim_ps from_ps = sim_later(engine->step_from_ps, engine->flows[flow].since_ps);
         pair->sender.sent_bytes = LANE(engine, lane, LANE_SENT);
         LANE(engine, lane, LANE_STEP_SENT) = fluid_run_sender(engine, flow, from_ps, engine->now_ps);

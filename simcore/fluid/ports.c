@@ -11,9 +11,6 @@ static const double ROUNDING_BYTES = 0.25;
 /* A trickle into a long queue shares a slab, so a paused port's ring stays short. */
 enum { MERGE_FROM_SLABS = 16, MERGE_UNDER_STEP_PARTS = 4 };
 
-/* A large fabric's ports and entries overflow the cache, so those of a later port are called for early. */
-enum { FETCH_AHEAD = 3 };
-
 enum { LONGEST_QUEUED_STEPS = 8, MARKING_BAND_PARTS = 16 };
 
 /* Pauses come and go, so one step's is taken to slow a whole queue by no more than this. */

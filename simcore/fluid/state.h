@@ -50,7 +50,7 @@ typedef enum {
     LANE_WINDOW,
     LANE_SENT,
     LANE_DELIVERED,
-    LANE_CEILING, /* the NIC's rate, less acknowledgements */
+    LANE_CEILING, /* see fluid_ceiling_rate */
     LANE_ROUND_TRIP_PS,
     LANE_ENDING_STEP_PS, /* the step that the end of its oldest message calls for */
     LANE_BRIEF_UNTIL_PS, /* after this it has run so long that ending late by a step hardly counts */
@@ -64,6 +64,10 @@ typedef enum {
 } lane_field;
 
 enum { BLOCK_LANES = 4 };
+
+/* A message's end is found when its step is over, so what waits for it may start late. The traffic makes up
+ * for that, and with steps of up to so many round trips the delays along a chain do not add up. */
+enum { ENDING_ROUND_TRIPS = 2 };
 
 typedef struct {
     _Alignas(32) double field[LANE_FIELD_COUNT][BLOCK_LANES];
@@ -228,6 +232,24 @@ static inline bool fluid_lane_is_eventful(const fluid_engine *engine, int lane)
 static inline bool fluid_is_stepping(const fluid_engine *engine)
 {
     return engine->lane_count > 0 || engine->watched_count > 0;
+}
+
+/* The NIC's rate, less acknowledgements. One that is watched sees to that itself. */
+static inline double fluid_ceiling_rate(const fluid_port *nic)
+{
+    return nic->watch_index < 0 ? nic->free_rate : INFINITY;
+}
+
+/* A large fabric's flows and ports overflow the cache, so those that come so much later in a list are called
+ * for early. */
+enum { FETCH_AHEAD = 3 };
+
+static inline void fluid_prefetch_flow(const fluid_engine *engine, int flow)
+{
+    const char *pair = (const char *)&engine->traffic->pairs[flow];
+    __builtin_prefetch(&engine->flows[flow]);
+    for (size_t offset = 0; offset < sizeof(traffic_pair); offset += 64)
+        __builtin_prefetch(pair + offset);
 }
 
 /* A sparse flow sends nothing between its packets. */

@@ -195,7 +195,8 @@ static void place(sim_runtime *runtime, int number)
     if (is_tensor_aware(runtime))
         announce(runtime, placed, 1);
     loads_note_path(runtime, placed->pair, placed->bytes);
-    postings_transmit(runtime, placed->pair, placed->bytes, ~(int64_t)number);
+    postings_transmit(runtime, placed->pair, placed->bytes,
+                      traffic_expect(&runtime->traffic, 1, ~(int64_t)number));
 }
 
 void balancer_send(sim_runtime *runtime, int pair, double wire_bytes, int urgency, int64_t tag)

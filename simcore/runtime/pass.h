@@ -2,6 +2,7 @@
 #pragma once
 
 #include "simcore/run.h"
+#include "simcore/sampling/dry_runs.h"
 
 /* A phase is a stretch of the measured span in which the engine delivers a fixed number of bytes. */
 typedef struct {
@@ -35,7 +36,10 @@ typedef struct {
 typedef struct {
     double jump_error;    /* that one jump may add, as a share of the span; 0 simulates everything */
     double window_effort; /* the least that is simulated between jumps, in bytes */
-    sim_ps least_span_ps; /* what is known of the span beforehand */
+    double brevity;       /* windows and segments are so many times shorter than usual; over 1 it is rough */
+    const dry_runs *foresight;            /* or NULL if no communicator is minor */
+    dry_runs *dry_runs;                   /* to add to, in a pass without an engine; or NULL */
+    sim_ps least_span_ps;                 /* what is known of the span beforehand */
     double least_lap_ps[SIM_MAX_TENANTS]; /* and of each tenant's laps */
     sim_phases *phases;                   /* or NULL */
 } sim_pass;

@@ -48,9 +48,9 @@ void postings_count(sim_runtime *runtime, const sim_operation *operation)
     }
 }
 
-void postings_transmit(sim_runtime *runtime, int pair, double wire_bytes, int64_t tag)
+void postings_transmit(sim_runtime *runtime, int pair, double wire_bytes, int completion)
 {
-    traffic_post(&runtime->traffic, &runtime->traffic.pairs[pair], (int64_t)wire_bytes, tag);
+    traffic_post(&runtime->traffic, &runtime->traffic.pairs[pair], (int64_t)wire_bytes, completion);
     if (!runtime->traffic.memory->exhausted)
         runtime->engine->start(runtime->engine_state, pair, runtime->now_ps);
 }
@@ -64,21 +64,26 @@ static void time_connection(sim_runtime *runtime, int connection, int change)
     *clock = (connection_clock){clock->steps_sending + change, runtime->now_ps};
 }
 
-static void send_step(sim_runtime *runtime, const sim_operation *operation, const sim_transfer *transfer,
-                      int64_t tag)
+/* Returns how many events will tell of its end: one, unless the balancer takes each message by itself. */
+static int send_step(sim_runtime *runtime, const sim_operation *operation, const sim_transfer *transfer,
+                     int64_t tag)
 {
     const sim_connection *connection = &runtime->setup.connections[transfer->connection];
+    const bool can_move = runtime->setup.routes[connection->first_route].choice_count > 0;
+    const int completion = can_move ? -1 : traffic_expect(&runtime->traffic, connection->route_count, tag);
     time_connection(runtime, transfer->connection, 1);
     for (int r = connection->first_route; r < connection->first_route + connection->route_count; r++) {
+        traffic_pair *pair = &runtime->traffic.pairs[r];
         const double wire_bytes = postings_wire_bytes(runtime, operation, transfer, r);
         if (operation->is_ambient)
-            traffic_renew(&runtime->traffic, &runtime->traffic.pairs[r]);
-        traffic_set_window(&runtime->traffic.pairs[r], operation->window_bytes);
-        if (runtime->setup.routes[r].choice_count > 0)
+            traffic_renew(&runtime->traffic, pair);
+        traffic_set_window(pair, operation->window_bytes);
+        if (can_move)
             balancer_send(runtime, r, wire_bytes, operation->urgency, tag);
         else
-            postings_transmit(runtime, r, wire_bytes, tag);
+            postings_transmit(runtime, r, wire_bytes, completion);
     }
+    return can_move ? connection->route_count : 1;
 }
 
 static int fed_transfer(const sim_pattern *pattern, int transfer_index, int which)
@@ -120,10 +125,9 @@ static void start_steps(sim_runtime *runtime, int slot, int transfer_index)
             return;
         }
         const bool is_awaited = own->steps_begun++ + depth < posted->step_count;
-        posted->steps[place] = (step_progress){runtime->setup.connections[transfer->connection].route_count,
-                                               is_awaited, false, runtime->now_ps};
-        own->next_step_ps = runtime->now_ps + posted->operation.step_gap_ps;
-        send_step(runtime, &posted->operation, transfer, tag);
+        const int event_count = send_step(runtime, &posted->operation, transfer, tag);
+        posted->steps[place] = (step_progress){event_count, is_awaited, false, runtime->now_ps};
+        own->next_step_ps = runtime->now_ps - runtime->traffic.late_ps + posted->operation.step_gap_ps;
         for (int which = 0; pattern->is_tree && which < 2; which++)
             start_steps(runtime, slot, own->feeders[which]);
     }
@@ -227,15 +231,15 @@ bool postings_hear(sim_runtime *runtime, int event_kind, int64_t tag, posting *e
     const int slot = (int)(tag >> 32), place = (int)(tag & INT32_MAX);
     posting *posted = &runtime->postings.items[slot];
     step_progress *step = &posted->steps[place];
-    if (event_kind == TRAFFIC_MESSAGE_DONE && --step->messages_out > 0)
+    if (event_kind == TRAFFIC_MESSAGE_DONE && --step->events_left > 0)
         return false;
     const int transfer_index = place / (1 + posted->operation.pattern->lead);
     const sim_transfer *transfer = &posted->operation.pattern->transfers[transfer_index];
     const sim_ps delay_ps =
         event_kind == TRAFFIC_MESSAGE_DONE ? end_messages(runtime, posted, transfer, step) : 0;
     if (delay_ps > 0) {
-        sim_agenda_add(&runtime->traffic.agenda, runtime->traffic.memory, runtime->now_ps + delay_ps,
-                       EVENT_STEP_ENDED, tag);
+        sim_agenda_add(&runtime->traffic.agenda, runtime->traffic.memory,
+                       runtime->now_ps - runtime->traffic.late_ps + delay_ps, EVENT_STEP_ENDED, tag);
         return false;
     }
     if (--posted->pending == 0 && posted->is_dropped)

@@ -7,6 +7,9 @@
 #include <math.h>
 #include <string.h>
 
+/* No more lateness is made up for, so that the engine's clock stays near the workload's. */
+static const sim_ps MOST_LATE_PS = 16 * PS_PER_US;
+
 static const sim_engine *const engines[] = {&sim_fluid_engine, &sim_packet_engine};
 
 const char *sim_engine_name(const sim_engine *engine)
@@ -46,7 +49,14 @@ void sim_post(sim_runtime *runtime, sim_operation operation, int64_t tag)
     const sim_pattern *pattern = operation.pattern;
     if (runtime->recorder)
         tag = recorder_open_operation(runtime, &operation, tag);
-    if (!runtime->engine || pattern->transfer_count == 0 || pattern->step_count == 0) {
+    const bool is_on_fabric = pattern->transfer_count > 0 && pattern->step_count > 0;
+    if (runtime->pass.dry_runs && is_on_fabric) {
+        int cause = cause_operation(runtime->cause);
+        const sim_ps end_ps = runtime->now_ps + dry_runs_post(runtime->pass.dry_runs, &operation, &cause);
+        runtime_set_alarm(runtime, end_ps + operation.tail_ps, tag, cause_of(cause, 0));
+        return;
+    }
+    if (!runtime->engine || !is_on_fabric) {
         sim_set_alarm(runtime, sim_now_ps(runtime) + operation.least_ps + operation.tail_ps, tag);
         return;
     }
@@ -75,6 +85,8 @@ void sim_begin_measuring(sim_runtime *runtime)
     sim_result *result = runtime->traffic.result;
     if (runtime->sampler)
         sampler_begin_measuring(runtime->sampler);
+    if (runtime->pass.dry_runs)
+        dry_runs_begin_measuring(runtime->pass.dry_runs);
     if (runtime->engine) {
         clear_counters(runtime);
         memset(result->sending_ps, 0, (size_t)runtime->setup.connection_count * sizeof *result->sending_ps);
@@ -179,6 +191,8 @@ static status run_until_stopped(sim_runtime *runtime, message *why)
         if (event.at_ps > CLOCK_LIMIT_PS)
             return FAIL(STATUS_STALLED, why, "the workload has not ended after 53 simulated days");
         runtime->now_ps = sim_later(runtime->now_ps, event.at_ps);
+        traffic->late_ps =
+            event.kind <= EVENT_STEP_ENDED ? sim_earlier(runtime->now_ps - event.at_ps, MOST_LATE_PS) : 0;
         traffic_pass_time(traffic, runtime->now_ps);
         act_on(runtime, event);
     }
@@ -290,6 +304,8 @@ status sim_drive(const sim_setup *setup, sim_pass pass, arena *memory, sim_resul
         result->tenants[tenant] = runtime.tenants[tenant].measured;
     if (runtime.recorder)
         recorder_end(&runtime);
+    if (pass.dry_runs)
+        dry_runs_end_one(pass.dry_runs, cause_operation(runtime.cause));
     if (runtime.sampler)
         sampler_close(runtime.sampler);
     if (runtime.engine)

@@ -25,7 +25,7 @@ typedef struct {
 } transfer_progress;
 
 typedef struct {
-    int messages_out;
+    int events_left;
     bool is_awaited; /* by a later step */
     bool has_ended;
     sim_ps started_ps;
@@ -173,7 +173,7 @@ bool postings_hear(sim_runtime *runtime, int event_kind, int64_t tag, posting *e
 void postings_count(sim_runtime *runtime, const sim_operation *operation);
 double postings_wire_bytes(const sim_runtime *runtime, const sim_operation *operation,
                            const sim_transfer *transfer, int route);
-void postings_transmit(sim_runtime *runtime, int pair, double wire_bytes, int64_t tag);
+void postings_transmit(sim_runtime *runtime, int pair, double wire_bytes, int completion);
 
 /* balancer.c */
 balancer *balancer_open(const sim_setup *setup, arena *memory);

@@ -24,18 +24,39 @@ static const double NEARLY_WHOLE_SHARE = 0.75;
  * SIM_NOISE_PAUSE_SHARE does not count. */
 static const double PAUSE_TOLERANCES = 40;
 
-static status find_least_spans(const sim_setup *setup, sim_pass *pass, message *why)
+/* Over a tolerance of this, windows and segments shrink in proportion, to a quarter at least. */
+static const double ROUGH_TOLERANCE = 0.03, MOST_BREVITY = 4;
+
+enum { DRY_RUN_COUNT = 8 };
+
+static status run_without_fabric(const sim_setup *setup, dry_runs *filled, sim_result *result, message *why)
 {
     sim_setup ideal = *setup;
-    sim_result result;
     arena memory = {0};
     ideal.engine = NULL;
-    const status code = sim_drive(&ideal, (sim_pass){0}, &memory, &result, why);
+    const status code = sim_drive(&ideal, (sim_pass){.dry_runs = filled}, &memory, result, why);
     arena_release(&memory);
+    return code;
+}
+
+/* Tenants have a critical path each, and slow each other, so none of their communicators is minor. */
+static status look_ahead(const sim_setup *setup, sim_pass *pass, arena *memory, message *why)
+{
+    sim_result result;
+    TRY(run_without_fabric(setup, NULL, &result, why));
     pass->least_span_ps = result.span_ps;
     for (int t = 0; t < SIM_MAX_TENANTS; t++)
         pass->least_lap_ps[t] = result.tenants[t].span_ps / greater(result.tenants[t].lap_count, 1);
-    return code;
+    if (pass->jump_error == 0 || result.has_tenants)
+        return STATUS_OK;
+
+    dry_runs *rounds = ARENA_NEW(memory, dry_runs, 1);
+    if (rounds)
+        dry_runs_open(rounds, setup, memory);
+    for (int round = 0; round < DRY_RUN_COUNT && !memory->exhausted; round++)
+        TRY(run_without_fabric(setup, rounds, &result, why));
+    pass->foresight = rounds;
+    return memory->exhausted ? OUT_OF_MEMORY(why) : STATUS_OK;
 }
 
 void passes_keep_possible(const sim_network *network, const sim_pass *pass, sim_result *result)
@@ -95,7 +116,10 @@ static status try_pass(const sim_setup *setup, sim_pass *pass, arena *memory, si
     passes_keep_possible(setup->network, pass, result);
     const double density = density_wanted(setup, result);
     *is_done = density == 0;
-    if (!*is_done) {
+    if (!*is_done && (result->has_guesses || pass->brevity > 1) && density < INFINITY) {
+        pass->foresight = NULL;
+        pass->brevity = 1;
+    } else if (!*is_done) {
         pass->jump_error *= density * result->simulated_share < MOST_SIMULATED_SHARE ? 1 / sqrt(density) : 0;
         pass->window_effort *= density;
     }
@@ -119,8 +143,9 @@ status passes_run(const sim_setup *setup, sim_pass *pass, arena *memory, sim_res
 {
     pass->jump_error = lesser(FIRST_JUMP_SHARE * setup->tolerance, MOST_JUMP_ERROR);
     pass->window_effort = setup->window_effort > 0 ? setup->window_effort : WINDOW_EFFORT;
+    pass->brevity = clamped(setup->tolerance / ROUGH_TOLERANCE, 1, MOST_BREVITY);
     if (pass->jump_error > 0 || pass->phases)
-        TRY(find_least_spans(setup, pass, why));
+        TRY(look_ahead(setup, pass, memory, why));
     int64_t work_count = 0;
     for (bool is_done = false; !is_done;) {
         arena scratch = {0};

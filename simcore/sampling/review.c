@@ -73,9 +73,10 @@ void sampler_close(sampler *self)
     sim_runtime *runtime = self->runtime;
     sim_result *result = runtime->traffic.result;
     double simulated_bytes = 0, all_bytes = 0;
-    shares_settle(&self->book);
     for (const population *group = self->populations.items; group < LIST_END(&self->populations); group++) {
         const sim_pattern *pattern = group->links->pattern;
+        for (int i = 0; i < group->strata.count; i++)
+            stratum_book(group->strata.items[i], group, &self->book);
         const double bytes = group->simulated_bytes + group->projected_bytes;
         for (int transfer = 0; group->simulated_ps > 0 && transfer < pattern->transfer_count; transfer++)
             result->sending_ps[pattern->transfers[transfer].connection] *=
@@ -83,6 +84,7 @@ void sampler_close(sampler *self)
         simulated_bytes += group->simulated_bytes * group->links->share * pattern->step_count;
         all_bytes += bytes * group->links->share * pattern->step_count;
     }
+    shares_settle(&self->book);
     for (const tenant_account *each = runtime->tenants; each < runtime->tenants + SIM_MAX_TENANTS; each++)
         follow_critical_path(self, cause_operation(each->first_cause) + 1, cause_operation(each->last_cause));
     if (!runtime->has_tenants)
@@ -94,6 +96,7 @@ void sampler_close(sampler *self)
 
     const series_review pause = review_all(self, ALL_TENANTS, SERIES_PAUSE);
     result->is_sampled = true;
+    result->has_guesses = self->has_borrowed;
     result->simulated_share = all_bytes > 0 ? simulated_bytes / all_bytes : 1;
     result->pause_error_ps = error_of(pause.variance + 2 * pause.noise_variance);
     if (runtime->has_tenants) {

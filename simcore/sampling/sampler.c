@@ -64,7 +64,7 @@ static void count_projected(sampler *self, const segment *own, double share)
     sim_runtime *runtime = self->runtime;
     population *group = population_of(self, own);
     const double bytes = share * own->bytes, steps = share * own->step_count;
-    shares_project(&self->book, group->links, own->kind->ports, bytes);
+    own->kind->unbooked_bytes += bytes;
     group->projected_bytes += bytes;
     runtime->traffic.projected_bytes += steps * own->operation.bytes * group->links->share;
     group->projected_ps += (double)(runtime->now_ps - own->from_ps);
@@ -121,6 +121,7 @@ static void begin_segment(sampler *self, segment *own)
 
     if (own->role == SEGMENT_SAMPLED) {
         group->sample_count++;
+        own->kind->is_seen = true;
         gather_company(self, own);
     } else {
         own->until_ps = runtime->now_ps + (sim_ps)(own->bytes * history->estimate.of[SERIES_TIME]);
@@ -139,6 +140,7 @@ void sampler_post(sampler *self, sim_operation operation, int64_t tag)
     if (group == self->populations.count)
         (void)LIST_PUSH(memory, &self->populations,
                         (population){.tenant = cause_tenant(runtime->cause),
+                                     .is_minor = schedule_is_minor(self, operation.pattern),
                                      .ended_ps = -SIM_NEVER / 2,
                                      .links = self->communicators.all.items[group]});
     int slot = 0;
@@ -199,9 +201,12 @@ static void take_sample(sampler *self, const segment *own, double transfer_ps)
     for (int i = 0; i < group->links->ports.count; i++)
         reading.of[SERIES_PAUSE] += own->shares[i].paused_ps / own->bytes;
     const double weight = series_add_sample(&kind->history, reading, self->runtime->traffic.memory);
+    stratum_book(kind, group, &self->book);
     shares_blend(kind->ports, own->shares, group->links->ports.count, own->bytes, weight);
     kind->transfer_ps_per_byte += weight * (transfer_ps / own->bytes - kind->transfer_ps_per_byte);
     group->senders.step_ps_per_byte = fabric_ps / own->step_count / own->operation.bytes;
+    kind->last_sample_ps = self->runtime->now_ps;
+    group->borrowed_ps = 0;
     group->sample_count--;
 }
 
@@ -230,7 +235,7 @@ void sampler_hear_alarm(sampler *self, int64_t subject, sim_ps at_ps)
         leave_fabric(self, own);
         const communicator *links = population_of(self, own)->links;
         shares_project(&self->book, links, own->shares, -1); /* its company may have been incomplete */
-        shares_project(&self->book, links, own->kind->ports, own->bytes);
+        own->kind->unbooked_bytes += own->bytes;
     }
     end_segment(self, own);
 }
@@ -256,7 +261,11 @@ void sampler_begin_measuring(sampler *self)
     self->first_measured = self->ended.count;
     for (population *group = self->populations.items; group < LIST_END(&self->populations); group++) {
         group->simulated_bytes = group->projected_bytes = group->simulated_ps = group->projected_ps = 0;
-        for (int i = 0; i < group->strata.count; i++)
+        group->borrowed_ps = 0;
+        for (int i = 0; i < group->strata.count; i++) {
             series_begin_measuring(&group->strata.items[i]->history);
+            group->strata.items[i]->is_seen = false;
+            group->strata.items[i]->unbooked_bytes = 0;
+        }
     }
 }

@@ -14,8 +14,8 @@ static const double MOST_OVERRUN = 2;
 /* A doubt is forgotten by this factor with each window, so one lucky agreement does not lengthen a jump. */
 static const double DOUBT_KEPT = 0.7;
 
-/* A lone sample is taken to be this far off. */
-static const double FIRST_DOUBT = 0.25;
+/* A lone sample is taken to be this far off, and one from other company that far. */
+static const double FIRST_DOUBT = 0.25, BORROWED_DOUBT = 0.5;
 
 /* However well samples agree, they may have missed what is rare. Each is taken to be this uncertain as well.
  */
@@ -127,6 +127,16 @@ bool series_allows_jump(series *self, double bytes, double error_ps)
 bool series_can_wait(const series *self)
 {
     return self->judged_count > 0 && self->allowance > -MOST_OVERRUN;
+}
+
+void series_borrow(series *self, const series *lender)
+{
+    for (series_quantity quantity = 0; quantity < SERIES_QUANTITIES && self->samples.count == 0; quantity++) {
+        self->estimate.of[quantity] =
+            mean_of(lender, lender->samples.count - 1, lender->samples.count, quantity);
+        self->doubt.of[quantity] = BORROWED_DOUBT * self->estimate.of[quantity];
+    }
+    self->allowance = 1;
 }
 
 int series_project(series *self, arena *memory)

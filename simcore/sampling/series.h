@@ -55,6 +55,9 @@ bool series_allows_jump(series *self, double bytes, double error_ps);
 /* After that call: whether it has an estimate, and may overrun its jump by one more operation. */
 bool series_can_wait(const series *self);
 
+/* After that call, if it may not: it is projected all the same, from its own samples or else the lender's. */
+void series_borrow(series *self, const series *lender);
+
 /* Projects it. Returns the jump's number, or -1 when memory runs out. */
 int series_project(series *self, arena *memory);
 

@@ -49,6 +49,15 @@ void shares_blend(port_share *mean, const port_share *shares, int count, double 
         mean[i] = plus(plus((port_share){0}, 1 - weight, mean[i]), weight / bytes, shares[i]);
 }
 
+void shares_spread(port_share *each, int count, const port_share *others, int other_count)
+{
+    port_share part = {0};
+    for (int i = 0; i < other_count; i++)
+        part = plus(part, 1.0 / count, others[i]);
+    for (int i = 0; i < count; i++)
+        each[i] = part;
+}
+
 void shares_project(share_book *book, const communicator *user, const port_share *per_byte, double bytes)
 {
     for (int i = 0; i < user->ports.count; i++) {

@@ -30,6 +30,9 @@ void shares_close(share_book *book, const communicator *user, port_share *shares
 /* mean += weight * (shares / bytes - mean) */
 void shares_blend(port_share *mean, const port_share *shares, int count, double bytes, double weight);
 
+/* Gives each of `count` ports an even part of what the others have together. */
+void shares_spread(port_share *each, int count, const port_share *others, int other_count);
+
 void shares_project(share_book *book, const communicator *user, const port_share *per_byte, double bytes);
 
 /* The engine's counters are about to go back to zero. */

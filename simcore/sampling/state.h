@@ -8,12 +8,18 @@
 #include "simcore/sampling/shares.h"
 
 /* Operations of one pattern and about one size, that began while the same kinds of neighbour ran. */
-typedef struct {
+typedef struct stratum {
     const sim_pattern *pattern;
     uint64_t company;
+    bool is_rested;
+    double round_bytes;    /* of its first operation */
+    sim_ps last_sample_ps; /* when its latest sample ended, or 0 */
+    bool is_seen;          /* a sample has begun since the warm-up did, or the measured span */
     series history;
-    port_share *ports;           /* per byte, in the latest window; one for each port of the communicator */
-    double transfer_ps_per_byte; /* likewise */
+    port_share *ports;            /* per byte, in the latest window; one for each port of the communicator */
+    double transfer_ps_per_byte;  /* likewise */
+    double unbooked_bytes;        /* projected with these shares, and not yet added to the ports */
+    const struct stratum *lender; /* whose shares it has for want of its own, or NULL */
     double sampled_ps, critical_ps; /* in the measured span */
 } stratum;
 
@@ -21,6 +27,8 @@ typedef struct {
 typedef struct {
     communicator *links;
     int tenant;
+    bool is_minor;
+    double borrowed_ps; /* projected from other strata, or beyond a jump, since its latest sample */
     sender_history senders;
     LIST_OF(stratum *) strata;
     int running_count, sample_count;         /* of its segments under way */
@@ -76,8 +84,17 @@ struct sampler {
     int first_measured; /* of the ended */
     share_book book;
     int suspensions;
+    bool has_borrowed;
     bool has_left_out; /* so the run is no longer the whole one */
 };
+
+/* Before its shares change. A large communicator has too many ports to visit for each operation. */
+static inline void stratum_book(stratum *kind, const population *group, share_book *book)
+{
+    if (kind->unbooked_bytes > 0)
+        shares_project(book, group->links, kind->ports, kind->unbooked_bytes);
+    kind->unbooked_bytes = 0;
+}
 
 static inline population *population_of(const sampler *self, const segment *own)
 {
@@ -100,7 +117,9 @@ static inline bool are_neighbours(const sampler *self, const segment *one, const
     return communicator_meets(population_of(self, one)->links, other->group);
 }
 
+bool schedule_is_minor(const sampler *self, const sim_pattern *pattern);
+
 /* schedule.c, for a segment that is about to begin. Each needs the answer of the one before. */
 int schedule_steps(const sampler *self, const segment *own);
 stratum *schedule_stratum(const sampler *self, const segment *own); /* NULL when memory runs out */
-segment_role schedule_role(const sampler *self, const segment *own);
+segment_role schedule_role(sampler *self, const segment *own);

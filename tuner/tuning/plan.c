@@ -155,7 +155,7 @@ int plan_default_trials(const scenario *model)
 int plan_default_seeds(const scenario *model)
 {
     const double bytes = run_bytes(model);
-    return bytes <= SMALL_RUN_BYTES ? 8 : bytes <= MEDIUM_RUN_BYTES ? 4 : 2;
+    return bytes <= SMALL_RUN_BYTES ? 8 : bytes <= MEDIUM_RUN_BYTES ? 4 : bytes <= LARGE_RUN_BYTES ? 2 : 1;
 }
 
 /* Seeds of a million and up, so that those that people try by hand are fresh too. */

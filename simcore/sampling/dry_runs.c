@@ -1,0 +1,73 @@
+#include "simcore/sampling/dry_runs.h"
+
+#include "common/units.h"
+#include "simcore/traffic.h"
+
+#include <math.h>
+
+/* Rate cuts seldom slow a collective by more. If they do, the pass's error shows it. */
+static const double MOST_SLOWDOWN = 3;
+
+enum { RANDOM_PURPOSE = 0x5E7 };
+
+void dry_runs_open(dry_runs *self, const sim_setup *setup, arena *memory)
+{
+    *self = (dry_runs){setup, memory, random_open(0, RANDOM_PURPOSE),
+                       .numbers = ARENA_NEW(memory, int, setup->connection_count),
+                       .port_ps_per_byte = ARENA_NEW(memory, double, setup->network->port_count)};
+    (void)LIST_PUSH(memory, &self->communicators, (dry_communicator){.critical_ps = INFINITY});
+    (void)LIST_PUSH(memory, &self->operations, (dry_operation){0});
+}
+
+static double link_ps_per_byte(const dry_runs *self, const sim_pattern *pattern)
+{
+    const sim_setup *setup = self->setup;
+    double most = 0;
+    FOR_EACH_ROUTE (setup, pattern, transfer, r)
+        for (int hop = 0; hop < setup->routes[r].hop_count; hop++) {
+            const int port = setup->routes[r].ports[hop];
+            self->port_ps_per_byte[port] +=
+                transfer->share * setup->routes[r].share / setup->network->ports[port].bytes_per_ps;
+            most = greater(most, self->port_ps_per_byte[port]);
+        }
+    FOR_EACH_ROUTE (setup, pattern, transfer, r)
+        for (int hop = 0; hop < setup->routes[r].hop_count; hop++)
+            self->port_ps_per_byte[setup->routes[r].ports[hop]] = 0;
+    return most;
+}
+
+sim_ps dry_runs_post(dry_runs *self, const sim_operation *operation, int *cause)
+{
+    int *number = &self->numbers[operation->pattern->transfers->connection];
+    if (*number == 0 &&
+        LIST_PUSH(self->memory, &self->communicators,
+                  (dry_communicator){.link_ps_per_byte = link_ps_per_byte(self, operation->pattern)}))
+        *number = self->communicators.count - 1;
+    dry_communicator *own = &self->communicators.items[*number];
+    if (own->slowdown == 0)
+        own->slowdown = pow(MOST_SLOWDOWN, random_unit(&self->random));
+    const double fabric_ps =
+        own->slowdown * own->link_ps_per_byte * operation->bytes * sim_step_count(operation);
+    const sim_ps duration_ps = sim_later((sim_ps)lesser(fabric_ps, 0x1p60), operation->least_ps);
+    if (LIST_PUSH(self->memory, &self->operations, (dry_operation){*cause, *number, duration_ps}))
+        *cause = self->operations.count - 1;
+    return duration_ps;
+}
+
+void dry_runs_begin_measuring(dry_runs *self)
+{
+    self->first_measured = self->operations.count;
+}
+
+void dry_runs_end_one(dry_runs *self, int cause)
+{
+    for (int at = cause; at > 0 && at >= self->first_measured; at = self->operations.items[at].cause) {
+        const dry_operation *each = &self->operations.items[at];
+        self->communicators.items[each->communicator].own_critical_ps += (double)each->duration_ps;
+    }
+    for (dry_communicator *each = self->communicators.items; each < LIST_END(&self->communicators); each++)
+        *each = (dry_communicator){.link_ps_per_byte = each->link_ps_per_byte,
+                                   .critical_ps = greater(each->critical_ps, each->own_critical_ps)};
+    self->operations.count = 1;
+    self->first_measured = 0;
+}
