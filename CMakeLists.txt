@@ -48,12 +48,6 @@ function(add_part folder)
   target_link_libraries(${name} PUBLIC ${ARGN})
 endfunction()
 
-function(add_room name)
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
-  add_library(${name} STATIC ${sources})
-  target_link_libraries(${name} PUBLIC ${ARGN})
-endfunction()
-
 pkg_check_modules(jansson REQUIRED IMPORTED_TARGET jansson>=2.13)
 pkg_check_modules(zlib REQUIRED IMPORTED_TARGET zlib)
 

@@ -4,7 +4,7 @@ pkg_check_modules(cgraph REQUIRED IMPORTED_TARGET libcgraph)
 pkg_check_modules(protobuf REQUIRED IMPORTED_TARGET libprotobuf-c)
 find_library(CSV_LIBRARY csv REQUIRED)
 
-add_part(models/parsing simcore PkgConfig::yaml PkgConfig::jansson PkgConfig::yajl PkgConfig::zlib ${CSV_LIBRARY})
+add_part(models/parsing simcore_traffic PkgConfig::yaml PkgConfig::jansson PkgConfig::yajl PkgConfig::zlib ${CSV_LIBRARY})
 add_part(models/fabric simcore)
 add_part(models/settings models_fabric models_parsing)
 add_part(models/routing models_settings)

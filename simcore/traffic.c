@@ -45,11 +45,12 @@ void traffic_open(sim_traffic *traffic)
         traffic->pairs[r] = new_pair(traffic, &setup->routes[r]);
 }
 
-static bool append_note(sim_traffic *traffic, traffic_chain *chain, int64_t position, int completion)
+static bool append_note(sim_traffic *traffic, traffic_pair *pair, traffic_chain *chain, int64_t position,
+                        int completion)
 {
-    int note = traffic->free_note;
+    int note = pair->free_note;
     if (note)
-        traffic->free_note = traffic->notes.items[note].next;
+        pair->free_note = traffic->notes.items[note].next;
     else if (LIST_RESERVE(traffic->memory, &traffic->notes))
         note = traffic->notes.count++;
     else
@@ -62,11 +63,11 @@ static bool append_note(sim_traffic *traffic, traffic_chain *chain, int64_t posi
     return true;
 }
 
-static traffic_note take_note(sim_traffic *traffic, traffic_chain *chain)
+static traffic_note take_note(sim_traffic *traffic, traffic_pair *pair, traffic_chain *chain)
 {
     const traffic_note note = traffic->notes.items[chain->first];
-    traffic->notes.items[chain->first].next = traffic->free_note;
-    traffic->free_note = chain->first;
+    traffic->notes.items[chain->first].next = pair->free_note;
+    pair->free_note = chain->first;
     chain->first = note.next;
     return note;
 }
@@ -77,7 +78,7 @@ void traffic_renew(sim_traffic *traffic, traffic_pair *pair)
     if (pair->messages.first || !(old.is_limited || pair->cnps.first))
         return;
     while (pair->cnps.first)
-        (void)take_note(traffic, &pair->cnps);
+        (void)take_note(traffic, pair, &pair->cnps);
     pair->sender =
         dcqcn_new_strand(traffic->setup->network->ports[pair->route->ports[0]].bytes_per_ps, old.share);
     pair->sender.sent_bytes = old.sent_bytes;
@@ -110,13 +111,13 @@ void traffic_post(sim_traffic *traffic, traffic_pair *pair, int64_t wire_bytes, 
         return;
     if (pair->messages.first)
         traffic->completions.items[completion].late_ps = 0;
-    if (append_note(traffic, &pair->messages, (int64_t)pair->posted_bytes + wire_bytes, completion))
+    if (append_note(traffic, pair, &pair->messages, (int64_t)pair->posted_bytes + wire_bytes, completion))
         pair->posted_bytes += (double)wire_bytes;
 }
 
 void traffic_complete_message(sim_traffic *traffic, traffic_pair *pair, sim_ps known_ps)
 {
-    const traffic_note done = take_note(traffic, &pair->messages);
+    const traffic_note done = take_note(traffic, pair, &pair->messages);
     traffic_completion *all = &traffic->completions.items[done.completion];
     const sim_ps reorder_ps = pair->route->strand_count > 0 ? traffic->setup->balancing.reorder_ps : 0;
     pair->completed_bytes = (double)done.position;
@@ -145,7 +146,8 @@ static void send_cnp(sim_traffic *traffic, traffic_pair *pair, sim_ps sent_ps, s
     const sim_ps earliest_ps =
         pair->cnps.first ? traffic->notes.items[pair->cnps.last].position : pair->sender_ps;
     pair->last_cnp_ps = sent_ps;
-    (void)append_note(traffic, &pair->cnps, sim_later(sent_ps + pair->return_ps + delay_ps, earliest_ps), 0);
+    (void)append_note(traffic, pair, &pair->cnps,
+                      sim_later(sent_ps + pair->return_ps + delay_ps, earliest_ps), 0);
 }
 
 void traffic_see_mark(sim_traffic *traffic, traffic_pair *pair, sim_ps at_ps, double mark_count,
@@ -185,7 +187,7 @@ double traffic_run_sender(sim_traffic *traffic, traffic_pair *pair, sim_ps from_
         if (timer_ps <= cnp_ps)
             dcqcn_fire_timer(sender, rules);
         else
-            dcqcn_hear_cnp(sender, rules, take_note(traffic, &pair->cnps).position);
+            dcqcn_hear_cnp(sender, rules, take_note(traffic, pair, &pair->cnps).position);
         gained_bytes += (sender->rate - rate) * (double)(until_ps - due_ps);
         pair->sender_ps = due_ps;
         if (from_ps == until_ps && until_ps - due_ps > DCQCN_SETTLING_INCREASES * rules->increase_period_ps &&

@@ -5,7 +5,8 @@
 #pragma once
 
 #include "simcore/agenda.h"
-#include "simcore/run.h"
+#include "simcore/result.h"
+#include "simcore/setup.h"
 
 /* First-in, first-out chains of notes, from one pool. Note 0 ends every chain and lies at
  * SIM_NEVER, so a zeroed chain is empty and never due. */
@@ -39,6 +40,7 @@ typedef struct {
     sim_ps last_mark_ps;          /* of a first strand: the latest that any strand has seen */
     sim_ps sender_ps;             /* the latest CNP or timer that the sender has acted on */
     traffic_chain messages, cnps;
+    int free_note;   /* it keeps those that it has used, so that senders can run on several threads */
     bool is_renewed; /* until the engine has forgotten its pacing */
 } traffic_pair;
 
@@ -51,7 +53,6 @@ typedef struct {
     sim_agenda agenda;
     traffic_pair *pairs; /* [route_count] */
     LIST_OF(traffic_note) notes;
-    int free_note;
     LIST_OF(traffic_completion) completions;
     int free_completion;    /* 1 + its index, or 0 */
     double delivered_bytes; /* by all pairs */

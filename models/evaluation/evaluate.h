@@ -6,7 +6,7 @@
 #include "models/scenario/scenario.h"
 
 /* Raise it with any change that alters results. Stored results of different versions are never mixed. */
-enum { MODEL_VERSION = 6 };
+enum { MODEL_VERSION = 7 };
 
 status evaluate_job(const scenario *model, const job *work, const settings *values,
                     const run_options *options, evaluation *outcome, message *why);

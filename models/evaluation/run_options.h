@@ -3,7 +3,7 @@
 
 #include "models/job/conditions.h"
 #include "models/settings/settings.h"
-#include "simcore/run.h"
+#include "simcore/runs/run.h"
 
 typedef struct {
     const sim_engine *engine;
@@ -16,6 +16,7 @@ typedef struct {
     unsigned absent;              /* members of jobs together that are left out; likewise */
     conditions under;             /* zero for those of the scenario */
     const settings *halfway_from; /* that about half of the switches and NICs still have; or NULL */
+    int thread_count;             /* that this one run may use; 0 means one, and the result is the same */
     const atomic_bool *cancel;
     sim_listener listener;
 } run_options;

@@ -3,6 +3,10 @@
 #include "models/nccl/channels.h"
 #include "models/routing/paths.h"
 #include "models/workloads/together/together.h"
+#include "simcore/runs/probes.h"
+
+/* With fewer queue pairs, no step is worth sharing among threads. */
+enum { LEAST_SHARED_ROUTES = 512 };
 
 /* Flow lists hash as one list would. */
 static void count_queue_pairs(const job_run *told, int *queue_pairs, uint64_t *owners)
@@ -72,7 +76,12 @@ status simulation_run(const fabric *net, const job *work, const device_settings 
     const bool is_probed =
         options->engine == &sim_packet_engine && options->packet_share > 0 && options->packet_share < 1;
     run->told.packet_share = is_probed && kinds == background ? options->packet_share : 1;
-    return is_probed && kinds != background
-               ? sim_run_probed(setup, options->packet_share * work->run_bytes, memory, &run->result, why)
-               : sim_run(setup, memory, &run->result, why);
+    setup->team = team_start(setup->route_count >= LEAST_SHARED_ROUTES ? options->thread_count : 1);
+    const status code =
+        is_probed && kinds != background
+            ? sim_run_probed(setup, options->packet_share * work->run_bytes, memory, &run->result, why)
+            : sim_run(setup, memory, &run->result, why);
+    team_stop(setup->team);
+    setup->team = NULL;
+    return code;
 }

@@ -4,7 +4,7 @@
 
 #include "common/units.h"
 #include "models/fabric/hardware.h"
-#include "simcore/run.h"
+#include "simcore/runs/run.h"
 
 enum { FABRIC_MAX_NODES = 1 << 19, FABRIC_MAX_LINKS = 1 << 21, FABRIC_MAX_PORT_CLASSES = 32 };
 enum { FABRIC_TOP_TIER = 3 /* any above count as cores too */ };

@@ -2,7 +2,7 @@
  * uplinks alike, whatever their speeds and whatever else they must carry. It cannot see further. */
 #pragma once
 
-#include "simcore/run.h"
+#include "simcore/runs/run.h"
 
 /* Gives strands the shares that do so when all connections are equally busy. The arena tells if memory ran
  * out. */

@@ -1,9 +1,4 @@
-/* The senders' and receivers' half of a step, written once over a vector type. The build compiles it twice:
- * for any processor, and with FLUID_KERNEL_AVX2. No result depends on the width: operations are lane by
- * lane, the one sum is exact, and a minimum has no order.
- *
- * It calls nothing: going from AVX2 code into ordinary code in mid-loop doubles the cost of both. */
-#include "simcore/fluid/state.h"
+#include "simcore/fluid/kernel.h"
 
 #include <math.h>
 
@@ -19,7 +14,7 @@ enum { WIDTH = 2 };
 typedef double wide __attribute__((vector_size(WIDTH * sizeof(double)), may_alias));
 typedef __typeof__((wide){0} < (wide){0}) wide_mask;
 
-#define WIDE(engine, lane, name) (*(wide *)&LANE(engine, lane, name))
+#define WIDE(lanes, lane, name) (*(wide *)&LANE(lanes, lane, name))
 
 static inline wide choose(wide_mask mask, wide yes, wide no)
 {
@@ -64,55 +59,61 @@ static inline unsigned true_lanes(wide_mask mask)
 
 /* What is unacknowledged is what waits in queues, plus a round trip's worth of the rate. With a queue the
  * step solves that for its end, which is stable at any step length. */
-static inline wide window_room(const fluid_engine *engine, int lane)
+static inline wide window_room(const lane_set *lanes, const step_clock *clock, int lane)
 {
-    const wide window_bytes = WIDE(engine, lane, LANE_WINDOW);
-    const wide queued = WIDE(engine, lane, LANE_SENT) - WIDE(engine, lane, LANE_DELIVERED);
-    const wide round_trip_ps = WIDE(engine, lane, LANE_ROUND_TRIP_PS);
-    const wide draining = WIDE(engine, lane, LANE_ARRIVAL_RATE) * engine->step_ps;
+    const wide window_bytes = WIDE(lanes, lane, LANE_WINDOW);
+    const wide queued = WIDE(lanes, lane, LANE_SENT) - WIDE(lanes, lane, LANE_DELIVERED);
+    const wide round_trip_ps = WIDE(lanes, lane, LANE_ROUND_TRIP_PS);
+    const wide draining = WIDE(lanes, lane, LANE_ARRIVAL_RATE) * clock->step_ps;
     const wide rate = choose(queued > 0, window_bytes - queued + draining, window_bytes) /
-                      choose(queued > 0, round_trip_ps + engine->step_ps, round_trip_ps);
-    return wide_max(rate * engine->step_ps, (wide){0});
+                      choose(queued > 0, round_trip_ps + clock->step_ps, round_trip_ps);
+    return wide_max(rate * clock->step_ps, (wide){0});
 }
 
-static void pace(fluid_engine *engine)
+static void pace(lane_part *part)
 {
-    const double step_ps = engine->step_ps, end_ps = (double)engine->now_ps;
-    engine->due.count = 0;
-    for (int lane = 0; lane < engine->lane_count; lane += WIDTH) {
-        WIDE(engine, lane, LANE_STEP_SENT) = WIDE(engine, lane, LANE_RATE) * step_ps;
-        for (unsigned due = true_lanes(WIDE(engine, lane, LANE_DUE_PS) <= end_ps); due; due &= due - 1)
-            index_push(&engine->due, lane + __builtin_ctz(due));
+    const lane_set *lanes = part->lanes;
+    const step_clock *clock = part->clock;
+    const double step_ps = clock->step_ps, end_ps = (double)clock->now_ps;
+    part->due.count = 0;
+    for (int lane = part->range.first, end = part->range.end; lane < end; lane += WIDTH) {
+        WIDE(lanes, lane, LANE_STEP_SENT) = WIDE(lanes, lane, LANE_RATE) * step_ps;
+        for (unsigned due = true_lanes(WIDE(lanes, lane, LANE_DUE_PS) <= end_ps); due; due &= due - 1)
+            index_push(&part->due, lane + __builtin_ctz(due));
     }
 }
 
-static void offer(fluid_engine *engine)
+static void offer(lane_part *part)
 {
-    const double step_ps = engine->step_ps;
-    const bool has_window = engine->traffic->setup->has_windows;
-    for (int lane = 0; lane < engine->lane_count; lane += WIDTH) {
-        wide bytes = wide_min(WIDE(engine, lane, LANE_STEP_SENT), WIDE(engine, lane, LANE_CEILING) * step_ps);
+    const lane_set *lanes = part->lanes;
+    const step_clock *clock = part->clock;
+    const double step_ps = clock->step_ps;
+    const bool has_window = part->has_windows;
+    for (int lane = part->range.first, end = part->range.end; lane < end; lane += WIDTH) {
+        wide bytes = wide_min(WIDE(lanes, lane, LANE_STEP_SENT), WIDE(lanes, lane, LANE_CEILING) * step_ps);
         if (has_window)
-            bytes = wide_min(bytes, window_room(engine, lane));
+            bytes = wide_min(bytes, window_room(lanes, clock, lane));
         bytes = (bytes + GRID_ROUNDER) - GRID_ROUNDER;
-        bytes = wide_min(bytes, WIDE(engine, lane, LANE_POSTED) - WIDE(engine, lane, LANE_SENT));
+        bytes = wide_min(bytes, WIDE(lanes, lane, LANE_POSTED) - WIDE(lanes, lane, LANE_SENT));
 
-        WIDE(engine, lane, LANE_STEP_SENT) = bytes;
+        WIDE(lanes, lane, LANE_STEP_SENT) = bytes;
         for (int i = 0; i < WIDTH; i++)
-            engine->cells[lane + i] = (parcel){bytes[i], 0};
+            lanes->cells[lane + i] = (parcel){bytes[i], 0};
     }
 }
 
-static void collect(fluid_engine *engine)
+static void collect(lane_part *part)
 {
-    const parcel *cells = engine->cells + (size_t)(engine->segment_count - 1) * (size_t)engine->lane_capacity;
-    const double per_ps = engine->per_step_ps;
-    const double now_ps = (double)engine->now_ps;
-    const double base_step_ps = (double)engine->base_step_ps;
+    const lane_set *lanes = part->lanes;
+    const step_clock *clock = part->clock;
+    const parcel *cells = lanes->cells + (size_t)(lanes->segment_count - 1) * (size_t)lanes->capacity;
+    const double per_ps = clock->per_step_ps;
+    const double now_ps = (double)clock->now_ps;
+    const double base_step_ps = (double)clock->base_step_ps;
     wide total = {0};
     wide ending_step_ps = (wide){0} + INFINITY;
-    engine->attention.count = 0;
-    for (int lane = 0; lane < engine->lane_count; lane += WIDTH) {
+    part->attention.count = 0;
+    for (int lane = part->range.first, end = part->range.end; lane < end; lane += WIDTH) {
         wide bytes = {0}, marked = {0};
 #pragma GCC unroll 4
         for (int i = 0; i < WIDTH; i++) {
@@ -120,36 +121,35 @@ static void collect(fluid_engine *engine)
             marked[i] = cells[lane + i][MARKED];
         }
         total += bytes;
-        const wide sent = WIDE(engine, lane, LANE_SENT) += WIDE(engine, lane, LANE_STEP_SENT);
-        const wide delivered = WIDE(engine, lane, LANE_DELIVERED) += bytes;
-        const wide until_mark = WIDE(engine, lane, LANE_UNTIL_MARK) -= marked;
-        WIDE(engine, lane, LANE_EARLIER_RATE) = WIDE(engine, lane, LANE_ARRIVAL_RATE);
-        WIDE(engine, lane, LANE_ARRIVAL_RATE) = bytes * per_ps;
-        WIDE(engine, lane, LANE_EARLIER_MARKED_RATE) = WIDE(engine, lane, LANE_MARKED_RATE);
-        WIDE(engine, lane, LANE_MARKED_RATE) = marked * per_ps;
+        const wide sent = WIDE(lanes, lane, LANE_SENT) += WIDE(lanes, lane, LANE_STEP_SENT);
+        const wide delivered = WIDE(lanes, lane, LANE_DELIVERED) += bytes;
+        const wide until_mark = WIDE(lanes, lane, LANE_UNTIL_MARK) -= marked;
+        WIDE(lanes, lane, LANE_EARLIER_RATE) = WIDE(lanes, lane, LANE_ARRIVAL_RATE);
+        WIDE(lanes, lane, LANE_ARRIVAL_RATE) = bytes * per_ps;
+        WIDE(lanes, lane, LANE_EARLIER_MARKED_RATE) = WIDE(lanes, lane, LANE_MARKED_RATE);
+        WIDE(lanes, lane, LANE_MARKED_RATE) = marked * per_ps;
 
         /* A flow that has only begun to arrive is judged by its sender's rate. A short message also needs its
          * own step when it is about to be all sent, to keep its place in the queues. */
-        const wide to_deliver = WIDE(engine, lane, LANE_MESSAGE_END) - delivered;
+        const wide to_deliver = WIDE(lanes, lane, LANE_MESSAGE_END) - delivered;
         const wide rate =
-            choose(WIDE(engine, lane, LANE_EARLIER_RATE) > 0, bytes * per_ps, WIDE(engine, lane, LANE_RATE));
-        const wide own_step_ps = WIDE(engine, lane, LANE_ENDING_STEP_PS);
-        const wide to_send = WIDE(engine, lane, LANE_MESSAGE_END) - sent,
-                   soon_ps = base_step_ps - own_step_ps;
-        const wide_mask is_sent_soon = (to_send > 0) & (to_send < WIDE(engine, lane, LANE_RATE) * soon_ps) &
-                                       (own_step_ps < WIDE(engine, lane, LANE_ROUND_TRIP_PS));
+            choose(WIDE(lanes, lane, LANE_EARLIER_RATE) > 0, bytes * per_ps, WIDE(lanes, lane, LANE_RATE));
+        const wide own_step_ps = WIDE(lanes, lane, LANE_ENDING_STEP_PS);
+        const wide to_send = WIDE(lanes, lane, LANE_MESSAGE_END) - sent, soon_ps = base_step_ps - own_step_ps;
+        const wide_mask is_sent_soon = (to_send > 0) & (to_send < WIDE(lanes, lane, LANE_RATE) * soon_ps) &
+                                       (own_step_ps < WIDE(lanes, lane, LANE_ROUND_TRIP_PS));
         const wide_mask ends_soon = (is_sent_soon | ((to_deliver > 0) & (to_deliver < rate * soon_ps))) &
-                                    (WIDE(engine, lane, LANE_BRIEF_UNTIL_PS) > now_ps);
+                                    (WIDE(lanes, lane, LANE_BRIEF_UNTIL_PS) > now_ps);
         ending_step_ps = choose(ends_soon & (own_step_ps < ending_step_ps), own_step_ps, ending_step_ps);
         const wide_mask eventful =
-            (until_mark < 0) | (to_deliver <= 0) | (sent >= WIDE(engine, lane, LANE_COUNTER_END));
+            (until_mark < 0) | (to_deliver <= 0) | (sent >= WIDE(lanes, lane, LANE_COUNTER_END));
         for (unsigned found = true_lanes(eventful); found; found &= found - 1)
-            index_push(&engine->attention, engine->lane_flows[lane + __builtin_ctz(found)]);
+            index_push(&part->attention, lanes->flows[lane + __builtin_ctz(found)]);
     }
-    engine->ending_step_ps = least_of(ending_step_ps);
-    engine->step_delivered_bytes = 0;
+    part->ending_step_ps = least_of(ending_step_ps);
+    part->delivered_bytes = 0;
     for (int i = 0; i < WIDTH; i++)
-        engine->step_delivered_bytes += total[i];
+        part->delivered_bytes += total[i];
 }
 
 /* The time that `bytes` take at `rate`; infinity at rate zero. */
@@ -158,19 +158,19 @@ static inline wide time_for(wide bytes, wide rate)
     return choose(rate > 0, bytes / rate, (wide){0} + INFINITY);
 }
 
-static double calm_ps(fluid_engine *engine)
+static double calm_ps(const lane_set *lanes, const step_clock *clock)
 {
-    const double now_ps = (double)engine->now_ps, per_ps = engine->per_step_ps;
+    const double now_ps = (double)clock->now_ps, per_ps = clock->per_step_ps;
     wide least = (wide){0} + INFINITY;
-    for (int lane = 0; lane < engine->lane_count; lane += WIDTH) {
-        const wide send_end = wide_min(WIDE(engine, lane, LANE_POSTED), WIDE(engine, lane, LANE_COUNTER_END));
-        const wide to_send = send_end - WIDE(engine, lane, LANE_SENT);
-        const wide to_deliver = WIDE(engine, lane, LANE_MESSAGE_END) - WIDE(engine, lane, LANE_DELIVERED);
-        const wide to_mark = WIDE(engine, lane, LANE_UNTIL_MARK);
-        least = wide_min(least, WIDE(engine, lane, LANE_DUE_PS) - now_ps);
-        least = wide_min(least, time_for(to_send, WIDE(engine, lane, LANE_STEP_SENT) * per_ps));
-        least = wide_min(least, time_for(to_deliver, WIDE(engine, lane, LANE_ARRIVAL_RATE)));
-        least = wide_min(least, time_for(to_mark, WIDE(engine, lane, LANE_MARKED_RATE)));
+    for (int lane = 0; lane < lanes->count; lane += WIDTH) {
+        const wide send_end = wide_min(WIDE(lanes, lane, LANE_POSTED), WIDE(lanes, lane, LANE_COUNTER_END));
+        const wide to_send = send_end - WIDE(lanes, lane, LANE_SENT);
+        const wide to_deliver = WIDE(lanes, lane, LANE_MESSAGE_END) - WIDE(lanes, lane, LANE_DELIVERED);
+        const wide to_mark = WIDE(lanes, lane, LANE_UNTIL_MARK);
+        least = wide_min(least, WIDE(lanes, lane, LANE_DUE_PS) - now_ps);
+        least = wide_min(least, time_for(to_send, WIDE(lanes, lane, LANE_STEP_SENT) * per_ps));
+        least = wide_min(least, time_for(to_deliver, WIDE(lanes, lane, LANE_ARRIVAL_RATE)));
+        least = wide_min(least, time_for(to_mark, WIDE(lanes, lane, LANE_MARKED_RATE)));
     }
     return least_of(least);
 }

@@ -1,5 +1,4 @@
-/* The storage of a port's queue: changes of shape, which keep the queued bytes and their order. */
-#include "simcore/fluid/state.h"
+#include "simcore/fluid/slabs.h"
 
 #include <string.h>
 

@@ -1,7 +1,8 @@
 /* The packet engine's set-up, and its hand-over to and from a saved state; state.h describes the method. */
-#include "simcore/packet/state.h"
+#include "simcore/packet/engine.h"
 
 #include "common/units.h"
+#include "simcore/packet/events.h"
 
 #include <math.h>
 

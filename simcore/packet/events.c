@@ -1,6 +1,4 @@
-/* The life of a packet: paced round robin at the NIC, FIFO queues with marking at dequeue, and shared-buffer
- * PFC. It is one file so that the compiler makes one loop of it. */
-#include "simcore/packet/state.h"
+#include "simcore/packet/events.h"
 
 #include "common/units.h"
 

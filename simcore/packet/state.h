@@ -87,10 +87,3 @@ static inline void packet_follow_path(packet_engine *engine, packet_flow *flow)
     for (int hop = 0; hop < flow->path->hop_count; hop++)
         flow->route[hop] = &engine->ports[flow->path->ports[hop]];
 }
-
-/* events.c */
-status packet_advance(void *state, sim_ps *stopped_ps, message *why);
-void packet_start(void *state, int pair, sim_ps now_ps);
-
-/* Queues a packet at its port as if it had always been there: it cannot overflow the headroom. */
-void packet_restore(packet_engine *engine, wheel_node *packet);

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "common/random.h"
-#include "simcore/run.h"
+#include "simcore/setup.h"
 
 /* An operation, and the one that it waited for. Cause 0 is none. */
 typedef struct {

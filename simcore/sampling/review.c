@@ -1,9 +1,12 @@
-/* After the run: the critical path, the errors of the jumps on it, and the totals. */
-#include "simcore/sampling/state.h"
+#include "simcore/sampling/review.h"
 
 #include "common/units.h"
+#include "simcore/sampling/state.h"
 
 #include <math.h>
+
+/* Flowlets collide or do not, by chance, so a few samples often agree exactly and say little. */
+static const double DRAWN_PATHS_SCATTER = 0.15;
 
 enum { ALL_TENANTS = -1 };
 
@@ -22,11 +25,13 @@ static void follow_critical_path(const sampler *self, int first, int last)
  * share. */
 static series_review review_all(const sampler *self, int tenant, series_quantity quantity)
 {
+    const bool draws_paths = self->fabric->setup->balancing.policy == SIM_FLOWLETS;
+    const double unseen = draws_paths ? DRAWN_PATHS_SCATTER : SERIES_UNSEEN_SCATTER;
     series_review all = {0};
     for (const population *group = self->populations.items; group < LIST_END(&self->populations); group++) {
         series_review shared = {0};
         for (int i = 0; i < group->strata.count && (tenant == ALL_TENANTS || group->tenant == tenant); i++)
-            series_review_add(&shared, series_look_back(&group->strata.items[i]->history, quantity));
+            series_review_add(&shared, series_look_back(&group->strata.items[i]->history, quantity, unseen));
         shared.variance += series_review_bias_squared(shared);
         series_review_add(&all, shared);
     }
@@ -36,13 +41,12 @@ static series_review review_all(const sampler *self, int tenant, series_quantity
 /* A sample stands for its stratum's time on the critical path. */
 static void list_decisive_times(const sampler *self)
 {
-    sim_runtime *runtime = self->runtime;
     const ended_segment *first = self->ended.items + (self->first_measured > 0 ? self->first_measured : 1);
     for (const ended_segment *ended = first; ended < LIST_END(&self->ended); ended++)
         ended->kind->sampled_ps += ended->jump < 0 ? (double)(ended->until_ps - ended->from_ps) : 0;
     for (const ended_segment *ended = first; ended < LIST_END(&self->ended); ended++)
         if (ended->jump < 0 && ended->kind->critical_ps > 0)
-            phases_weigh(runtime, ended->from_ps, ended->until_ps,
+            phases_weigh(self->pass->phases, ended->from_ps, ended->until_ps,
                          ended->kind->critical_ps / ended->kind->sampled_ps);
 }
 
@@ -68,10 +72,9 @@ static void review_tenants(const sampler *self, sim_result *result)
     }
 }
 
-void sampler_close(sampler *self)
+void review_pass(sampler *self, const lap_causes *tenants, int last_cause)
 {
-    sim_runtime *runtime = self->runtime;
-    sim_result *result = runtime->traffic.result;
+    sim_result *result = self->transport->traffic.result;
     double simulated_bytes = 0, all_bytes = 0;
     for (const population *group = self->populations.items; group < LIST_END(&self->populations); group++) {
         const sim_pattern *pattern = group->links->pattern;
@@ -85,11 +88,11 @@ void sampler_close(sampler *self)
         all_bytes += bytes * group->links->share * pattern->step_count;
     }
     shares_settle(&self->book);
-    for (const tenant_account *each = runtime->tenants; each < runtime->tenants + SIM_MAX_TENANTS; each++)
+    for (const lap_causes *each = tenants; tenants && each < tenants + SIM_MAX_TENANTS; each++)
         follow_critical_path(self, cause_operation(each->first_cause) + 1, cause_operation(each->last_cause));
-    if (!runtime->has_tenants)
-        follow_critical_path(self, self->first_measured, cause_operation(runtime->cause));
-    if (runtime->pass.phases)
+    if (!tenants)
+        follow_critical_path(self, self->first_measured, cause_operation(last_cause));
+    if (self->pass->phases)
         list_decisive_times(self);
     if (!self->has_left_out)
         return;
@@ -99,7 +102,7 @@ void sampler_close(sampler *self)
     result->has_guesses = self->has_borrowed;
     result->simulated_share = all_bytes > 0 ? simulated_bytes / all_bytes : 1;
     result->pause_error_ps = error_of(pause.variance + 2 * pause.noise_variance);
-    if (runtime->has_tenants) {
+    if (tenants) {
         review_tenants(self, result);
         return;
     }

@@ -2,12 +2,16 @@
  * has the method. The runtime hands it those operations, and their ends. */
 #pragma once
 
-#include "simcore/runtime/state.h"
+#include "simcore/operations/postings.h"
+#include "simcore/operations/recorder.h"
+#include "simcore/sampling/pass.h"
+
+typedef struct sampler sampler;
 
 /* NULL when memory runs out. */
-sampler *sampler_open(sim_runtime *runtime);
+sampler *sampler_open(postings *fabric, const sim_pass *pass);
 
-void sampler_post(sampler *self, sim_operation operation, int64_t tag);
+void sampler_post(sampler *self, sim_operation operation, int64_t tag, int cause);
 
 /* The posting that it made has ended, or the time has come that it projected. */
 void sampler_hear_posting(sampler *self, const posting *ended);
@@ -20,5 +24,5 @@ void sampler_resume(sampler *self);
 /* Before the result's counters go back to zero. */
 void sampler_begin_measuring(sampler *self);
 
-/* Completes the result with what was projected, and with its error. */
-void sampler_close(sampler *self);
+/* From now on it hears of what is projected. */
+void sampler_record(sampler *self, recorder *timeline);

@@ -1,11 +1,10 @@
-/* How an operation is cut into segments, which of those are alike, and which are simulated. */
-#include "simcore/sampling/state.h"
+#include "simcore/sampling/schedule.h"
 
 #include "common/random.h"
 #include "common/units.h"
+#include "simcore/sampling/borrowing.h"
 
 #include <math.h>
-#include <string.h>
 
 /* Effort is counted in bytes, and a message costs the fluid engine about as much as so many. */
 static const double MESSAGE_EFFORT = 512e3;
@@ -27,20 +26,21 @@ enum { RESTED_TIMES = 4 };
 /* Sizes that differ by less than this share are sampled together, in proportion to their bytes. */
 static const double LIKE_SIZE = 0.1;
 
-/* A communicator is minor if dry runs found no more than so many jumps' errors of it on the critical path.
- * Its jumps may then be so many times as far off, and its segments are short. */
-static const double MINOR_JUMP_ERRORS = 2, MINOR_LEEWAY = 32, MINOR_BREVITY = 4;
+/* A communicator is critical if a dry run found more than so many jumps' errors of it on the critical path.
+ * The jumps of a minor one may be so many times as far off. */
+static const double MINOR_JUMP_ERRORS = 2, MINOR_LEEWAY = 32;
 
-/* Operations that differ in size by no more than this factor may borrow each other's samples. */
-static const double KINDRED_SIZE = 2;
-
-/* A minor communicator may borrow from others of its shape, once so many of those have been sampled whose
- * busiest links are as busy, within this factor. */
-static const double LEAST_PEERS = 3, KINDRED_LOAD = 1.5;
+/* Where a rough time will do, windows and segments are so many times as short. */
+static const double ROUGH_BREVITY = 4;
 
 static population *neighbour_at(const sampler *self, const population *group, int index)
 {
     return &self->populations.items[group->links->neighbours.items[index]];
+}
+
+static double brevity_of(const sampler *self, const population *group)
+{
+    return is_rough(self, group) ? ROUGH_BREVITY : 1;
 }
 
 static double step_effort(const sampler *self, const segment *own)
@@ -52,45 +52,37 @@ static double step_effort(const sampler *self, const segment *own)
 /* The error that one jump may add to the time. */
 static double jump_error_ps(const sampler *self)
 {
-    const sim_pass *pass = &self->runtime->pass;
+    const sim_pass *pass = self->pass;
     return pass->jump_error *
-           (double)sim_later(pass->least_span_ps, self->runtime->now_ps / 2); /* half is warm-up */
+           (double)sim_later(pass->least_span_ps, self->transport->now_ps / 2); /* half is warm-up */
 }
 
-bool schedule_is_minor(const sampler *self, const sim_pattern *pattern)
+/* A communicator is added with its first operation, so the minor ones beside it learn of it only then. */
+void schedule_rank(const sampler *self, population *added)
 {
-    const dry_runs *foresight = self->runtime->pass.foresight;
-    return foresight &&
-           dry_runs_find(foresight, pattern)->critical_ps <= MINOR_JUMP_ERRORS * jump_error_ps(self);
+    const dry_runs *foresight = self->pass->foresight;
+    added->is_critical = !foresight || dry_runs_find(foresight, added->links->pattern)->critical_ps >
+                                           MINOR_JUMP_ERRORS * jump_error_ps(self);
+    added->is_minor = true;
+    for (int n = 0; n < added->links->neighbours.count; n++) {
+        population *other = neighbour_at(self, added, n);
+        added->is_minor &= !other->is_critical;
+        other->is_minor &= !added->is_critical;
+    }
 }
 
-static double brevity_of(const sampler *self, const population *group)
-{
-    return group->is_minor ? MINOR_BREVITY : self->runtime->pass.brevity;
-}
-
-static bool has_major_neighbour(const sampler *self, const population *group)
-{
-    for (int n = 0; n < group->links->neighbours.count; n++)
-        if (!neighbour_at(self, group, n)->is_minor)
-            return true;
-    return false;
-}
-
-/* A segment's end makes all its transfers wait for the last. That costs short messages most, and upsets
- * whatever runs beside it. */
+/* A segment's end makes all its transfers wait for the last, which costs short messages most. */
 static double segment_brevity(const sampler *self, const segment *own)
 {
     const population *group = population_of(self, own);
-    const double brevity =
-        has_major_neighbour(self, group) ? self->runtime->pass.brevity : brevity_of(self, group);
-    return 1 + (brevity - 1) * group->links->share * own->operation.bytes / step_effort(self, own);
+    return 1 + (brevity_of(self, group) - 1) * group->links->share * own->operation.bytes /
+                   step_effort(self, own);
 }
 
 int schedule_steps(const sampler *self, const segment *own)
 {
     const int depth = 1 + own->operation.pattern->lead; /* the steps that are under way together */
-    const double least = greater(SEGMENT_WINDOWS * self->runtime->pass.window_effort / step_effort(self, own),
+    const double least = greater(SEGMENT_WINDOWS * self->pass->window_effort / step_effort(self, own),
                                  LEAST_SEGMENT_STEPS * depth) /
                          segment_brevity(self, own);
     const double segment_count = greater(floor(own->steps_left / least), 1);
@@ -104,7 +96,7 @@ int schedule_steps(const sampler *self, const segment *own)
 static bool is_rested(const sampler *self, const population *group)
 {
     return group->running_count == 0 &&
-           (self->runtime->now_ps - group->ended_ps) / RESTED_TIMES > group->idled_ps + group->lasted_ps;
+           (self->transport->now_ps - group->ended_ps) / RESTED_TIMES > group->idled_ps + group->lasted_ps;
 }
 
 /* The neighbours that run, and the other kinds that have just run and so may join in. They are told apart
@@ -114,7 +106,7 @@ static uint64_t company_of(const sampler *self, const population *group)
     uint64_t running = self->suspensions > 0, around = 0;
     for (int n = 0; n < group->links->neighbours.count; n++) {
         const population *other = neighbour_at(self, group, n);
-        const sim_ps idle_ps = other->running_count > 0 ? -1 : self->runtime->now_ps - other->ended_ps;
+        const sim_ps idle_ps = other->running_count > 0 ? -1 : self->transport->now_ps - other->ended_ps;
         if (other == group)
             running += (uint64_t)other->running_count;
         else if (idle_ps < sim_earlier(other->lasted_ps, group->lasted_ps) / BRIEF_GAP_PARTS)
@@ -135,7 +127,7 @@ stratum *schedule_stratum(const sampler *self, const segment *own)
             fabs(own->bytes / kind->history.operation_bytes - 1) < LIKE_SIZE)
             return kind;
     }
-    arena *memory = self->runtime->traffic.memory;
+    arena *memory = self->transport->traffic.memory;
     stratum *added = ARENA_NEW(memory, stratum, 1);
     port_share *ports = ARENA_NEW(memory, port_share, group->links->ports.count);
     if (!added || !ports || !LIST_PUSH(memory, &group->strata, added))
@@ -147,92 +139,6 @@ stratum *schedule_stratum(const sampler *self, const segment *own)
                        .history.operation_bytes = own->bytes,
                        .ports = ports};
     return added;
-}
-
-/* ---- Borrowing ---- */
-
-/* They differ only in their company, or a little in size. */
-static bool are_kindred(const stratum *one, const stratum *other)
-{
-    return one->is_rested == other->is_rested && one->pattern->is_tree == other->pattern->is_tree &&
-           one->round_bytes < KINDRED_SIZE * other->round_bytes &&
-           other->round_bytes < KINDRED_SIZE * one->round_bytes;
-}
-
-/* The group's kindred stratum with the latest sample, or NULL. */
-static const stratum *lender_for(const population *group, const stratum *kind)
-{
-    const stratum *lender = NULL;
-    for (int i = 0; i < group->strata.count; i++) {
-        const stratum *each = group->strata.items[i];
-        if (are_kindred(each, kind) && each->last_sample_ps > (lender ? lender->last_sample_ps : 0))
-            lender = each;
-    }
-    return lender;
-}
-
-/* Peaks are never borrowed, so they must have been looked for. */
-static bool has_seen_kin(const population *group, const stratum *kind)
-{
-    for (int i = 0; i < group->strata.count; i++)
-        if (group->strata.items[i]->is_seen && are_kindred(group->strata.items[i], kind))
-            return true;
-    return false;
-}
-
-/* The sampled peer whose busiest link is most like the group's; NULL if too few have been seen. */
-static const population *peer_for(const sampler *self, const population *group, const stratum *kind)
-{
-    const dry_runs *foresight = self->runtime->pass.foresight;
-    const double own_load = dry_runs_find(foresight, group->links->pattern)->link_ps_per_byte;
-    const population *nearest = NULL;
-    double least_distance = INFINITY;
-    int seen_count = 0;
-    for (const population *each = self->populations.items; each < LIST_END(&self->populations); each++) {
-        const double distance =
-            fabs(log(dry_runs_find(foresight, each->links->pattern)->link_ps_per_byte / own_load));
-        if (each->links->shape != group->links->shape || distance > log(KINDRED_LOAD))
-            continue;
-        seen_count += has_seen_kin(each, kind);
-        if (distance < least_distance && lender_for(each, kind)) {
-            nearest = each;
-            least_distance = distance;
-        }
-    }
-    return seen_count >= LEAST_PEERS ? nearest : NULL;
-}
-
-/* Where a rough time will do, a segment that needs a sample may go without, for as long as all such since the
- * last could be off by twice their length and stay within one jump's error. */
-static bool borrow(sampler *self, const segment *own, double error_ps)
-{
-    population *group = population_of(self, own);
-    stratum *kind = own->kind;
-    if (brevity_of(self, group) == 1)
-        return false;
-    const population *source = has_seen_kin(group, kind) && lender_for(group, kind) ? group
-                               : group->is_minor ? peer_for(self, group, kind)
-                                                 : NULL;
-    if (!source)
-        return false;
-    const stratum *lender = lender_for(source, kind);
-    const series_reading *latest = LIST_END(&lender->history.samples) - 1;
-    const double borrowed_ps = group->borrowed_ps + own->bytes * latest->of[SERIES_TIME];
-    if (2 * borrowed_ps > error_ps)
-        return false;
-    if (kind->history.samples.count == 0 && kind->lender != lender) {
-        stratum_book(kind, group, &self->book);
-        kind->lender = lender;
-        if (source == group)
-            memcpy(kind->ports, lender->ports, (size_t)group->links->ports.count * sizeof *kind->ports);
-        else
-            shares_spread(kind->ports, group->links->ports.count, lender->ports, source->links->ports.count);
-        kind->transfer_ps_per_byte = lender->transfer_ps_per_byte;
-    }
-    series_borrow(&kind->history, &lender->history);
-    group->borrowed_ps = borrowed_ps;
-    self->has_borrowed = true;
-    return true;
 }
 
 /* ---- Windows ---- */
@@ -256,7 +162,7 @@ static surroundings look_around(const sampler *self, const segment *own)
     }
     for (const segment *each = self->segments.items; each < LIST_END(&self->segments); each++)
         if (is_off_fabric(self, each) && are_neighbours(self, own, each))
-            seen.wait_ps = sim_later(seen.wait_ps, each->until_ps - self->runtime->now_ps);
+            seen.wait_ps = sim_later(seen.wait_ps, each->until_ps - self->transport->now_ps);
     return seen;
 }
 
@@ -265,14 +171,14 @@ static surroundings look_around(const sampler *self, const segment *own)
  * one by one, as they begin, and the samples start once all are there, unless this one cannot wait. */
 static segment_role role_of(sampler *self, const segment *own, surroundings seen)
 {
-    const sim_pass *pass = &self->runtime->pass;
+    const sim_pass *pass = self->pass;
     series *history = &own->kind->history;
     if (self->suspensions > 0 || (seen.has_window && seen.wait_ps == 0))
         return SEGMENT_SAMPLED;
     population *group = population_of(self, own);
     const double error_ps = jump_error_ps(self) * (group->is_minor ? MINOR_LEEWAY : 1);
     if (!series_allows_jump(history, own->bytes, error_ps) && !seen.has_window &&
-        !borrow(self, own, error_ps)) {
+        !borrow_estimate(self, own, error_ps)) {
         group->window_effort =
             greater(pass->window_effort / brevity_of(self, group), WINDOW_OPERATIONS * seen.running_effort);
         seen.has_window = true;

@@ -15,11 +15,7 @@ static const double MOST_OVERRUN = 2;
 static const double DOUBT_KEPT = 0.7;
 
 /* A lone sample is taken to be this far off, and one from other company that far. */
-static const double FIRST_DOUBT = 0.25, BORROWED_DOUBT = 0.5;
-
-/* However well samples agree, they may have missed what is rare. Each is taken to be this uncertain as well.
- */
-static const double UNSEEN_SCATTER = 0.03;
+static const double FIRST_DOUBT = 0.25, BORROWED_DOUBT = 1;
 
 /* A trend in the senders' level counts beyond so many standard errors. It is taken to go no further than
  * this, and to move the time by this share of itself. */
@@ -257,7 +253,7 @@ static double variance_between_runs(const series *self, series_quantity quantity
     return run_count < 3 ? 0 : variance * run_count / (run_count - 1);
 }
 
-series_review series_look_back(const series *self, series_quantity quantity)
+series_review series_look_back(const series *self, series_quantity quantity, double unseen_scatter)
 {
     series_review review = {0};
     double all_bytes = quantity == SERIES_TIME ? self->critical_bytes : 0, projected_ps = 0;
@@ -273,7 +269,7 @@ series_review series_look_back(const series *self, series_quantity quantity)
     }
     for (int width = 2; 3 * width <= self->jumps.count; width *= 2)
         review.variance = greater(review.variance, variance_between_runs(self, quantity, width));
-    review.variance += pow(UNSEEN_SCATTER * projected_ps, 2) / greater(self->samples.count, 1);
+    review.variance += pow(unseen_scatter * projected_ps, 2) / greater(self->samples.count, 1);
     review.lag_ps = lag_of(self, quantity);
     review.unseen_ps = quantity == SERIES_TIME ? unseen_drift_ps(self) : 0;
     review.noise_variance = all_bytes * self->operation_bytes *

@@ -76,7 +76,10 @@ typedef struct {
                                  their level */
 } series_review;
 
-series_review series_look_back(const series *self, series_quantity quantity);
+/* However well samples agree, they may have missed what is rare. So each is taken to be uncertain by
+ * `unseen_scatter` as well, which is usually this share. */
+#define SERIES_UNSEEN_SCATTER 0.03
+series_review series_look_back(const series *self, series_quantity quantity, double unseen_scatter);
 
 void series_review_add(series_review *total, series_review added);
 

@@ -1,8 +1,9 @@
-/* The sampler's private state: schedule.c and sampler.c fill it during the run, and review.c reads it
- * afterwards. */
+/* The sampler's private state, which it fills during a pass and review.c reads afterwards. */
 #pragma once
 
-#include "simcore/sampling/sampler.h"
+#include "simcore/operations/postings.h"
+#include "simcore/operations/recorder.h"
+#include "simcore/sampling/pass.h"
 #include "simcore/sampling/senders.h"
 #include "simcore/sampling/series.h"
 #include "simcore/sampling/shares.h"
@@ -27,7 +28,8 @@ typedef struct stratum {
 typedef struct {
     communicator *links;
     int tenant;
-    bool is_minor;
+    bool is_critical;   /* it may decide the time */
+    bool is_minor;      /* neither it nor any neighbour is */
     double borrowed_ps; /* projected from other strata, or beyond a jump, since its latest sample */
     sender_history senders;
     LIST_OF(stratum *) strata;
@@ -75,8 +77,11 @@ typedef struct {
     sim_ps from_ps, until_ps;
 } ended_segment;
 
-struct sampler {
-    sim_runtime *runtime;
+typedef struct sampler {
+    sim_transport *transport;
+    postings *fabric;
+    const sim_pass *pass;
+    recorder *timeline; /* or NULL */
     communicator_set communicators;
     LIST_OF(population) populations; /* one for each communicator */
     LIST_OF(segment) segments;
@@ -86,7 +91,7 @@ struct sampler {
     int suspensions;
     bool has_borrowed;
     bool has_left_out; /* so the run is no longer the whole one */
-};
+} sampler;
 
 /* Before its shares change. A large communicator has too many ports to visit for each operation. */
 static inline void stratum_book(stratum *kind, const population *group, share_book *book)
@@ -109,7 +114,7 @@ static inline bool segment_is_continued(const segment *own)
 
 static inline bool is_off_fabric(const sampler *self, const segment *own)
 {
-    return own->role == SEGMENT_PROJECTED && own->until_ps > self->runtime->now_ps;
+    return own->role == SEGMENT_PROJECTED && own->until_ps > self->transport->now_ps;
 }
 
 static inline bool are_neighbours(const sampler *self, const segment *one, const segment *other)
@@ -117,9 +122,8 @@ static inline bool are_neighbours(const sampler *self, const segment *one, const
     return communicator_meets(population_of(self, one)->links, other->group);
 }
 
-bool schedule_is_minor(const sampler *self, const sim_pattern *pattern);
-
-/* schedule.c, for a segment that is about to begin. Each needs the answer of the one before. */
-int schedule_steps(const sampler *self, const segment *own);
-stratum *schedule_stratum(const sampler *self, const segment *own); /* NULL when memory runs out */
-segment_role schedule_role(sampler *self, const segment *own);
+/* Whether a rough time will do. */
+static inline bool is_rough(const sampler *self, const population *group)
+{
+    return group->is_minor || self->pass->is_rough;
+}

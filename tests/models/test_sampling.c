@@ -27,7 +27,9 @@ static double assert_sampling_agrees(const char *yaml, const sim_engine *engine,
                   part = run_with(sampled_on(engine, tolerance), "");
     assert_exactly(whole.of[METRIC_TIME_ERROR], 0);
     assert_between(part.of[METRIC_TIME_ERROR], 0, tolerance);
-    assert_near(time_us(part), time_us(whole), part.of[METRIC_TIME_ERROR]);
+    /* One run in twenty is outside its stated error, so a single one is held to three standard errors. */
+    assert_near(time_us(part), time_us(whole),
+                fmin(3 * part.of[METRIC_TIME_ERROR] / SIM_INTERVAL_ERRORS, tolerance));
     assert_near(part.of[METRIC_FABRIC_BYTES], whole.of[METRIC_FABRIC_BYTES], 1e-12);
     assert_near(part.of[METRIC_BANDWIDTH_BOUND], whole.of[METRIC_BANDWIDTH_BOUND], 1e-12);
     assert_near(part.of[METRIC_MEAN_FCT], whole.of[METRIC_MEAN_FCT], 0.05);
@@ -93,6 +95,73 @@ TEST(senders_that_recover_slowly_are_simulated_until_the_error_is_known)
         &sim_fluid_engine, 0.01);
 }
 
+#define DEEP_FABRIC(more) \
+    "fabric: {servers: 48, leaves: 24, spines: 2, link: 400Gbps" more "}\n" QUICK_RECOVERY
+#define DEEP_PIPELINE                                                                                       \
+    "workload: {model: {layers: 24, hidden: 1024, mlp: 4096, heads: 8, vocabulary: 100}, sequence: 2048,\n" \
+    "  parallel: {pipeline: 12}, global_batch: 96, gpu_tflops: 20}\n"
+
+/* Of the ports that the job uses. */
+static double queued_share(run_options options)
+{
+    arena memory = {0};
+    evaluation outcome;
+    const sim_port_counters *ports;
+    assert_ok(
+        evaluate_ports(&loaded, loaded.jobs, &loaded.current, &options, &memory, &outcome, &ports, &said));
+    double used_count = 0, queued_count = 0;
+    for (int p = 0; p < loaded.net.network.port_count; p++) {
+        used_count += ports[p].wire_bytes > 0;
+        queued_count += ports[p].peak_queue_bytes > 0;
+    }
+    arena_release(&memory);
+    return queued_count / used_count;
+}
+
+/* Only the first stages' gradients are waited for, so most of the others never go on the fabric. */
+TEST(stages_off_the_critical_path_borrow_from_their_peers)
+{
+    assert_ok(load_text(DEEP_FABRIC("") DEEP_PIPELINE));
+    const run_options usual = sampled_on(&sim_fluid_engine, 0.01), exact = sampled_on(&sim_fluid_engine, 0);
+    const metrics whole = run_with(exact, ""), part = run_with(usual, "");
+    assert_between(part.of[METRIC_TIME_ERROR], 1e-9, 0.01);
+    assert_near(time_us(part), time_us(whole), part.of[METRIC_TIME_ERROR]);
+    assert_near(part.of[METRIC_FABRIC_BYTES], whole.of[METRIC_FABRIC_BYTES], 1e-12);
+    assert_between(part.of[METRIC_SKIP_FACTOR], 8, INFINITY);
+    assert_between(queued_share(usual), 1e-9, 0.8 * queued_share(exact));
+}
+
+/* A stage with a slow link has no peers, wherever it is. */
+TEST(a_slow_link_in_any_stage_is_found)
+{
+    assert_ok(load_text(DEEP_FABRIC("") DEEP_PIPELINE));
+    const double healthy_us = time_us(run_with(sampled_on(&sim_fluid_engine, 0), ""));
+    for (int server = 9; server < 48; server += 16) {
+        assert_ok(
+            load_text(formatted(DEEP_FABRIC(", faults: [{between: [%d, %d], speed: 5Gbps}]") DEEP_PIPELINE,
+                                server, 48 + server / 2)));
+        const metrics whole = run_with(sampled_on(&sim_fluid_engine, 0), ""),
+                      part = run_with(sampled_on(&sim_fluid_engine, 0.03), "");
+        assert_between(time_us(whole), 1.1 * healthy_us, INFINITY);
+        assert_near(time_us(part), time_us(whole), 0.03);
+    }
+}
+
+/* Enough flows and ports that threads share the steps, with marks, pauses and queues that outgrow their
+ * rings. */
+TEST(threads_within_a_run_change_nothing)
+{
+    assert_ok(load_text("fabric: {servers: 96, leaves: 12, spines: 6, link: 400Gbps, switch_buffer: 6MB}\n"
+                        "workload: {collective: all-to-all, sizes: 16MiB}\n"));
+    run_options options = {.engine = &sim_fluid_engine, .seed = 1};
+    const metrics alone = run_with(options, "");
+    assert_true(alone.of[METRIC_PAUSE_TIME] > 0 && alone.of[METRIC_PEAK_OVER_KMIN] > 1);
+    for (options.thread_count = 2; options.thread_count <= 3; options.thread_count++) {
+        const metrics shared = run_with(options, "");
+        assert_memory_equal(&shared, &alone, sizeof alone);
+    }
+}
+
 TEST(a_small_job_is_simulated_whole)
 {
     assert_ok(load_file(SOURCE_FOLDER "/examples/gpt2-small.yaml"));
@@ -124,7 +193,7 @@ TEST(probes_of_a_sampled_job_agree_with_packets_throughout)
  */
 TEST(results_are_pinned_to_the_model_version)
 {
-    assert_int_equal(MODEL_VERSION, 6);
+    assert_int_equal(MODEL_VERSION, 7);
     write_incast(6, "4MB");
     assert_ok(load_text(STAR_FABRIC FLOW_WORKLOAD));
     assert_near(time_us(run_seeds(&sim_fluid_engine, 1, "")), 2746.9775, 1e-6);
@@ -132,8 +201,8 @@ TEST(results_are_pinned_to_the_model_version)
     assert_ok(load_text(RAILS QUICK_RECOVERY
                         "workload: {" DENSE ", parallel: {tensor: 2}, global_batch: 16, gpu_tflops: 400}\n"));
     const metrics sampled = run_with(sampled_on(&sim_fluid_engine, 0.06), "");
-    assert_near(time_us(sampled), 135671.934, 1e-6);
-    assert_near(sampled.of[METRIC_TIME_ERROR], 0.024908643, 1e-4);
+    assert_near(time_us(sampled), 141386.444, 1e-6);
+    assert_near(sampled.of[METRIC_TIME_ERROR], 0.030143845, 1e-4);
 }
 
 int main(void)
@@ -144,6 +213,9 @@ int main(void)
         WITH_JOBS(overflow_on_packets_is_projected),
         WITH_JOBS(pauses_of_many_stages_are_projected_once),
         WITH_JOBS(senders_that_recover_slowly_are_simulated_until_the_error_is_known),
+        WITH_JOBS(stages_off_the_critical_path_borrow_from_their_peers),
+        WITH_JOBS(a_slow_link_in_any_stage_is_found),
+        WITH_JOBS(threads_within_a_run_change_nothing),
         WITH_JOBS(a_small_job_is_simulated_whole),
         WITH_JOBS(probes_of_a_sampled_job_agree_with_packets_throughout),
         WITH_JOBS(results_are_pinned_to_the_model_version),

@@ -139,7 +139,7 @@ static status run_on_ranks(const worker_pool *self, const scenario *model, const
                            message *why)
 {
     round_of_requests round = {
-        {self->simulate, model, requests, PTHREAD_MUTEX_INITIALIZER}, self->state, self->size, 0};
+        {self->simulate, model, requests, PTHREAD_MUTEX_INITIALIZER, 1}, self->state, self->size, 0};
     if (requests->count == 0)
         return STATUS_OK;
     if (round.pool->shared != model)

@@ -39,6 +39,7 @@ status dispatch_run(dispatcher *on, int index, message *why)
 {
     run_request task = on->requests->describe(on->requests->context, index);
     pass_clock pass = {on, on->model->jobs[task.job].run_bytes, .from_s = clock_seconds()};
+    task.options.thread_count = on->threads_each;
     if (on->requests->advance)
         task.options.listener = (sim_listener){tell_of_pass, &pass};
     if (task.options.cancel && atomic_load(task.options.cancel))
@@ -57,7 +58,9 @@ static status run_one(void *on, int index, message *why)
 static status run_on_threads(const worker_pool *self, const scenario *model, const request_list *requests,
                              message *why)
 {
-    dispatcher on = {self->simulate, model, requests, PTHREAD_MUTEX_INITIALIZER};
+    dispatcher on = {self->simulate, model, requests, PTHREAD_MUTEX_INITIALIZER,
+                     .threads_each =
+                         (int)(lesser(self->size, threads_core_count()) / greater(requests->count, 1))};
     return threads_for_each(self->size, requests->count, run_one, &on, why);
 }
 

@@ -44,6 +44,7 @@ typedef struct {
     const scenario *model;
     const request_list *requests;
     pthread_mutex_t receiving;
+    int threads_each; /* where requests are fewer than cores; 0 means one */
 } dispatcher;
 
 /* Runs a request on this thread, and hands it in. */

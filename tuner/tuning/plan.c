@@ -1,6 +1,7 @@
 #include "tuner/tuning/plan.h"
 
 #include "common/random.h"
+#include "simcore/runs/probes.h"
 #include "tuner/tuning/baselines.h"
 
 #include <limits.h>

@@ -2,7 +2,8 @@
  * over one link, and connection k goes from host k to host k + 4. A fifth goes from host 5 to host 4, and
  * meets only the first. Nothing is marked, so senders keep their line rate and queues end in pauses. */
 #include "common/units.h"
-#include "simcore/run.h"
+#include "simcore/runs/probes.h"
+#include "simcore/runs/run.h"
 #include "tests/support/scratch.h"
 
 enum {

@@ -1,8 +1,7 @@
-/* Fills a timeline. It puts nothing on the agenda, since that would change the engines' steps: readings are
- * taken at the first moment that an engine or the runtime passes after they are due. */
-#include "simcore/runtime/state.h"
+#include "simcore/operations/recorder.h"
 
 #include "common/units.h"
+#include "simcore/operations/loads.h"
 
 /* What was projected for one watched port, as means over a time. */
 typedef struct {
@@ -12,6 +11,9 @@ typedef struct {
 } projection;
 
 struct recorder {
+    sim_transport *transport;
+    const sim_setup *setup;
+    bool is_ending;
     sim_timeline *timeline;
     int *slots;                                     /* [port_count] 1 + its index among the watched, or 0 */
     sim_ps read_ps;                                 /* the latest reading */
@@ -20,21 +22,21 @@ struct recorder {
     LIST_OF(projection) projections;
 };
 
-static sim_ps time_at(const sim_runtime *runtime, sim_ps now_ps)
+static sim_ps time_at(const recorder *self, sim_ps now_ps)
 {
-    return now_ps - runtime->measuring_from_ps;
+    return now_ps - self->transport->measuring_from_ps;
 }
 
 /* ---- Readings ---- */
 
-static timeline_reading read_ports(sim_runtime *runtime, sim_ps now_ps)
+static timeline_reading read_ports(recorder *self, sim_ps now_ps)
 {
-    recorder *self = runtime->recorder;
     const double elapsed_ps = (double)sim_later(now_ps - self->read_ps, 1);
-    timeline_reading reading = {.until_ps = time_at(runtime, now_ps)};
-    for (int r = 0; r < runtime->setup.route_count; r++) {
-        const sim_route *route = runtime->traffic.pairs[r].route;
-        const double sent_bytes = runtime->engine->sent_bytes(runtime->engine_state, r, now_ps);
+    timeline_reading reading = {.until_ps = time_at(self, now_ps)};
+    for (int r = 0; r < self->setup->route_count; r++) {
+        const sim_route *route = self->transport->traffic.pairs[r].route;
+        const double sent_bytes =
+            self->transport->engine->sent_bytes(self->transport->engine_state, r, now_ps);
         for (int hop = 0; hop < route->hop_count; hop++)
             if (self->slots[route->ports[hop]])
                 reading.ports[self->slots[route->ports[hop]] - 1].offered_bps +=
@@ -42,7 +44,7 @@ static timeline_reading read_ports(sim_runtime *runtime, sim_ps now_ps)
         self->sent_bytes[r] = greater(sent_bytes, self->sent_bytes[r]);
     }
     for (int s = 0; s < self->timeline->port_count; s++) {
-        const sim_port_counters *counters = &runtime->traffic.result->ports[self->timeline->ports[s]];
+        const sim_port_counters *counters = &self->transport->traffic.result->ports[self->timeline->ports[s]];
         reading.ports[s].queue_bytes =
             greater(counters->queue_byte_ps - self->counters[s].queue_byte_ps, 0) / elapsed_ps;
         reading.ports[s].paused_share =
@@ -55,57 +57,56 @@ static timeline_reading read_ports(sim_runtime *runtime, sim_ps now_ps)
 
 static void observe(void *observer, sim_ps now_ps)
 {
-    sim_runtime *runtime = observer;
-    sim_timeline *timeline = runtime->recorder->timeline;
+    recorder *self = observer;
+    sim_timeline *timeline = self->timeline;
     const sim_ps latest_ps = timeline->readings.count > 0 ? LIST_END(&timeline->readings)[-1].until_ps : 0;
-    sim_ps wait_ps =
-        latest_ps + (runtime->is_finished ? 1 : timeline->interval_ps) - time_at(runtime, now_ps);
+    sim_ps wait_ps = latest_ps + (self->is_ending ? 1 : timeline->interval_ps) - time_at(self, now_ps);
     if (wait_ps <= 0) {
-        const timeline_reading reading = read_ports(runtime, now_ps);
+        const timeline_reading reading = read_ports(self, now_ps);
         (void)LIST_PUSH(timeline->memory, &timeline->readings, reading);
         wait_ps = timeline->interval_ps;
     }
-    runtime->traffic.observe_ps = now_ps + wait_ps;
+    self->transport->traffic.observe_ps = now_ps + wait_ps;
 }
 
-void recorder_begin(sim_runtime *runtime)
+recorder *recorder_begin(sim_transport *transport)
 {
-    sim_traffic *traffic = &runtime->traffic;
-    sim_timeline *timeline = runtime->setup.timeline;
+    sim_traffic *traffic = &transport->traffic;
+    sim_timeline *timeline = traffic->setup->timeline;
     recorder *self = ARENA_NEW(traffic->memory, recorder, 1);
-    int *slots = ARENA_NEW(traffic->memory, int, runtime->setup.network->port_count);
-    double *sent_bytes = ARENA_NEW(traffic->memory, double, runtime->setup.route_count);
+    int *slots = ARENA_NEW(traffic->memory, int, traffic->setup->network->port_count);
+    double *sent_bytes = ARENA_NEW(traffic->memory, double, traffic->setup->route_count);
     if (traffic->memory->exhausted)
-        return;
+        return NULL;
     timeline->spans.count = timeline->readings.count = 0; /* of an earlier pass */
     timeline->is_cut = false;
-    *self = (recorder){.timeline = timeline, .slots = slots, .sent_bytes = sent_bytes};
+    *self =
+        (recorder){transport, traffic->setup, .timeline = timeline, .slots = slots, .sent_bytes = sent_bytes};
     for (int s = 0; s < timeline->port_count; s++)
         slots[timeline->ports[s]] = 1 + s;
-    runtime->recorder = self;
-    (void)read_ports(runtime, runtime->now_ps);
+    (void)read_ports(self, self->transport->now_ps);
     traffic->observe = observe;
-    traffic->observer = runtime;
-    traffic->observe_ps = runtime->now_ps;
+    traffic->observer = self;
+    traffic->observe_ps = transport->now_ps;
+    return self;
 }
 
-void recorder_note_projection(sim_runtime *runtime, const projected_load *load)
+void recorder_note_projection(recorder *self, const projected_load *load)
 {
-    recorder *self = runtime->recorder;
-    const double time_ps = (double)(runtime->now_ps - load->from_ps);
+    const double time_ps = (double)(self->transport->now_ps - load->from_ps);
     if (!self->slots[load->port] || time_ps == 0)
         return;
     double wire_bytes = 0;
-    FOR_EACH_ROUTE (&runtime->setup, load->operation->pattern, transfer, r) {
-        const sim_route *route = runtime->traffic.pairs[r].route;
+    FOR_EACH_ROUTE (self->setup, load->operation->pattern, transfer, r) {
+        const sim_route *route = self->transport->traffic.pairs[r].route;
         for (int hop = 0; hop < route->hop_count; hop++)
             if (route->ports[hop] == load->port)
-                wire_bytes += load->steps * postings_wire_bytes(runtime, load->operation, transfer, r);
+                wire_bytes += load->steps * loads_wire_bytes(self->setup, load->operation, transfer, r);
     }
-    const projection noted = {self->slots[load->port] - 1,       time_at(runtime, load->from_ps),
-                              time_at(runtime, runtime->now_ps), load->queue_byte_ps / time_ps,
-                              load->paused_ps / time_ps,         wire_bytes / time_ps / sim_from_bps(1)};
-    (void)LIST_PUSH(runtime->traffic.memory, &self->projections, noted);
+    const projection noted = {
+        self->slots[load->port] - 1,   time_at(self, load->from_ps), time_at(self, self->transport->now_ps),
+        load->queue_byte_ps / time_ps, load->paused_ps / time_ps,    wire_bytes / time_ps / sim_from_bps(1)};
+    (void)LIST_PUSH(self->transport->traffic.memory, &self->projections, noted);
 }
 
 /* Both lists are in the order of their ends. */
@@ -129,19 +130,20 @@ static void add_projections(const recorder *self)
     }
 }
 
-void recorder_end(sim_runtime *runtime)
+void recorder_end(recorder *self)
 {
-    sim_timeline *timeline = runtime->recorder->timeline;
-    observe(runtime, runtime->now_ps);
+    sim_timeline *timeline = self->timeline;
+    self->is_ending = true;
+    observe(self, self->transport->now_ps);
     if (timeline->readings.count > 0)
-        add_projections(runtime->recorder);
+        add_projections(self);
     for (timeline_reading *each = timeline->readings.items; each < LIST_END(&timeline->readings); each++)
         for (int i = 0; i < timeline->port_count; i++) /* a projected queue adds to a simulated one */
             each->ports[i].queue_bytes =
                 lesser(each->ports[i].queue_bytes,
-                       runtime->traffic.result->ports[timeline->ports[i]].peak_queue_bytes);
+                       self->transport->traffic.result->ports[timeline->ports[i]].peak_queue_bytes);
     for (timeline_span *span = timeline->spans.items; span < LIST_END(&timeline->spans); span++)
-        span->until_ps = sim_earlier(span->until_ps, time_at(runtime, runtime->now_ps));
+        span->until_ps = sim_earlier(span->until_ps, time_at(self, self->transport->now_ps));
 }
 
 /* ---- Spans ---- */
@@ -153,23 +155,23 @@ static bool add_span(sim_timeline *timeline, timeline_span span)
     return fits && LIST_PUSH(timeline->memory, &timeline->spans, span);
 }
 
-void recorder_note_compute(sim_runtime *runtime, sim_work work)
+void recorder_note_compute(recorder *self, sim_work work)
 {
-    const sim_ps from_ps = time_at(runtime, runtime->now_ps);
+    const sim_ps from_ps = time_at(self, self->transport->now_ps);
     if (work.duration_ps > 0)
-        (void)add_span(runtime->recorder->timeline, (timeline_span){.name = work.name,
-                                                                    .worker = work.worker,
-                                                                    .from_ps = from_ps,
-                                                                    .until_ps = from_ps + work.duration_ps});
+        (void)add_span(self->timeline, (timeline_span){.name = work.name,
+                                                       .worker = work.worker,
+                                                       .from_ps = from_ps,
+                                                       .until_ps = from_ps + work.duration_ps});
 }
 
-int64_t recorder_open_operation(sim_runtime *runtime, const sim_operation *operation, int64_t tag)
+int64_t recorder_open_operation(recorder *self, const sim_operation *operation, int64_t tag)
 {
-    const sim_setup *setup = &runtime->setup;
+    const sim_setup *setup = self->setup;
     const sim_pattern *pattern = operation->pattern;
     timeline_span span = {.name = pattern->name,
                           .worker = TIMELINE_NO_WORKER,
-                          .from_ps = time_at(runtime, runtime->now_ps),
+                          .from_ps = time_at(self, self->transport->now_ps),
                           .until_ps = SIM_NEVER,
                           .bytes = operation->bytes,
                           .transfer_count = pattern->transfer_count,
@@ -185,9 +187,9 @@ int64_t recorder_open_operation(sim_runtime *runtime, const sim_operation *opera
     return add_span(setup->timeline, span) ? -setup->timeline->spans.count : tag;
 }
 
-int64_t recorder_close_operation(sim_runtime *runtime, int64_t tag)
+int64_t recorder_close_operation(recorder *self, int64_t tag)
 {
-    timeline_span *span = &runtime->recorder->timeline->spans.items[-tag - 1];
-    span->until_ps = time_at(runtime, runtime->now_ps);
+    timeline_span *span = &self->timeline->spans.items[-tag - 1];
+    span->until_ps = time_at(self, self->transport->now_ps);
     return span->tag;
 }

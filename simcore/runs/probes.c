@@ -1,9 +1,9 @@
-/* Packets for a job that is too large for them. Some phases of a fluid run are run again on both engines,
- * from the state that the run had reached, and the differences correct the whole. */
-#include "simcore/sampling/passes.h"
+#include "simcore/runs/probes.h"
 
 #include "common/random.h"
 #include "common/units.h"
+#include "simcore/fluid/engine.h"
+#include "simcore/runs/passes.h"
 
 #include <math.h>
 

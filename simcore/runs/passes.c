@@ -1,4 +1,4 @@
-#include "simcore/sampling/passes.h"
+#include "simcore/runs/passes.h"
 
 #include "common/units.h"
 
@@ -24,8 +24,8 @@ static const double NEARLY_WHOLE_SHARE = 0.75;
  * SIM_NOISE_PAUSE_SHARE does not count. */
 static const double PAUSE_TOLERANCES = 40;
 
-/* Over a tolerance of this, windows and segments shrink in proportion, to a quarter at least. */
-static const double ROUGH_TOLERANCE = 0.03, MOST_BREVITY = 4;
+/* Over this tolerance the first pass is rough. */
+static const double ROUGH_TOLERANCE = 0.1;
 
 enum { DRY_RUN_COUNT = 8 };
 
@@ -116,9 +116,9 @@ static status try_pass(const sim_setup *setup, sim_pass *pass, arena *memory, si
     passes_keep_possible(setup->network, pass, result);
     const double density = density_wanted(setup, result);
     *is_done = density == 0;
-    if (!*is_done && (result->has_guesses || pass->brevity > 1) && density < INFINITY) {
+    if (!*is_done && (result->has_guesses || pass->is_rough) && density < INFINITY) {
         pass->foresight = NULL;
-        pass->brevity = 1;
+        pass->is_rough = false;
     } else if (!*is_done) {
         pass->jump_error *= density * result->simulated_share < MOST_SIMULATED_SHARE ? 1 / sqrt(density) : 0;
         pass->window_effort *= density;
@@ -143,7 +143,7 @@ status passes_run(const sim_setup *setup, sim_pass *pass, arena *memory, sim_res
 {
     pass->jump_error = lesser(FIRST_JUMP_SHARE * setup->tolerance, MOST_JUMP_ERROR);
     pass->window_effort = setup->window_effort > 0 ? setup->window_effort : WINDOW_EFFORT;
-    pass->brevity = clamped(setup->tolerance / ROUGH_TOLERANCE, 1, MOST_BREVITY);
+    pass->is_rough = setup->tolerance > ROUGH_TOLERANCE;
     if (pass->jump_error > 0 || pass->phases)
         TRY(look_ahead(setup, pass, memory, why));
     int64_t work_count = 0;
@@ -157,10 +157,4 @@ status passes_run(const sim_setup *setup, sim_pass *pass, arena *memory, sim_res
         result->work_count = work_count += result->work_count;
     }
     return STATUS_OK;
-}
-
-status sim_run(const sim_setup *setup, arena *memory, sim_result *result, message *why)
-{
-    return setup->engine ? passes_run(setup, &(sim_pass){0}, memory, result, why)
-                         : sim_drive(setup, (sim_pass){0}, memory, result, why);
 }

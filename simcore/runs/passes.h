@@ -1,7 +1,7 @@
 /* Finds how densely a run must be sampled for its tolerance. */
 #pragma once
 
-#include "simcore/runtime/pass.h"
+#include "simcore/runtime/runtime.h"
 
 /* Drives the workload until a pass is within the tolerance, and leaves that one in `pass`, where the caller
  * may have set the phases. The result's arrays are put in `memory`. */

@@ -1,6 +1,6 @@
 /* The sampler's statistics, on made-up operations whose true total is known. */
 #include "common/random.h"
-#include "simcore/run.h"
+#include "simcore/result.h"
 #include "simcore/sampling/series.h"
 #include "tests/support/scratch.h"
 
@@ -39,7 +39,7 @@ static outcome follow(series_reading (*measure)(made_up), double jump_error_ps, 
             now_ps += history.estimate.of[SERIES_TIME];
         }
     }
-    const series_review review = series_look_back(&history, SERIES_TIME);
+    const series_review review = series_look_back(&history, SERIES_TIME, SERIES_UNSEEN_SCATTER);
     return (outcome){now_ps + review.correction_ps,
                      SIM_INTERVAL_ERRORS *
                          sqrt(review.variance + review.noise_variance + series_review_bias_squared(review)),
