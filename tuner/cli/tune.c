@@ -151,7 +151,7 @@ const command tune_command = {
     .description =
         "Searches the scenario's settings on the fluid engine, confirms the best on packets, and says whether\n"
         "to change or to keep. It adds a new study to the database, and never overwrites one.\n"
-        "It runs 200 trials, or fewer for a large job, and half as many after a warm start, unless --trials says\n"
+        "It runs 200 trials, or fewer for a large job, unless --trials says\n"
         "otherwise. With --run and --apply it then measures a few safe trials on the cluster, and leaves the\n"
         "devices as it found them.",
     .options = TAKES(DB) | TAKES(TRIALS) | TAKES(SEARCH) | TAKES(BATCH) | TAKES(SEED) | TAKES(TOLERANCE) |

@@ -3,12 +3,6 @@
 #include "tuner/tuning/earlier_studies.h"
 #include "tuner/tuning/plan.h"
 
-/* A warm study need not first find where the good settings lie. */
-static int default_trials(const scenario *model, const warm_starts *starts)
-{
-    return plan_default_trials(model) / (starts->count > 0 ? 2 : 1);
-}
-
 status study_create(study *self, const char *db_path, const study_request *request, message *why)
 {
     const scenario *model = &self->model;
@@ -31,7 +25,7 @@ status study_create(study *self, const char *db_path, const study_request *reque
         .seed = request->seed,
         .batch = batch ? batch : preferred_batch,
         .seeds_per_trial = model->tuning.seeds ? model->tuning.seeds : plan_default_seeds(model),
-        .trial_count = request->trial_count ? request->trial_count : default_trials(model, &starts),
+        .trial_count = request->trial_count ? request->trial_count : plan_default_trials(model),
         .tolerance = request->tolerance ? *request->tolerance : model->tuning.tolerance,
         .is_without_guards = request->is_without_guards,
     };
