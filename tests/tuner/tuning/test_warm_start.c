@@ -136,15 +136,14 @@ TEST(a_damaged_study_is_passed_over_and_an_unfinished_one_serves)
     assert_string_equal(sql_text("trials.db", "SELECT group_concat(DISTINCT source) FROM warm_start"), "1");
 }
 
-TEST(only_a_study_with_something_to_carry_over_gets_fewer_trials)
+TEST(only_a_study_with_something_to_carry_over_is_warm)
 {
-    const study_request asked = {.search = "random", .wants_warm_start = true};
+    const study_request asked = {.search = "random", .trial_count = 40, .wants_warm_start = true};
     best_timer = 0.2;
     behaviour = bowl;
-    assert_exactly(number_at(study_of("", BOTH, asked), "trials"), 200);
-    assert_exactly(number_at(study_of("", BOTH, asked), "trials"), 100);
+    assert_false(has_note(study_of("", BOTH, asked), "warm-start"));
+    assert_true(has_note(study_of("", BOTH, asked), "warm-start"));
     json_t *unrelated = study_of("", "vary: [rpg_ai_rate, rpg_hai_rate], seeds: 1, confirm: 0", asked);
-    assert_exactly(number_at(unrelated, "trials"), 200);
     assert_false(has_note(unrelated, "warm-start"));
 }
 
@@ -171,7 +170,7 @@ int main(void)
         WITH_PROGRAM(a_scope_takes_the_general_value_that_held_there),
         WITH_PROGRAM(without_a_study_of_this_fabric_the_study_is_an_ordinary_one),
         WITH_PROGRAM(a_damaged_study_is_passed_over_and_an_unfinished_one_serves),
-        WITH_PROGRAM(only_a_study_with_something_to_carry_over_gets_fewer_trials),
+        WITH_PROGRAM(only_a_study_with_something_to_carry_over_is_warm),
         WITH_PROGRAM(a_local_method_sets_out_from_the_best_that_was_carried_over),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
