@@ -20,6 +20,7 @@ static const search_method random_method = {.preferred_batch = 16};
 const char *const search_names[] = {"bayes", "sbplx", "bobyqa", "direct", "crs", "random", NULL};
 static const search_method *const methods[] = {&bayes_method,  &sbplx_method, &bobyqa_method,
                                                &direct_method, &crs_method,   &random_method};
+_Static_assert(COUNT_OF(methods) + 1 == COUNT_OF(search_names), "a name for each");
 
 static const search_method *find_method(const char *name)
 {

@@ -7,6 +7,18 @@ target_link_libraries(test_support PUBLIC PkgConfig::cmocka)
 target_compile_definitions(test_support PUBLIC SOURCE_FOLDER="${PROJECT_SOURCE_DIR}"
                                         PRIVATE PROGRAM_PATH="$<TARGET_FILE:rocetune>")
 
+# The drivers' names come from their definitions, so that a new one cannot go untested.
+file(GLOB driver_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/tuner/devices/*.c)
+foreach(source ${driver_sources})
+  file(READ ${source} text)
+  if(text MATCHES "\nconst switch_driver [a-z0-9_]+ =")
+    if(NOT text MATCHES "\nconst switch_driver [^}]*\\.name = \"([^\"]+)\"")
+      message(FATAL_ERROR "${source}: expected .name = \"NAME\" in its switch_driver")
+    endif()
+    list(APPEND drivers ${CMAKE_MATCH_1})
+  endif()
+endforeach()
+
 # Tests mirror the sources. models/fabric/test_clos.c is the program models_fabric_clos, and links the part
 # models_fabric alone; models/test_orders.c links the whole room. A name that a part has gets the ending _whole.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} test_*.c)
@@ -25,7 +37,7 @@ foreach(source ${sources})
     target_link_options(${name} PRIVATE -Wl,--wrap=calloc,--wrap=realloc)
   endif()
   if(file STREQUAL test_drivers)
-    foreach(driver nvue sonic-restconf eapi nxapi junos)
+    foreach(driver ${drivers})
       add_test(NAME ${name}_${driver} COMMAND ${name} ${driver})
     endforeach()
   else()

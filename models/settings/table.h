@@ -1,5 +1,5 @@
-/* The one table of settings. The parser, the search, the store, reports and exports all read it, so a new
- * setting is a row in it and its use in the model. */
+/* The one table of settings. The parser, the search, the store, reports and exports all read it.
+ * docs/architecture.md says what a new setting needs beside its row. */
 #pragma once
 
 #include "common/units.h"
@@ -39,6 +39,8 @@ typedef enum {
     SETTING_REMEDY,
     SETTING_COUNT
 } setting_id;
+
+_Static_assert(SETTING_COUNT <= 32, "exports and experiments keep sets of settings in an unsigned");
 
 typedef enum { GROUP_ECN, GROUP_DCQCN, GROUP_SCHEDULER, GROUP_FABRIC, GROUP_COUNT } setting_group;
 

@@ -1,3 +1,4 @@
+#include "models/settings/table.h"
 #include "tests/support/practice.h"
 
 #include <stdlib.h>
@@ -275,6 +276,24 @@ TEST(the_ns3_file_holds_the_settings_or_says_what_it_cannot)
     assert_exits("export --format ns3", 2, "ns-3", "speed");
 }
 
+TEST(no_nic_setting_is_left_out_of_the_ns3_file_silently)
+{
+    set_up();
+    const char *before = rocetune("export --format ns3").out;
+    for (const setting_info *info = setting_table; info < setting_table + SETTING_COUNT; info++) {
+        if (info->group != GROUP_DCQCN)
+            continue;
+        const double other =
+            info->searched.low == info->default_value ? info->searched.high : info->searched.low;
+        set_advice(formatted("{\"%s\": %.0f}", info->name, other));
+        const finished run = rocetune("export --format ns3");
+        assert_int_equal(run.exit_code, 0);
+        if (strcmp(run.out, before) == 0)
+            assert_contains(run.err, formatted("--set %s=", info->name));
+        before = run.out;
+    }
+}
+
 TEST(a_job_gets_only_what_changed)
 {
     make_study(
@@ -346,6 +365,7 @@ int main(void)
         WITH_PROGRAM(an_odd_name_is_blamed_on_where_it_came_from_and_stays_text_in_a_script),
         WITH_PROGRAM(job_settings_are_in_each_frameworks_unit),
         WITH_PROGRAM(the_ns3_file_holds_the_settings_or_says_what_it_cannot),
+        WITH_PROGRAM(no_nic_setting_is_left_out_of_the_ns3_file_silently),
         WITH_PROGRAM(a_job_gets_only_what_changed),
         WITH_PROGRAM(the_pfc_threshold_is_written_where_it_can_be),
         WITH_PROGRAM(no_script_writes_to_a_nic_that_runs_something_else),

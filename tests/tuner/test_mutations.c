@@ -1,5 +1,6 @@
 /* Every parser on seeded mutations of its sample, and on what the fuzzers found. */
 #include "common/random.h"
+#include "models/readers/catalog/catalog.h"
 #include "tests/support/parsers.h"
 #include "tests/support/scratch.h"
 
@@ -54,6 +55,27 @@ TEST(a_mutant_is_read_or_refused_with_a_reason)
     }
 }
 
+static const file_format *format_of_sample(const char *sample)
+{
+    file_set files = {0};
+    text_file file;
+    assert_ok(files_read(&files, NULL, formatted(SOURCE_FOLDER "/tests/samples/%s", sample), &file, &said));
+    const file_format *format = format_of(&file);
+    files_release(&files);
+    return format;
+}
+
+TEST(every_reader_is_fed_a_sample)
+{
+    for (const file_format *const *format = readable_formats; *format; format++) {
+        const parser *each = parsers;
+        while (each->sample && format_of_sample(each->sample) != *format)
+            each++;
+        if (!each->sample)
+            fail_at(__FILE__, __LINE__, "no sample in parsers.c is taken for %s", (*format)->name);
+    }
+}
+
 /* Loops over empty lists once did arithmetic on NULL, which Clang's sanitizer found. */
 TEST(an_empty_file_is_handled)
 {
@@ -67,6 +89,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         IN_SCRATCH(a_mutant_is_read_or_refused_with_a_reason),
+        IN_SCRATCH(every_reader_is_fed_a_sample),
         IN_SCRATCH(an_empty_file_is_handled),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

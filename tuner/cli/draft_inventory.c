@@ -1,5 +1,6 @@
 #include "tuner/cli/draft_inventory.h"
 
+#include "tuner/devices/catalog.h"
 #include "tuner/json/json.h"
 
 #include <stdlib.h>
@@ -60,14 +61,19 @@ status draft_inventory(const cabling *cabled, const sim_network *network, const 
     FILE *stream = open_memstream(&written, &length);
     if (!stream)
         return OUT_OF_MEMORY(why);
-    (void)fputs(
-        "# An inventory for rocetune, drafted from cabling. Check the addresses and the user.\n"
-        "defaults:\n"
-        "  user: admin\n"
-        "  password_env: SWITCH_PASSWORD\n"
-        "  # driver: nvue               # for switches without one: nvue, sonic-restconf, eapi, nxapi or junos\n"
-        "switches:\n",
-        stream);
+    (void)fputs("# An inventory for rocetune, drafted from cabling. Check the addresses and the user.\n"
+                "defaults:\n"
+                "  user: admin\n"
+                "  password_env: SWITCH_PASSWORD\n"
+                "  # driver: nvue               # for switches without one: ",
+                stream);
+    for (int i = 0; i < SWITCH_DRIVER_COUNT; i++)
+        (void)fprintf(stream, "%s%s",
+                      i == 0                        ? ""
+                      : i + 1 < SWITCH_DRIVER_COUNT ? ", "
+                                                    : " or ",
+                      switch_drivers[i]->name);
+    (void)fputs("\nswitches:\n", stream);
     status code = STATUS_OK;
     for (int d = cabled->server_count; d < cabled->devices.count && code == STATUS_OK; d++)
         code = write_switch(stream, &cabled->devices.items[d], network,

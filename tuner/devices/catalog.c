@@ -2,16 +2,17 @@
 
 #include "models/parsing/names.h"
 
-static const switch_driver *const drivers[SWITCH_DRIVER_COUNT] = {&nvue_driver, &restconf_driver,
-                                                                  &eapi_driver, &nxapi_driver, &junos_driver};
+const switch_driver *const switch_drivers[] = {&nvue_driver, &restconf_driver, &eapi_driver, &nxapi_driver,
+                                               &junos_driver};
+_Static_assert(COUNT_OF(switch_drivers) == SWITCH_DRIVER_COUNT, "the count is that of the list");
 
 status driver_named(const char *name, const switch_driver **found, message *why)
 {
-    const char *names[COUNT_OF(drivers) + 1] = {0};
-    for (int i = 0; i < COUNT_OF(drivers); i++)
-        names[i] = drivers[i]->name;
+    const char *names[SWITCH_DRIVER_COUNT + 1] = {0};
+    for (int i = 0; i < SWITCH_DRIVER_COUNT; i++)
+        names[i] = switch_drivers[i]->name;
     int index;
     TRY(names_choose(names, name, "driver", &index, why));
-    *found = drivers[index];
+    *found = switch_drivers[index];
     return STATUS_OK;
 }

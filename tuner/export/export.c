@@ -53,6 +53,7 @@ const char *const export_format_names[] = {"json",        "scenario",  "sysfs", 
 static const export_format formats[] = {
     export_json,      export_scenario, export_sysfs, export_debugfs, export_mlxconfig, export_sonic_patch,
     export_ecnconfig, export_nvue,     export_eos,   export_nxos,    export_job,       export_ns3};
+_Static_assert(COUNT_OF(formats) + 1 == COUNT_OF(export_format_names), "a name for each");
 
 place_id export_place(const char *format_name)
 {

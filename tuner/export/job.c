@@ -100,11 +100,19 @@ static status count_parameters(const job_writer *out, piece_sizes *sizes, messag
                                           : STATUS_OK;
 }
 
-static void print_choices(const job_writer *out, const recommendation *advised)
+bool export_job_has_variable(setting_id id)
+{
+    return id == SETTING_QUEUE_PAIRS || id == SETTING_CHANNELS || id == SETTING_BUFFER_SIZE ||
+           id == SETTING_PARTITION || id == SETTING_CREDIT || id == SETTING_BUCKET;
+}
+
+static void print_other_needs(const job_writer *out, const recommendation *advised)
 {
     for (setting_id id = 0; id < SETTING_COUNT; id++) {
         const double value = value_of(out, id);
-        if (!setting_table[id].words || advised->trial == TODAY || !is_wanted(out, id))
+        const bool lacks_variable =
+            setting_table[id].words || (setting_place(id) == PLACE_JOB && !export_job_has_variable(id));
+        if (!lacks_variable || advised->trial == TODAY || !is_wanted(out, id))
             continue;
         print_to(out->stream, "\n# The advice also needs %s: %s, for which there is no variable.\n",
                  setting_table[id].name, setting_value_text(id, value).text);
@@ -211,7 +219,7 @@ status export_job(const export_request *request, message *why)
     if (!recommendation_changes(advised, PLACE_JOB) && advised->trial != TODAY)
         print_line(request->stream, "\n# The advice leaves the job as it is.");
     write_nccl(&out);
-    print_choices(&out, advised);
+    print_other_needs(&out, advised);
     write_sizes(&out, sizes);
     return STATUS_OK;
 }

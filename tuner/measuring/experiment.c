@@ -21,7 +21,7 @@ static void note_job_settings(experiment *self, const settings *from, const sett
         const setting_id id = entry->key.id;
         if (setting_place(id) != PLACE_JOB || entry->value == settings_for_job(from, id, entry->key.scope))
             continue;
-        if (setting_table[id].words && !(self->job_settings >> id & 1))
+        if (!export_job_has_variable(id) && !(self->job_settings >> id & 1))
             warnings_note(
                 &self->noticed,
                 "no framework has a variable for %s, so the benchmark must take it from $ROCETUNE_SETTINGS",

@@ -72,42 +72,44 @@ static const file_format timeline_format = {
 
 /* ---- Telling kinds apart ---- */
 
+const file_format *const readable_formats[] = {&profiler_trace_format,
+                                               &hf_config_format,
+                                               &chakra_format,
+                                               &lldp_format,
+                                               &dot_format,
+                                               &containerlab_format,
+                                               &nvue_config_format,
+                                               &eos_config_format,
+                                               &switch_table_format,
+                                               &sonic_config_format,
+                                               &simai_topology_format,
+                                               &ns3_topology_format,
+                                               &text_workload_format,
+                                               &ns3_flows_format,
+                                               &pipedream_format,
+                                               &megatron_arguments_format,
+                                               &nccl_log_format,
+                                               &perftest_format,
+                                               &nccl_settings_format,
+                                               &ns3_settings_format,
+                                               &nic_dump_format,
+                                               &counters_format,
+                                               &flow_table_format,
+                                               &layer_table_format,
+                                               &condition_trace_format,
+                                               &slurm_format,
+                                               &flow_sizes_format,
+                                               NULL};
+
 const file_format *format_of(const text_file *file)
 {
-    static const file_format *const formats[] = {&profiler_trace_format,
-                                                 &hf_config_format,
-                                                 &chakra_format,
-                                                 &lldp_format,
-                                                 &dot_format,
-                                                 &containerlab_format,
-                                                 &nvue_config_format,
-                                                 &eos_config_format,
-                                                 &switch_table_format,
-                                                 &sonic_config_format,
-                                                 &simai_topology_format,
-                                                 &ns3_topology_format,
-                                                 &text_workload_format,
-                                                 &ns3_flows_format,
-                                                 &pipedream_format,
-                                                 &megatron_arguments_format,
-                                                 &nccl_log_format,
-                                                 &perftest_format,
-                                                 &nccl_settings_format,
-                                                 &ns3_settings_format,
-                                                 &nic_dump_format,
-                                                 &counters_format,
-                                                 &flow_table_format,
-                                                 &layer_table_format,
-                                                 &condition_trace_format,
-                                                 &slurm_format,
-                                                 &flow_sizes_format};
     if (strncmp(file->text, TIMELINE_MARK, strlen(TIMELINE_MARK)) == 0)
         return &timeline_format; /* first, since it would pass for PyTorch's */
     if (!json_file_recognises(file) && is_scenario(file))
         return &others[0]; /* first, since its settings would pass for a NIC's */
-    for (int i = 0; i < COUNT_OF(formats) && !is_aicb_list(file); i++) /* its src and dst are no flows */
-        if (formats[i]->recognises(file))
-            return formats[i];
+    for (int i = 0; readable_formats[i] && !is_aicb_list(file); i++) /* its src and dst are no flows */
+        if (readable_formats[i]->recognises(file))
+            return readable_formats[i];
     for (int i = 0; i < COUNT_OF(others); i++)
         if (others[i].recognises(file))
             return &others[i];

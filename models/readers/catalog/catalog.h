@@ -3,6 +3,9 @@
 
 #include "models/readers/reading.h"
 
+/* The kinds that have a reader, ended by NULL. The first that recognises a file takes it. */
+extern const file_format *const readable_formats[];
+
 /* NULL if it is of no known kind. */
 const file_format *format_of(const text_file *file);
 

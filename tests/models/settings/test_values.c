@@ -11,6 +11,13 @@ TEST(every_setting_can_be_simulated_held_and_read_back)
         assert_true(setting_fits_device(id, value));
         assert_true(info->simulated.low <= info->device.low && info->device.low <= info->searched.low);
         assert_true(info->searched.high <= info->device.high && info->device.high <= info->simulated.high);
+        if (!info->words)
+            continue;
+        int word_count = 0;
+        while (info->words[word_count])
+            word_count++;
+        assert_exactly(info->simulated.high, word_count - 1);
+        assert_true(word_count <= MAX_CHOICES);
     }
 }
 
