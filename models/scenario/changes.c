@@ -4,7 +4,7 @@
 #include <string.h>
 
 /* It has no folder, so files that a change names are looked for from the working one. */
-static const char SOURCE[] = "the command line";
+static const char SOURCE[] = CHANGE_SOURCE;
 
 bool is_scenario_change(const char *text)
 {
@@ -56,7 +56,7 @@ static status step_into(document_node *parent, const char *key, arena *memory, d
     return STATUS_OK;
 }
 
-status change_apply(const char *change, arena *memory, document_node *root, message *why)
+static status apply(const char *change, arena *memory, document_node *root, message *why)
 {
     char *value = arena_copy_text(memory, change, strlen(change)), *path = strsep(&value, "=");
     if (!path)
@@ -83,4 +83,22 @@ status change_apply(const char *change, arena *memory, document_node *root, mess
     for (int i = 0; node->kind == NODE_LIST && i < node->children.count; i++)
         node->children.items[i].key = key;
     return STATUS_OK;
+}
+
+status change_apply(const char *change, arena *memory, document_node *root, message *why)
+{
+    const status code = apply(change, memory, root, why);
+    if (code == STATUS_BAD_INPUT && strncmp(why->text, SOURCE, strlen(SOURCE)) != 0)
+        message_prepend(why, "%s: ", SOURCE);
+    return code;
+}
+
+void change_drop_line(message *text)
+{
+    if (strncmp(text->text, CHANGE_SOURCE ":", sizeof SOURCE) != 0)
+        return;
+    char *line = text->text + sizeof SOURCE;
+    const size_t digits = strspn(line, "0123456789");
+    if (digits > 0 && line[digits] == ':')
+        memmove(line, line + digits + 1, strlen(line + digits + 1) + 1);
 }

@@ -85,6 +85,20 @@ static status read_names(document_items listed, unsigned *wanted, message *why)
     return STATUS_OK;
 }
 
+/* The open facts are asked for by one name, so which they are is noted apart. */
+static void note_guards(const char *origin, scenario *model)
+{
+    message names = {""}, facts = {""};
+    for (const guard *each = model->tuning.guards; each < model->tuning.guards + model->tuning.guard_count;
+         each++)
+        listing_add(each->kind == GUARD_OPEN_FACT ? &facts : &names, each->name);
+    if (*facts.text)
+        listing_add(&names, built_in_names[OPEN_FACTS]);
+    ledger_note(&model->origins, "tune", "guards", listing_text(&names).text, "%s", origin);
+    if (*facts.text)
+        ledger_note(&model->origins, "tune", "open_facts", facts.text, "tune.guards");
+}
+
 status section_guards(const document_node *node, const loader *load, scenario *model, message *why)
 {
     const document_items listed = document_as_list(node);
@@ -104,11 +118,6 @@ status section_guards(const document_node *node, const loader *load, scenario *m
             TRY(add_workload(each, load, model, why));
     if (wanted >> OPEN_FACTS & 1)
         add_open_facts(model);
-
-    message names = {""};
-    for (int g = 0; g < model->tuning.guard_count; g++)
-        message_append(&names, "%s%s", g > 0 ? ", " : "", model->tuning.guards[g].name);
-    ledger_note(&model->origins, "tune", "guards", *names.text ? names.text : "none", "%s",
-                node ? model->path : "default");
+    note_guards(node ? model->path : "default", model);
     return STATUS_OK;
 }

@@ -121,13 +121,8 @@ static status parse_root(const text_file *file, arena *memory, document_node *ro
     return code;
 }
 
-status scenario_load(file_set *files, const char *path, scenario *model, message *why)
-{
-    return scenario_load_changed(files, path, (text_list){0}, model, why);
-}
-
-status scenario_load_changed(file_set *files, const char *path, text_list changes, scenario *model,
-                             message *why)
+static status load_changed(file_set *files, const char *path, text_list changes, scenario *model,
+                           message *why)
 {
     *model = (scenario){.files = files, .changes = changes};
     model->noticed.memory = model->origins.memory = &model->memory;
@@ -156,6 +151,30 @@ status scenario_load_changed(file_set *files, const char *path, text_list change
     TRY(time_jobs_together(&root, model, why));
     TRY(section_adapt(&root, model, why));
     return model->memory.exhausted ? OUT_OF_MEMORY(why) : STATUS_OK;
+}
+
+status scenario_load_changed(file_set *files, const char *path, text_list changes, scenario *model,
+                             message *why)
+{
+    const status code = load_changed(files, path, changes, model, why);
+    if (code != STATUS_OK)
+        change_drop_line(why);
+    for (int i = 0; i < model->noticed.notes.count; i++)
+        change_drop_line(&model->noticed.notes.items[i]);
+    return code;
+}
+
+status scenario_load(file_set *files, const char *path, scenario *model, message *why)
+{
+    return scenario_load_changed(files, path, (text_list){0}, model, why);
+}
+
+bool scenario_is_derived(const char *key)
+{
+    const char *last = strrchr(key, '.');
+    return names_find(KEYS("fabric.shared_pool", "tune.open_facts"), key) >= 0 ||
+           strncmp(key, "nccl.", strlen("nccl.")) == 0 ||
+           (last && strcmp(last, ".parameters") == 0 && !strstr(key, ".layers"));
 }
 
 void scenario_release(scenario *model)

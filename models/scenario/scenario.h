@@ -11,4 +11,7 @@ status scenario_load(file_set *files, const char *path, scenario *model, message
 status scenario_load_changed(file_set *files, const char *path, text_list changes, scenario *model,
                              message *why);
 
+/* Whether this entry of the origins only follows from others, and is no key that a scenario can give. */
+bool scenario_is_derived(const char *key);
+
 void scenario_release(scenario *model);

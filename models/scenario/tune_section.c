@@ -1,6 +1,7 @@
 #include "models/scenario/tune_section.h"
 
 #include "models/parsing/names.h"
+#include "models/scenario/loader/loader.h"
 #include "models/settings/knobs.h"
 
 #include <math.h>
@@ -212,6 +213,11 @@ static status read_range(const document_node *node, bool scoped_turn, scenario *
     TRY(parse_range(node, &model->net, key.id, &range, why));
     if ((*key.scope != '\0') != scoped_turn)
         return STATUS_OK;
+    message doubt = {""};
+    knobs_doubt_threshold(&key, range.high, &model->net, &doubt);
+    if (*doubt.text)
+        warnings_note(&model->noticed, "%s:%d: at the top of its range, %s", node->path, node->line,
+                      doubt.text);
     bool is_used = false;
     for (varied_setting *each = model->tuning.varied;
          each < model->tuning.varied + model->tuning.varied_count; each++) {
@@ -299,6 +305,26 @@ static status read_limit(const document_node *limits, const char *key, unit_kind
     return STATUS_OK;
 }
 
+/* As it was given, or else the groups that have something to vary. */
+static void note_vary(const document_node *section, const scenario *model)
+{
+    const tuning_plan *plan = &model->tuning;
+    const document_items given = document_as_list(document_find(section, "vary"));
+    message names = {""};
+    for (int i = 0; i < given.count; i++)
+        listing_add(&names, given.items[i].text);
+    for (setting_group group = 0; given.count == 0 && group < GROUP_COUNT; group++) {
+        bool is_varied = false;
+        for (const varied_setting *each = plan->varied; each < plan->varied + plan->varied_count; each++) {
+            const setting_info *info = &setting_table[model->current.entries[each->entry].key.id];
+            is_varied |= info->group == group && info->is_varied_by_group;
+        }
+        if (is_varied)
+            listing_add(&names, setting_group_names[group]);
+    }
+    document_note(section, "vary", listing_text(&names).text, NULL);
+}
+
 static void note_varied(scenario *model)
 {
     for (const varied_setting *each = model->tuning.varied;
@@ -307,12 +333,12 @@ static void note_varied(scenario *model)
         const char *const *words = setting_table[key->id].words;
         message text = {""};
         for (int i = 0; words && i <= each->range.high; i++)
-            message_append(&text, "%s%s", i > 0 ? ", " : "", words[each->choices[i]]);
+            listing_add(&text, words[each->choices[i]]);
         if (!words)
-            message_set(&text, "%s to %s", setting_value_text(key->id, each->range.low).text,
+            message_set(&text, "%s, %s", setting_value_text(key->id, each->range.low).text,
                         setting_value_text(key->id, each->range.high).text);
         ledger_note(&model->origins, words ? "tune.choices" : "tune.ranges", setting_key_text(key).text,
-                    text.text, "%s", words || each->is_range_given ? model->path : "default");
+                    listing_text(&text).text, "%s", words || each->is_range_given ? model->path : "default");
     }
 }
 
@@ -343,6 +369,7 @@ status section_tune(const document_node *root, scenario *model, message *why)
     TRY(read_vary(document_find(section, "vary"), model, why));
     TRY(read_ranges(document_find(section, "ranges"), model, why));
     drop_inert(model);
+    note_vary(section, model);
     note_varied(model);
     return document_find(root, "tune") ? document_blame(check_room(model, why), section, why) : STATUS_OK;
 }

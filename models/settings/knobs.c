@@ -95,14 +95,20 @@ bool knobs_marking_changes_by_port(const settings *before, const settings *after
     return changes && differs;
 }
 
+void knobs_doubt_threshold(const setting_key *key, double bytes, const fabric *net, message *doubts)
+{
+    const bool is_threshold = key->id == SETTING_KMAX || (key->id == SETTING_KMIN && bytes > 0);
+    if (is_threshold && bytes < sim_packet_bytes(&net->network))
+        message_append(doubts, "%s%s is %.0f bytes, less than one packet; did you mean %.0fKB?",
+                       *doubts->text ? " " : "", setting_key_text(key).text, bytes, bytes);
+}
+
 message knobs_doubt_marking(const settings *values, const fabric *net)
 {
-    const double kmax_bytes = settings_general(values, SETTING_KMAX);
-    message doubt = {""};
-    if (kmax_bytes < sim_packet_bytes(&net->network))
-        message_set(&doubt, "kmax is %.0f bytes, less than one packet; did you mean %.0fKB?", kmax_bytes,
-                    kmax_bytes);
-    return doubt;
+    message doubts = {""};
+    for (const setting_entry *entry = values->entries; entry < values->entries + values->count; entry++)
+        knobs_doubt_threshold(&entry->key, entry->value, net, &doubts);
+    return doubts;
 }
 
 status knobs_cells_to_bytes(const fabric *net, double cells, double *bytes, message *why)

@@ -29,7 +29,10 @@ static inline bool knobs_markings_equal(dcqcn_marking a, dcqcn_marking b)
 /* Whether the marking changes anywhere, and ends up not being the same on all ports. */
 bool knobs_marking_changes_by_port(const settings *before, const settings *after, const fabric *net);
 
-/* A kmax under one packet was probably meant in KB. Returns that doubt, or "". */
+/* A threshold under one packet was probably meant in KB, unless it is a kmin of 0. Appends that doubt. */
+void knobs_doubt_threshold(const setting_key *key, double bytes, const fabric *net, message *doubts);
+
+/* The doubts about all thresholds, or "". */
 message knobs_doubt_marking(const settings *values, const fabric *net);
 
 status knobs_cells_to_bytes(const fabric *net, double cells, double *bytes, message *why);

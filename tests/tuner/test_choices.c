@@ -40,12 +40,35 @@ TEST(a_threshold_without_its_unit_is_doubted_once)
 {
     static const char *const lines[] = {"simulate job.yaml --set kmin=400 --set kmax=1500",
                                         "compare job.yaml kmin=400,kmax=1500 --seeds 1",
-                                        "compare job.yaml pmax=5% --set kmin=400 --set kmax=1500 --seeds 1"};
+                                        "compare job.yaml pmax=5% --set kmin=400 --set kmax=1500 --seeds 1",
+                                        "explain job.yaml --set kmin=400 --set kmax=1500"};
     write_job("");
     for (int i = 0; i < COUNT_OF(lines); i++)
-        assert_string_equal(
-            rocetune(lines[i]).err,
-            "rocetune: warning: kmax is 1500 bytes, less than one packet; did you mean 1500KB?\n");
+        assert_string_equal(rocetune(lines[i]).err,
+                            "rocetune: warning: kmin is 400 bytes, less than one packet; did you mean 400KB? "
+                            "kmax is 1500 bytes, less than one packet; did you mean 1500KB?\n");
+    assert_names(rocetune("simulate job.yaml --set kmin@leaf=150").err, "kmin@leaf", "150KB");
+    assert_string_equal(rocetune("simulate job.yaml --set kmin=0").err, "");
+}
+
+TEST(a_bad_change_is_blamed_on_where_it_was_given)
+{
+    write_job("");
+    assert_exits("simulate job.yaml --set fabric.link=400", 2, "rocetune: --set: link: ");
+    assert_exits("explain job.yaml --set fabric.link=[", 2, "rocetune: --set: ");
+    assert_exits("explain job.yaml --set fabric.link.x=1", 2, "rocetune: --set: link ");
+    assert_exits("compare job.yaml a:fabric.link=400", 2, "'a': link: ");
+}
+
+TEST(help_gives_each_command_its_own_defaults)
+{
+    write_job("");
+    assert_shows(output_of("compare --help"),
+                 formatted("S+N-1 (default: %.0f)", number_at(json_of("compare job.yaml pmax=5%"), "seeds")));
+    assert_shows(output_of("simulate --help"),
+                 formatted("S+N-1 (default: %.0f)", number_at(json_of("simulate job.yaml"), "seeds")));
+    assert_shows(output_of("verify --help"), "(default: all");
+    assert_shows(output_of("push --help"), "(default: the next");
 }
 
 TEST(choices_are_searched_only_where_the_cluster_has_them)
@@ -146,6 +169,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         WITH_PROGRAM(compare_runs_named_alternatives_on_the_same_seeds),
         WITH_PROGRAM(a_threshold_without_its_unit_is_doubted_once),
+        WITH_PROGRAM(a_bad_change_is_blamed_on_where_it_was_given),
+        WITH_PROGRAM(help_gives_each_command_its_own_defaults),
         WITH_PROGRAM(choices_are_searched_only_where_the_cluster_has_them),
         WITH_PROGRAM(a_choice_takes_no_range_and_a_number_no_choices),
         WITH_PROGRAM(a_chosen_trial_says_all_that_it_needs),

@@ -98,6 +98,14 @@ TEST(a_study_names_the_slow_link_and_does_not_blame_hashing)
     assert_contains(read_whole("page.html", NULL), "<title>leaf 9 -&#62; spine 12: ");
 }
 
+TEST(a_remedy_that_harms_is_marked_and_a_drained_link_is_named)
+{
+    const char *text = output_of("explain " SOURCE_FOLDER "/examples/slow-link.yaml");
+    assert_shows(text, "makes it worse: stagger the workers");
+    assert_shows(text, "% repair these links");
+    assert_shows(text, "% drain leaf 12 - spine 15,");
+}
+
 TEST(pause_is_traced_to_the_port_where_it_starts)
 {
     json_t *reply = explained(CLOS("spines: 4, switch_buffer: 2MB, pfc_alpha: 0.125") FLOW_WORKLOAD
@@ -216,6 +224,7 @@ int main(void)
         WITH_PROGRAM(a_healthy_fabric_has_no_cause_and_a_study_spends_no_trial_on_it),
         WITH_PROGRAM(compare_gives_each_remedy_the_gain_that_explain_did),
         WITH_PROGRAM(a_study_names_the_slow_link_and_does_not_blame_hashing),
+        WITH_PROGRAM(a_remedy_that_harms_is_marked_and_a_drained_link_is_named),
         WITH_PROGRAM(pause_is_traced_to_the_port_where_it_starts),
         WITH_PROGRAM(a_key_on_the_command_line_is_the_same_as_in_the_file),
         WITH_PROGRAM(a_list_sweeps_one_key_and_files_are_alternatives_too),

@@ -67,6 +67,7 @@ TEST(the_gain_is_measured_through_drift_and_reported)
 
     assert_true(json_equal(at(json_of("report"), "experiments.0"), result));
     assert_contains(output_of("report"), "-19.00%");
+    assert_shows(output_of("report"), "over 8 runs:");
     (void)output_of("report --html page.html");
     assert_contains(read_whole("page.html", NULL), "<td>advice</td><td>84.27 ms</td>");
 }
@@ -110,6 +111,7 @@ TEST(a_bad_benchmark_leaves_the_fleet_as_it_was_and_is_resumed)
         assert_string_equal(fleet_now(), found);
     }
     assert_exactly(number_at(json_of("report"), "experiments.0.runs"), 1);
+    assert_shows(output_of("report"), "over 1 run (the plan has 4)");
     write_text("fault", "");
     const int earlier_calls = call_count();
     json_t *result = json_of(VERIFY);

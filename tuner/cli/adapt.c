@@ -205,5 +205,6 @@ const command adapt_replay_command = {
         "TRACE is a CSV table with iterations, and any of bandwidth, compute_speed, workers and noise. The\n"
         "simulator plays the job, on 4 seeds unless --seeds says otherwise. Nothing is stored.",
     .options = TAKES(DB) | TAKES(PREDICTOR) | TAKES(SEED) | TAKES(SEEDS) | TAKES(JOBS) | TAKES(JSON),
+    .help = {[OPTION_SEEDS] = "report the mean of seeds S to S+N-1 (default: 4)"},
     .run = replay,
 };

@@ -1,6 +1,7 @@
 /* Alternatives beside the current settings, all on the same seeds. */
 #include "tuner/cli/commands.h"
 
+#include "models/scenario/changes.h"
 #include "tuner/cli/alternatives.h"
 #include "tuner/cli/output_file.h"
 #include "tuner/cli/summary.h"
@@ -37,8 +38,13 @@ static status load_own_scenario(field *all, const alternative *asked, loaded_alt
     loaded->model = loaded->own = ARENA_NEW(all->memory, scenario, 1);
     if (all->memory->exhausted)
         return OUT_OF_MEMORY(why);
-    TRY(scenario_load_changed(&loaded->files, asked->path ? asked->path : all->given->operand, changes,
-                              loaded->own, why));
+    const status code = scenario_load_changed(&loaded->files, asked->path ? asked->path : all->given->operand,
+                                              changes, loaded->own, why);
+    /* Every --set suits the scenario itself, so the fault is with the alternative's own keys. */
+    const char blame[] = CHANGE_SOURCE ": ";
+    if (code != STATUS_OK && !asked->path && strncmp(why->text, blame, strlen(blame)) == 0)
+        memmove(why->text, why->text + strlen(blame), strlen(why->text) - strlen(blame) + 1);
+    TRY(code);
     if (loaded->own->job_count != all->model->job_count)
         return BAD_INPUT(why, "it has %d workloads or sizes, which cannot be paired with the %d of %s",
                          loaded->own->job_count, all->model->job_count, all->model->path);
@@ -170,4 +176,5 @@ const command compare_command = {
         "another scenario file, or KEY=VALUE[,KEY=VALUE]... with settings and scenario keys, as in routing=spray or\n"
         "fabric.spines=8. NAME: before it names it, and fabric.spines=2,4,8 sweeps a key. --set changes them all.",
     .options = TRYING_OPTIONS | TAKES(CSV) | TAKES(PLOT),
+    .help = {[OPTION_SEEDS] = "report the mean of seeds S to S+N-1 (default: 8)"},
     .run = compare};

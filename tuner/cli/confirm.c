@@ -41,5 +41,6 @@ const command confirm_command = {
         "Runs a trial against the current settings on fresh seeds, as the verdict was run, and stores the result.\n"
         "'rocetune export' and 'rocetune push' then take it with --trial. The study's advice stays as it is.",
     .options = TAKES(DB) | TAKES(STUDY) | TAKES(TRIAL) | TAKES(JOBS) | TAKES(JSON),
+    .help = {[OPTION_TRIAL] = "the trial to judge"},
     .run = confirm,
 };

@@ -50,6 +50,7 @@ static status check_model(inspection *self, const arguments *given, model_check 
     TRY(trying_choose_job(&self->model, given, &job_index, why));
     TRY(trying_settings(&self->model, given, &values, why));
     terminal_warn(&self->model.noticed);
+    trying_warn_of_doubt(&self->model, &values);
     TRY(wiring_from_scenario(&self->model, &self->changes, &self->memory, &node_devices, why));
     run_options options = trying_assay(&self->model, given, 1).options;
     options.cancel = terminal_interrupted();

@@ -7,6 +7,9 @@
 
 #include <stdio.h>
 
+/* A smaller change in time, either way, counts as none. */
+static const double LEAST_EFFECT = 0.001;
+
 static void print_cause(const cause_summary *each, int index)
 {
     message text;
@@ -15,7 +18,11 @@ static void print_cause(const cause_summary *each, int index)
     putchar('\n');
     print_paragraph(stdout, cell_of("%d. ", index + 1).text, text.text);
     for (const tried_remedy *tried = each->remedies.items; tried < LIST_END(&each->remedies); tried++) {
-        message_set(&text, "%s", tried->advice);
+        message_set(&text, "%s%s",
+                    tried->gain <= -LEAST_EFFECT ? "makes it worse: "
+                    : tried->gain < LEAST_EFFECT ? "does not help: "
+                                                 : "",
+                    tried->advice);
         if (tried->changes)
             message_append(&text, " (%s)", tried->changes);
         print_paragraph(stdout, cell_of("   %8s  ", cell_percent(-tried->gain).text).text, text.text);
@@ -82,6 +89,7 @@ static status explain_scenario(const scenario *model, const arguments *given, ar
     TRY(trying_choose_job(model, given, &asked.job, why));
     TRY(trying_settings(model, given, &asked.values, why));
     terminal_warn(&model->noticed);
+    trying_warn_of_doubt(model, &asked.values);
     explain_answer answer;
     TRY(answer_inquiry(&asked, memory, &answer, why));
     terminal_clear_progress();

@@ -64,5 +64,7 @@ const command export_command = {
         "all steps.",
     .options = TAKES(DB) | STEP_OPTIONS | TAKES(TODAY) | TAKES(SCENARIO) | TAKES(FORMAT) | TAKES(TIER) |
                TAKES(SPEED) | TAKES(PROFILE) | TAKES(QUEUE) | TAKES(WORKLOAD),
+    .help = {[OPTION_STEP] =
+                 "which step of the advice (default: the next for the format's place, or else all)"},
     .run = export,
 };

@@ -44,6 +44,20 @@ static json_t *encode_scenario(const scenario *model)
                      encode_notes(&model->noticed));
 }
 
+static void add_values(text_table *table, const ledger *origins, bool are_derived)
+{
+    int count = 0;
+    for (const ledger_entry *each = origins->entries.items; each < LIST_END(&origins->entries); each++) {
+        if (scenario_is_derived(each->key) != are_derived)
+            continue;
+        if (count++ == 0) {
+            TABLE_ADD(table, "");
+            TABLE_ADD(table, are_derived ? "derived, and not a key" : "key", "value", "from");
+        }
+        TABLE_ADD(table, each->key, each->value, each->origin);
+    }
+}
+
 static status show_scenario(const scenario *model, bool as_json, message *why)
 {
     if (as_json)
@@ -53,11 +67,8 @@ static status show_scenario(const scenario *model, bool as_json, message *why)
                 model->net.network.port_count / 2);
     print_paragraph(stdout, "", heading.text);
     text_table table = {.left_columns = UINT64_MAX};
-    TABLE_ADD(&table, "");
-    TABLE_ADD(&table, "key", "value", "from");
-    for (const ledger_entry *each = model->origins.entries.items; each < LIST_END(&model->origins.entries);
-         each++)
-        TABLE_ADD(&table, each->key, each->value, each->origin);
+    add_values(&table, &model->origins, false);
+    add_values(&table, &model->origins, true);
     TRY(table_print(stdout, &table, why));
     print_warnings(&model->noticed);
     return STATUS_OK;

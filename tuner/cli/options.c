@@ -37,8 +37,7 @@ static const option options[OPTION_COUNT] = {
                           .high = INT32_MAX},
     [OPTION_TRIAL] = {"--trial", "N", "a trial, in place of the advice", .low = 0, .high = MAX_TRIALS},
     [OPTION_MEASURED] = {"--measured", .help = "the best that 'tune --run' measured, in place of the advice"},
-    [OPTION_STEP] = {"--step", "N", "which step of the advice (default: the next that is for this place)",
-                     .low = 1, .high = MAX_STEPS},
+    [OPTION_STEP] = {"--step", "N", "which step of the advice", .low = 1, .high = MAX_STEPS},
     [OPTION_DONE] = {"--done", "N", "steps 1 to N are done", .low = 0, .high = MAX_STEPS},
     [OPTION_UNDO] = {"--undo", .help = "take the step back"},
     [OPTION_TODAY] = {"--today", .help = "today's settings, in place of the advice"},
@@ -56,7 +55,8 @@ static const option options[OPTION_COUNT] = {
                       "trials proposed together, in place of tune.batch; it changes the trials", .low = 1,
                       .high = MAX_BATCH},
     [OPTION_SEED] = {"--seed", "S", "the seed of all that is random", "1", .low = 0, .high = LARGEST_SEED},
-    [OPTION_SEEDS] = {"--seeds", "N", "report the mean of seeds S to S+N-1", .low = 1, .high = 100000},
+    [OPTION_SEEDS] = {"--seeds", "N", "report the mean of seeds S to S+N-1 (default: 1)", .low = 1,
+                      .high = 100000},
     [OPTION_TOLERANCE] =
         {"--tolerance", "F",
          .help = "the error allowed in iteration time, as in 1% or 0.01; 0 simulates everything\n"
@@ -252,7 +252,7 @@ void options_print_help(const command *chosen)
             continue;
         char usage[40];
         text_format(usage, sizeof usage, "%s %s", each->name, each->value_name ? each->value_name : "");
-        printf("  %-20s %s", usage, each->help);
+        printf("  %-20s %s", usage, chosen->help[each - options] ? chosen->help[each - options] : each->help);
         for (int i = 0; each->choices && each->choices[i]; i++)
             printf("%s%s",
                    i == 0       ? ": "

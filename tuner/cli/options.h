@@ -94,6 +94,7 @@ typedef struct {
     const char *more_operands; /* likewise, of one or more that follow it; without it, of any number */
     const char *summary, *description;
     uint64_t options;
+    const char *help[OPTION_COUNT]; /* of shared options whose meaning or default is its own */
     status (*run)(const arguments *given, message *why);
 } command;
 

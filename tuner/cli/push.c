@@ -220,6 +220,8 @@ const command push_command = {
         "With --check it tells whether the devices still hold what they should. No driver has been tried on hardware.",
     .options = FLEET_OPTIONS | STEP_OPTIONS | TAKES(CHECK) | TAKES(SOAK) | TAKES(HEALTH) |
                TAKES(ACCEPT_DRIFT) | TAKES(UNCONFIRMED),
+    .help = {[OPTION_STEP] =
+                 "which step of the advice (default: the next that is for the inventory's devices)"},
     .run = push,
 };
 

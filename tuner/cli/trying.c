@@ -83,6 +83,11 @@ static void warn_of_doubts(const scenario *model, const sample *samples, int cou
     }
 }
 
+void trying_warn_of_doubt(const scenario *model, const settings *values)
+{
+    warn_of_doubts(model, &(sample){.values = *values}, 1);
+}
+
 status trying_measure(const scenario *model, const arguments *given, const assay *how, sample *samples,
                       int count, arena *memory, message *why)
 {

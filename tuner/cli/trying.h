@@ -20,6 +20,9 @@ text_list trying_scenario_changes(const arguments *given, arena *memory);
 /* The current settings, with every --set. */
 status trying_settings(const scenario *model, const arguments *given, settings *values, message *why);
 
+/* Of thresholds that seem to lack their unit. trying_measure does this itself. */
+void trying_warn_of_doubt(const scenario *model, const settings *values);
+
 assay trying_assay(const scenario *model, const arguments *given, int default_seed_count);
 
 /* It fails if the first sample stalls. */

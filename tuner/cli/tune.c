@@ -144,6 +144,9 @@ static status resume(const arguments *given, message *why)
     return with_experiment(given, resume_study, why);
 }
 
+static const char APPLY_HELP[] =
+    "with --run: measure on the cluster; without it, only print the plan for that";
+
 const command tune_command = {
     .name = "tune",
     .operand = "SCENARIO",
@@ -157,6 +160,7 @@ const command tune_command = {
     .options = TAKES(DB) | TAKES(TRIALS) | TAKES(SEARCH) | TAKES(BATCH) | TAKES(SEED) | TAKES(TOLERANCE) |
                TAKES(NO_GUARDS) | TAKES(WARM_START) | TAKES(JOBS) | MEASURING_OPTIONS |
                TAKES(MEASURED_TRIALS) | TAKES(JSON),
+    .help = {[OPTION_APPLY] = APPLY_HELP},
     .run = tune,
 };
 
@@ -169,5 +173,6 @@ const command resume_command = {
         "With --run it then measures trials on the cluster, as 'tune' does, or goes on with those.",
     .options = TAKES(DB) | TAKES(STUDY) | TAKES(TRIALS) | TAKES(JOBS) | MEASURING_OPTIONS |
                TAKES(MEASURED_TRIALS) | TAKES(JSON),
+    .help = {[OPTION_APPLY] = APPLY_HELP, [OPTION_TRIALS] = "the total of trials (default: the study's own)"},
     .run = resume,
 };

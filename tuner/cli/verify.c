@@ -56,5 +56,10 @@ const command verify_command = {
         "Without --apply it only prints its plan. It has not been tried on hardware.",
     .options = TAKES(DB) | (STEP_OPTIONS & ~TAKES(UNDO)) | MEASURING_OPTIONS | TAKES(ROUNDS) |
                TAKES(UNCONFIRMED) | TAKES(JSON),
+    .help = {[OPTION_STEP] =
+                 "measure only this step, against those before it (default: all that are not done)",
+             [OPTION_DONE] = "steps 1 to N are done, so measure the rest against them",
+             [OPTION_APPLY] = "run the benchmark; without it, only print the plan",
+             [OPTION_UNCONFIRMED] = "measure advice that was not confirmed on packets"},
     .run = verify,
 };

@@ -103,11 +103,12 @@ static const char *with_fault(arena *memory, const char *faults, link_ends ends,
 }
 
 /* The fabric's faults again, with its slowest link down too. */
-static void offer_draining(remedy_list *list, int worst_port)
+static void offer_draining(remedy_list *list, int worst_port, bool has_others)
 {
     const fabric *net = &list->asked->model->net;
     const sim_network *network = &net->network;
-    const char *faults = with_fault(list->memory, "", fabric_link_ends(network, worst_port), "down");
+    const link_ends worst = fabric_link_ends(network, worst_port);
+    const char *faults = with_fault(list->memory, "", worst, "down");
     for (int i = 0; i < net->failed_links.count; i++)
         faults = with_fault(list->memory, faults, net->failed_links.items[i], "down");
     for (int p = 0; p < network->port_count; p += 2)
@@ -115,7 +116,9 @@ static void offer_draining(remedy_list *list, int worst_port)
             network->ports[p].speed_bps < capacity_due_bps(net, &(usual_speeds){{0}}, p))
             faults = with_fault(list->memory, faults, fabric_link_ends(network, p),
                                 units_exact(network->ports[p].speed_bps, UNIT_RATE).text);
-    offer(list, "drain this link",
+    offer(list,
+          arena_format(list->memory, "drain %s - %s%s", worst.a.text, worst.b.text,
+                       has_others ? ", and leave the other faults as they are" : ""),
           (what_if){.changes = {faults ? arena_format(list->memory, "fabric.faults=[%s]", faults) : NULL}});
 }
 
@@ -129,7 +132,7 @@ static void offer_for_slow_link(remedy_list *list, const evidence *seen)
         return;
     if (seen->worst_port >= 0 && seen->all_link_count <= NAMED_LINKS &&
         net->failed_links.count <= NAMED_LINKS)
-        offer_draining(list, seen->worst_port);
+        offer_draining(list, seen->worst_port, seen->all_link_count > 1);
     offer_adaptive_routing(list);
 }
 

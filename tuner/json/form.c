@@ -135,6 +135,7 @@ json_t *encode_struct(const json_form *form, const void *value)
 static bool is_there(const json_field *field, const json_t *json)
 {
     return field->held == HELD_IN_LIST ? json_is_array(json)
+           : field->form->words        ? json_is_string(json)
            : field->key                ? json_is_object(json)
                                        : json_object_get(json, field->form->fields->key) != NULL;
 }

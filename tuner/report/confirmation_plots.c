@@ -24,7 +24,7 @@ static lead lead_over(const entrant_summary *baseline, search_estimate advised, 
     const double spread =
         ratio * hypot(half_width(advised) / (1 - advised.mean), half_width(own) / (1 - own.mean));
     lead found = {.gain = {.mean = 1 - ratio, .low = 1 - ratio - spread, .high = 1 - ratio + spread}};
-    const char *fault = fault_text(&baseline->taken, baseline->is_within_limits);
+    const char *fault = fate_text(baseline);
     text_format(found.name, sizeof found.name, *fault ? "%s (%s)" : "%s", baseline->name, fault);
     return found;
 }

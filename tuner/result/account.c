@@ -30,9 +30,11 @@ static void describe_verification(const experiment_result *result, message *text
             message_append(text, "The simulator predicts that the time changes by %s.",
                            cell_percent(-result->predicted_gain).text);
     } else {
-        message_set(text, "%s: %s. Measured %s, in %d of %.0f runs",
+        message_set(text, "%s: %s. Measured %s, over %d run%s",
                     result->is_finished ? "Outcome" : "Not finished", result->outcome, subject.text, runs,
-                    2.0 * rounds);
+                    runs == 1 ? "" : "s");
+        if (runs < 2 * rounds)
+            message_append(text, " (the plan has %d)", 2 * rounds);
         message_append(text, runs < 2 ? "." : ": ");
         if (runs >= 2)
             append_change(text, result->gain, result->predicted_gain);

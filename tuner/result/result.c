@@ -72,13 +72,21 @@ static const json_field trial_fields[] = {
     {"trial", SCALAR(trial_summary, number)}, {"fluid_gain", SCALAR(trial_summary, fluid_gain)}, {0}};
 static const json_form trial_form = STRUCT_FORM(trial_summary, trial_fields);
 
-static const json_field entrant_fields[] = {{"name", SCALAR(entrant_summary, name)},
-                                            {NULL, BY_POINTER(entrant_summary, trial, trial_form)},
-                                            {"gain", IN_PLACE(entrant_summary, gain, gain_form)},
-                                            {"within_limits", SCALAR(entrant_summary, is_within_limits)},
-                                            {"allowed", SCALAR(entrant_summary, is_allowed)},
-                                            {NULL, IN_PLACE(entrant_summary, taken, sample_form)},
-                                            {0}};
+static const char *const fate_names[FATE_COUNT] = {"lost-semifinal", "stalls",         "breaks-limit",
+                                                   "not-allowed",    "breaks-guard",   "no-safe-steps",
+                                                   "lost-final",     "failed-verdict", "led-to-advice"};
+static const json_form fate_form = WORD_FORM(entrant_fate, fate_names, FATE_COUNT);
+
+static const json_field entrant_fields[] = {
+    {"name", SCALAR(entrant_summary, name)},
+    {NULL, BY_POINTER(entrant_summary, trial, trial_form)},
+    {"gain", IN_PLACE(entrant_summary, gain, gain_form)},
+    {"within_limits", SCALAR(entrant_summary, is_within_limits)},
+    {"allowed", SCALAR(entrant_summary, is_allowed)},
+    {"fate", BY_POINTER(entrant_summary, fate, fate_form), .is_optional = true},
+    {"broken_guards", IN_LIST(entrant_summary, broken_guards, text_form), .is_optional = true},
+    {NULL, IN_PLACE(entrant_summary, taken, sample_form)},
+    {0}};
 static const json_form entrant_form = STRUCT_FORM(entrant_summary, entrant_fields);
 
 static const json_field heading_fields[] = {{"study", SCALAR(result_heading, study)},

@@ -74,12 +74,28 @@ typedef struct {
     double fluid_gain;
 } trial_summary;
 
+/* What became of a baseline or a finalist. */
+typedef enum {
+    FATE_LOST_SEMIFINAL,
+    FATE_STALLS,
+    FATE_BREAKS_LIMIT,
+    FATE_NOT_ALLOWED,
+    FATE_BREAKS_GUARD,
+    FATE_NO_SAFE_STEPS,
+    FATE_LOST_FINAL,
+    FATE_FAILED_VERDICT,
+    FATE_LED_TO_ADVICE,
+    FATE_COUNT
+} entrant_fate;
+
 typedef struct {
     const char *name;
     const trial_summary *trial; /* NULL for a baseline */
     search_estimate gain;
     bool is_within_limits, is_allowed;
-    sample_summary taken; /* without workloads */
+    sample_summary taken;     /* without workloads */
+    const entrant_fate *fate; /* NULL for the current settings, the challenger, and from earlier releases */
+    text_list broken_guards;  /* only those that are considered for the final meet the guards */
 } entrant_summary;
 
 typedef LIST_OF(entrant_summary) entrant_summaries;

@@ -18,6 +18,20 @@ const char *fault_text(const sample_summary *taken, bool is_within_limits)
     return taken->stall ? "stalls" : is_within_limits ? "" : "breaks a limit";
 }
 
+const char *fate_text(const entrant_summary *each)
+{
+    static const char *const texts[FATE_COUNT] = {[FATE_LOST_SEMIFINAL] = "",
+                                                  [FATE_STALLS] = "stalls",
+                                                  [FATE_BREAKS_LIMIT] = "breaks a limit",
+                                                  [FATE_NOT_ALLOWED] = "outside the search",
+                                                  [FATE_BREAKS_GUARD] = "breaks a guard",
+                                                  [FATE_NO_SAFE_STEPS] = "has no safe steps",
+                                                  [FATE_LOST_FINAL] = "lost the final",
+                                                  [FATE_FAILED_VERDICT] = "failed the verdict",
+                                                  [FATE_LED_TO_ADVICE] = "led to the advice"};
+    return each->fate ? texts[*each->fate] : fault_text(&each->taken, each->is_within_limits);
+}
+
 cell step_title(const study_result *result, int index)
 {
     const step_summary *each = &result->steps.items[index];
@@ -79,7 +93,6 @@ void table_of_baselines(const study_result *result, row_sink rows)
                 "change");
     for (int i = 1; i < result->baselines.count; i++) {
         const entrant_summary *each = &result->baselines.items[i];
-        PUT_ROW(rows, each->name, cell_percent(-each->gain.mean).text,
-                fault_text(&each->taken, each->is_within_limits));
+        PUT_ROW(rows, each->name, cell_percent(-each->gain.mean).text, fate_text(each));
     }
 }

@@ -26,5 +26,8 @@ static inline cell cell_from(const metrics *measured, metric_id id)
     return metric_cell(id, measured->of[id]);
 }
 
+/* Why a baseline is not the advice, such as "breaks a guard"; or "" if it merely lost the semifinal. */
+const char *fate_text(const entrant_summary *each);
+
 /* "stalls", "breaks a limit" or "". */
 const char *fault_text(const sample_summary *taken, bool is_within_limits);

@@ -15,12 +15,6 @@ static const double WINNER_CAUTION = 1, BOLD_ADVANTAGE = 1.25;
 
 enum { PRESETS_TRIED = 3 };
 
-/* The current settings first. */
-typedef struct {
-    int count;
-    entrant of[2 + MAX_CONTENDERS];
-} contenders;
-
 static entrant entrant_of_trial(const trial_set *trials, int number)
 {
     entrant entered = {
@@ -285,10 +279,9 @@ static status compare_engines(stage_context *self, advice *found, message *why)
 
 status advise(stage_context *self, const trial_set *trials, advice *found, message *why)
 {
-    contenders field;
     TRY(run_semifinal(self, trials, found, why));
-    TRY(run_final(self, trials, found, &field, why));
-    TRY(reach_verdict(self, found, &field, why));
+    TRY(run_final(self, trials, found, &found->field, why));
+    TRY(reach_verdict(self, found, &found->field, why));
     if (self->model->tuning.varied_count == 0)
         return STATUS_OK;
     TRY(recall_guards(self, trials, found, why));

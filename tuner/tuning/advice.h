@@ -6,13 +6,20 @@
 #include "tuner/tuning/trials.h"
 #include "tuner/tuning/verdict.h"
 
+/* The current settings first. */
+typedef struct {
+    int count;
+    entrant of[2 + MAX_CONTENDERS];
+} contenders;
+
 typedef struct {
     entrant semifinal[MAX_BASELINES +
                       MAX_FINALISTS]; /* the current settings, the other baselines, the finalists */
     int baseline_count, semifinal_count;
 
     final_round final;
-    entrant winner; /* of the final, that the advice came from */
+    contenders field; /* of the final */
+    entrant winner;   /* of the final, that the advice came from */
     simplified target;
     verdict reached;
     double gain_in_final; /* of the steps that the verdict kept */

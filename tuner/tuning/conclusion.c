@@ -4,6 +4,7 @@
 #include "tuner/study/stored_result.h"
 #include "tuner/tuning/baselines.h"
 #include "tuner/tuning/guard_report.h"
+#include "tuner/tuning/passed_over.h"
 #include "tuner/tuning/reasons.h"
 
 #include <math.h>
@@ -18,7 +19,7 @@ static entrant_summary summarise_entrant(const trial_set *trials, const entrant 
         summarise_gain(each->versus_current.gain),
         keeps_limits(&each->versus_current),
         each->is_allowed,
-        summarise_overall(trials->model, &each->taken, memory)};
+        .taken = summarise_overall(trials->model, &each->taken, memory)};
 }
 
 static limit_list list_limits(const scenario *model, const sample *current, arena *memory)
@@ -124,7 +125,13 @@ study_result conclude_study(study *self, const study_findings *all)
                                        &steps->of[k], memory));
     for (int i = 0; i < found->semifinal_count; i++) {
         entrant_summaries *list = i < found->baseline_count ? &result.baselines : &result.finalists;
-        (void)LIST_PUSH(memory, list, summarise_entrant(all->trials, &found->semifinal[i], memory));
+        const entrant *each = &found->semifinal[i];
+        entrant_summary shown = summarise_entrant(all->trials, each, memory);
+        if (i > 0)
+            shown.fate = BOXED(memory, entrant_fate, fate_of(found, each));
+        shown.broken_guards =
+            list_guards(model, last_judged(found, each)->versus_current.broken_guards, memory);
+        (void)LIST_PUSH(memory, list, shown);
     }
     return result;
 }

@@ -2,6 +2,7 @@
 
 #include "models/settings/knobs.h"
 #include "tuner/result/stragglers.h"
+#include "tuner/tuning/passed_over.h"
 #include "tuner/tuning/reasons.h"
 
 #include <math.h>
@@ -283,6 +284,8 @@ note_list notes_on_study(const scenario *model, const study_findings *all, arena
     note_current_breach(model, current, &notes);
     note_way_to_comply(model, reached, &notes);
     note_dropped_steps(model, found, &notes);
+    note_faster_trials(all->trials, found, &notes);
+    note_passed_over(model, found, &notes);
     note_guards(model, found, &notes);
     note_disagreement(found, &notes);
     note_idle_marking(model, current, &notes);

@@ -67,6 +67,7 @@ status trials_open(const scenario *model, int capacity, arena *memory, trial_set
         .points = ARENA_NEW(memory, double, cells),
         .fluid = ARENA_NEW(memory, search_score, capacity),
         .keeps_limits = ARENA_NEW(memory, bool, capacity),
+        .broken_guards = ARENA_NEW(memory, unsigned, capacity),
         .believed = ARENA_NEW(memory, search_score, capacity)};
     for (int d = 0; d < plan->varied_count; d++)
         trials->space.parameters[d] =
@@ -124,6 +125,7 @@ void trials_note(trial_set *trials, int number, const comparison *result)
 {
     trials->fluid[number] = result->score;
     trials->keeps_limits[number] = keeps_limits(result);
+    trials->broken_guards[number] = result->broken_guards;
     toll_note(&trials->toll, trials->model, result);
 }
 

@@ -17,11 +17,12 @@ typedef struct {
     const scenario *model;
     search_space space;
     int count;
-    double *values;         /* [count][dimensions] of the varied settings */
-    double *points;         /* [count][dimensions] the same in the unit cube */
-    search_score *fluid;    /* [count] as simulated */
-    search_score *believed; /* [count] what the packet engine would probably say */
-    bool *keeps_limits;     /* [count] on the fluid engine, whatever the guards say */
+    double *values;          /* [count][dimensions] of the varied settings */
+    double *points;          /* [count][dimensions] the same in the unit cube */
+    search_score *fluid;     /* [count] as simulated */
+    search_score *believed;  /* [count] what the packet engine would probably say */
+    bool *keeps_limits;      /* [count] on the fluid engine, whatever the guards say */
+    unsigned *broken_guards; /* [count] a bit for each */
     guard_toll toll;
     warm_trials warm;
 

@@ -50,7 +50,8 @@ static status read_key(const document_node *section, const char *key, unit_kind 
 {
     const double earlier = *value;
     const document_node *own = document_find(section, key);
-    TRY(document_quantity(section, key, unit, range.low, range.high, value, why));
+    TRY(unit == UNIT_NUMBER ? section_factor(section, key, range, value, why)
+                            : document_quantity(section, key, unit, range.low, range.high, value, why));
     if (origin && !own)
         document_note(section, key, units_exact(earlier, unit).text, origin);
     else if (origin && *value != earlier)
@@ -77,7 +78,7 @@ status section_buffer(const document_node *section, const settings_files *opened
 
     TRY(read_key(section, "switch_buffer", UNIT_BYTES, (interval){1e4, 64e9},
                  found.pool_bytes > 0 ? path : chip_name, load, &buffer->size_bytes, why));
-    TRY(read_key(section, "pfc_alpha", UNIT_FRACTION, (interval){1e-3, 64},
+    TRY(read_key(section, "pfc_alpha", UNIT_NUMBER, (interval){1e-3, 64},
                  found.pfc_alpha > 0 ? path : chip_name, load, &buffer->pfc_alpha, why));
     TRY(read_key(section, "cell", UNIT_BYTES, (interval){1, 4096}, chip_name, load, &load->net->cell_bytes,
                  why));

@@ -28,3 +28,23 @@ status section_close_file(const document_node *name, const text_file *file, cons
         TRY(warnings_add(load->noticed, &found->noticed.notes.items[i], why));
     return STATUS_OK;
 }
+
+status section_factor(const document_node *section, const char *key, interval range, double *value,
+                      message *why)
+{
+    TRY(document_quantity(section, key, UNIT_FRACTION, range.low, range.high, value, why));
+    document_note(section, key, units_exact(*value, UNIT_NUMBER).text, NULL);
+    return STATUS_OK;
+}
+
+void listing_add(message *items, const char *item)
+{
+    message_append(items, "%s%s", *items->text ? ", " : "", item);
+}
+
+message listing_text(const message *items)
+{
+    message text;
+    message_set(&text, strchr(items->text, ',') ? "[%s]" : "%s", *items->text ? items->text : "none");
+    return text;
+}

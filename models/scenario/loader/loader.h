@@ -22,3 +22,11 @@ status section_open_file(const document_node *name, const loader *load, unsigned
 /* Refuses a file that has an obstacle, and passes its warnings on. */
 status section_close_file(const document_node *name, const text_file *file, const reading *found,
                           const loader *load, message *why);
+
+/* A quantity that may be written as a fraction or in percent, but is noted as a plain number. */
+status section_factor(const document_node *section, const char *key, interval range, double *value,
+                      message *why);
+
+/* Lists are noted as a scenario would give them: "none", "a" or "[a, b]". */
+void listing_add(message *items, const char *item);
+message listing_text(const message *items);

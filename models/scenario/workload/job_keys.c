@@ -1,5 +1,7 @@
 #include "models/scenario/workload/job_keys.h"
 
+#include "models/scenario/loader/loader.h"
+
 #include <string.h>
 
 status section_name_and_weight(const document_node *section, job *work, message *why)
@@ -11,7 +13,7 @@ status section_name_and_weight(const document_node *section, job *work, message 
     if (strlen(work->name) >= SCOPE_SIZE || work->name[strspn(work->name, allowed)] != '\0')
         return BAD_NODE(document_find(section, "name"), why,
                         "expected up to %d letters, digits, '-', '_' or '.'", SCOPE_SIZE - 1);
-    return document_quantity(section, "weight", UNIT_FRACTION, 1e-6, 1e6, &work->weight, why);
+    return section_factor(section, "weight", (interval){1e-6, 1e6}, &work->weight, why);
 }
 
 status section_placement(const document_node *section, placement *placed, message *why)

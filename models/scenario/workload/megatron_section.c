@@ -109,8 +109,8 @@ static status read_overlap(const document_node *section, megatron_plan *plan, me
     }
     for (int kind = 0; kind < OVERLAP_KINDS; kind++)
         if (plan->overlaps[kind])
-            message_append(&listed, "%s%s", *listed.text ? ", " : "", names[kind]);
-    document_note(section, "overlap", *listed.text ? listed.text : "none", given ? given->path : NULL);
+            listing_add(&listed, names[kind]);
+    document_note(section, "overlap", listing_text(&listed).text, given ? given->path : NULL);
     return STATUS_OK;
 }
 

@@ -93,6 +93,43 @@ TEST(thresholds_that_lack_their_unit_get_a_warning)
     assert_contains(loaded.noticed.notes.items[0].text, "1500KB");
 }
 
+static const char *noted(const char *section, const char *key)
+{
+    const ledger_entry *entry = ledger_find(&loaded.origins, section, key);
+    require(entry != NULL);
+    return formatted("%s", entry->value);
+}
+
+TEST(values_are_noted_as_a_scenario_would_give_them)
+{
+    write_incast(2, "1MB");
+    assert_ok(load_text("fabric: {servers: 9, link: 100G, pfc_alpha: 12.5%}\n" FLOW_WORKLOAD));
+    assert_string_equal(noted("fabric", "pfc_alpha"), "0.125");
+    assert_string_equal(noted("workload", "weight"), "1");
+    assert_string_equal(noted("tune", "vary"), "[ecn, dcqcn]");
+    assert_true(scenario_is_derived("fabric.shared_pool") && !scenario_is_derived("fabric.feedback_delay"));
+
+    const int guard_count = loaded.tuning.guard_count, varied_count = loaded.tuning.varied_count;
+    assert_ok(
+        load_text(formatted("fabric: {servers: 9, link: 100G, pfc_alpha: 0.125}\n" FLOW_WORKLOAD
+                            "tune: {vary: %s, guards: %s, ranges: {kmin: %s}}\n",
+                            noted("tune", "vary"), noted("tune", "guards"), noted("tune.ranges", "kmin"))));
+    assert_int_equal(loaded.tuning.guard_count, guard_count);
+    assert_int_equal(loaded.tuning.varied_count, varied_count);
+}
+
+TEST(a_kmin_or_a_range_under_one_packet_gets_a_warning)
+{
+    static const char *const cases[][2] = {{"settings: {kmin: 150}", "150KB"},
+                                           {"tune: {ranges: {kmin: [1000, 3000]}}", "3000KB"}};
+    write_incast(2, "1MB");
+    for (int i = 0; i < COUNT_OF(cases); i++) {
+        assert_ok(load_text(formatted(STAR_FABRIC FLOW_WORKLOAD "%s\n", cases[i][0])));
+        require(loaded.noticed.notes.count == 1);
+        assert_contains(loaded.noticed.notes.items[0].text, cases[i][1]);
+    }
+}
+
 TEST(every_example_loads)
 {
     glob_t examples;
@@ -112,6 +149,8 @@ int main(void)
         WITH_JOBS(a_preset_goes_first_and_single_values_refine_it),
         WITH_JOBS(vary_takes_groups_tiers_and_single_settings),
         WITH_JOBS(thresholds_that_lack_their_unit_get_a_warning),
+        WITH_JOBS(values_are_noted_as_a_scenario_would_give_them),
+        WITH_JOBS(a_kmin_or_a_range_under_one_packet_gets_a_warning),
         WITH_JOBS(every_example_loads),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

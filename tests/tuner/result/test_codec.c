@@ -47,10 +47,16 @@ static study_result whole_result(void)
                                BOXED(&test_memory, halfway_summary, {gain, 40}),
                                sample_with(4e5)};
     const guard_course course = {{1, 2, 3}, 4, ONE(guard_figures, {5, 6, 7})};
-    const entrant_summary trial = {
-        "trial 3", BOXED(&test_memory, trial_summary, {3, 0.625}), gain, true, false, sample_with(5e5)};
-    const entrant_summary stalled = {"pfc-only", NULL, {.mean = NAN, .low = NAN, .high = NAN},
-                                     false,      true, {.measured = no_metrics(), .stall = "deadlock"}};
+    const entrant_summary trial = {"trial 3", BOXED(&test_memory, trial_summary, {3, 0.625}),
+                                   gain,      true,
+                                   false,     .taken = sample_with(5e5)};
+    const entrant_summary stalled = {"pfc-only",
+                                     NULL,
+                                     {.mean = NAN, .low = NAN, .high = NAN},
+                                     false,
+                                     true,
+                                     .taken = {.measured = no_metrics(), .stall = "deadlock"},
+                                     .fate = BOXED(&test_memory, entrant_fate, FATE_STALLS)};
     return (study_result){
         .heading = {7, "job.yaml", "bayes", 1ULL << 60, 200, 5, true, true},
         .is_change = true,
@@ -113,6 +119,9 @@ TEST(decoding_gives_what_was_encoded)
     assert_exactly(read.guards.items->course->steps.items->pause_time_us, 6);
     assert_true(!read.baselines.items->trial && read.finalists.items->trial->number == 3);
     assert_string_equal(read.baselines.items->taken.stall, "deadlock");
+    require(read.baselines.items->fate != NULL);
+    assert_int_equal(*read.baselines.items->fate, FATE_STALLS);
+    assert_null(read.challenger.fate);
     assert_null(read.finalists.items->taken.stall);
 }
 

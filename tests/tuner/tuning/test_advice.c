@@ -176,14 +176,28 @@ static void faster_with_sonics_threshold(made_up_run *run)
     run->time_us = run->kmin_bytes == 1048576 ? 900 : 1000;
 }
 
+static json_t *baseline_named(json_t *result, const char *name)
+{
+    json_t *all = at(result, "baselines");
+    size_t index = 0;
+    while (index < json_array_size(all) && strcmp(text_at(json_array_get(all, index), "name"), name) != 0)
+        index++;
+    require(index < json_array_size(all));
+    return json_array_get(all, index);
+}
+
 TEST(a_baseline_wins_unless_the_user_has_ruled_it_out)
 {
     json_t *result = result_of(faster_with_sonics_threshold, "vary: [ecn]", 12);
     assert_string_equal(text_at(result, "challenger.name"), "sonic");
     assert_exactly(number_at(result, "recommended.settings.kmin"), 1048576);
+    assert_string_equal(text_at(baseline_named(result, "sonic"), "fate"), "led-to-advice");
+    assert_false(has_note(result, "passed-over") || has_note(result, "faster-trials"));
     result = result_of(faster_with_sonics_threshold, "vary: [ecn], ranges: {kmin: [10KB, 500KB]}", 12);
     assert_string_equal(text_at(result, "verdict"), "keep");
     assert_true(has_note(result, "better-baseline"));
+    assert_string_equal(text_at(baseline_named(result, "sonic"), "fate"), "not-allowed");
+    assert_names(note_text(result, "passed-over"), "sonic", "-10.00%", "tune.ranges");
 }
 
 TEST(confirmation_keeps_to_its_budget_and_says_how_far_it_went)

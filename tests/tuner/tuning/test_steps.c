@@ -152,6 +152,7 @@ TEST(guards_hold_pause_and_time_and_their_cost_is_reported)
         assert_between(number_at(result, "recommended.settings.rpg_time_reset"), 95, 115);
         assert_between(number_at(result, "guard_cost.gain"), 0.05, 0.11);
         assert_string_equal(text_at(result, "guards.0.guard"), "incast");
+        assert_names(note_text(result, "faster-trials"), "guard (incast");
         assert_between(number_at(result, "guards.0.steps.0.pause_time_us"), 0,
                        number_at(result, "guards.0.pause_limit_us"));
         assert_between(number_at(result, "guards.0.steps.0.iteration_time_us"), 1000, 1050);
@@ -159,6 +160,26 @@ TEST(guards_hold_pause_and_time_and_their_cost_is_reported)
     json_t *unguarded = result_of(short_timers_harm_others, "vary: [rpg_time_reset], seeds: 1", 40);
     assert_exactly(number_at(unguarded, "recommended.settings.rpg_time_reset"), 10);
     assert_int_equal(json_array_size(at(unguarded, "guards")), 0);
+}
+
+/* Only pfc-only has so high a threshold. */
+static void no_marking_is_fast_and_harms_others(made_up_run *run)
+{
+    if (run->kmin_bytes < 20e6)
+        return;
+    run->time_us = run->work->is_other_tenant ? 2000 : 800;
+}
+
+TEST(a_faster_baseline_that_breaks_a_guard_is_marked_and_explained)
+{
+    json_t *result =
+        guarded(no_marking_is_fast_and_harms_others, "", "vary: [ecn], seeds: 1, guards: incast");
+    json_t *last = json_array_get(at(result, "baselines"), json_array_size(at(result, "baselines")) - 1);
+    assert_string_equal(text_at(result, "verdict"), "keep");
+    assert_string_equal(text_at(last, "name"), "pfc-only");
+    assert_string_equal(text_at(last, "fate"), "breaks-guard");
+    assert_true(json_equal(at(last, "broken_guards"), parsed("[\"incast\"]")));
+    assert_names(note_text(result, "passed-over"), "pfc-only", "-20.00%", "incast");
 }
 
 TEST(guards_can_be_listed_and_replaced)
@@ -226,6 +247,7 @@ int main(void)
         WITH_PROGRAM(a_place_comes_twice_if_one_step_would_be_unsafe_halfway),
         WITH_PROGRAM(a_preset_wins_a_tie_with_a_change_to_every_nic),
         WITH_PROGRAM(guards_hold_pause_and_time_and_their_cost_is_reported),
+        WITH_PROGRAM(a_faster_baseline_that_breaks_a_guard_is_marked_and_explained),
         WITH_PROGRAM(guards_can_be_listed_and_replaced),
         WITH_PROGRAM(advice_does_not_rest_on_an_open_fact_and_stating_it_unlocks_the_gain),
         WITH_PROGRAM(a_stated_limit_that_is_broken_today_is_mended_even_if_all_is_slower),
