@@ -6,6 +6,7 @@ import os
 import subprocess
 import sys
 import tempfile
+import time
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -13,7 +14,9 @@ from typing import Any
 ROOT = Path(__file__).resolve().parents[2]
 REFERENCE = ROOT / "tests" / "reference"
 EXAMPLES = ROOT / "examples"
+LARGE_JOBS = ROOT / "tests" / "bench" / "jobs"  # in keys that the release reads too
 PROGRAM = os.environ.get("ROCETUNE", str(ROOT / "build" / "rocetune"))
+RELEASE = "b62ed7f"  # the commit that speed is measured against
 METRICS = ("iteration_time_us", "mean_fct_us", "peak_queue_bytes", "mean_queue_bytes", "pause_time_us")
 NOT_SETTINGS = {"name", "seeds", "iteration_time_sd_us", "ns3_cpu_s", *METRICS}
 Figures = list[tuple[str, float, str, float]]
@@ -23,6 +26,7 @@ Figures = list[tuple[str, float, str, float]]
 class Run:
     reply: Any
     cpu_s: float
+    wall_s: float
     peak_rss_mib: float
 
 
@@ -44,14 +48,27 @@ class Case:
         return self.name.startswith("long-")
 
 
-def run(*words: object) -> Run:
+def released() -> str:
+    """The released program, built from the project's history on first use."""
+    folder = ROOT / "build" / f"release-{RELEASE}"
+    program = folder / "build" / "rocetune"
+    if not program.exists():
+        folder.mkdir(parents=True, exist_ok=True)
+        source = subprocess.run(["git", "-C", ROOT, "archive", RELEASE], check=True, stdout=subprocess.PIPE).stdout
+        subprocess.run(["tar", "-x", "-C", folder], input=source, check=True)
+        subprocess.run(["make", "-C", folder], check=True, stdout=subprocess.DEVNULL)
+    return str(program)
+
+
+def run(*words: object, program: str = PROGRAM) -> Run:
     """Runs the program with --json. CPU time and memory are the whole process's."""
-    command = [PROGRAM, *map(str, words), "--json"]
+    command = [program, *map(str, words), "--json"]
+    start_s = time.monotonic()
     with tempfile.TemporaryFile("w+") as messages:
         try:
             child = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=messages)
         except FileNotFoundError:
-            sys.exit(f"no program at {PROGRAM}")
+            sys.exit(f"no program at {program}")
         assert child.stdout is not None
         output = child.stdout.read()
         _, status, usage = os.wait4(child.pid, 0)
@@ -59,12 +76,12 @@ def run(*words: object) -> Run:
         if child.returncode:
             messages.seek(0)
             sys.exit(f"{messages.read()}exit {child.returncode}: {' '.join(command)}")
-    return Run(json.loads(output), usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+    return Run(json.loads(output), usage.ru_utime + usage.ru_stime, time.monotonic() - start_s, usage.ru_maxrss / 1024)
 
 
-def simulate(scenario: Path, settings: dict[str, Any], *flags: object) -> Run:
+def simulate(scenario: Path, settings: dict[str, Any], *flags: object, program: str = PROGRAM) -> Run:
     sets = [word for name, value in settings.items() for word in ("--set", f"{name}={value}")]
-    return run("simulate", scenario, *sets, *flags)
+    return run("simulate", scenario, *sets, *flags, program=program)
 
 
 def read_cases(folder: Path) -> list[Case]:

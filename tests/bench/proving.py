@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""The figures of docs/validation-more.md, on the practice cluster: proving.py verify|devices|search [SEEDS]."""
+"""The figures of docs/validation.md, on the practice cluster: proving.py verify|devices|search [SEEDS]."""
 
 import contextlib
 import importlib

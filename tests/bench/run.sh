@@ -1,5 +1,5 @@
 #!/bin/sh
-# Every benchmark behind docs/validation.md and docs/validation-more.md.
+# Every benchmark behind docs/validation.md.
 # OPTUNA_PYTHON names a Python that has optuna, scipy and torch.
 cd "$(dirname "$0")" || exit
 export PYTHONDONTWRITEBYTECODE=1
@@ -14,13 +14,16 @@ for engine in fluid packet; do
     measure python3 fidelity.py $engine
     measure python3 speed.py $engine
 done
-measure python3 speed.py long
-measure python3 speed.py jobs
+for mode in long jobs studies largest; do
+    measure python3 speed.py $mode
+done
 measure python3 hardware.py
 measure python3 published.py
 measure python3 acceleration.py
 measure python3 engines.py
-measure python3 scaling.py
+for part in growth cores ordinary; do
+    measure python3 scaling.py $part
+done
 measure python3 advice.py
 measure python3 steps.py
 measure python3 causes.py

@@ -41,7 +41,8 @@ static const double SMALL_RUN_BYTES = 4e9, MEDIUM_RUN_BYTES = 2e10, LARGE_RUN_BY
 static const double LEAST_CHOICE_SHARE = 0.1;
 
 /* The search only has to rank settings, and has so many times the tolerance. The verdict's is this share of
- * the gain, but no gain is worth more than a like share of the study's own. */
+ * the gain, but no gain is worth more than a like share of the study's own. The largest jobs would
+ * then run whole, for hours, and keep the study's. */
 static const double SEARCH_TOLERANCES = 15, VERDICT_SHARE = 0.2;
 
 /* A verdict has all its seeds for so many samples: the current settings and two steps. */
@@ -139,6 +140,7 @@ confirmation_plan plan_confirmation(const scenario *model, uint64_t study_seed, 
     }
     plan.seed = study_seed;
     plan.tolerance = tolerance;
+    plan.least_tolerance = run_bytes(model) > LARGE_RUN_BYTES ? tolerance : VERDICT_SHARE * tolerance;
     plan.is_job_large = run_bytes(model) > MEDIUM_RUN_BYTES;
     plan.is_traffic_small = span_bytes(model, model->tuning.guarding[GUARD_TRAFFIC]) <= SMALL_RUN_BYTES;
     for (guard_kind kind = 0; has_guards && kind < GUARD_KIND_COUNT; kind++)
@@ -186,9 +188,9 @@ assay plan_verdict_assay(const confirmation_plan *plan, int attempt, int step_co
     const int seed_count =
         (int)lesser(plan->verdict_seeds, VERDICT_SAMPLES * plan->verdict_seeds / (1.0 + step_count));
     assay how = plan_fluid_assay(plan, (seed_stream)(SEEDS_VERDICT + attempt), seed_count);
-    how.options.tolerance = expected_gain > 0 ? clamped(VERDICT_SHARE * expected_gain,
-                                                        VERDICT_SHARE * plan->tolerance, plan->tolerance)
-                                              : plan->tolerance;
+    how.options.tolerance =
+        expected_gain > 0 ? clamped(VERDICT_SHARE * expected_gain, plan->least_tolerance, plan->tolerance)
+                          : plan->tolerance;
     return on_packets(how, plan->verdict_share);
 }
 

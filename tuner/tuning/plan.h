@@ -25,6 +25,7 @@ typedef struct {
     double budget_bytes, least_budget_bytes; /* the latter would allow any confirmation */
     uint64_t seed;
     double tolerance;
+    double least_tolerance; /* the verdict's */
 
     /* Guards come on top of the budget. Those that are as large as a large job run only at the end. */
     job_span guarding[GUARD_KIND_COUNT];
