@@ -1,6 +1,7 @@
 #include "common/team.h"
 
 #include "common/clock.h"
+#include "common/units.h"
 
 #include <pthread.h>
 #include <sched.h>
@@ -15,7 +16,7 @@ enum { LOOKS_PER_YIELD = 1024, YIELDS_TO_SLEEP = 2048 };
 
 /* A thread that keeps the caller waiting this long has lost its core, and will again. The caller then works
  * alone for so many times as long. */
-static const double STALL_S = 1e-3, ALONE_TIMES = 20;
+static const double STALL_S = 1e-3, ALONE_TIMES = 20, MOST_ALONE_S = 1;
 
 typedef struct {
     _Atomic uint64_t taken_round; /* the latest in which someone has taken its part */
@@ -119,12 +120,12 @@ int team_size(const thread_team *team)
 static void await_parts(thread_team *team, double began_s)
 {
     const double from_s = clock_seconds();
-    for (int looks = 1; team->parts_left > 0; looks++)
+    for (unsigned looks = 1; team->parts_left > 0; looks++)
         if (looks % LOOKS_PER_YIELD == 0 && clock_seconds() > from_s + STALL_S)
             (void)sched_yield();
     const double until_s = clock_seconds(), waited_s = until_s - from_s;
     if (waited_s > STALL_S + (from_s - began_s))
-        team->alone_until_s = until_s + ALONE_TIMES * waited_s;
+        team->alone_until_s = until_s + lesser(ALONE_TIMES * waited_s, MOST_ALONE_S);
 }
 
 void team_run(thread_team *team, void (*work)(void *context, int part), void *context)

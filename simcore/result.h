@@ -50,7 +50,7 @@ typedef struct {
     /* If operations were projected. The errors are half-widths of 95% intervals around a whole run's figures.
      */
     bool is_sampled;
-    bool has_guesses;       /* some were projected from operations that were only roughly like them */
+    bool has_borrowed;      /* some were projected from operations that were only roughly like them */
     double simulated_share; /* of the bytes */
     double span_error_ps, pause_error_ps;
     double span_noise_ps; /* the part of the span's error that only a whole run is without */

@@ -104,13 +104,14 @@ int traffic_expect(sim_traffic *traffic, int message_count, int64_t tag)
     return index;
 }
 
-/* A message that waits behind another has lost nothing by coming late. */
-void traffic_post(sim_traffic *traffic, traffic_pair *pair, int64_t wire_bytes, int completion)
+/* A message is late only from when its queue pair could have begun it. */
+void traffic_post(sim_traffic *traffic, traffic_pair *pair, int64_t wire_bytes, int completion, sim_ps now_ps)
 {
     if (completion < 0)
         return;
-    if (pair->messages.first)
-        traffic->completions.items[completion].late_ps = 0;
+    traffic_completion *all = &traffic->completions.items[completion];
+    const sim_ps idle_ps = pair->messages.first ? 0 : sim_later(now_ps - pair->sent_until_ps, 0);
+    all->late_ps = (int)sim_earlier(all->late_ps, idle_ps);
     if (append_note(traffic, pair, &pair->messages, (int64_t)pair->posted_bytes + wire_bytes, completion))
         pair->posted_bytes += (double)wire_bytes;
 }
@@ -121,6 +122,7 @@ void traffic_complete_message(sim_traffic *traffic, traffic_pair *pair, sim_ps k
     traffic_completion *all = &traffic->completions.items[done.completion];
     const sim_ps reorder_ps = pair->route->strand_count > 0 ? traffic->setup->balancing.reorder_ps : 0;
     pair->completed_bytes = (double)done.position;
+    pair->sent_until_ps = known_ps - traffic_round_trip_ps(pair) - all->late_ps;
     all->known_ps = sim_later(all->known_ps, known_ps + reorder_ps);
     if (--all->left > 0)
         return;

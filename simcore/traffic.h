@@ -39,6 +39,7 @@ typedef struct {
     sim_ps last_cnp_ps;           /* when the receiver sent, or will send, its latest CNP */
     sim_ps last_mark_ps;          /* of a first strand: the latest that any strand has seen */
     sim_ps sender_ps;             /* the latest CNP or timer that the sender has acted on */
+    sim_ps sent_until_ps;         /* when it had sent its latest complete message, had that begun on time */
     traffic_chain messages, cnps;
     int free_note;   /* it keeps those that it has used, so that senders can run on several threads */
     bool is_renewed; /* until the engine has forgotten its pacing */
@@ -103,9 +104,11 @@ void traffic_renew(sim_traffic *traffic, traffic_pair *pair);
 /* The whole queue pair's cap, or 0 for none. */
 void traffic_set_window(traffic_pair *pair, double window_bytes);
 
-/* The tag goes on the agenda once so many messages with the returned completion have ended. */
+/* The tag goes on the agenda once so many messages with the returned completion have ended. It is -1 if
+ * memory ran out, and such messages are not posted. */
 int traffic_expect(sim_traffic *traffic, int message_count, int64_t tag);
-void traffic_post(sim_traffic *traffic, traffic_pair *pair, int64_t wire_bytes, int completion);
+void traffic_post(sim_traffic *traffic, traffic_pair *pair, int64_t wire_bytes, int completion,
+                  sim_ps now_ps);
 
 /* The delivered_bytes at which the oldest message is complete. There must be one. */
 static inline double traffic_message_end_bytes(const sim_traffic *traffic, const traffic_pair *pair)

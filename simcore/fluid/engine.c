@@ -81,7 +81,7 @@ static bool make_flows(fluid_engine *engine, arena *memory)
         const traffic_pair *pair = &state->traffic->pairs[f];
         allow_for_segments(engine, &setup->routes[f]);
         state->clock.short_step_ps = sim_earlier(state->clock.short_step_ps, traffic_round_trip_ps(pair));
-        hop_total += (size_t)pair->route->hop_count;
+        hop_total += (size_t)setup->routes[f].hop_count;
     }
     state->clock.short_step_ps = sim_later(state->clock.short_step_ps, (sim_ps)LEAST_SHORT_STEP_PS);
 
@@ -260,7 +260,7 @@ static void step(fluid_engine *engine, sim_ps length_ps)
 
 /* Among many long messages the order of a few short ones hardly matters. So those get as many flow steps as
  * they would alone, and no more. */
-static sim_ps shortest_step_ps(const fluid_state *state)
+static sim_ps hurried_step_ps(const fluid_state *state)
 {
     const sim_ps most_ps =
         state->ports.queue_may_surge || state->traffic->setup->plain_steps
@@ -277,7 +277,7 @@ static sim_ps least_step_ps(const fluid_state *state)
 {
     const bool is_short = state->lanes.ending_step_ps < INFINITY || state->ports.queue_may_surge ||
                           state->traffic->setup->plain_steps;
-    return sim_later(is_short ? shortest_step_ps(state) : state->clock.base_step_ps,
+    return sim_later(is_short ? hurried_step_ps(state) : state->clock.base_step_ps,
                      state->latest_ps - state->clock.now_ps);
 }
 

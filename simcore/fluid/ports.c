@@ -248,7 +248,7 @@ static void change_queue(fluid_port *port, double change_bytes)
     port->counters->peak_queue_bytes = greater(port->counters->peak_queue_bytes, port->queue_bytes);
 }
 
-typedef enum { PORT_PASSED_ALL, PORT_QUEUED, PORT_NEEDS_ROOM } port_outcome;
+typedef enum { PORT_HAS_NO_QUEUE, PORT_QUEUED, PORT_NEEDS_ROOM } port_outcome;
 
 /* It touches nothing that another port of its rank does, so it allocates nothing either. If its ring is full
  * it changes nothing. */
@@ -264,7 +264,7 @@ static inline port_outcome serve_switch_port(const port_set *ports, int port_num
     (void)obey_pause(ports, port, wanted, capacity);
     *sent_bytes = arrived;
     if (passes_all)
-        return PORT_PASSED_ALL;
+        return PORT_HAS_NO_QUEUE;
 
     const int tail = add_slab(&port->slabs);
     port->slabs.bytes[tail] = arrived;
@@ -294,7 +294,7 @@ static inline port_outcome serve_port(const port_set *ports, int port_number)
     fluid_port *port = &ports->all[port_number];
     double sent_bytes = port->rank == 0 ? serve_nic(ports, port_number) : 0;
     const port_outcome outcome =
-        port->rank == 0 ? PORT_PASSED_ALL : serve_switch_port(ports, port_number, &sent_bytes);
+        port->rank == 0 ? PORT_HAS_NO_QUEUE : serve_switch_port(ports, port_number, &sent_bytes);
     if (outcome == PORT_NEEDS_ROOM)
         return outcome;
     port->sent_rate = sent_bytes * ports->clock->per_step_ps;
@@ -317,7 +317,7 @@ static int serve_range(const port_set *ports, const int *watched, index_range ra
             __builtin_prefetch(entries + 4);
         }
         const port_outcome outcome = serve_port(ports, watched[i]);
-        if (outcome != PORT_PASSED_ALL)
+        if (outcome != PORT_HAS_NO_QUEUE)
             queueing[count++] = outcome == PORT_QUEUED ? watched[i] : ~watched[i];
     }
     return count;

@@ -61,7 +61,7 @@ static int send_step(postings *self, const sim_operation *operation, const sim_t
 {
     const sim_connection *connection = &self->setup->connections[transfer->connection];
     const bool can_move = self->setup->routes[connection->first_route].choice_count > 0;
-    const int completion = can_move ? -1 : traffic_expect(self->traffic, connection->route_count, tag);
+    const int completion = can_move ? 0 : traffic_expect(self->traffic, connection->route_count, tag);
     time_connection(self, transfer->connection, 1);
     for (int r = connection->first_route; r < connection->first_route + connection->route_count; r++) {
         traffic_pair *pair = &self->traffic->pairs[r];

@@ -53,7 +53,8 @@ static inline void transport_tell_workload(sim_transport *transport, sim_ps at_p
 /* `completion` is from traffic_expect. */
 static inline void transport_send(sim_transport *transport, int pair, double wire_bytes, int completion)
 {
-    traffic_post(&transport->traffic, &transport->traffic.pairs[pair], (int64_t)wire_bytes, completion);
+    traffic_post(&transport->traffic, &transport->traffic.pairs[pair], (int64_t)wire_bytes, completion,
+                 transport->now_ps);
     if (!transport->traffic.memory->exhausted)
         transport->engine->start(transport->engine_state, pair, transport->now_ps);
 }

@@ -9,11 +9,11 @@
  * whole. */
 static const double WINDOW_EFFORT = 25e9;
 
-/* In the first pass, one jump may use this share of the tolerance. More than the other saves little. */
+/* In the first pass, one jump may use this share of the tolerance. More than MOST_JUMP_ERROR saves little. */
 static const double FIRST_JUMP_SHARE = 0.5, MOST_JUMP_ERROR = 0.02;
 
-/* The next pass aims at this share of the tolerance. If it would simulate more than the other share, a whole
- * run is the better buy. */
+/* The next pass aims at this share of the tolerance. If it would simulate more than MOST_SIMULATED_SHARE, a
+ * whole run is the better buy. */
 static const double AIM = 0.8, MOST_SIMULATED_SHARE = 0.6;
 
 /* A pass that simulates more than this has too few jumps to judge by, yet its marks differ from a whole
@@ -29,12 +29,12 @@ static const double ROUGH_TOLERANCE = 0.1;
 
 enum { DRY_RUN_COUNT = 8 };
 
-static status run_without_fabric(const sim_setup *setup, dry_runs *filled, sim_result *result, message *why)
+static status run_without_fabric(const sim_setup *setup, dry_runs *dry, sim_result *result, message *why)
 {
     sim_setup ideal = *setup;
     arena memory = {0};
     ideal.engine = NULL;
-    const status code = sim_drive(&ideal, (sim_pass){.dry_runs = filled}, &memory, result, why);
+    const status code = sim_drive(&ideal, (sim_pass){.dry_runs = dry}, &memory, result, why);
     arena_release(&memory);
     return code;
 }
@@ -50,12 +50,12 @@ static status look_ahead(const sim_setup *setup, sim_pass *pass, arena *memory, 
     if (pass->jump_error == 0 || result.has_tenants)
         return STATUS_OK;
 
-    dry_runs *rounds = ARENA_NEW(memory, dry_runs, 1);
-    if (rounds)
-        dry_runs_open(rounds, setup, memory);
+    dry_runs *dry = ARENA_NEW(memory, dry_runs, 1);
+    if (dry)
+        dry_runs_open(dry, setup, memory);
     for (int round = 0; round < DRY_RUN_COUNT && !memory->exhausted; round++)
-        TRY(run_without_fabric(setup, rounds, &result, why));
-    pass->foresight = rounds;
+        TRY(run_without_fabric(setup, dry, &result, why));
+    pass->past_dry_runs = dry;
     return memory->exhausted ? OUT_OF_MEMORY(why) : STATUS_OK;
 }
 
@@ -116,8 +116,8 @@ static status try_pass(const sim_setup *setup, sim_pass *pass, arena *memory, si
     passes_keep_possible(setup->network, pass, result);
     const double density = density_wanted(setup, result);
     *is_done = density == 0;
-    if (!*is_done && (result->has_guesses || pass->is_rough) && density < INFINITY) {
-        pass->foresight = NULL;
+    if (!*is_done && (result->has_borrowed || pass->is_rough) && density < INFINITY) {
+        pass->past_dry_runs = NULL;
         pass->is_rough = false;
     } else if (!*is_done) {
         pass->jump_error *= density * result->simulated_share < MOST_SIMULATED_SHARE ? 1 / sqrt(density) : 0;

@@ -72,6 +72,12 @@ static void act_on(sim_runtime *runtime, sim_event event)
     }
 }
 
+static bool is_of_step(int event_kind)
+{
+    return event_kind == TRAFFIC_MESSAGE_DONE || event_kind == EVENT_STEP_DUE ||
+           event_kind == EVENT_STEP_ENDED;
+}
+
 /* Until the workload has finished, or the engine has delivered the traffic's stop_bytes. */
 static status run_until_stopped(sim_runtime *runtime, message *why)
 {
@@ -101,9 +107,8 @@ static status run_until_stopped(sim_runtime *runtime, message *why)
         if (event.at_ps > CLOCK_LIMIT_PS)
             return FAIL(STATUS_STALLED, why, "the workload has not ended after 53 simulated days");
         runtime->transport.now_ps = sim_later(runtime->transport.now_ps, event.at_ps);
-        traffic->late_ps = event.kind <= EVENT_STEP_ENDED
-                               ? sim_earlier(runtime->transport.now_ps - event.at_ps, MOST_LATE_PS)
-                               : 0;
+        traffic->late_ps =
+            is_of_step(event.kind) ? sim_earlier(runtime->transport.now_ps - event.at_ps, MOST_LATE_PS) : 0;
         traffic_pass_time(traffic, runtime->transport.now_ps);
         act_on(runtime, event);
     }

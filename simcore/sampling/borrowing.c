@@ -44,14 +44,14 @@ static bool has_seen_kin(const population *group, const stratum *kind)
 /* The sampled peer whose busiest link is most like the group's; NULL if too few have been seen. */
 static const population *peer_for(const sampler *self, const population *group, const stratum *kind)
 {
-    const dry_runs *foresight = self->pass->foresight;
-    const double own_load = dry_runs_find(foresight, group->links->pattern)->link_ps_per_byte;
+    const dry_runs *past_dry_runs = self->pass->past_dry_runs;
+    const double own_load = dry_runs_find(past_dry_runs, group->links->pattern)->link_ps_per_byte;
     const population *nearest = NULL;
     double least_distance = INFINITY;
     int seen_count = 0;
     for (const population *each = self->populations.items; each < LIST_END(&self->populations); each++) {
         const double distance =
-            fabs(log(dry_runs_find(foresight, each->links->pattern)->link_ps_per_byte / own_load));
+            fabs(log(dry_runs_find(past_dry_runs, each->links->pattern)->link_ps_per_byte / own_load));
         if (each->links->shape != group->links->shape || distance > log(KINDRED_LOAD))
             continue;
         seen_count += has_seen_kin(each, kind);

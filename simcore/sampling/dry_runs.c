@@ -41,9 +41,13 @@ sim_ps dry_runs_post(dry_runs *self, const sim_operation *operation, int *cause)
     int *number = &self->numbers[operation->pattern->transfers->connection];
     if (*number == 0 &&
         LIST_PUSH(self->memory, &self->communicators,
-                  (dry_communicator){.link_ps_per_byte = link_ps_per_byte(self, operation->pattern)}))
+                  (dry_communicator){operation->pattern->transfer_count,
+                                     .link_ps_per_byte = link_ps_per_byte(self, operation->pattern)}))
         *number = self->communicators.count - 1;
     dry_communicator *own = &self->communicators.items[*number];
+    if (own->transfer_count != operation->pattern->transfer_count)
+        own->critical_ps =
+            INFINITY; /* the sampler has two communicators here, and nothing is known of the second */
     if (own->slowdown == 0)
         own->slowdown = pow(MOST_SLOWDOWN, random_unit(&self->random));
     const double fabric_ps =
@@ -66,7 +70,7 @@ void dry_runs_end_one(dry_runs *self, int cause)
         self->communicators.items[each->communicator].own_critical_ps += (double)each->duration_ps;
     }
     for (dry_communicator *each = self->communicators.items; each < LIST_END(&self->communicators); each++)
-        *each = (dry_communicator){.link_ps_per_byte = each->link_ps_per_byte,
+        *each = (dry_communicator){each->transfer_count, .link_ps_per_byte = each->link_ps_per_byte,
                                    .critical_ps = greater(each->critical_ps, each->own_critical_ps)};
     self->operations.count = 1;
     self->first_measured = 0;

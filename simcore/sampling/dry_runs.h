@@ -1,6 +1,6 @@
 /* Which operations can decide a run's time? The workload runs several times without an engine. Each time, a
  * communicator takes what its busiest link needs, times another random factor. One that spends little time on
- * any of the critical paths is *minor*: the sampler need only know it roughly. */
+ * any of the critical paths cannot decide it. */
 #pragma once
 
 #include "common/random.h"
@@ -13,6 +13,7 @@ typedef struct {
 } dry_operation;
 
 typedef struct {
+    int transfer_count;
     double link_ps_per_byte;          /* what its busiest link needs for a step; 0 until it is used */
     double critical_ps;               /* the most in any run */
     double slowdown, own_critical_ps; /* in this run */

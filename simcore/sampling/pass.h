@@ -5,12 +5,12 @@
 #include "simcore/sampling/phases.h"
 
 typedef struct {
-    double jump_error;         /* that one jump may add, as a share of the span; 0 simulates everything */
-    double window_effort;      /* the least that is simulated between jumps, in bytes */
-    bool is_rough;             /* all communicators are sampled briefly, and may borrow estimates */
-    const dry_runs *foresight; /* or NULL if no communicator is minor */
-    dry_runs *dry_runs;        /* to add to, in a pass without an engine; or NULL */
-    sim_ps least_span_ps;      /* what is known of the span beforehand */
+    double jump_error;             /* that one jump may add, as a share of the span; 0 simulates everything */
+    double window_effort;          /* the least that is simulated between jumps, in bytes */
+    bool is_rough;                 /* all communicators are sampled briefly, and may borrow estimates */
+    const dry_runs *past_dry_runs; /* or NULL if no communicator is minor */
+    dry_runs *dry_runs;            /* to add to, in a pass without an engine; or NULL */
+    sim_ps least_span_ps;          /* what is known of the span beforehand */
     double least_lap_ps[SIM_MAX_TENANTS]; /* and of each tenant's laps */
     sim_phases *phases;                   /* or NULL */
 } sim_pass;

@@ -99,7 +99,7 @@ void review_pass(sampler *self, const lap_causes *tenants, int last_cause)
 
     const series_review pause = review_all(self, ALL_TENANTS, SERIES_PAUSE);
     result->is_sampled = true;
-    result->has_guesses = self->has_borrowed;
+    result->has_borrowed = self->has_borrowed;
     result->simulated_share = all_bytes > 0 ? simulated_bytes / all_bytes : 1;
     result->pause_error_ps = error_of(pause.variance + 2 * pause.noise_variance);
     if (tenants) {

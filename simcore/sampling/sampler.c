@@ -209,7 +209,7 @@ static void take_sample(sampler *self, const segment *own, double transfer_ps)
     shares_blend(kind->ports, own->shares, group->links->ports.count, own->bytes, weight);
     kind->transfer_ps_per_byte += weight * (transfer_ps / own->bytes - kind->transfer_ps_per_byte);
     group->senders.step_ps_per_byte = fabric_ps / own->step_count / own->operation.bytes;
-    kind->last_sample_ps = self->transport->now_ps;
+    kind->last_sample_ps = kind->history.samples.count > 0 ? self->transport->now_ps : 0;
     group->borrowed_ps = 0;
     group->sample_count--;
 }

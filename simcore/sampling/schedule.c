@@ -60,9 +60,9 @@ static double jump_error_ps(const sampler *self)
 /* A communicator is added with its first operation, so the minor ones beside it learn of it only then. */
 void schedule_rank(const sampler *self, population *added)
 {
-    const dry_runs *foresight = self->pass->foresight;
-    added->is_critical = !foresight || dry_runs_find(foresight, added->links->pattern)->critical_ps >
-                                           MINOR_JUMP_ERRORS * jump_error_ps(self);
+    const dry_runs *past_dry_runs = self->pass->past_dry_runs;
+    added->is_critical = !past_dry_runs || dry_runs_find(past_dry_runs, added->links->pattern)->critical_ps >
+                                               MINOR_JUMP_ERRORS * jump_error_ps(self);
     added->is_minor = true;
     for (int n = 0; n < added->links->neighbours.count; n++) {
         population *other = neighbour_at(self, added, n);

@@ -36,7 +36,7 @@ sim_ps star_time_ps(const sim_engine *engine, sim_traffic *traffic, int pair_cou
     const int completion = traffic_expect(traffic, pair_count, 0);
     require(state != NULL);
     for (int pair = 0; pair < pair_count; pair++) {
-        traffic_post(traffic, &traffic->pairs[pair], (int64_t)wire_bytes, completion);
+        traffic_post(traffic, &traffic->pairs[pair], (int64_t)wire_bytes, completion, 0);
         engine->start(state, pair, 0);
     }
     sim_ps stopped_ps;

@@ -10,7 +10,7 @@
 static const double LONGEST_UNSTORED_S = 0.25;
 
 /* Until a packet run has been timed, the time left assumes that it costs so many fluid runs. */
-static const double PACKET_COST_GUESS = 10;
+static const double PACKET_COST_GUESS = 10, PROBED_COST_GUESS = 4;
 
 typedef struct {
     sample *taken;
@@ -231,6 +231,7 @@ double evaluator_seconds_left(const evaluator *bench)
     const double fluid_s = seconds_each(&bench->fluid), packet_s = seconds_each(&bench->packet);
     if (fluid_s + packet_s == 0)
         return NAN;
-    return (fluid_s > 0 ? fluid_s : packet_s / PACKET_COST_GUESS) * runs_left(&bench->fluid) +
-           (packet_s > 0 ? packet_s : fluid_s * PACKET_COST_GUESS) * runs_left(&bench->packet);
+    const double cost = bench->is_probing ? PROBED_COST_GUESS : PACKET_COST_GUESS;
+    return (fluid_s > 0 ? fluid_s : packet_s / cost) * runs_left(&bench->fluid) +
+           (packet_s > 0 ? packet_s : fluid_s * cost) * runs_left(&bench->packet);
 }

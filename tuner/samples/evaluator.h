@@ -32,6 +32,7 @@ struct evaluator {
     void (*on_progress)(const evaluator *self); /* or NULL */
     char activity[48];
     evaluator_tally fluid, packet;
+    bool is_probing;      /* runs on packets only probe a fluid run, and so cost less */
     double last_result_s; /* on the monotonic clock */
 };
 

@@ -61,6 +61,7 @@ static void expect_runs(stage_context *self, int trial_count)
 {
     const scenario *model = self->model;
     evaluator *bench = &self->bench;
+    bench->is_probing = self->plan.verdict_share < 1;
     bench->fluid.expected =
         (double)model->job_count * self->seeds_per_trial * (trial_count + 4 * model->tuning.varied_count);
     (self->plan.choice_share > 0 ? &bench->packet : &bench->fluid)->expected +=
