@@ -173,7 +173,7 @@ static void follow_crowding(fluid_engine *engine)
     pfc_set_look_ahead(&engine->pfc);
 }
 
-static void send_part(void *own, int number)
+__attribute__((flatten)) static void send_part(void *own, int number)
 {
     fluid_engine *engine = own;
     lane_part *part = &engine->parts[number];
@@ -225,7 +225,7 @@ static void attend(fluid_state *state, const index_list *flows)
     }
 }
 
-static void step(fluid_engine *engine, sim_ps length_ps)
+__attribute__((flatten)) static void step(fluid_engine *engine, sim_ps length_ps)
 {
     fluid_state *state = &engine->state;
     state->clock.earlier_from_ps = state->clock.from_ps;

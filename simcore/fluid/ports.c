@@ -289,7 +289,7 @@ static void keep_overdraft(const port_set *ports, fluid_port *port)
         greater(port->overdraft_bytes + arriving_bytes(port) - line_bytes(ports, port), 0);
 }
 
-static inline port_outcome serve_port(const port_set *ports, int port_number)
+static inline __attribute__((always_inline)) port_outcome serve_port(const port_set *ports, int port_number)
 {
     fluid_port *port = &ports->all[port_number];
     double sent_bytes = port->rank == 0 ? serve_nic(ports, port_number) : 0;
@@ -323,6 +323,12 @@ static int serve_range(const port_set *ports, const int *watched, index_range ra
     return count;
 }
 
+/* Rare, and so kept out of the loop's code. */
+__attribute__((noinline)) static void serve_port_again(const port_set *ports, int port_number)
+{
+    (void)serve_port(ports, port_number);
+}
+
 /* What serve_range has left undone, since ports share it. */
 static void book_queues(port_set *ports, const int *queueing, int count)
 {
@@ -332,7 +338,7 @@ static void book_queues(port_set *ports, const int *queueing, int count)
         if (queueing[i] < 0) {
             if (!slabs_grow(&port->slabs, ports->traffic->memory, port->entries.count))
                 continue;
-            (void)serve_port(ports, port_number);
+            serve_port_again(ports, port_number);
         }
         port->buffer->queued_bytes += port->queue_change_bytes;
         port->queue_growth_rate = port->queue_change_bytes * ports->clock->per_step_ps;
@@ -348,7 +354,7 @@ typedef struct {
     int queueing_counts[TEAM_MOST_THREADS];
 } shared_rank;
 
-static void serve_part(void *context, int part)
+__attribute__((flatten)) static void serve_part(void *context, int part)
 {
     shared_rank *rank = context;
     const index_range range = range_of_part(rank->watched->count, 1, part, rank->part_count);

@@ -105,6 +105,7 @@ void fluid_flow_attend(fluid_state *state, int flow_number)
         dcqcn_count_bytes(&pair->sender, pair->rules);
         state->is_calm = false;
     }
+    const bool has_ended_message = traffic_message_arrived(traffic, pair);
     while (traffic_message_arrived(traffic, pair))
         traffic_complete_message(traffic, pair,
                                  arrival_ps(state, flow_number) - packet_lead_ps(state, pair, lane) +
@@ -114,6 +115,9 @@ void fluid_flow_attend(fluid_state *state, int flow_number)
         return;
     }
     fluid_copy_pair_to_lane(state, pair, lane);
+    if (!has_ended_message && !state->flows[flow_number].is_short &&
+        LANE(&state->lanes, lane, LANE_BRIEF_UNTIL_PS) <= (double)state->clock.now_ps)
+        return;
     fluid_size_up_message(state, lane);
     fluid_expect_end(state, lane, LANE(&state->lanes, lane, LANE_ARRIVAL_RATE));
 }

@@ -15,19 +15,17 @@ from harness import EXAMPLES, LARGE_JOBS, PROGRAM, Figures, judge, run
 
 LARGEST = LARGE_JOBS / "llama405b-16384.yaml"
 GPU_COUNTS = (1024, 4096, 16384, 65536, 131072)
-POD_GPUS = 2048
 NO_FASTER = 1 / 0.85  # one program's time differs from its own by this much between runs
 ONE_RUN = ("--seeds", 1, "--jobs", 1)
 
 
 def resized(gpus: int, scratch: Path) -> Path:
-    """The largest job with more or fewer replicas. Every GPU keeps its connections and its work."""
-    text, pods = LARGEST.read_text(), max(gpus // POD_GPUS, 2)
+    """The largest job with more or fewer replicas, in larger or smaller pods, so that each link keeps its load."""
+    text = LARGEST.read_text()
     for key, old, new in (
-        ("pods", 8, pods),
         ("servers", 2048, gpus // 8),
         ("leaves", 512, gpus // 32),
-        ("spines", 256, 32 * pods),
+        ("cores", 256, max(gpus // 64, 32)),
         ("data", 128, gpus // 128),
         ("global_batch", 2048, gpus // 8),
     ):
