@@ -102,13 +102,14 @@ static void offer(lane_part *part)
     }
 }
 
-/* A flow that has only begun to arrive is judged by its sender's rate. A short message also needs its own step
- * when it is about to be all sent, to keep its place in the queues. */
+/* A flow that has only begun to arrive is judged by its sender's rate. A short message also needs its own
+ * step when it is about to be all sent, to keep its place in the queues. */
 static inline wide_mask ends_soon(const lane_set *lanes, int lane, double base_step_ps)
 {
     const wide to_deliver = WIDE(lanes, lane, LANE_MESSAGE_END) - WIDE(lanes, lane, LANE_DELIVERED);
     const wide to_send = WIDE(lanes, lane, LANE_MESSAGE_END) - WIDE(lanes, lane, LANE_SENT);
-    const wide rate = choose(WIDE(lanes, lane, LANE_EARLIER_RATE) > 0, WIDE(lanes, lane, LANE_ARRIVAL_RATE), WIDE(lanes, lane, LANE_RATE));
+    const wide rate = choose(WIDE(lanes, lane, LANE_EARLIER_RATE) > 0, WIDE(lanes, lane, LANE_ARRIVAL_RATE),
+                             WIDE(lanes, lane, LANE_RATE));
     const wide own_step_ps = WIDE(lanes, lane, LANE_ENDING_STEP_PS), soon_ps = base_step_ps - own_step_ps;
     const wide_mask is_sent_soon = (to_send > 0) & (to_send < WIDE(lanes, lane, LANE_RATE) * soon_ps) &
                                    (own_step_ps < WIDE(lanes, lane, LANE_ROUND_TRIP_PS));
@@ -145,8 +146,9 @@ static void collect(lane_part *part)
         const wide to_deliver = WIDE(lanes, lane, LANE_MESSAGE_END) - delivered;
         const wide_mask is_brief = WIDE(lanes, lane, LANE_BRIEF_UNTIL_PS) > now_ps;
         if (true_lanes(is_brief))
-            ending_step_ps = wide_min(ending_step_ps, choose(is_brief & ends_soon(lanes, lane, base_step_ps),
-                                                             WIDE(lanes, lane, LANE_ENDING_STEP_PS), ending_step_ps));
+            ending_step_ps =
+                wide_min(ending_step_ps, choose(is_brief & ends_soon(lanes, lane, base_step_ps),
+                                                WIDE(lanes, lane, LANE_ENDING_STEP_PS), ending_step_ps));
         const wide_mask eventful =
             (until_mark < 0) | (to_deliver <= 0) | (sent >= WIDE(lanes, lane, LANE_COUNTER_END));
         for (unsigned found = true_lanes(eventful); found; found &= found - 1)

@@ -20,12 +20,14 @@ ONE_RUN = ("--seeds", 1, "--jobs", 1)
 
 
 def resized(gpus: int, scratch: Path) -> Path:
-    """The largest job with more or fewer replicas, in larger or smaller pods, so that each link keeps its load."""
+    """The largest job with more or fewer replicas, in larger or smaller pods, so that each link keeps its load
+    and each port its buffer."""
     text = LARGEST.read_text()
     for key, old, new in (
         ("servers", 2048, gpus // 8),
         ("leaves", 512, gpus // 32),
         ("cores", 256, max(gpus // 64, 32)),
+        ("switch_buffer", 128, max(gpus // 128, 128)),
         ("data", 128, gpus // 128),
         ("global_batch", 2048, gpus // 8),
     ):

@@ -189,8 +189,19 @@ static status propose_best(stage_context *self, advice *found, const contenders 
     return STATUS_OK;
 }
 
-/* After a verdict that refused a step, though the whole gained for sure: a safer contender, or the same one
- * without that step. So a study of pure noise still has just one chance to pass. */
+/* False if no setting of that place can go halfway back. */
+static bool soften(const scenario *model, place_id where, settings *values)
+{
+    bool has_moved = false;
+    for (int entry = 0; entry < values->count; entry++)
+        if (setting_place(values->entries[entry].key.id) == where)
+            has_moved |= move_halfway_back(model, &model->current, entry, values);
+    return has_moved;
+}
+
+/* After a verdict that refused a step, though the whole gained for sure: a safer contender; or the same one
+ * without that step; or, if it was the last and broke a limit, with half of it. So a study of pure noise
+ * still has just one chance to pass. */
 static status propose_again(stage_context *self, advice *found, const contenders *field, proposal *made,
                             bool *is_made, message *why)
 {
@@ -199,15 +210,17 @@ static status propose_again(stage_context *self, advice *found, const contenders
     const bool is_over = reached->to_all.kind == OBJECTION_BREAKS_LIMIT ||
                          (refusal->kind == OBJECTION_BREAKS_LIMIT && reached->to_all.kind == NO_OBJECTION);
     const entrant *safer = is_over ? safer_choice(field, &made->winner) : NULL;
+    found->final.is_retrying = true;
     *is_made = safer && (reached->steps.count < made->steps.count || made->steps.count == 0);
     if (*is_made)
         return propose(self, found, safer, made, why);
-    *is_made = reached->to_all.kind == NO_OBJECTION && reached->steps.count + 1 < made->steps.count;
-    if (!*is_made)
-        return STATUS_OK;
     settings *values = &made->target.settled.taken.values;
-    *values = settings_mixed(values, &self->model->current, refusal->where);
-    return steps_towards(&found->final, &made->target.settled, &made->steps, why);
+    *is_made = reached->to_all.kind == NO_OBJECTION && reached->steps.count + 1 < made->steps.count;
+    if (*is_made)
+        *values = settings_mixed(values, &self->model->current, refusal->where);
+    else if (is_over && reached->steps.count + 1 == made->steps.count)
+        *is_made = soften(self->model, refusal->where, values);
+    return *is_made ? steps_towards(&found->final, &made->target.settled, &made->steps, why) : STATUS_OK;
 }
 
 static status judge(stage_context *self, const proposal *made, int attempt, advice *found, message *why)

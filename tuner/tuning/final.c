@@ -17,7 +17,8 @@ static bool pay_for(final_round *round, const sample *wanted)
     for (int i = 0; i < round->paid_count; i++)
         if (round->paid[i] == hash)
             return true;
-    if (round->paid_count == round->against.owner->plan.final_samples)
+    const confirmation_plan *plan = &round->against.owner->plan;
+    if (round->paid_count == plan->final_samples + round->is_retrying * plan->retry_samples)
         return false;
     round->paid[round->paid_count++] = hash;
     return true;

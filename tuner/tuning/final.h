@@ -7,8 +7,10 @@
 
 typedef struct {
     yardstick against;
+    bool is_retrying;
     int paid_count;
-    uint64_t paid[MOST_FINAL_SAMPLES]; /* hashes of the samples that were taken on the allowance */
+    uint64_t paid[MOST_FINAL_SAMPLES +
+                  MOST_RETRY_SAMPLES]; /* hashes of the samples that were taken on the allowance */
     guard_toll toll;
 } final_round;
 

@@ -114,6 +114,8 @@ static void share_budget(const scenario *model, confirmation_plan *plan)
     const double spare_samples = (spare_bytes - choice_bytes) / (plan->final_seeds * run_bytes(model));
     plan->final_samples =
         (int)clamped(LEAST_FINAL_SAMPLES + spare_samples, LEAST_FINAL_SAMPLES, MOST_FINAL_SAMPLES);
+    plan->retry_samples =
+        (int)clamped(LEAST_FINAL_SAMPLES + spare_samples - MOST_FINAL_SAMPLES, 0, MOST_RETRY_SAMPLES);
 }
 
 static bool varies_nics(const scenario *model)

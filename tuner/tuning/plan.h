@@ -10,13 +10,14 @@ extern const int plan_checkpoints[CHECKPOINT_COUNT];
 
 enum { MAX_CHECKED = 4, MAX_FINALISTS = 12, MAX_CONTENDERS = 4, MAX_BASELINES = 16 };
 enum { SIMPLER_VARIANTS = 2, VERDICT_ATTEMPTS = 2 };
-enum { LEAST_FINAL_SAMPLES = 10, MOST_FINAL_SAMPLES = 24 };
+enum { LEAST_FINAL_SAMPLES = 10, MOST_FINAL_SAMPLES = 24, MOST_RETRY_SAMPLES = 4 };
 
 typedef struct {
     int checked, check_seeds;       /* at each checkpoint */
     int finalists, semifinal_seeds; /* the semifinal: finalists and baselines */
     int contenders, final_seeds;    /* the final: the best of the semifinal */
     int final_samples;              /* more on the final's seeds, for simpler settings and for steps */
+    int retry_samples;              /* more of those, after a verdict that refused a step */
     int verdict_seeds;              /* the steps against the current settings */
 
     /* The shares of each run's bytes that go to the packet engine. With none for the choice there are no

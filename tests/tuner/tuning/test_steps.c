@@ -1,6 +1,7 @@
 /* Steps and guards. Today's timer is 0.74, and today's kmin 150 KB. */
 #include "models/guards/open_facts.h"
 #include "tests/support/made_up.h"
+#include "tuner/tuning/plan.h"
 
 #define BOTH "vary: [kmin, rpg_time_reset], ranges: {kmin: [10KB, 1MB]}, seeds: 1"
 
@@ -235,10 +236,28 @@ TEST(a_stated_limit_that_is_broken_today_is_mended_even_if_all_is_slower)
     assert_between(number_at(result, "gain.mean"), -0.15, -0.1);
 }
 
+/* The shorter the timer the faster, and only the verdict's seeds meet the pauses of a very short one. */
+static void pauses_on_fresh_seeds(made_up_run *run)
+{
+    const bool is_fresh = run->seed % 1000000 / 10000 >= SEEDS_VERDICT;
+    run->time_us = 1000 * (1 + run->timer);
+    run->pause_us = is_fresh && run->timer < 0.2 ? 500 : 0;
+}
+
+TEST(a_last_step_that_breaks_a_limit_in_the_verdict_is_tried_at_half_its_size)
+{
+    json_t *result = result_of(pauses_on_fresh_seeds,
+                               "vary: [rpg_time_reset], ranges: {rpg_time_reset: [10, 1000]}, seeds: 1", 24);
+    assert_string_equal(text_at(result, "verdict"), "change");
+    assert_between(number_at(result, "recommended.settings.rpg_time_reset"), 40, 80);
+    assert_exactly(number_at(result, "recommended.metrics.pause_time_us"), 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         WITH_PROGRAM(each_place_is_a_step_with_its_own_gain_and_the_job_comes_first),
+        WITH_PROGRAM(a_last_step_that_breaks_a_limit_in_the_verdict_is_tried_at_half_its_size),
         WITH_PROGRAM(a_fleet_wide_change_must_earn_its_worth),
         WITH_PROGRAM(a_setting_moves_no_further_than_it_needs_to),
         WITH_PROGRAM(the_order_keeps_every_prefix_within_the_limits),
