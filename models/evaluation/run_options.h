@@ -14,9 +14,9 @@ typedef struct {
     bool plain_steps, no_avx2;
     unsigned without;             /* causes of delay, as in relief.h; no stored run has any */
     unsigned absent;              /* members of jobs together that are left out; likewise */
+    int thread_count;             /* that this one run may use; 0 means one, and the result is the same */
     conditions under;             /* zero for those of the scenario */
     const settings *halfway_from; /* that about half of the switches and NICs still have; or NULL */
-    int thread_count;             /* that this one run may use; 0 means one, and the result is the same */
     const atomic_bool *cancel;
     sim_listener listener;
 } run_options;

@@ -10,7 +10,7 @@
 #include <string.h>
 
 /* No more lateness is made up for, so that the engine's clock stays near the workload's. */
-static const sim_ps MOST_LATE_PS = 16 * PS_PER_US;
+static const sim_ps MOST_LATE_PS = 16 * (sim_ps)PS_PER_US;
 
 /* ---- The loop ---- */
 

@@ -8,8 +8,8 @@
 /* Operations that differ in size by no more than this factor may borrow each other's samples. */
 static const double KINDRED_SIZE = 2;
 
-/* A minor communicator may borrow from others of its shape, once so many of those have been sampled whose
- * busiest links are as busy, within this factor. */
+/* A minor communicator may borrow from others of its shape and settings, once so many of those have been
+ * sampled whose busiest links are as busy, within this factor. */
 static const double LEAST_PEERS = 3, KINDRED_LOAD = 1.5;
 
 /* They differ only in their company, or a little in size. */
@@ -45,14 +45,15 @@ static bool has_seen_kin(const population *group, const stratum *kind)
 static const population *peer_for(const sampler *self, const population *group, const stratum *kind)
 {
     const dry_runs *past_dry_runs = self->pass->past_dry_runs;
-    const double own_load = dry_runs_find(past_dry_runs, group->links->pattern)->link_ps_per_byte;
+    const dry_communicator *own = dry_runs_find(past_dry_runs, group->links->pattern);
     const population *nearest = NULL;
     double least_distance = INFINITY;
     int seen_count = 0;
     for (const population *each = self->populations.items; each < LIST_END(&self->populations); each++) {
-        const double distance =
-            fabs(log(dry_runs_find(past_dry_runs, each->links->pattern)->link_ps_per_byte / own_load));
-        if (each->links->shape != group->links->shape || distance > log(KINDRED_LOAD))
+        const dry_communicator *other = dry_runs_find(past_dry_runs, each->links->pattern);
+        const double distance = fabs(log(other->link_ps_per_byte / own->link_ps_per_byte));
+        if (each->links->shape != group->links->shape || other->settings != own->settings ||
+            distance > log(KINDRED_LOAD))
             continue;
         seen_count += has_seen_kin(each, kind);
         if (distance < least_distance && lender_for(each, kind)) {

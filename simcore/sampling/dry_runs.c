@@ -36,18 +36,43 @@ static double link_ps_per_byte(const dry_runs *self, const sim_pattern *pattern)
     return most;
 }
 
+/* Three, so that those of other bytes seldom cover them all. */
+static uint64_t bits_of(const void *bytes, size_t count)
+{
+    const uint64_t hash = hash_bytes(bytes, count), one = 1;
+    return one << hash % 64 | one << hash / 64 % 64 | one << hash / 4096 % 64;
+}
+
+static uint64_t settings_met(const sim_setup *setup, const sim_pattern *pattern)
+{
+    uint64_t bits = 0;
+    const dcqcn_rules *known_rules = NULL;
+    FOR_EACH_ROUTE (setup, pattern, transfer, r) {
+        const sim_route *route = &setup->routes[r];
+        const dcqcn_rules *rules = setup->rules[setup->network->ports[route->ports[0]].node];
+        const double pace[] = {
+            (double)rules->increase_period_ps, rules->additive_rate, rules->hyper_rate, rules->min_rate,
+            (double)rules->cut_period_ps,      rules->clamp_always};
+        bits |= rules == known_rules ? 0 : bits_of(pace, sizeof pace);
+        known_rules = rules;
+        for (int hop = 1; hop < route->hop_count; hop++)
+            bits |= bits_of(&setup->marking[route->ports[hop]], sizeof *setup->marking);
+    }
+    return bits;
+}
+
 sim_ps dry_runs_post(dry_runs *self, const sim_operation *operation, int *cause)
 {
     int *number = &self->numbers[operation->pattern->transfers->connection];
     if (*number == 0 &&
         LIST_PUSH(self->memory, &self->communicators,
                   (dry_communicator){operation->pattern->transfer_count,
+                                     settings_met(self->setup, operation->pattern),
                                      .link_ps_per_byte = link_ps_per_byte(self, operation->pattern)}))
         *number = self->communicators.count - 1;
     dry_communicator *own = &self->communicators.items[*number];
     if (own->transfer_count != operation->pattern->transfer_count)
-        own->critical_ps =
-            INFINITY; /* the sampler has two communicators here, and nothing is known of the second */
+        own->critical_ps = INFINITY; /* to the sampler this is a second communicator */
     if (own->slowdown == 0)
         own->slowdown = pow(MOST_SLOWDOWN, random_unit(&self->random));
     const double fabric_ps =
@@ -70,7 +95,8 @@ void dry_runs_end_one(dry_runs *self, int cause)
         self->communicators.items[each->communicator].own_critical_ps += (double)each->duration_ps;
     }
     for (dry_communicator *each = self->communicators.items; each < LIST_END(&self->communicators); each++)
-        *each = (dry_communicator){each->transfer_count, .link_ps_per_byte = each->link_ps_per_byte,
+        *each = (dry_communicator){each->transfer_count, each->settings,
+                                   .link_ps_per_byte = each->link_ps_per_byte,
                                    .critical_ps = greater(each->critical_ps, each->own_critical_ps)};
     self->operations.count = 1;
     self->first_measured = 0;

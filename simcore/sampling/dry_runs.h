@@ -14,6 +14,7 @@ typedef struct {
 
 typedef struct {
     int transfer_count;
+    uint64_t settings;                /* bits for each kind of marking and of NIC rules that it meets */
     double link_ps_per_byte;          /* what its busiest link needs for a step; 0 until it is used */
     double critical_ps;               /* the most in any run */
     double slowdown, own_critical_ps; /* in this run */

@@ -50,7 +50,9 @@ static status add_sweep(const char *name, text_list assignments, int place, text
     for (int v = -1; v < values.count; v++) {
         const char *swept =
             v < 0 ? first : arena_format(memory, "%.*s=%s", (int)strcspn(first, "="), first, values.items[v]);
-        const char *own_name = name && swept ? arena_format(memory, "%s:%s", name, swept) : swept;
+        if (!swept)
+            return OUT_OF_MEMORY(why);
+        const char *own_name = name ? arena_format(memory, "%s:%s", name, swept) : swept;
         TRY(add(list, alternative_of(own_name, assignments, place, swept, memory), memory, why));
     }
     return STATUS_OK;
