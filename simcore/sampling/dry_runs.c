@@ -4,6 +4,7 @@
 #include "simcore/traffic.h"
 
 #include <math.h>
+#include <string.h>
 
 /* Rate cuts seldom slow a collective by more. If they do, the pass's error shows it. */
 static const double MOST_SLOWDOWN = 3;
@@ -36,10 +37,16 @@ static double link_ps_per_byte(const dry_runs *self, const sim_pattern *pattern)
     return most;
 }
 
-/* Three, so that those of other bytes seldom cover them all. */
-static uint64_t bits_of(const void *bytes, size_t count)
+/* Three, so that those of other values seldom cover them all. */
+static uint64_t bits_of(const double *values, int count)
 {
-    const uint64_t hash = hash_bytes(bytes, count), one = 1;
+    const uint64_t one = 1;
+    uint64_t hash = 0;
+    for (int i = 0; i < count; i++) {
+        uint64_t word;
+        memcpy(&word, &values[i], sizeof word);
+        hash = hash_pair(hash, word);
+    }
     return one << hash % 64 | one << hash / 64 % 64 | one << hash / 4096 % 64;
 }
 
@@ -53,10 +60,12 @@ static uint64_t settings_met(const sim_setup *setup, const sim_pattern *pattern)
         const double pace[] = {
             (double)rules->increase_period_ps, rules->additive_rate, rules->hyper_rate, rules->min_rate,
             (double)rules->cut_period_ps,      rules->clamp_always};
-        bits |= rules == known_rules ? 0 : bits_of(pace, sizeof pace);
+        bits |= rules == known_rules ? 0 : bits_of(pace, COUNT_OF(pace));
         known_rules = rules;
-        for (int hop = 1; hop < route->hop_count; hop++)
-            bits |= bits_of(&setup->marking[route->ports[hop]], sizeof *setup->marking);
+        for (int hop = 1; hop < route->hop_count; hop++) {
+            const dcqcn_marking *marking = &setup->marking[route->ports[hop]];
+            bits |= bits_of((const double[]){marking->kmin_bytes, marking->kmax_bytes, marking->pmax}, 3);
+        }
     }
     return bits;
 }
