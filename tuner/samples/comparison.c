@@ -138,6 +138,7 @@ comparison sample_compare(const scenario *model, const sample *reference, const 
     result.gain.high = lesser(result.gain.high, 1);
     result.score.objective = log1p(-result.gain.mean) + 0.0;
     result.own_excess = result.score.excess;
+    result.own_excess_error = result.excess_error;
     return result;
 }
 
@@ -201,6 +202,7 @@ comparison sample_judge(const scenario *model, const sample *reference, const sa
         weigh_pause_error(model, reference, other, j, &result);
     }
     result.own_excess = result.score.excess;
+    result.own_excess_error = result.excess_error;
     result.gain.low -= reach;
     result.gain.high = lesser(result.gain.high + reach, 1);
     return result;

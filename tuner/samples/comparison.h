@@ -20,8 +20,8 @@ typedef struct {
     search_estimate gain; /* the share of the reference's time saved, paired by seed */
     double excess_error;  /* what a standard error more on every limit would add to the excess */
     tightest_limit tightest;
-    double own_excess;      /* of the scenario's own jobs; the score also takes in any guards */
-    unsigned broken_guards; /* a bit for each */
+    double own_excess, own_excess_error; /* of the scenario's own jobs; the score also takes in any guards */
+    unsigned broken_guards;              /* a bit for each */
 } comparison;
 
 /* Both were taken on the same seeds. Limits that say `current` come from the reference. If either stalled,

@@ -1,28 +1,14 @@
-/* From trials to advice. Finalists and baselines meet in a semifinal, and the best of them in a final. The
- * winner loses its needless changes and is put in steps, which a verdict then judges. */
+/* From trials to advice: a semifinal, a final, steps towards the winner, and a verdict on them. */
 #pragma once
 
-#include "tuner/tuning/simplify.h"
-#include "tuner/tuning/trials.h"
+#include "tuner/tuning/proposal.h"
 #include "tuner/tuning/verdict.h"
 
-/* The current settings first. */
 typedef struct {
-    int count;
-    entrant of[2 + MAX_CONTENDERS];
-} contenders;
-
-typedef struct {
-    entrant semifinal[MAX_BASELINES +
-                      MAX_FINALISTS]; /* the current settings, the other baselines, the finalists */
-    int baseline_count, semifinal_count;
-
+    study_field field;
     final_round final;
-    contenders field; /* of the final */
-    entrant winner;   /* of the final, that the advice came from */
-    simplified target;
+    proposal judged; /* with only the steps that the verdict kept, as the final saw them */
     verdict reached;
-    double gain_in_final; /* of the steps that the verdict kept */
 
     assay guarded_by[GUARD_KIND_COUNT];
     sample guarded[GUARD_KIND_COUNT][1 + MAX_STEPS]; /* today, and after each step */
@@ -31,3 +17,9 @@ typedef struct {
 } advice;
 
 status advise(stage_context *self, const trial_set *trials, advice *found, message *why);
+
+static inline double advice_gain_in_final(const advice *found)
+{
+    const rollout *kept = &found->judged.steps;
+    return kept->count > 0 ? kept->of[kept->count - 1].after.versus_current.gain.mean : 0;
+}

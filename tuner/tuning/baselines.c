@@ -72,12 +72,12 @@ bool baseline_is_allowed(const scenario *model, const settings *values)
     return true;
 }
 
-bool move_halfway_back(const scenario *model, const settings *from, int entry, settings *values)
+bool move_halfway_to(const scenario *model, double goal, int entry, settings *values)
 {
     setting_entry *moved = &values->entries[entry];
     const double before = moved->value;
     message ignored;
-    moved->value = setting_midway(moved->key.id, from->entries[entry].value, before);
+    moved->value = setting_midway(moved->key.id, goal, before);
     if (!may_take(model, entry, moved->value) ||
         knobs_check_marking(values, &model->net, &ignored) != STATUS_OK)
         moved->value = before;

@@ -20,5 +20,5 @@ int baseline_vendor_count(const scenario *model);
  * holds, within any range that the user gave. */
 bool baseline_is_allowed(const scenario *model, const settings *values);
 
-/* Moves one entry halfway back to its value in `from`, if the study may advise that. */
-bool move_halfway_back(const scenario *model, const settings *from, int entry, settings *values);
+/* Moves one entry halfway to the goal, if the study may advise that. */
+bool move_halfway_to(const scenario *model, double goal, int entry, settings *values);

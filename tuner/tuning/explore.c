@@ -1,6 +1,7 @@
 #include "tuner/tuning/explore.h"
 
 #include "tuner/samples/codec.h"
+#include "tuner/tuning/first_step.h"
 #include "tuner/tuning/screening.h"
 #include "tuner/tuning/warm_start.h"
 
@@ -12,6 +13,7 @@ typedef struct {
     const study_record *record;
     trial_set *trials;
     search *optimiser;
+    first_step_search first_step;
     search_score *told; /* [trial_count] the scores that the optimiser sees */
     yardstick against;
     int next_checkpoint;
@@ -34,6 +36,21 @@ static status take_stored(const trial_record *record, void *context, message *wh
     return STATUS_OK;
 }
 
+static status ask_optimisers(exploration *state, settings *values, bool *found, message *why)
+{
+    const trial_set *trials = state->trials;
+    TRY(first_step_ask(&state->first_step, trials, state->batch_count, &state->scratch, values, found, why));
+    if (*found)
+        return STATUS_OK;
+    const search_history history = {trials->count, state->batch_count, trials->points, state->told,
+                                    trials->warm.count};
+    double point[SEARCH_MAX_DIMENSIONS];
+    TRY(search_ask(state->optimiser, &history, point, found, why));
+    if (*found)
+        *values = trials_settings_at(trials, point);
+    return STATUS_OK;
+}
+
 static status add_proposal(exploration *state, bool *found, message *why)
 {
     stage_context *self = state->owner;
@@ -41,21 +58,13 @@ static status add_proposal(exploration *state, bool *found, message *why)
     const int number = trials->count + state->batch_count;
     settings *values = &state->batch[state->batch_count].values;
     *values = self->model->current;
-    if (number > 0 && !state->optimiser) {
-        *found = false;
-        return STATUS_OK;
-    }
-    if (number > trials->warm.count) {
-        const search_history history = {trials->count, state->batch_count, trials->points, state->told,
-                                        trials->warm.count};
-        double point[SEARCH_MAX_DIMENSIONS];
-        TRY(search_ask(state->optimiser, &history, point, found, why));
-        if (!*found)
-            return STATUS_OK;
-        *values = trials_settings_at(trials, point);
-    } else if (number > 0) {
+    *found = number == 0 || state->optimiser;
+    if (*found && number > trials->warm.count)
+        TRY(ask_optimisers(state, values, found, why));
+    else if (*found && number > 0)
         *values = trials_settings_at(trials, trials->warm.points[number - 1]);
-    }
+    if (!*found)
+        return STATUS_OK;
     const char *text;
     trials_place(trials, number, values);
     state->batch_count++;
@@ -102,12 +111,13 @@ static status guard_batch(exploration *state, message *why)
         return OUT_OF_MEMORY(why);
     for (int i = 0; i < state->batch_count; i++) {
         field[i].taken = state->batch[i];
+        field[i].first_step.objective = NAN;
         field[i].versus_current =
             sample_compare(self->model, &state->against.current.taken, &state->batch[i]);
     }
     TRY(screen(&state->against, field, state->batch_count, SCREEN_FULLY, why));
     for (int i = 0; i < state->batch_count; i++)
-        trials_note(state->trials, state->trials->count + i, &field[i].versus_current);
+        trials_note(state->trials, state->trials->count + i, &field[i].versus_current, field[i].first_step);
     return STATUS_OK;
 }
 
@@ -171,6 +181,8 @@ static status run_batches(exploration *state, message *why)
     TRY(warm_start_carry_over(&starts, state->trials, why));
     if (self->model->tuning.varied_count > 0)
         TRY(search_create(record->search, &state->trials->space, record->seed, &state->optimiser, why));
+    if (self->plan.is_screening && state->optimiser && search_takes_revisions(state->optimiser))
+        TRY(first_step_open(&state->first_step, state->trials, record, why));
     do {
         arena_release(&state->scratch);
         TRY(run_batch(state, why));
@@ -184,6 +196,7 @@ status explore(const yardstick *against, const study_record *record, trial_set *
     exploration state = {against->owner, record, trials, .against = *against};
     const status code = run_batches(&state, why);
     search_destroy(state.optimiser);
+    search_destroy(state.first_step.optimiser);
     arena_release(&state.scratch);
     return code;
 }

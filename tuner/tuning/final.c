@@ -10,6 +10,22 @@ static uint64_t hash_of(const settings *values)
     return hash;
 }
 
+bool final_has_allowance(const final_round *round)
+{
+    const confirmation_plan *plan = &round->against.owner->plan;
+    return round->paid_count < plan->final_samples + (round->refused_count > 0) * plan->retry_samples;
+}
+
+/* Settings that break a limit do so however they are reached. */
+const refused_step *final_refusal(const final_round *round, const settings *after, place_id where)
+{
+    for (const refused_step *each = round->refused; each < round->refused + round->refused_count; each++)
+        if (settings_equal(&each->after, after) &&
+            (each->found.where == where || each->found.kind == OBJECTION_BREAKS_LIMIT))
+            return each;
+    return NULL;
+}
+
 /* What the database holds does not count here, or a resumed study would try more than an unbroken one. */
 static bool pay_for(final_round *round, const sample *wanted)
 {
@@ -17,8 +33,7 @@ static bool pay_for(final_round *round, const sample *wanted)
     for (int i = 0; i < round->paid_count; i++)
         if (round->paid[i] == hash)
             return true;
-    const confirmation_plan *plan = &round->against.owner->plan;
-    if (round->paid_count == plan->final_samples + round->is_retrying * plan->retry_samples)
+    if (!final_has_allowance(round))
         return false;
     round->paid[round->paid_count++] = hash;
     return true;

@@ -128,11 +128,11 @@ static void note_dropped_steps(const scenario *model, const advice *found, note_
     const rollout *steps = &found->reached.steps;
     message text, spared = {""};
     for (place_id where = PLACE_SWITCHES; where < PLACE_COUNT; where++)
-        if (settings_differ_in(&found->winner.taken.values, &model->current, where) &&
-            !settings_differ_in(&found->target.settled.taken.values, &model->current, where))
+        if (settings_differ_in(&found->judged.winner.taken.values, &model->current, where) &&
+            !settings_differ_in(&found->judged.target.settled.taken.values, &model->current, where))
             message_append(&spared, "%s%s", *spared.text ? " and " : "", place_text(where));
     const double more =
-        found->winner.versus_current.gain.mean - found->target.settled.versus_current.gain.mean;
+        found->judged.winner.versus_current.gain.mean - found->judged.target.settled.versus_current.gain.mean;
     message_set(
         &text,
         "Changing %s%s would gain about %.2f%%, which is within the noise or under tune.worth (%g%% for each).",
@@ -183,7 +183,7 @@ static void note_bounds(const scenario *model, const advice *found, note_taker *
     message text = {""};
     for (int entry = 0; entry < values->count; entry++) {
         const setting_key *key = &values->entries[entry].key;
-        const move_back *tried = &found->target.refused[entry];
+        const move_back *tried = &found->judged.target.refused[entry];
         if (values->entries[entry].value == model->current.entries[entry].value ||
             !is_on_search_bound(model, values, entry))
             continue;
@@ -217,7 +217,8 @@ static void note_barred_baseline(const advice *found, note_taker *notes)
 {
     double best_gain = greater(verdict_advice(&found->reached)->versus_current.gain.mean, LEAST_GAIN);
     const entrant *best = NULL;
-    for (const entrant *each = found->semifinal; each < found->semifinal + found->baseline_count; each++)
+    for (const entrant *each = found->field.semifinal;
+         each < found->field.semifinal + found->field.baseline_count; each++)
         if (!each->is_allowed && is_safe(&each->versus_current) &&
             each->versus_current.gain.low > best_gain) {
             best_gain = each->versus_current.gain.low;

@@ -8,18 +8,25 @@ enum { MOST_NAMED = 4 };
 
 const entrant *last_judged(const advice *found, const entrant *each)
 {
-    for (int i = 1; i < found->field.count; i++)
-        if (settings_equal(&each->taken.values, &found->field.of[i].taken.values))
-            return &found->field.of[i];
+    for (int i = 1; i < found->field.final.count; i++)
+        if (settings_equal(&each->taken.values, &found->field.final.of[i].taken.values))
+            return &found->field.final.of[i];
     return each;
+}
+
+static bool led_onward(const advice *found, int trial)
+{
+    const proposal *judged = &found->judged;
+    return trial >= 0 && trial == judged->onward_trial && judged->steps.count > judged->onward_from;
 }
 
 entrant_fate fate_of(const advice *found, const entrant *each)
 {
     const entrant *last = last_judged(found, each);
     const comparison *result = &last->versus_current;
-    const bool is_winner = last != each && settings_equal(&each->taken.values, &found->winner.taken.values);
-    if (is_winner && found->reached.steps.count > 0)
+    const bool is_winner =
+        last != each && settings_equal(&each->taken.values, &found->judged.winner.taken.values);
+    if ((is_winner && found->reached.steps.count > 0) || led_onward(found, each->trial))
         return FATE_LED_TO_ADVICE;
     return last->taken.stall       ? FATE_STALLS
            : !keeps_limits(result) ? FATE_BREAKS_LIMIT
@@ -63,7 +70,7 @@ void note_faster_trials(const trial_set *trials, const advice *found, note_taker
     unsigned guards = 0;
     for (int n = 1; n < trials->count; n++) {
         if (!(-expm1(trials->fluid[n].objective) > notable) ||
-            (n == found->winner.trial && found->reached.steps.count > 0))
+            (n == found->judged.winner.trial && found->reached.steps.count > 0) || led_onward(found, n))
             continue;
         const hindrance kind = hindrance_of(trials, n, notable);
         counts[kind]++;
@@ -95,7 +102,7 @@ void note_faster_trials(const trial_set *trials, const advice *found, note_taker
 static void append_fate(const scenario *model, const advice *found, const entrant *each, message *text)
 {
     const comparison *last = &last_judged(found, each)->versus_current;
-    const double advised = 100 * found->gain_in_final, own = 100 * last->gain.mean;
+    const double advised = 100 * advice_gain_in_final(found), own = 100 * last->gain.mean;
     switch (fate_of(found, each)) {
     case FATE_LED_TO_ADVICE:
         message_append(
@@ -136,19 +143,19 @@ static void append_fate(const scenario *model, const advice *found, const entran
 void note_passed_over(const scenario *model, const advice *found, note_taker *notes)
 {
     const double notable = notable_gain(model, found);
-    bool is_named[COUNT_OF(found->semifinal)] = {0};
+    bool is_named[COUNT_OF(found->field.semifinal)] = {0};
     message text = {""};
     for (int named = 0; named < MOST_NAMED; named++) {
         int best = 0;
-        for (int i = 1; i < found->semifinal_count; i++) {
-            const double gain = found->semifinal[i].versus_current.gain.mean;
+        for (int i = 1; i < found->field.semifinal_count; i++) {
+            const double gain = found->field.semifinal[i].versus_current.gain.mean;
             if (!is_named[i] && gain > notable &&
-                (best == 0 || gain > found->semifinal[best].versus_current.gain.mean))
+                (best == 0 || gain > found->field.semifinal[best].versus_current.gain.mean))
                 best = i;
         }
         if (best == 0)
             break;
-        const entrant *each = &found->semifinal[best];
+        const entrant *each = &found->field.semifinal[best];
         is_named[best] = true;
         message_append(&text, "%s%s (%+.2f%%) ",
                        named > 0 ? "; " : "Faster than the advice on the semifinal's few seeds: ", each->name,

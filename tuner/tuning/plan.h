@@ -10,7 +10,7 @@ extern const int plan_checkpoints[CHECKPOINT_COUNT];
 
 enum { MAX_CHECKED = 4, MAX_FINALISTS = 12, MAX_CONTENDERS = 4, MAX_BASELINES = 16 };
 enum { SIMPLER_VARIANTS = 2, VERDICT_ATTEMPTS = 2 };
-enum { LEAST_FINAL_SAMPLES = 10, MOST_FINAL_SAMPLES = 24, MOST_RETRY_SAMPLES = 4 };
+enum { LEAST_FINAL_SAMPLES = 10, MOST_FINAL_SAMPLES = 32, MOST_RETRY_SAMPLES = 12 };
 
 typedef struct {
     int checked, check_seeds;       /* at each checkpoint */

@@ -76,6 +76,9 @@ static status try_first_step(order_trial *trial, int seed_count, message *why)
     for (int k = 0; k < count; k++) {
         const comparison *result = &steps[k].versus_current;
         comparison_steer(&trial->found[origins[k]], result->score.excess, result->excess_error);
+        if (trial->first == PLACE_NICS)
+            trial->whole[origins[k]]->first_step =
+                (search_score){result->score.objective, trial->found[origins[k]].score.excess};
         if (trial->first == PLACE_SWITCHES && !steps[k].taken.stall) /* its gain must be significant too */
             comparison_steer(
                 &trial->found[origins[k]],
@@ -137,4 +140,11 @@ status screen(const yardstick *against, entrant *field, int count, screening_eff
     const status code = screen_orders(against, field, count, effort, &scratch, why);
     arena_release(&scratch);
     return code;
+}
+
+status screen_from(const yardstick *against, const settings *from, entrant *tried, screening_effort effort,
+                   message *why)
+{
+    return settings_equal(from, &against->current.taken.values) ? screen(against, tried, 1, effort, why)
+                                                                : yardstick_guard(against, tried, 1, why);
 }

@@ -3,8 +3,9 @@
 
 #include "models/settings/knobs.h"
 #include "tuner/tuning/baselines.h"
+#include "tuner/tuning/retreat.h"
+#include "tuner/tuning/rollout.h"
 #include "tuner/tuning/screening.h"
-#include "tuner/tuning/steps.h"
 
 #include <math.h>
 
@@ -15,17 +16,13 @@ static const double SHARE_OF_GAIN = 0.1;
  * tune.worth. */
 static const double FORGIVEN_ERRORS[SIMPLER_VARIANTS] = {1.5, 0}, CONFIRMING_ERRORS = 1;
 
-enum { MOST_MOVES_BACK = 2, MOST_RETREATS = 4 };
+enum { MOST_MOVES_BACK = 2 };
 
-/* A retreat aims this far inside the limits. */
-static const double RETREAT_ROOM = 0.05;
-
-static int spared_places(const scenario *model, const settings *winner, const settings *simpler)
+static int spared_places(const settings *from, const settings *winner, const settings *simpler)
 {
     int count = 0;
     for (place_id where = PLACE_SWITCHES; where < PLACE_COUNT; where++)
-        count += settings_differ_in(winner, &model->current, where) &&
-                 !settings_differ_in(simpler, &model->current, where);
+        count += settings_differ_in(winner, from, where) && !settings_differ_in(simpler, from, where);
     return count;
 }
 
@@ -48,6 +45,7 @@ static bool is_as_safe(const entrant *winner, const entrant *simpler)
 typedef struct {
     yardstick fluid;
     const scenario *model;
+    const settings *from;
     entrant winner, simplest;
     entrant standard; /* that losses are counted from: the winner, or the latest that spared a place */
     double forgiven_errors;
@@ -63,10 +61,10 @@ static status try_values(undoing *pass, const settings *values, move_back *attem
         return STATUS_OK;
     entrant tried = {.taken.values = *values};
     TRY(yardstick_measure(&pass->fluid, &tried, 1, why));
-    const bool spares = spared_places(pass->model, &pass->standard.taken.values, values) > 0;
+    const bool spares = spared_places(pass->from, &pass->standard.taken.values, values) > 0;
     const bool is_as_fast = ties(pass->model, &pass->standard, &tried, pass->forgiven_errors, spares);
     if (is_as_fast && is_as_safe(&pass->winner, &tried))
-        TRY(screen(&pass->fluid, &tried, 1, SCREEN_QUICKLY, why));
+        TRY(screen_from(&pass->fluid, pass->from, &tried, SCREEN_QUICKLY, why));
     const bool is_as_good = is_as_fast && is_as_safe(&pass->winner, &tried);
     if (attempt) {
         attempt->loss = sample_compare(pass->model, &tried.taken, &pass->simplest.taken).gain.mean;
@@ -82,14 +80,14 @@ static status try_values(undoing *pass, const settings *values, move_back *attem
 
 static status undo_place(undoing *pass, place_id where, message *why)
 {
-    const settings values = settings_mixed(&pass->simplest.taken.values, &pass->model->current, where);
+    const settings values = settings_mixed(&pass->simplest.taken.values, pass->from, where);
     return try_values(pass, &values, NULL, why);
 }
 
 static status undo_entry(undoing *pass, int entry, message *why)
 {
     settings values = pass->simplest.taken.values;
-    values.entries[entry] = pass->model->current.entries[entry];
+    values.entries[entry] = pass->from->entries[entry];
     return try_values(pass, &values, NULL, why);
 }
 
@@ -99,7 +97,7 @@ static status move_entry_back(undoing *pass, int entry, message *why)
     *attempt = (move_back){0};
     for (int moves = 0; moves < MOST_MOVES_BACK && !attempt->is_refused; moves++) {
         settings values = pass->simplest.taken.values;
-        if (!move_halfway_back(pass->model, &pass->model->current, entry, &values))
+        if (!move_halfway_to(pass->model, pass->from->entries[entry].value, entry, &values))
             break;
         attempt->value = values.entries[entry].value;
         TRY(try_values(pass, &values, attempt, why));
@@ -108,17 +106,16 @@ static status move_entry_back(undoing *pass, int entry, message *why)
 }
 
 /* In place of other thresholds, and first of other NIC settings too. */
-static status try_presets(undoing *pass, const entrant *const *presets, int count, bool *is_taken,
-                          message *why)
+static status try_presets(undoing *pass, const preset_choice *presets, bool *is_taken, message *why)
 {
-    const settings *current = &pass->model->current, before = pass->simplest.taken.values;
+    const settings *current = pass->from, before = pass->simplest.taken.values;
     const bool changes_nics = settings_differ_in(&before, current, PLACE_NICS),
                changes_switches = settings_differ_in(&before, current, PLACE_SWITCHES);
     *is_taken = false;
     for (int keeps_nics = !changes_nics; keeps_nics <= changes_switches; keeps_nics++)
-        for (int p = 0; p < count && !*is_taken; p++) {
+        for (int p = 0; p < presets->count && !*is_taken; p++) {
             const settings base = keeps_nics ? before : settings_mixed(&before, current, PLACE_NICS);
-            const settings values = settings_mixed(&base, &presets[p]->taken.values, PLACE_SWITCHES);
+            const settings values = settings_mixed(&base, presets->of[p], PLACE_SWITCHES);
             TRY(try_values(pass, &values, NULL, why));
             *is_taken = settings_equal(&values, &pass->simplest.taken.values);
         }
@@ -127,16 +124,16 @@ static status try_presets(undoing *pass, const entrant *const *presets, int coun
 
 /* Places first, the riskiest before the others. kmin gets a second try, as it may have had to wait for kmax.
  */
-static status undo_greedily(undoing *pass, const entrant *const *presets, int preset_count, message *why)
+static status undo_greedily(undoing *pass, const preset_choice *presets, message *why)
 {
-    const settings *current = &pass->model->current;
+    const settings *current = pass->from;
     bool has_preset;
     pass->simplest = pass->standard = pass->winner;
     const settings job_alone = settings_mixed(current, &pass->winner.taken.values, PLACE_JOB);
     TRY(try_values(pass, &job_alone, NULL, why));
     for (int where = PLACE_COUNT - 1; where >= 0; where--)
         TRY(undo_place(pass, (place_id)where, why));
-    TRY(try_presets(pass, presets, preset_count, &has_preset, why));
+    TRY(try_presets(pass, presets, &has_preset, why));
     for (int turn = 0; turn < 3; turn++)
         for (int entry = 0; entry < current->count; entry++) {
             const setting_id id = current->entries[entry].key.id;
@@ -147,74 +144,46 @@ static status undo_greedily(undoing *pass, const entrant *const *presets, int pr
     return STATUS_OK;
 }
 
-/* The one move back that does best, when the excess is counted from `aim`. */
-static status retreat_once(undoing *pass, double aim, bool *has_moved, message *why)
+/* A winner that is unsafe on packets first gives up some gain. */
+static status make_safer(final_round *round, const undoing *pass, entrant *winner, message *why)
 {
-    const settings from = pass->winner.taken.values;
-    *has_moved = false;
-    for (int entry = 0; entry < from.count; entry++) {
-        entrant tried = {.taken.values = from};
-        if (!move_halfway_back(pass->model, &pass->model->current, entry, &tried.taken.values))
-            continue;
-        TRY(yardstick_measure(&pass->fluid, &tried, 1, why));
-        TRY(screen(&pass->fluid, &tried, 1, SCREEN_QUICKLY, why));
-        const search_score score = tried.versus_current.score, best = pass->winner.versus_current.score;
-        if (tried.versus_current.gain.mean > 0 &&
-            search_score_beats((search_score){score.objective, score.excess - aim},
-                               (search_score){best.objective, best.excess - aim})) {
-            pass->winner = tried;
-            *has_moved = true;
-        }
-    }
-    return STATUS_OK;
-}
-
-/* A winner that is unsafe on packets gives up some gain, until the fluid engine shows that much more room. */
-static status retreat(final_round *round, undoing *pass, entrant *winner, message *why)
-{
-    const double aim =
-        pass->winner.versus_current.score.excess - winner->versus_current.score.excess - RETREAT_ROOM;
-    bool has_moved = true, is_measured;
-    for (int moves = 0; has_moved && moves < MOST_RETREATS && pass->winner.versus_current.score.excess > aim;
-         moves++)
-        TRY(retreat_once(pass, aim, &has_moved, why));
     entrant safer = *winner;
-    safer.taken.values = pass->winner.taken.values;
+    bool is_measured;
+    TRY(retreat(&pass->fluid, pass->from, PLACE_COUNT, winner, &safer.taken.values, why));
     TRY(final_measure(round, &safer, &is_measured, why));
     if (!is_measured)
         return STATUS_OK;
-    *winner = safer;
-    return screen(&round->against, winner, 1, SCREEN_FULLY, why);
+    TRY(screen_from(&round->against, pass->from, &safer, SCREEN_FULLY, why));
+    if (safer.versus_current.score.excess < winner->versus_current.score.excess)
+        *winner = safer;
+    return STATUS_OK;
 }
 
-status simplify(final_round *round, const entrant *winner, const entrant *const *presets, int preset_count,
+status simplify(final_round *round, const settings *from, const entrant *winner, const preset_choice *presets,
                 simplified *result, message *why)
 {
     stage_context *self = round->against.owner;
-    const int trial_seeds = self->seeds_per_trial; /* a large job has few, and cannot afford more */
-    const assay how = plan_fluid_assay(&self->plan, SEEDS_CHOICE,
-                                       trial_seeds <= 2 ? 2 : (int)lesser(2 * trial_seeds, MAX_SEEDS));
-    undoing pass = {
-        .model = self->model, .winner.taken.values = winner->taken.values, .refused = result->refused};
+    undoing pass = {.model = self->model, .from = from, .refused = result->refused};
     *result = (simplified){.settled = *winner};
-    TRY(yardstick_open(self, &how, "undoing needless changes", &pass.fluid, why));
-    TRY(yardstick_measure(&pass.fluid, &pass.winner, 1, why));
-    TRY(screen(&pass.fluid, &pass.winner, 1, SCREEN_QUICKLY, why));
+    TRY(retreat_open(self, "undoing needless changes", &pass.fluid, why));
     if (!is_safe(&winner->versus_current) && winner->versus_current.gain.low > 0)
-        TRY(retreat(round, &pass, &result->settled, why));
+        TRY(make_safer(round, &pass, &result->settled, why));
     winner = &result->settled;
+    pass.winner.taken.values = winner->taken.values;
+    TRY(yardstick_measure(&pass.fluid, &pass.winner, 1, why));
+    TRY(screen_from(&pass.fluid, from, &pass.winner, SCREEN_QUICKLY, why));
 
     for (int variant = 0; variant < SIMPLER_VARIANTS; variant++) {
         bool is_measured;
         pass.forgiven_errors = FORGIVEN_ERRORS[variant];
-        TRY(undo_greedily(&pass, presets, preset_count, why));
+        TRY(undo_greedily(&pass, presets, why));
         entrant simpler = *winner;
         simpler.taken.values = pass.simplest.taken.values;
         TRY(final_measure(round, &simpler, &is_measured, why));
         if (!is_measured || !ties(self->model, winner, &simpler, CONFIRMING_ERRORS,
-                                  spared_places(self->model, &winner->taken.values, &simpler.taken.values)))
+                                  spared_places(from, &winner->taken.values, &simpler.taken.values)))
             continue;
-        TRY(screen(&round->against, &simpler, 1, SCREEN_FULLY, why));
+        TRY(screen_from(&round->against, from, &simpler, SCREEN_FULLY, why));
         if (is_as_safe(winner, &simpler)) {
             result->settled = simpler;
             break;

@@ -3,7 +3,7 @@
 
 #include "tuner/tuning/final.h"
 
-/* What became of an attempt to move a setting halfway back to today's value. */
+/* What became of an attempt to move a setting halfway back. */
 typedef struct {
     double value; /* that was tried */
     double loss;  /* as a share of the time */
@@ -15,7 +15,15 @@ typedef struct {
     move_back refused[MAX_SETTING_ENTRIES];
 } simplified;
 
+enum { MOST_PRESETS = 3 };
+
+/* Those that may be advised, the best first. */
+typedef struct {
+    int count;
+    const settings *of[MOST_PRESETS];
+} preset_choice;
+
 /* Among settings that tie with the winner it prefers a vendor's preset, then fewer places, then a smaller
- * move. `presets` are those that may be advised, the best first. */
-status simplify(final_round *round, const entrant *winner, const entrant *const *presets, int preset_count,
+ * move. The move is `from` today's settings, or from where earlier steps end. */
+status simplify(final_round *round, const settings *from, const entrant *winner, const preset_choice *presets,
                 simplified *result, message *why);

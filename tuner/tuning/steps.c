@@ -1,69 +1,30 @@
 /* A depth-first search over the orders of the places. If none reaches the target safely, a second one may
- * also take a place half of the way, and finish it later or not at all. */
+ * also put a safer step in place of a risky one, and finish it later or not at all. */
 #include "tuner/tuning/steps.h"
 
 #include "tuner/tuning/baselines.h"
-
-#include <math.h>
+#include "tuner/tuning/retreat.h"
 
 /* The verdict will ask for a significant gain. Here a step goes on if it gains by so many standard errors. */
 static const double PROMISING_ERRORS = 1;
 
-static objection_kind judge_gain(const scenario *model, const advice_step *next)
-{
-    const search_estimate *gain = &next->gain;
-    if (gain->low == 0 && gain->high == 0)
-        return OBJECTION_NO_DIFFERENCE;
-    if (gain->low <= 0)
-        return gain->high < 0 ? OBJECTION_SLOWER : OBJECTION_UNSURE;
-    return gain->mean < place_worth(model, next->where) ? OBJECTION_TOO_SMALL : NO_OBJECTION;
-}
+/* The search goes on past steps that keep less than this share of their merit as a prospect. */
+static const double SURE_SHARE = 0.9;
 
-objection step_objection(const scenario *model, const entrant *before, const advice_step *next)
-{
-    const comparison *earlier = &before->versus_current, *result = &next->after.versus_current;
-    objection found = {NO_OBJECTION, next->where,      false,
-                       next->gain,   result->tightest, next->after.taken.stall};
-    const bool is_mending = !keeps_limits(earlier);
-    const bool is_within = is_mending ? result->own_excess < earlier->own_excess : keeps_limits(result);
-    found.kind = found.stall ? OBJECTION_STALLS : is_mending ? NO_OBJECTION : judge_gain(model, next);
-    if (found.kind == NO_OBJECTION && (!is_within || result->broken_guards))
-        found.kind = OBJECTION_BREAKS_LIMIT;
-    return found;
-}
+static const char *const ACTIVITY = "putting the steps in order";
 
-/* A mixed fleet has little to gain, and may be as near a limit as its two ends. So it is held to today's time
- * and to the limits within its noise. */
-static objection halfway_objection(const entrant *before, const advice_step *next)
+static bool is_shaky(const scenario *model, const rollout *way)
 {
-    const comparison *earlier = &before->versus_current, *result = &next->halfway.versus_current;
-    const double least_gain = lesser(0, lesser(earlier->gain.mean, next->after.versus_current.gain.mean));
-    objection found = {NO_OBJECTION, next->where,      true,
-                       result->gain, result->tightest, next->halfway.taken.stall};
-    if (found.stall)
-        found.kind = OBJECTION_STALLS;
-    else if (cautious_score(result, -1).excess > greater(earlier->own_excess, 0))
-        found.kind = OBJECTION_BREAKS_LIMIT;
-    else if (result->gain.mean + result->gain.error < least_gain)
-        found.kind = OBJECTION_SLOWER;
-    return found;
-}
-
-double rollout_merit(const scenario *model, const rollout *way)
-{
-    if (way->count == 0 || !keeps_limits(&way->of[way->count - 1].after.versus_current))
-        return -INFINITY;
-    double merit = way->of[way->count - 1].after.versus_current.gain.mean;
-    for (const advice_step *each = way->of; each < way->of + way->count; each++)
-        merit -= place_worth(model, each->where);
-    return merit;
+    const double merit = rollout_merit(model, way);
+    return merit - rollout_prospect(model, way) > greater((1 - SURE_SHARE) * merit, model->tuning.worth);
 }
 
 typedef struct {
     final_round *round;
     const scenario *model;
     const entrant *target;
-    bool may_go_halves, has_arrived;
+    int taken_count; /* of the steps, before it set out */
+    bool may_take_less, has_arrived;
     rollout way, *best;
 } step_search;
 
@@ -79,6 +40,14 @@ static status examine(final_round *round, const entrant *before, advice_step *ne
     if (!is_measured)
         return STATUS_OK;
     next->gain = sample_compare(model, &before->taken, &next->after.taken).gain;
+    const refused_step *refused = final_refusal(round, &next->after.taken.values, next->where);
+    if (refused) {
+        *found = refused->found;
+        found->where = next->where;
+        /* For a retreat, it counts as at the limit at least. */
+        comparison_steer(&next->after.versus_current, 0, next->after.versus_current.excess_error);
+        return STATUS_OK;
+    }
     advice_step promising = *next;
     promising.gain.low = next->gain.mean - PROMISING_ERRORS * next->gain.error;
     if (step_objection(model, before, &promising).kind == NO_OBJECTION)
@@ -103,14 +72,17 @@ static bool is_unsafe(const objection *found)
 
 static status go_on(step_search *walk, message *why);
 
+/* `is_risky` says that it is unsafe, or may turn out to be. */
 // NOLINTNEXTLINE(misc-no-recursion): at most MAX_STEPS deep
-static status try_step(step_search *walk, const entrant *before, place_id where, const settings *values,
-                       objection *found, message *why)
+static status try_step(step_search *walk, place_id where, const settings *values, objection *found,
+                       bool *is_risky, message *why)
 {
+    const entrant *before = rollout_end(&walk->way, &walk->round->against.current);
     advice_step *next = &walk->way.of[walk->way.count];
     *next = (advice_step){.where = where, .after = *walk->target};
     next->after.taken = (sample){.values = *values};
     TRY(examine(walk->round, before, next, found, why));
+    *is_risky = found->kind == NO_OBJECTION ? step_chance_within_limits(next) < SURE_SHARE : is_unsafe(found);
     if (found->kind != NO_OBJECTION)
         return STATUS_OK;
     walk->way.count++;
@@ -119,41 +91,63 @@ static status try_step(step_search *walk, const entrant *before, place_id where,
     return STATUS_OK;
 }
 
+/* In place of a risky step: a safer neighbour of it, and if that will not do, half of it. A large job cannot
+ * afford to look for neighbours. */
+// NOLINTNEXTLINE(misc-no-recursion)
+static status try_less(step_search *walk, const settings *now, bool is_risky_halfway, message *why)
+{
+    stage_context *owner = walk->round->against.owner;
+    const advice_step risky = walk->way.of[walk->way.count];
+    settings values = risky.after.taken.values;
+    objection found;
+    bool is_risky = true, has_half = false;
+    if (!is_risky_halfway && risky.gain.low > 0 && final_has_allowance(walk->round) &&
+        !owner->plan.is_job_large) {
+        yardstick fluid;
+        TRY(retreat_open(owner, ACTIVITY, &fluid, why));
+        TRY(retreat(&fluid, now, risky.where, &risky.after, &values, why));
+        if (!settings_equal(&values, &risky.after.taken.values))
+            TRY(try_step(walk, risky.where, &values, &found, &is_risky, why));
+    }
+    values = risky.after.taken.values;
+    for (int entry = 0; is_risky && !walk->has_arrived && entry < values.count; entry++)
+        has_half |= move_halfway_to(walk->model, now->entries[entry].value, entry, &values);
+    return has_half ? try_step(walk, risky.where, &values, &found, &is_risky, why) : STATUS_OK;
+}
+
 // NOLINTNEXTLINE(misc-no-recursion)
 static status go_on(step_search *walk, message *why)
 {
     rollout *way = &walk->way;
-    const entrant *here = way->count > 0 ? &way->of[way->count - 1].after : &walk->round->against.current;
-    const settings *now = &here->taken.values, *wanted = &walk->target->taken.values;
+    const settings *now = &rollout_end(way, &walk->round->against.current)->taken.values,
+                   *wanted = &walk->target->taken.values;
     objection first = {.kind = NO_OBJECTION}, found;
-    walk->has_arrived = settings_equal(now, wanted);
+    walk->has_arrived = settings_equal(now, wanted) && !is_shaky(walk->model, way);
     for (place_id where = 0; where < PLACE_COUNT && way->count < MAX_STEPS && !walk->has_arrived; where++) {
         if (!settings_differ_in(now, wanted, where))
             continue;
-        settings values = settings_mixed(now, wanted, where);
-        TRY(try_step(walk, here, where, &values, &found, why));
+        const settings values = settings_mixed(now, wanted, where);
+        bool is_risky;
+        TRY(try_step(walk, where, &values, &found, &is_risky, why));
         if (first.kind == NO_OBJECTION || (is_unsafe(&found) && !is_unsafe(&first)))
             first = found;
-        bool has_half = false;
-        for (int entry = 0; walk->may_go_halves && is_unsafe(&found) && entry < values.count; entry++)
-            has_half |= move_halfway_back(walk->model, now, entry, &values);
-        if (has_half)
-            TRY(try_step(walk, here, where, &values, &found, why));
+        if (walk->may_take_less && is_risky && !walk->has_arrived)
+            TRY(try_less(walk, now, found.kind != NO_OBJECTION && found.is_halfway, why));
     }
     way->to_more = first;
-    if (walk->best->count == 0 && way->count == 0)
+    if (walk->best->count == walk->taken_count && way->count == walk->taken_count)
         walk->best->to_more = first;
-    if (rollout_merit(walk->model, way) > rollout_merit(walk->model, walk->best))
+    if (rollout_prospect(walk->model, way) > rollout_prospect(walk->model, walk->best))
         *walk->best = *way;
     return STATUS_OK;
 }
 
 status steps_towards(final_round *round, const entrant *target, rollout *best, message *why)
 {
-    step_search walk = {round, round->against.owner->model, target, .best = best};
-    *best = (rollout){0};
-    begin_activity(round->against.owner, "putting the steps in order");
+    best->is_mending = !keeps_limits(&round->against.current.versus_current);
+    step_search walk = {round, round->against.owner->model, target, best->count, .way = *best, .best = best};
+    begin_activity(round->against.owner, ACTIVITY);
     TRY(go_on(&walk, why));
-    walk.may_go_halves = true;
-    return is_unsafe(&best->to_more) ? go_on(&walk, why) : STATUS_OK;
+    walk.may_take_less = true;
+    return is_unsafe(&best->to_more) || is_shaky(walk.model, best) ? go_on(&walk, why) : STATUS_OK;
 }

@@ -14,7 +14,7 @@ static const double ALIKE_DISTANCE = 0.08;
  * errs most and where a search pushes hardest. */
 static const double ROOM_BY_TURN[] = {0, 0.15, 0, 0.4, 0.1, 0.25, 0, 0.6};
 
-/* A trial that gains nothing is picked after those that gain and have less excess than this. */
+/* Settings that gain nothing are picked after those that gain and have less excess than this. */
 static const double NO_GAIN_EXCESS = 0.7;
 
 static settings with_values(const scenario *model, const double *values)
@@ -66,6 +66,7 @@ status trials_open(const scenario *model, int capacity, arena *memory, trial_set
         .values = ARENA_NEW(memory, double, cells),
         .points = ARENA_NEW(memory, double, cells),
         .fluid = ARENA_NEW(memory, search_score, capacity),
+        .first_steps = ARENA_NEW(memory, search_score, capacity),
         .keeps_limits = ARENA_NEW(memory, bool, capacity),
         .broken_guards = ARENA_NEW(memory, unsigned, capacity),
         .believed = ARENA_NEW(memory, search_score, capacity)};
@@ -121,9 +122,10 @@ void trials_place(trial_set *trials, int number, const settings *values)
     space_encode(&trials->space, row, trials_point(trials, number));
 }
 
-void trials_note(trial_set *trials, int number, const comparison *result)
+void trials_note(trial_set *trials, int number, const comparison *result, search_score first_step)
 {
     trials->fluid[number] = result->score;
+    trials->first_steps[number] = first_step;
     trials->keeps_limits[number] = keeps_limits(result);
     trials->broken_guards[number] = result->broken_guards;
     toll_note(&trials->toll, trials->model, result);
@@ -192,14 +194,19 @@ static bool is_like_any(const trial_set *trials, int number, const int *others, 
     return false;
 }
 
+search_score score_for_picking(search_score score, bool needs_gain)
+{
+    if (needs_gain && score.objective >= 0)
+        score.excess = greater(score.excess, NO_GAIN_EXCESS);
+    return score;
+}
+
 int trials_pick(const trial_set *trials, bool unchecked_only, int wanted, int *numbers)
 {
     for (int picked = 0; picked < wanted; picked++) {
         search_score best = {NAN, 0};
         for (int n = 1; n < trials->count; n++) {
-            search_score score = trials->believed[n];
-            if (score.objective >= 0 && trials->keeps_limits[0])
-                score.excess = greater(score.excess, NO_GAIN_EXCESS);
+            search_score score = score_for_picking(trials->believed[n], trials->keeps_limits[0]);
             score.excess += ROOM_BY_TURN[picked % COUNT_OF(ROOM_BY_TURN)];
             if (search_score_beats(score, best) && !is_like_any(trials, n, numbers, picked, ALIKE_DISTANCE) &&
                 !(unchecked_only && is_like_any(trials, n, trials->checked, trials->checked_count, 0))) {

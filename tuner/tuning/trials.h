@@ -17,12 +17,13 @@ typedef struct {
     const scenario *model;
     search_space space;
     int count;
-    double *values;          /* [count][dimensions] of the varied settings */
-    double *points;          /* [count][dimensions] the same in the unit cube */
-    search_score *fluid;     /* [count] as simulated */
-    search_score *believed;  /* [count] what the packet engine would probably say */
-    bool *keeps_limits;      /* [count] on the fluid engine, whatever the guards say */
-    unsigned *broken_guards; /* [count] a bit for each */
+    double *values;            /* [count][dimensions] of the varied settings */
+    double *points;            /* [count][dimensions] the same in the unit cube */
+    search_score *fluid;       /* [count] as simulated */
+    search_score *believed;    /* [count] what the packet engine would probably say */
+    search_score *first_steps; /* [count] each with today's switches; the objective is NaN if untried */
+    bool *keeps_limits;        /* [count] on the fluid engine, whatever the guards say */
+    unsigned *broken_guards;   /* [count] a bit for each */
     guard_toll toll;
     warm_trials warm;
 
@@ -45,7 +46,7 @@ static inline double *trials_point(const trial_set *trials, int number)
 }
 
 /* Notes what the fluid engine made of a trial, guards and all. */
-void trials_note(trial_set *trials, int number, const comparison *result);
+void trials_note(trial_set *trials, int number, const comparison *result, search_score first_step);
 
 /* Notes what the packet engine made of a trial. */
 void trials_note_check(trial_set *trials, int number, search_score on_packets);
@@ -55,6 +56,10 @@ status trials_believe(trial_set *trials, int first, message *why);
 
 /* By what is believed, among those that keep the limits; or else 0. */
 int trials_fastest(const trial_set *trials);
+
+/* Settings that gain and are a little over a limit may yet be made safe, so they go before those that gain
+ * nothing. A gain is needed unless today's settings break a limit. */
+search_score score_for_picking(search_score score, bool needs_gain);
 
 /* Picks up to `wanted` promising trials that are unlike each other, some with room to spare under the limits.
  * Trial 0 is never one. Returns how many. */

@@ -1,5 +1,7 @@
 #include "tuner/tuning/verdict.h"
 
+#include "tuner/tuning/final.h"
+
 #include <math.h>
 
 /* The guards and the mixed fleets were tried on the final's seeds, and are not tried again. */
@@ -40,6 +42,7 @@ static void keep_steps(const scenario *model, const rollout *proposed, const ent
             break;
         }
     }
+    reached->refused_step = kept->count;
     if (!keeps_limits(&verdict_advice(reached)->versus_current))
         kept->count = 0;
 }

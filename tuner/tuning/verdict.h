@@ -1,7 +1,7 @@
 /* The last word, on seeds that played no part in any choice. */
 #pragma once
 
-#include "tuner/tuning/steps.h"
+#include "tuner/tuning/rollout.h"
 
 typedef struct {
     assay judged_by;
@@ -9,6 +9,7 @@ typedef struct {
     entrant challenger; /* all the steps that were proposed; or without any, the settings that had none */
     objection to_all;   /* why the challenger would not be advised even in one step, if so */
     rollout steps;      /* those that passed. With none, the verdict is to keep */
+    int refused_step;   /* the first that did not pass, or the number that were proposed */
 } verdict;
 
 status verdict_on_steps(stage_context *self, const rollout *proposed, const entrant *target, int attempt,
@@ -19,5 +20,5 @@ status verdict_on_choice(stage_context *self, const settings *values, verdict *r
 
 static inline const entrant *verdict_advice(const verdict *reached)
 {
-    return reached->steps.count > 0 ? &reached->steps.of[reached->steps.count - 1].after : &reached->current;
+    return rollout_end(&reached->steps, &reached->current);
 }

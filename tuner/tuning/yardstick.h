@@ -9,6 +9,7 @@ typedef struct {
     bool is_allowed; /* to be advised */
     sample taken;
     comparison versus_current;
+    search_score first_step; /* with today's switches, if screening has tried that */
 } entrant;
 
 typedef struct {

@@ -1,6 +1,7 @@
 /* Steps and guards. Today's timer is 0.74, and today's kmin 150 KB. */
 #include "models/guards/open_facts.h"
 #include "tests/support/made_up.h"
+#include "tests/support/sql.h"
 #include "tuner/tuning/plan.h"
 
 #define BOTH "vary: [kmin, rpg_time_reset], ranges: {kmin: [10KB, 1MB]}, seeds: 1"
@@ -99,12 +100,14 @@ static void unlike_nics_starve(made_up_run *run)
     run->time_us = run->earlier_timer - run->timer > 0.45 ? 2000 : 800 + 200 * run->earlier_timer;
 }
 
-TEST(nics_that_would_starve_the_others_move_less)
+TEST(nics_that_would_starve_the_others_move_less_and_then_go_on)
 {
     json_t *result = result_of(unlike_nics_starve, "vary: [rpg_time_reset], seeds: 1", 40);
-    assert_string_equal(places_of(result), "nics");
-    assert_between(number_at(result, "recommended.settings.rpg_time_reset"), 38, 60);
+    assert_string_equal(places_of(result), "nics nics");
+    assert_between(number_at(result, "steps.0.settings.rpg_time_reset"), 38, 60);
+    assert_between(number_at(result, "steps.1.settings.rpg_time_reset"), 10, 20);
     assert_between(number_at(result, "steps.0.halfway.total_gain.mean"), 0, 1);
+    assert_between(number_at(result, "steps.1.halfway.total_gain.mean"), 0, 1);
 }
 
 static void unlike_switches_pause(made_up_run *run)
@@ -253,16 +256,69 @@ TEST(a_last_step_that_breaks_a_limit_in_the_verdict_is_tried_at_half_its_size)
     assert_exactly(number_at(result, "recommended.metrics.pause_time_us"), 0);
 }
 
+/* On the verdict's seeds, the switches gain only once the NICs have changed. */
+static void switches_need_nics_on_fresh_seeds(made_up_run *run)
+{
+    const bool is_fresh = run->seed % 1000000 / 10000 >= SEEDS_VERDICT;
+    nic_gain_us = 100;
+    switch_gain_us = is_fresh && run->timer >= 0.4 ? 0 : 50;
+    each_place_gains(run);
+}
+
+TEST(steps_that_the_verdict_refuses_are_tried_in_another_order)
+{
+    json_t *result = result_of(switches_need_nics_on_fresh_seeds, BOTH, 40);
+    assert_string_equal(places_of(result), "nics switches");
+    assert_near(number_at(result, "gain.mean"), 0.15, 1e-9);
+}
+
+/* The timer gains 10% under 0.4, but pauses unless it is under 0.15. Only packets pause enough to count, and
+ * the search is drawn to the longer timers. */
+static void safer_further_from_today(made_up_run *run)
+{
+    run->time_us = run->timer < 0.4 ? 900 - 2 * run->timer : 1000;
+    run->pause_us = run->timer < 0.4 ? (run->on_packets ? 2000 : 20) * greater(run->timer - 0.15, 0) : 0;
+}
+
+TEST(an_unsafe_winner_may_retreat_away_from_todays_settings)
+{
+    json_t *result = result_of(safer_further_from_today, "vary: [rpg_time_reset], seeds: 1", 12);
+    assert_string_equal(places_of(result), "nics");
+    assert_between(number_at(result, "recommended.settings.rpg_time_reset"), 10, 20);
+}
+
+/* Any other kmin than today's is faster, but never safe. */
+static void only_nics_can_change(made_up_run *run)
+{
+    run->time_us = 1000 * (1 + pow(run->timer - 0.3, 2)) - (run->kmin_bytes == 150e3 ? 0 : 20);
+    run->pause_us = run->kmin_bytes == 150e3 ? 0 : 500;
+}
+
+TEST(some_trials_look_for_a_first_step_that_leaves_the_switches_alone)
+{
+    json_t *result = result_of(only_nics_can_change, BOTH, 48);
+    assert_string_equal(places_of(result), "nics");
+    assert_near(number_at(result, "recommended.metrics.iteration_time_us"), 1000, 0.002);
+    assert_string_equal(
+        sql_text("trials.db",
+                 "SELECT group_concat(number) FROM trial JOIN candidate ON candidate.id"
+                 " = candidate WHERE settings ->> 'kmin' = 150000 AND number >= 32 AND number % 2 = 0"),
+        "32,34,36,38,40,42,44,46");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         WITH_PROGRAM(each_place_is_a_step_with_its_own_gain_and_the_job_comes_first),
         WITH_PROGRAM(a_last_step_that_breaks_a_limit_in_the_verdict_is_tried_at_half_its_size),
+        WITH_PROGRAM(steps_that_the_verdict_refuses_are_tried_in_another_order),
+        WITH_PROGRAM(an_unsafe_winner_may_retreat_away_from_todays_settings),
+        WITH_PROGRAM(some_trials_look_for_a_first_step_that_leaves_the_switches_alone),
         WITH_PROGRAM(a_fleet_wide_change_must_earn_its_worth),
         WITH_PROGRAM(a_setting_moves_no_further_than_it_needs_to),
         WITH_PROGRAM(the_order_keeps_every_prefix_within_the_limits),
         WITH_PROGRAM(a_gain_that_no_safe_step_leads_to_is_not_advised),
-        WITH_PROGRAM(nics_that_would_starve_the_others_move_less),
+        WITH_PROGRAM(nics_that_would_starve_the_others_move_less_and_then_go_on),
         WITH_PROGRAM(a_place_comes_twice_if_one_step_would_be_unsafe_halfway),
         WITH_PROGRAM(a_preset_wins_a_tie_with_a_change_to_every_nic),
         WITH_PROGRAM(guards_hold_pause_and_time_and_their_cost_is_reported),
