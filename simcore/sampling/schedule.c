@@ -23,6 +23,10 @@ enum { BRIEF_GAP_PARTS = 8 };
 /* A silence is unusual if it is so many times as long as the last silence and operation together. */
 enum { RESTED_TIMES = 4 };
 
+/* Traffic that returns after such a silence is in no estimate of the projections that it meets, and may hold
+ * them up for so many times what they have left. If that matters, it brings them back onto the fabric. */
+static const double NEWCOMER_SLOWDOWN = 4;
+
 /* Sizes that differ by less than this share are sampled together, in proportion to their bytes. */
 static const double LIKE_SIZE = 0.1;
 
@@ -177,6 +181,8 @@ static segment_role role_of(sampler *self, const segment *own, surroundings seen
         return SEGMENT_SAMPLED;
     population *group = population_of(self, own);
     const double error_ps = jump_error_ps(self) * (group->is_minor ? MINOR_LEEWAY : 1);
+    if (own->kind->is_rested && NEWCOMER_SLOWDOWN * (double)seen.wait_ps > error_ps)
+        return SEGMENT_SAMPLED;
     if (!series_allows_jump(history, own->bytes, error_ps) && !seen.has_window &&
         !borrow_estimate(self, own, error_ps)) {
         group->window_effort =

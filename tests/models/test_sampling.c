@@ -27,9 +27,7 @@ static double assert_sampling_agrees(const char *yaml, const sim_engine *engine,
                   part = run_with(sampled_on(engine, tolerance), "");
     assert_exactly(whole.of[METRIC_TIME_ERROR], 0);
     assert_between(part.of[METRIC_TIME_ERROR], 0, tolerance);
-    /* One run in twenty is outside its stated error, so a single one is held to three standard errors. */
-    assert_near(time_us(part), time_us(whole),
-                fmin(3 * part.of[METRIC_TIME_ERROR] / SIM_INTERVAL_ERRORS, tolerance));
+    assert_near(time_us(part), time_us(whole), part.of[METRIC_TIME_ERROR]);
     assert_near(part.of[METRIC_FABRIC_BYTES], whole.of[METRIC_FABRIC_BYTES], 1e-12);
     assert_near(part.of[METRIC_BANDWIDTH_BOUND], whole.of[METRIC_BANDWIDTH_BOUND], 1e-12);
     assert_near(part.of[METRIC_MEAN_FCT], whole.of[METRIC_MEAN_FCT], 0.05);
@@ -131,7 +129,8 @@ TEST(stages_off_the_critical_path_borrow_from_their_peers)
     assert_between(queued_share(usual), 1e-9, 0.8 * queued_share(exact));
 }
 
-/* A stage with a slow link has no peers, wherever it is. */
+/* A stage with a slow link has no peers, wherever it is. In the last case, its gradients hold up a send that
+ * has just begun. */
 TEST(a_slow_link_in_any_stage_is_found)
 {
     assert_ok(load_text(DEEP_FABRIC("") DEEP_PIPELINE));
@@ -143,7 +142,7 @@ TEST(a_slow_link_in_any_stage_is_found)
         const metrics whole = run_with(sampled_on(&sim_fluid_engine, 0), ""),
                       part = run_with(sampled_on(&sim_fluid_engine, 0.03), "");
         assert_between(time_us(whole), 1.1 * healthy_us, INFINITY);
-        assert_near(time_us(part), time_us(whole), 0.03);
+        assert_near(time_us(part), time_us(whole), part.of[METRIC_TIME_ERROR]);
     }
 }
 
