@@ -36,15 +36,15 @@ static status reach_verdict(stage_context *self, advice *found, message *why)
 {
     const scenario *model = self->model;
     proposal made;
-    TRY(propose(&found->final, &found->field, &made, why));
+    TRY(propose(&found->final, &found->rivals, &made, why));
     TRY(judge(self, &made, 0, found, why));
     if (settings_equal(&made.winner.taken.values, &model->current))
         found->reached.to_all.kind =
             model->tuning.varied_count > 0 ? OBJECTION_NOTHING_TO_TRY : OBJECTION_CANNOT_ACT;
     if (!note_refusals(&found->reached, &made.steps, &found->final))
         return STATUS_OK;
-    TRY(propose(&found->final, &found->field, &made, why));
-    return rollout_prospect(model, &made.steps) > rollout_merit(model, &found->judged.steps)
+    TRY(propose(&found->final, &found->rivals, &made, why));
+    return rollout_expected_merit(model, &made.steps) > rollout_merit(model, &found->judged.steps)
                ? judge(self, &made, 1, found, why)
                : STATUS_OK;
 }
@@ -87,7 +87,7 @@ static status compare_engines(stage_context *self, advice *found, message *why)
 
 status advise(stage_context *self, const trial_set *trials, advice *found, message *why)
 {
-    TRY(field_compete(self, trials, &found->field, &found->final, why));
+    TRY(competition_run(self, trials, &found->rivals, &found->final, why));
     TRY(reach_verdict(self, found, why));
     if (self->model->tuning.varied_count == 0)
         return STATUS_OK;

@@ -5,7 +5,7 @@
 #include "tuner/tuning/verdict.h"
 
 typedef struct {
-    study_field field;
+    competition rivals;
     final_round final;
     proposal judged; /* with only the steps that the verdict kept, as the final saw them */
     verdict reached;

@@ -123,9 +123,9 @@ study_result conclude_study(study *self, const study_findings *all)
         (void)LIST_PUSH(memory, &result.steps,
                         summarise_step(model, k > 0 ? &steps->of[k - 1].after.taken.values : &model->current,
                                        &steps->of[k], memory));
-    for (int i = 0; i < found->field.semifinal_count; i++) {
-        entrant_summaries *list = i < found->field.baseline_count ? &result.baselines : &result.finalists;
-        const entrant *each = &found->field.semifinal[i];
+    for (int i = 0; i < found->rivals.semifinal_count; i++) {
+        entrant_summaries *list = i < found->rivals.baseline_count ? &result.baselines : &result.finalists;
+        const entrant *each = &found->rivals.semifinal[i];
         entrant_summary shown = summarise_entrant(all->trials, each, memory);
         if (i > 0)
             shown.fate = BOXED(memory, entrant_fate, fate_of(found, each));

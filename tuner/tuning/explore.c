@@ -181,7 +181,7 @@ static status run_batches(exploration *state, message *why)
     TRY(warm_start_carry_over(&starts, state->trials, why));
     if (self->model->tuning.varied_count > 0)
         TRY(search_create(record->search, &state->trials->space, record->seed, &state->optimiser, why));
-    if (self->plan.is_screening && state->optimiser && search_takes_revisions(state->optimiser))
+    if (self->plan.is_screening && state->optimiser)
         TRY(first_step_open(&state->first_step, state->trials, record, why));
     do {
         arena_release(&state->scratch);

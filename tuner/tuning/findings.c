@@ -217,8 +217,8 @@ static void note_barred_baseline(const advice *found, note_taker *notes)
 {
     double best_gain = greater(verdict_advice(&found->reached)->versus_current.gain.mean, LEAST_GAIN);
     const entrant *best = NULL;
-    for (const entrant *each = found->field.semifinal;
-         each < found->field.semifinal + found->field.baseline_count; each++)
+    for (const entrant *each = found->rivals.semifinal;
+         each < found->rivals.semifinal + found->rivals.baseline_count; each++)
         if (!each->is_allowed && is_safe(&each->versus_current) &&
             each->versus_current.gain.low > best_gain) {
             best_gain = each->versus_current.gain.low;

@@ -1,6 +1,7 @@
 #include "tuner/tuning/first_step.h"
 
 #include <math.h>
+#include <string.h>
 
 /* Every second trial between these is its turn. It begins once screening has tried enough points, and the
  * main search is left time to build on what it found. */
@@ -16,7 +17,7 @@ status first_step_open(first_step_search *self, const trial_set *trials, const s
             self->dimensions[self->space.dimensions] = d;
             self->space.parameters[self->space.dimensions++] = trials->space.parameters[d];
         }
-    return self->space.dimensions < trials->space.dimensions
+    return self->space.dimensions < trials->space.dimensions && strcmp(record->search, "bayes") == 0
                ? search_create(record->search, &self->space, record->seed, &self->optimiser, why)
                : STATUS_OK;
 }

@@ -9,7 +9,7 @@
 typedef struct {
     search_space space;
     int dimensions[SEARCH_MAX_DIMENSIONS]; /* each parameter's among the trials' */
-    search *optimiser;                     /* or NULL, if the study varies no switches */
+    search *optimiser;                     /* NULL unless `bayes` varies the switches */
 } first_step_search;
 
 /* The caller destroys the optimiser. */

@@ -8,9 +8,9 @@ enum { MOST_NAMED = 4 };
 
 const entrant *last_judged(const advice *found, const entrant *each)
 {
-    for (int i = 1; i < found->field.final.count; i++)
-        if (settings_equal(&each->taken.values, &found->field.final.of[i].taken.values))
-            return &found->field.final.of[i];
+    for (int i = 1; i < found->rivals.final.count; i++)
+        if (settings_equal(&each->taken.values, &found->rivals.final.of[i].taken.values))
+            return &found->rivals.final.of[i];
     return each;
 }
 
@@ -143,19 +143,19 @@ static void append_fate(const scenario *model, const advice *found, const entran
 void note_passed_over(const scenario *model, const advice *found, note_taker *notes)
 {
     const double notable = notable_gain(model, found);
-    bool is_named[COUNT_OF(found->field.semifinal)] = {0};
+    bool is_named[COUNT_OF(found->rivals.semifinal)] = {0};
     message text = {""};
     for (int named = 0; named < MOST_NAMED; named++) {
         int best = 0;
-        for (int i = 1; i < found->field.semifinal_count; i++) {
-            const double gain = found->field.semifinal[i].versus_current.gain.mean;
+        for (int i = 1; i < found->rivals.semifinal_count; i++) {
+            const double gain = found->rivals.semifinal[i].versus_current.gain.mean;
             if (!is_named[i] && gain > notable &&
-                (best == 0 || gain > found->field.semifinal[best].versus_current.gain.mean))
+                (best == 0 || gain > found->rivals.semifinal[best].versus_current.gain.mean))
                 best = i;
         }
         if (best == 0)
             break;
-        const entrant *each = &found->field.semifinal[best];
+        const entrant *each = &found->rivals.semifinal[best];
         is_named[best] = true;
         message_append(&text, "%s%s (%+.2f%%) ",
                        named > 0 ? "; " : "Faster than the advice on the semifinal's few seeds: ", each->name,

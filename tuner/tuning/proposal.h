@@ -1,7 +1,7 @@
-/* From the final's field to the steps that go to the verdict. */
+/* From the final's contenders to the steps that go to the verdict. */
 #pragma once
 
-#include "tuner/tuning/field.h"
+#include "tuner/tuning/competition.h"
 #include "tuner/tuning/simplify.h"
 #include "tuner/tuning/steps.h"
 
@@ -13,6 +13,6 @@ typedef struct {
     rollout steps;
 } proposal;
 
-/* Those with the best prospect. Without any contender, the winner is the current settings. Called again, it
- * simulates only what the steps that the verdict has refused since make necessary. */
-status propose(final_round *round, const study_field *field, proposal *best, message *why);
+/* Those with the best expected merit. Without any contender, the winner is the current settings. Called
+ * again, it simulates only what the steps that the verdict has refused since make necessary. */
+status propose(final_round *round, const competition *rivals, proposal *best, message *why);

@@ -2,7 +2,7 @@
 
 #include "common/threads.h"
 #include "tuner/explain/causes.h"
-#include "tuner/tuning/steps.h"
+#include "tuner/tuning/rollout.h"
 
 #include <math.h>
 

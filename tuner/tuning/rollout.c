@@ -74,21 +74,21 @@ static double chance_of_gain(const scenario *model, const advice_step *step)
 }
 
 /* Later steps fall with an earlier one. While a limit is broken, to keep it at last is worth any gain. */
-double rollout_prospect(const scenario *model, const rollout *way)
+double rollout_expected_merit(const scenario *model, const rollout *way)
 {
     if (rollout_merit(model, way) == -INFINITY)
         return -INFINITY;
     bool is_mending = way->is_mending;
-    double chance = 1, prospect = is_mending ? -1 : 0, reached = prospect;
+    double chance = 1, expected = is_mending ? -1 : 0, reached = expected;
     for (int k = 0; k < way->count; k++) {
         const double merit = merit_of_first(model, way, k + 1);
         if (merit == -INFINITY)
             continue;
         chance *=
             step_chance_within_limits(&way->of[k]) * (is_mending ? 1 : chance_of_gain(model, &way->of[k]));
-        prospect += chance * (merit - reached);
+        expected += chance * (merit - reached);
         reached = merit;
         is_mending = false;
     }
-    return prospect;
+    return expected;
 }

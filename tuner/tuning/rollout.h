@@ -46,4 +46,4 @@ double step_chance_within_limits(const advice_step *step);
 double rollout_merit(const scenario *model, const rollout *way);
 
 /* The merit to expect after a verdict, in which a step that only just passed here may well fall. */
-double rollout_prospect(const scenario *model, const rollout *way);
+double rollout_expected_merit(const scenario *model, const rollout *way);

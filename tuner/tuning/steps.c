@@ -8,7 +8,7 @@
 /* The verdict will ask for a significant gain. Here a step goes on if it gains by so many standard errors. */
 static const double PROMISING_ERRORS = 1;
 
-/* The search goes on past steps that keep less than this share of their merit as a prospect. */
+/* The search goes on past steps whose expected merit is under this share of their merit. */
 static const double SURE_SHARE = 0.9;
 
 static const char *const ACTIVITY = "putting the steps in order";
@@ -16,7 +16,8 @@ static const char *const ACTIVITY = "putting the steps in order";
 static bool is_shaky(const scenario *model, const rollout *way)
 {
     const double merit = rollout_merit(model, way);
-    return merit - rollout_prospect(model, way) > greater((1 - SURE_SHARE) * merit, model->tuning.worth);
+    return merit - rollout_expected_merit(model, way) >
+           greater((1 - SURE_SHARE) * merit, model->tuning.worth);
 }
 
 typedef struct {
@@ -137,7 +138,7 @@ static status go_on(step_search *walk, message *why)
     way->to_more = first;
     if (walk->best->count == walk->taken_count && way->count == walk->taken_count)
         walk->best->to_more = first;
-    if (rollout_prospect(walk->model, way) > rollout_prospect(walk->model, walk->best))
+    if (rollout_expected_merit(walk->model, way) > rollout_expected_merit(walk->model, walk->best))
         *walk->best = *way;
     return STATUS_OK;
 }

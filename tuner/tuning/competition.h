@@ -15,13 +15,13 @@ typedef struct {
     entrant semifinal[MAX_BASELINES + MAX_FINALISTS];
     int baseline_count, semifinal_count;
     contenders final;
-} study_field;
+} competition;
 
 /* Runs both, and leaves the final's round open for more. */
-status field_compete(stage_context *self, const trial_set *trials, study_field *field, final_round *round,
-                     message *why);
+status competition_run(stage_context *self, const trial_set *trials, competition *rivals, final_round *round,
+                       message *why);
 
 /* The best that is allowed, did not stall and is not among the barred, with its excess raised by `caution`
  * standard errors; or NULL. The first of the barred is the current settings. */
-const entrant *field_best(const entrant *all, int count, double caution, const entrant *barred,
-                          int barred_count);
+const entrant *best_entrant(const entrant *all, int count, double caution, const entrant *barred,
+                            int barred_count);

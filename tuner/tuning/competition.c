@@ -1,4 +1,4 @@
-#include "tuner/tuning/field.h"
+#include "tuner/tuning/competition.h"
 
 #include "tuner/tuning/baselines.h"
 #include "tuner/tuning/screening.h"
@@ -17,24 +17,24 @@ static entrant entrant_of_trial(const trial_set *trials, int number)
     return entered;
 }
 
-static status run_semifinal(stage_context *self, const trial_set *trials, study_field *field, message *why)
+static status run_semifinal(stage_context *self, const trial_set *trials, competition *rivals, message *why)
 {
     const scenario *model = self->model;
-    field->baseline_count = model->tuning.varied_count > 0 ? baseline_count(model) : 1;
-    for (; field->semifinal_count < field->baseline_count; field->semifinal_count++) {
-        const baseline each = baseline_at(model, field->semifinal_count);
-        entrant *entered = &field->semifinal[field->semifinal_count];
+    rivals->baseline_count = model->tuning.varied_count > 0 ? baseline_count(model) : 1;
+    for (; rivals->semifinal_count < rivals->baseline_count; rivals->semifinal_count++) {
+        const baseline each = baseline_at(model, rivals->semifinal_count);
+        entrant *entered = &rivals->semifinal[rivals->semifinal_count];
         *entered = (entrant){
             .trial = -1, .is_allowed = baseline_is_allowed(model, &each.values), .taken.values = each.values};
         text_format(entered->name, sizeof entered->name, "%s", each.name);
     }
     int numbers[MAX_FINALISTS];
     for (int i = 0, count = trials_pick(trials, false, self->plan.finalists, numbers); i < count; i++)
-        field->semifinal[field->semifinal_count++] = entrant_of_trial(trials, numbers[i]);
+        rivals->semifinal[rivals->semifinal_count++] = entrant_of_trial(trials, numbers[i]);
     yardstick against;
     const assay how = plan_choosing_assay(&self->plan, SEEDS_CHOICE, self->plan.semifinal_seeds);
     TRY(yardstick_open(self, &how, "finalists and baselines", &against, why));
-    return yardstick_measure(&against, field->semifinal, field->semifinal_count, why);
+    return yardstick_measure(&against, rivals->semifinal, rivals->semifinal_count, why);
 }
 
 static bool is_among(const entrant *one, const entrant *others, int count)
@@ -45,8 +45,8 @@ static bool is_among(const entrant *one, const entrant *others, int count)
     return false;
 }
 
-const entrant *field_best(const entrant *all, int count, double caution, const entrant *barred,
-                          int barred_count)
+const entrant *best_entrant(const entrant *all, int count, double caution, const entrant *barred,
+                            int barred_count)
 {
     const entrant *best = NULL;
     search_score best_score = {NAN, 0};
@@ -73,34 +73,34 @@ static void add_job_alone(const trial_set *trials, contenders *final)
 }
 
 /* Guards are dear, so only those who would get a place meet them, and then on the final's seeds. */
-static status pick_contenders(study_field *field, const yardstick *against, message *why)
+static status pick_contenders(competition *rivals, const yardstick *against, message *why)
 {
-    bool is_guarded[COUNT_OF(field->semifinal)] = {0};
-    contenders *final = &field->final;
-    *final = (contenders){1, {field->semifinal[0]}};
+    bool is_guarded[COUNT_OF(rivals->semifinal)] = {0};
+    contenders *final = &rivals->final;
+    *final = (contenders){1, {rivals->semifinal[0]}};
     while (final->count <= against->owner->plan.contenders) {
-        const entrant *best = field_best(field->semifinal, field->semifinal_count,
-                                         CAUTION_BY_PLACE[final->count - 1], final->of, final->count);
+        const entrant *best = best_entrant(rivals->semifinal, rivals->semifinal_count,
+                                           CAUTION_BY_PLACE[final->count - 1], final->of, final->count);
         if (!best)
             break;
-        const ptrdiff_t index = best - field->semifinal;
+        const ptrdiff_t index = best - rivals->semifinal;
         if (is_guarded[index])
             final->of[final->count++] = *best;
         else
-            TRY(screen(against, &field->semifinal[index], 1, SCREEN_QUICKLY, why));
+            TRY(screen(against, &rivals->semifinal[index], 1, SCREEN_QUICKLY, why));
         is_guarded[index] = true;
     }
     return STATUS_OK;
 }
 
-status field_compete(stage_context *self, const trial_set *trials, study_field *field, final_round *round,
-                     message *why)
+status competition_run(stage_context *self, const trial_set *trials, competition *rivals, final_round *round,
+                       message *why)
 {
-    contenders *final = &field->final;
+    contenders *final = &rivals->final;
     const assay how = plan_choosing_assay(&self->plan, SEEDS_CHOICE, self->plan.final_seeds);
-    TRY(run_semifinal(self, trials, field, why));
+    TRY(run_semifinal(self, trials, rivals, why));
     TRY(yardstick_open(self, &how, "the best finalists", &round->against, why));
-    TRY(pick_contenders(field, &round->against, why));
+    TRY(pick_contenders(rivals, &round->against, why));
     add_job_alone(trials, final);
     TRY(yardstick_measure(&round->against, final->of, final->count, why));
     TRY(screen(&round->against, final->of, final->count, SCREEN_FULLY, why));
