@@ -9,7 +9,8 @@
 static const double KINDRED_SIZE = 2;
 
 /* A minor communicator may borrow from others of its shape and settings, once so many of those have been
- * sampled whose busiest links are as busy, within this factor. */
+ * sampled whose busiest links are as busy, within this factor. That is for the peaks, so one will do
+ * in the warm-up and in a rough pass. */
 static const double LEAST_PEERS = 3, KINDRED_LOAD = 1.5;
 
 /* They differ only in their company, or a little in size. */
@@ -61,7 +62,8 @@ static const population *peer_for(const sampler *self, const population *group, 
             least_distance = distance;
         }
     }
-    return seen_count >= LEAST_PEERS ? nearest : NULL;
+    const bool needs_peaks = self->transport->is_measuring && !self->pass->is_rough;
+    return seen_count >= (needs_peaks ? LEAST_PEERS : 1) ? nearest : NULL;
 }
 
 bool borrow_estimate(sampler *self, const segment *own, double error_ps)
