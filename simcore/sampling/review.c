@@ -8,7 +8,16 @@
 /* Flowlets collide or do not, by chance, so a few samples often agree exactly and say little. */
 static const double DRAWN_PATHS_SCATTER = 0.15;
 
+/* Restarts change how senders are cut, and so the time that meets them, by about this share. It is the root
+ * mean square over 40 random dense jobs, all on scattered servers. */
+static const double RESTART_SCATTER = 0.12;
+
 enum { ALL_TENANTS = -1 };
+
+static bool belongs_to(const population *group, int tenant)
+{
+    return tenant == ALL_TENANTS || group->tenant == tenant;
+}
 
 static void follow_critical_path(const sampler *self, int first, int last)
 {
@@ -17,7 +26,9 @@ static void follow_critical_path(const sampler *self, int first, int last)
         series *history = &ended->kind->history;
         *(ended->jump < 0 ? &history->critical_bytes : &history->jumps.items[ended->jump].critical_bytes) +=
             ended->bytes;
-        ended->kind->critical_ps += (double)(ended->until_ps - ended->from_ps);
+        const double lasted_ps = (double)(ended->until_ps - ended->from_ps);
+        ended->kind->critical_ps += lasted_ps;
+        ended->kind->restarted_ps += ended->has_met_restarts ? lasted_ps : 0;
     }
 }
 
@@ -30,7 +41,7 @@ static series_review review_all(const sampler *self, int tenant, series_quantity
     series_review all = {0};
     for (const population *group = self->populations.items; group < LIST_END(&self->populations); group++) {
         series_review shared = {0};
-        for (int i = 0; i < group->strata.count && (tenant == ALL_TENANTS || group->tenant == tenant); i++)
+        for (int i = 0; i < group->strata.count && belongs_to(group, tenant); i++)
             series_review_add(&shared, series_look_back(&group->strata.items[i]->history, quantity, unseen));
         shared.variance += series_review_bias_squared(shared);
         series_review_add(&all, shared);
@@ -55,6 +66,16 @@ static double error_of(double variance)
     return SIM_INTERVAL_ERRORS * sqrt(variance);
 }
 
+/* What more samples do not lessen: the noise of this run and of a whole one, and the restarts. */
+static double lasting_variance(const sampler *self, int tenant, series_review time)
+{
+    double restarted_ps = 0;
+    for (const population *group = self->populations.items; group < LIST_END(&self->populations); group++)
+        for (int i = 0; i < group->strata.count && belongs_to(group, tenant); i++)
+            restarted_ps += group->strata.items[i]->restarted_ps;
+    return 2 * time.noise_variance + pow(RESTART_SCATTER * restarted_ps, 2);
+}
+
 static void review_tenants(const sampler *self, sim_result *result)
 {
     for (int tenant = 0; tenant < SIM_MAX_TENANTS; tenant++) {
@@ -63,11 +84,12 @@ static void review_tenants(const sampler *self, sim_result *result)
             continue;
         const series_review time = review_all(self, tenant, SERIES_TIME);
         const double scale = (double)result->span_ps / own->span_ps;
+        const double lasting = lasting_variance(self, tenant, time);
         own->span_ps += time.correction_ps;
-        own->span_error_ps = error_of(time.variance + 2 * time.noise_variance);
+        own->span_error_ps = error_of(time.variance + lasting);
         if (scale * own->span_error_ps > result->span_error_ps) {
             result->span_error_ps = scale * own->span_error_ps;
-            result->span_noise_ps = scale * error_of(2 * time.noise_variance);
+            result->span_noise_ps = scale * error_of(lasting);
         }
     }
 }
@@ -107,7 +129,8 @@ void review_pass(sampler *self, const lap_causes *tenants, int last_cause)
         return;
     }
     const series_review time = review_all(self, ALL_TENANTS, SERIES_TIME);
+    const double lasting = lasting_variance(self, ALL_TENANTS, time);
     result->span_ps += (sim_ps)time.correction_ps;
-    result->span_error_ps = error_of(time.variance + 2 * time.noise_variance);
-    result->span_noise_ps = error_of(2 * time.noise_variance);
+    result->span_error_ps = error_of(time.variance + lasting);
+    result->span_noise_ps = error_of(lasting);
 }

@@ -109,6 +109,7 @@ static void begin_segment(sampler *self, segment *own)
     sim_transport *transport = self->transport;
     population *group = population_of(self, own);
     own->step_count = schedule_steps(self, own);
+    group->is_segmented = own->step_count < sim_step_count(&own->operation);
     own->bytes = whole_bytes(own);
     own->from_ps = transport->now_ps;
     own->kind = schedule_stratum(self, own);
@@ -168,8 +169,10 @@ void sampler_post(sampler *self, sim_operation operation, int64_t tag, int cause
 static void end_segment(sampler *self, segment *own)
 {
     sim_transport *transport = self->transport;
-    const ended_segment ended = {
-        own->kind, cause_operation(own->cause), own->jump, own->bytes, own->from_ps, transport->now_ps};
+    const ended_segment ended = {own->kind,        cause_operation(own->cause),
+                                 own->jump,        schedule_meets_restarts(self, own),
+                                 own->bytes,       own->from_ps,
+                                 transport->now_ps};
     if (!LIST_PUSH(transport->traffic.memory, &self->ended, ended))
         return;
     if (own->role != SEGMENT_SAMPLED)
@@ -210,6 +213,7 @@ static void take_sample(sampler *self, const segment *own, double transfer_ps)
     kind->transfer_ps_per_byte += weight * (transfer_ps / own->bytes - kind->transfer_ps_per_byte);
     group->senders.step_ps_per_byte = fabric_ps / own->step_count / own->operation.bytes;
     kind->last_sample_ps = kind->history.samples.count > 0 ? self->transport->now_ps : 0;
+    group->level = reading.of[SERIES_LEVEL];
     group->borrowed_ps = 0;
     group->sample_count--;
 }

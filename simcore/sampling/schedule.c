@@ -17,6 +17,9 @@ static const double WINDOW_OPERATIONS = 2;
  */
 enum { LEAST_SEGMENT_STEPS = 16, SEGMENT_WINDOWS = 4 };
 
+/* Senders count as slowed if their target rates are under this share of the line rate. */
+static const double SLOWED_SHARE = 0.9;
+
 /* A neighbour that stops for under this part of an operation still counts as running. */
 enum { BRIEF_GAP_PARTS = 8 };
 
@@ -91,6 +94,17 @@ int schedule_steps(const sampler *self, const segment *own)
                          segment_brevity(self, own);
     const double segment_count = greater(floor(own->steps_left / least), 1);
     return (int)lesser(ceil(own->steps_left / segment_count / depth) * depth, own->steps_left);
+}
+
+bool schedule_meets_restarts(const sampler *self, const segment *own)
+{
+    const population *group = population_of(self, own);
+    for (int n = 0; n < group->links->neighbours.count; n++) {
+        const population *other = neighbour_at(self, group, n);
+        if (other->running_count > 0 && other->is_segmented && other->level < log(SLOWED_SHARE))
+            return true;
+    }
+    return false;
 }
 
 /* ---- Strata ---- */

@@ -10,3 +10,7 @@ void schedule_rank(const sampler *self, population *added);
 int schedule_steps(const sampler *self, const segment *own);
 stratum *schedule_stratum(const sampler *self, const segment *own); /* NULL when memory runs out */
 segment_role schedule_role(sampler *self, const segment *own);
+
+/* Whether the segment, or a neighbour under way, is part of a ring whose senders DCQCN has slowed. In a whole
+ * run such a ring settles to its slowest link's pace, but each segment starts all its links together. */
+bool schedule_meets_restarts(const sampler *self, const segment *own);

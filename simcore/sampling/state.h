@@ -22,6 +22,7 @@ typedef struct stratum {
     double unbooked_bytes;        /* projected with these shares, and not yet added to the ports */
     const struct stratum *lender; /* whose shares it has for want of its own, or NULL */
     double sampled_ps, critical_ps; /* in the measured span */
+    double restarted_ps;            /* the part of critical_ps that met restarts */
 } stratum;
 
 /* The sampler's side of a communicator. */
@@ -31,6 +32,8 @@ typedef struct {
     bool is_critical;   /* it may decide the time */
     bool is_minor;      /* neither it nor any neighbour is */
     double borrowed_ps; /* projected from other strata, or beyond a jump, since its latest sample */
+    bool is_segmented;  /* its latest operation is */
+    double level;       /* of its senders, after its latest sample */
     sender_history senders;
     LIST_OF(stratum *) strata;
     int running_count, sample_count;         /* of its segments under way */
@@ -73,6 +76,7 @@ typedef struct {
     stratum *kind;
     int cause;
     int jump; /* -1 for a sample */
+    bool has_met_restarts;
     double bytes;
     sim_ps from_ps, until_ps;
 } ended_segment;

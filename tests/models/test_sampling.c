@@ -93,6 +93,31 @@ TEST(senders_that_recover_slowly_are_simulated_until_the_error_is_known)
         &sim_fluid_engine, 0.01);
 }
 
+/* Each stage has one long ring, which is cut into segments. The error is a 95% interval, so a few runs may
+ * lie outside it. */
+TEST(the_error_covers_restarts_of_rings_with_slowed_senders)
+{
+    static const char *const settings[] = {"preset: cumulus", "preset: sonic",
+                                           "kmin: 400KB, kmax: 1600KB, pmax: 20%"};
+    int sampled_count = 0, outside_count = 0;
+    for (int s = 0; s < COUNT_OF(settings); s++)
+        for (int stages = 1; stages <= 2; stages++) {
+            assert_ok(load_text(formatted(
+                "fabric: {servers: 16, gpus_per_server: 2, leaves: 4, spines: 4, link: 400Gbps}\nsettings: {%s, bucket: 8GB}\n"
+                "workload: {model: {layers: 16, hidden: %d, mlp: 4096, heads: 8, vocabulary: 100}, sequence: 4096,\n"
+                "  placement: scattered, parallel: {tensor: 2, pipeline: %d}, global_batch: 256, gpu_tflops: 400}\n",
+                settings[s], 2048 * stages, stages)));
+            run_options exact = sampled_on(&sim_fluid_engine, 0), loose = sampled_on(&sim_fluid_engine, 0.05);
+            for (; exact.seed <= 3; exact.seed++, loose.seed++) {
+                const metrics whole = run_with(exact, ""), part = run_with(loose, "");
+                sampled_count += part.of[METRIC_SKIP_FACTOR] > 1;
+                outside_count += fabs(time_us(part) / time_us(whole) - 1) > part.of[METRIC_TIME_ERROR];
+            }
+        }
+    assert_between(sampled_count, 4, INFINITY);
+    assert_between(outside_count, 0, 2);
+}
+
 #define DEEP_FABRIC(more) \
     "fabric: {servers: 48, leaves: 24, spines: 2, link: 400Gbps" more "}\n" QUICK_RECOVERY
 #define DEEP_PIPELINE                                                                                       \
@@ -212,6 +237,7 @@ int main(void)
         WITH_JOBS(overflow_on_packets_is_projected),
         WITH_JOBS(pauses_of_many_stages_are_projected_once),
         WITH_JOBS(senders_that_recover_slowly_are_simulated_until_the_error_is_known),
+        WITH_JOBS(the_error_covers_restarts_of_rings_with_slowed_senders),
         WITH_JOBS(stages_off_the_critical_path_borrow_from_their_peers),
         WITH_JOBS(a_slow_link_in_any_stage_is_found),
         WITH_JOBS(threads_within_a_run_change_nothing),
