@@ -97,16 +97,16 @@ TEST(senders_that_recover_slowly_are_simulated_until_the_error_is_known)
  * lie outside it. */
 TEST(the_error_covers_restarts_of_rings_with_slowed_senders)
 {
-    static const char *const settings[] = {"preset: cumulus", "preset: sonic",
+    static const char *const markings[] = {"preset: cumulus", "preset: sonic",
                                            "kmin: 400KB, kmax: 1600KB, pmax: 20%"};
     int sampled_count = 0, outside_count = 0;
-    for (int s = 0; s < COUNT_OF(settings); s++)
+    for (int s = 0; s < COUNT_OF(markings); s++)
         for (int stages = 1; stages <= 2; stages++) {
             assert_ok(load_text(formatted(
                 "fabric: {servers: 16, gpus_per_server: 2, leaves: 4, spines: 4, link: 400Gbps}\nsettings: {%s, bucket: 8GB}\n"
                 "workload: {model: {layers: 16, hidden: %d, mlp: 4096, heads: 8, vocabulary: 100}, sequence: 4096,\n"
                 "  placement: scattered, parallel: {tensor: 2, pipeline: %d}, global_batch: 256, gpu_tflops: 400}\n",
-                settings[s], 2048 * stages, stages)));
+                markings[s], 2048 * stages, stages)));
             run_options exact = sampled_on(&sim_fluid_engine, 0), loose = sampled_on(&sim_fluid_engine, 0.05);
             for (; exact.seed <= 3; exact.seed++, loose.seed++) {
                 const metrics whole = run_with(exact, ""), part = run_with(loose, "");
