@@ -8,8 +8,8 @@
 /* Flowlets collide or do not, by chance, so a few samples often agree exactly and say little. */
 static const double DRAWN_PATHS_SCATTER = 0.15;
 
-/* Restarts change how senders are cut, and so the time that meets them, by about this share. It is the root
- * mean square over 40 random dense jobs, all on scattered servers. */
+/* Restarts change how senders are cut, and so the time that meets them, by about this share. It is empirical,
+ * from some forty dense jobs on scattered servers. */
 static const double RESTART_SCATTER = 0.12;
 
 enum { ALL_TENANTS = -1 };
@@ -66,14 +66,22 @@ static double error_of(double variance)
     return SIM_INTERVAL_ERRORS * sqrt(variance);
 }
 
-/* What more samples do not lessen: the noise of this run and of a whole one, and the restarts. */
-static double lasting_variance(const sampler *self, int tenant, series_review time)
+typedef struct {
+    double correction_ps, error_ps;
+    double noise_ps; /* the part of the error that more samples do not lessen */
+} time_review;
+
+/* Both this run and a whole one are noisy, and only this one has restarts. */
+static time_review review_time(const sampler *self, int tenant)
 {
+    const series_review time = review_all(self, tenant, SERIES_TIME);
     double restarted_ps = 0;
     for (const population *group = self->populations.items; group < LIST_END(&self->populations); group++)
         for (int i = 0; i < group->strata.count && belongs_to(group, tenant); i++)
             restarted_ps += group->strata.items[i]->restarted_ps;
-    return 2 * time.noise_variance + pow(RESTART_SCATTER * restarted_ps, 2);
+    const double lasting_variance = 2 * time.noise_variance + pow(RESTART_SCATTER * restarted_ps, 2);
+    return (time_review){time.correction_ps, error_of(time.variance + lasting_variance),
+                         error_of(lasting_variance)};
 }
 
 static void review_tenants(const sampler *self, sim_result *result)
@@ -82,14 +90,13 @@ static void review_tenants(const sampler *self, sim_result *result)
         sim_tenant_result *own = &result->tenants[tenant];
         if (own->span_ps == 0)
             continue;
-        const series_review time = review_all(self, tenant, SERIES_TIME);
+        const time_review time = review_time(self, tenant);
         const double scale = (double)result->span_ps / own->span_ps;
-        const double lasting = lasting_variance(self, tenant, time);
         own->span_ps += time.correction_ps;
-        own->span_error_ps = error_of(time.variance + lasting);
+        own->span_error_ps = time.error_ps;
         if (scale * own->span_error_ps > result->span_error_ps) {
             result->span_error_ps = scale * own->span_error_ps;
-            result->span_noise_ps = scale * error_of(lasting);
+            result->span_noise_ps = scale * time.noise_ps;
         }
     }
 }
@@ -128,9 +135,8 @@ void review_pass(sampler *self, const lap_causes *tenants, int last_cause)
         review_tenants(self, result);
         return;
     }
-    const series_review time = review_all(self, ALL_TENANTS, SERIES_TIME);
-    const double lasting = lasting_variance(self, ALL_TENANTS, time);
+    const time_review time = review_time(self, ALL_TENANTS);
     result->span_ps += (sim_ps)time.correction_ps;
-    result->span_error_ps = error_of(time.variance + lasting);
-    result->span_noise_ps = error_of(lasting);
+    result->span_error_ps = time.error_ps;
+    result->span_noise_ps = time.noise_ps;
 }
