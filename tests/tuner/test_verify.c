@@ -120,11 +120,12 @@ TEST(a_bad_benchmark_leaves_the_fleet_as_it_was_and_is_resumed)
     assert_near(number_at(result, "gain.mean"), 0.19, 1e-4);
 }
 
-/* It is under the advice, with a child that the benchmark started. */
+/* It is under the advice, with a child that the benchmark started. A builtin makes the file: a shell whose
+ * command is signalled says so, and after a kill that would end it by SIGPIPE before its trap. */
 static finished signalled_in_run_2(int signal_number)
 {
     write_benchmark(
-        "if [ $run = 2 ] && [ ! -e child ]; then trap 'touch ended' TERM; sleep 600 & touch child; wait; fi\n" DRIFTING_TIME);
+        "if [ $run = 2 ] && [ ! -e child ]; then trap 'touch ended' TERM; sleep 600 & : >child; wait; fi\n" DRIFTING_TIME);
     const child running = start_rocetune(VERIFY " --rounds 2", 0);
     while (!file_exists("child") && is_running(running))
         pause_briefly();
